@@ -1,0 +1,1 @@
+//! Rules for the network requests of untrusted apps.

@@ -1,0 +1,1 @@
+//! Decides what an Ember app may do.

@@ -1,0 +1,1 @@
+//! Turns untrusted HTML and CSS into inert markup.
