@@ -1,0 +1,20 @@
+//! Every size, count and time that the broker enforces.
+
+/// The longest address, in bytes.
+pub const URL_BYTES: usize = 32_000;
+/// The most headers in one request.
+pub const HEADERS: usize = 100;
+/// The most bytes in one request's header names and values together.
+pub const HEADER_BYTES: usize = 32_000;
+/// The largest request body, in bytes.
+pub const UPLOAD_BYTES: u64 = 1_000_000;
+/// The largest response body, in bytes.
+pub const DOWNLOAD_BYTES: u64 = 12_000_000;
+/// How many requests of one queue run at a time.
+pub const RUNNING: usize = 4;
+/// How many more may wait for their turn.
+pub const WAITING: usize = 512;
+/// The most bytes in the bodies of all waiting requests together.
+pub const WAITING_BYTES: u64 = 16_000_000;
+/// How long a request may run, in milliseconds. Waiting does not count.
+pub const TIMEOUT_MS: u64 = 12_000;
