@@ -1,5 +1,10 @@
 //! Finds, parses and packages the apps in chat messages.
 
+pub mod catalog;
+#[cfg(feature = "code")]
+pub mod code;
+#[cfg(feature = "code")]
+pub mod page;
 mod permission;
 
 pub use permission::Permission;

@@ -1,0 +1,74 @@
+//! Reads an app's source and says what it will need.
+
+use serde::Serialize;
+
+use crate::{Permission, Runtime};
+
+/// Reads `source` without running it.
+pub fn analyze(_runtime: Runtime, _source: &str) -> Analysis {
+    Analysis::default()
+}
+
+/// What an app's source shows about it. Lines count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Analysis {
+    /// Each reason for a permission, at its first line.
+    pub needs: Vec<Need>,
+    /// Aliases of the libraries it uses, in the catalog's order.
+    pub libraries: Vec<String>,
+    /// The origins it would contact, as far as they stand in the source.
+    pub origins: Vec<String>,
+    /// Addresses of web fonts and font stylesheets.
+    pub fonts: Vec<String>,
+    /// Calls and addresses that will be refused.
+    pub unsupported: Vec<Unsupported>,
+    /// The first script that does not parse, or the limit that the source passes.
+    pub syntax_error: Option<CodeError>,
+    /// It uses Tavern Helper's interface, the avatar classes, or `parent`.
+    pub helper: bool,
+    /// It uses `localStorage` or `sessionStorage`.
+    pub storage: bool,
+    /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.
+    pub buttons: bool,
+}
+
+impl Analysis {
+    /// The permissions it needs, in order and each once.
+    pub fn permissions(&self) -> Vec<Permission> {
+        let needed =
+            |permission: &Permission| self.needs.iter().any(|need| need.permission == *permission);
+        Permission::ALL.into_iter().filter(needed).collect()
+    }
+}
+
+/// One reason for a permission.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Need {
+    #[cfg_attr(feature = "ts", ts(type = "string"))]
+    pub permission: Permission,
+    pub line: usize,
+    /// Completes "it …", as in "calls ember.submit".
+    pub because: String,
+    /// A getter that cannot wait needs it, so the app must ask before it mounts.
+    pub synchronous: bool,
+}
+
+/// A call or address that Ember refuses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Unsupported {
+    pub name: String,
+    pub line: usize,
+}
+
+/// Why a source cannot run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[error("{}{message}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct CodeError {
+    pub message: String,
+    pub line: Option<usize>,
+}
