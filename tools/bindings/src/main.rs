@@ -1,1 +1,23 @@
-fn main() {}
+//! Writes the JavaScript glue and the TypeScript types of the binding.
+//!
+//! This is `wasm-bindgen` as a library, so that its version is locked with the
+//! binding's and nobody has to install a matching command.
+
+use std::{env, error::Error, path::PathBuf};
+
+use wasm_bindgen_cli_support::Bindgen;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    let [wasm, folder] = arguments.as_slice() else {
+        return Err("usage: ember-bindings WASM_FILE OUTPUT_FOLDER".into());
+    };
+    Bindgen::new()
+        .input_path(wasm)
+        .out_name("ember_wasm")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(false)
+        .generate(folder)?;
+    Ok(())
+}

@@ -1,0 +1,18 @@
+// Imports that the build turns into text.
+
+/** The script that starts an app's frame: one line, safe inside a `<script>` element. */
+declare module 'ember:guest' {
+  const source: string;
+  export default source;
+}
+
+/** The script of the wrapper frame: one line, safe inside a `<script>` element. */
+declare module 'ember:wrapper' {
+  const source: string;
+  export default source;
+}
+
+declare module '*.css' {
+  const source: string;
+  export default source;
+}

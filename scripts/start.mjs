@@ -1,0 +1,57 @@
+// npm start                a SillyTavern with Ember, a scripted model and the gallery
+// npm start -- --reset     the same, forgetting earlier visits
+//
+// PORT chooses the port.
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { parseArgs } from 'node:util';
+
+import { addGallery } from '../gallery/index.mjs';
+import { continueStory } from '../gallery/story.mjs';
+import { build } from './lib/build.mjs';
+import { startModel } from './lib/model.mjs';
+import { root, scratch, useDevBuild } from './lib/paths.mjs';
+import { ensureLibraries, ensurePackages } from './lib/setup.mjs';
+import { Problem, main } from './lib/shell.mjs';
+import { ensureSillyTavern, startSillyTavern } from './lib/sillytavern.mjs';
+import { UserData } from './lib/user-data.mjs';
+
+await main(async () => {
+  const { values } = parseArgs({ options: { reset: { type: 'boolean' } } });
+  const port = Number(process.env.PORT || 8000);
+  if (!Number.isInteger(port) || port < 0 || port > 65535) throw new Problem(`PORT is ${process.env.PORT}, which is not a port number.`);
+  await ensurePackages();
+  if (useDevBuild) await build({ dev: true });
+  ensureLibraries();
+  await ensureSillyTavern();
+
+  const dataRoot = path.join(scratch, 'demo');
+  if (values.reset) fs.rmSync(dataRoot, { recursive: true, force: true });
+  const data = new UserData(dataRoot);
+  const model = await startModel(({ messages }) => ({ text: continueStory(messages), chunkSize: 10, delay: 20 }));
+  if (!fs.existsSync(data.path('settings.json'))) {
+    data.resetSettings();
+    await addGallery(data);
+  }
+  // The model's port changes from run to run. An API that the user has set up since is left alone.
+  const { main_api, oai_settings } = data.readSettings();
+  if (!oai_settings.custom_model) data.connectModel(model.url);
+  else if (main_api === 'openai' && oai_settings.custom_model === 'scripted') data.mergeSettings({ oai_settings: { custom_url: model.url } });
+  data.installEmber();
+
+  const server = await startSillyTavern({ dataRoot, port });
+  console.log(`\nOpen http://127.0.0.1:${server.port}/\n`);
+  console.log(`Chats and settings are kept in ${path.relative(root, dataRoot)}. Press Ctrl+C to stop.`);
+
+  let asked = false;
+  for (const signal of ['SIGINT', 'SIGTERM']) {
+    process.on(signal, () => {
+      asked = true;
+      void server.stop();
+    });
+  }
+  await server.exited;
+  model.stop();
+  if (!asked) throw new Problem(`SillyTavern stopped:\n${server.log()}`);
+});

@@ -1,0 +1,34 @@
+// A Chromium that can reach loopback and nothing else.
+
+import { chromium } from 'playwright-core';
+
+import { ensureBrowser } from '../../scripts/lib/setup.mjs';
+
+/** SillyTavern as a phone sees it: under a name of the home network, which is not a secure context. */
+export const LAN_HOST = 'tavern.lan';
+
+const LOOPBACK_NAMES = [LAN_HOST, ...['com', 'net', 'org'].flatMap((top) => [`example.${top}`, `*.example.${top}`])];
+
+export function launchChromium(args = []) {
+  const rules = [...LOOPBACK_NAMES.map((name) => `MAP ${name} 127.0.0.1`), 'MAP * ~NOTFOUND', 'EXCLUDE 127.0.0.1'];
+  return chromium.launch({
+    executablePath: ensureBrowser('chromium'),
+    headless: process.env.EMBER_HEADED !== '1',
+    args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', ...args],
+  });
+}
+
+/** Calls `report` with each uncaught error of the page itself. Apps may throw what they like. */
+export async function watchErrors(page, report) {
+  const mark = 'Uncaught in the page: ';
+  page.on('console', (message) => message.text().startsWith(mark) && report(message.text()));
+  page.on('crash', () => report('The page crashed.'));
+  await page.addInitScript((mark) => {
+    if (window !== top) return;
+    addEventListener('error', ({ error, message }) => {
+      // This one only says that layout goes on in the next frame.
+      if (!message.startsWith('ResizeObserver loop')) console.debug(mark + (error?.stack ?? message));
+    });
+    addEventListener('unhandledrejection', ({ reason }) => console.debug(mark + (reason?.stack ?? reason)));
+  }, mark);
+}
