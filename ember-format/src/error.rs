@@ -1,0 +1,131 @@
+//! Errors for the author who has to fix the block or file.
+
+use std::fmt;
+use std::ops::Range;
+
+/// Why a block or a package was refused, where, and what to do about it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Error {
+    kind: ErrorKind,
+    cause: String,
+    remedy: String,
+    place: Option<(usize, Range<usize>)>,
+}
+
+/// The kinds of [`Error`], for callers that treat them differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The block ends before its closing fence or end tag.
+    CutOff,
+    /// The text is not valid UTF-8, JSON or YAML.
+    Syntax,
+    /// A field is missing or has the wrong type or value.
+    Shape,
+    /// The format's version is not one that this crate reads.
+    Version,
+    /// No permission has that name.
+    UnknownPermission,
+    /// No library has that name.
+    UnknownLibrary,
+    /// The source is blank.
+    Empty,
+    /// A size limit was passed.
+    TooLarge,
+    /// A package's content does not match its digest.
+    Digest,
+}
+
+impl Error {
+    pub(crate) fn new(
+        kind: ErrorKind,
+        cause: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            cause: cause.into(),
+            remedy: remedy.into(),
+            place: None,
+        }
+    }
+
+    /// Places the error at these bytes of `text`.
+    pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line = text[..start].matches('\n').count() + 1;
+        self.place = Some((line, start..text.ceil_char_boundary(span.end).max(start)));
+        self
+    }
+
+    /// Places an error that was found in a part of `text` starting at `offset`.
+    pub(crate) fn within(self, text: &str, offset: usize) -> Self {
+        let span = self.span().unwrap_or(0..0);
+        self.at(text, span.start + offset..span.end + offset)
+    }
+
+    /// Describes a JSON syntax or type error in `text`.
+    pub(crate) fn json(error: &serde_json::Error, text: &str, what: &str, remedy: &str) -> Self {
+        let line_start: usize = text
+            .split_inclusive('\n')
+            .take(error.line().saturating_sub(1))
+            .map(str::len)
+            .sum();
+        let at = line_start + error.column().saturating_sub(1);
+        let kind = if error.is_data() {
+            ErrorKind::Shape
+        } else {
+            ErrorKind::Syntax
+        };
+        Self::new(
+            kind,
+            format!("{what}: {}", without_position(&error.to_string())),
+            remedy,
+        )
+        .at(text, at..at + 1)
+    }
+
+    /// The kind of error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// What is wrong, without the place or the remedy.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do about it.
+    pub fn remedy(&self) -> &str {
+        &self.remedy
+    }
+
+    /// The line in the block's body or the file, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.place.as_ref().map(|(line, _)| *line)
+    }
+
+    /// The bytes in the block's body or the file.
+    pub fn span(&self) -> Option<Range<usize>> {
+        self.place.as_ref().map(|(_, span)| span.clone())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", self.cause, self.remedy)
+    }
+}
+
+/// A parser's message without its position, which counts from the part that it was given.
+pub(crate) fn without_position(message: &str) -> String {
+    excerpt(message.split(" at line ").next().unwrap_or(message), 160)
+}
+
+/// The start of a text that may be of any length, for a message.
+pub(crate) fn excerpt(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,235 @@
+//! The `.ember.json` file.
+//!
+//! A package is written from its artifact alone, so nothing about a chat, a grant or an app's
+//! state can travel in one, and whatever else an imported file holds is dropped.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::Artifact;
+use crate::error::{Error, ErrorKind, excerpt};
+use crate::manifest::{Fields, Written, quote};
+
+const EXPORT_AGAIN: &str = "export it again, or ask its author for a fresh copy";
+
+/// An artifact as a file.
+///
+/// ```
+/// use ember_format::{ErrorKind, Package, scan};
+///
+/// let package = Package::from(scan("```js\nroot.textContent = 'lit';\n```")[0].artifact()?);
+/// let json = package.to_json();
+/// assert_eq!(Package::parse(json.as_bytes())?, package);
+///
+/// let altered = json.replace("'lit'", "'out'");
+/// assert_eq!(Package::parse(altered.as_bytes()).unwrap_err().kind(), ErrorKind::Digest);
+/// # Ok::<(), ember_format::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Package(Artifact);
+
+/// Read before the rest, so that another kind or version of file is named as such.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object")]
+struct Envelope<'a> {
+    kind: Value,
+    version: Value,
+    digest: Value,
+    #[serde(borrow)]
+    artifact: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with a manifest and a source")]
+struct Content {
+    manifest: Fields,
+    source: String,
+}
+
+impl Package {
+    /// The value of a package's `kind`.
+    pub const KIND: &str = "ember-artifact-package";
+    /// The package format's version.
+    pub const VERSION: u8 = 1;
+    /// The largest file: room for the largest source with every byte escaped.
+    pub const MAX_BYTES: usize = Artifact::MAX_SOURCE * 6 + 65_536;
+
+    /// Reads and verifies a file. Nothing in it runs.
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        if bytes.len() > Self::MAX_BYTES {
+            let cause = format!(
+                "the file is too large for a package: {} bytes, where a source may have 1 MB",
+                bytes.len()
+            );
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                cause,
+                "choose a `.ember.json` file",
+            ));
+        }
+        let file = str::from_utf8(bytes).map_err(|_| {
+            Error::new(
+                ErrorKind::Syntax,
+                "the file is not UTF-8 text",
+                "choose a `.ember.json` file, saved as UTF-8",
+            )
+        })?;
+        let text = file.trim_start_matches('\u{feff}');
+        Self::read(text).map_err(|error| {
+            if error.span().is_some() {
+                error.within(file, file.len() - text.len())
+            } else {
+                error
+            }
+        })
+    }
+
+    fn read(text: &str) -> Result<Self, Error> {
+        let envelope: Envelope = serde_json::from_str(text).map_err(|error| {
+            let what = if error.is_data() {
+                "the file is not an Ember package"
+            } else {
+                "the file is not valid JSON"
+            };
+            Error::json(&error, text, what, EXPORT_AGAIN)
+        })?;
+        let file = Written {
+            fields: Fields::default(),
+            text,
+        };
+        let refuse = |key, kind, cause: String, remedy| {
+            Err(file.blame(key, "", Error::new(kind, cause, remedy)))
+        };
+        if envelope.kind != Self::KIND {
+            return refuse(
+                "kind",
+                ErrorKind::Shape,
+                format!(
+                    "the file is not an Ember package: its kind is not {:?}",
+                    Self::KIND
+                ),
+                "choose a `.ember.json` file",
+            );
+        }
+        if envelope.version.as_f64() != Some(Self::VERSION.into()) {
+            let cause = format!(
+                "package version {} is not one that this Ember reads",
+                excerpt(&envelope.version.to_string(), 20)
+            );
+            return refuse(
+                "version",
+                ErrorKind::Version,
+                cause,
+                "update Ember, or ask for a version 1 package",
+            );
+        }
+        let Some(digest) = envelope.digest.as_str() else {
+            return refuse(
+                "digest",
+                ErrorKind::Shape,
+                "the package has no digest".into(),
+                EXPORT_AGAIN,
+            );
+        };
+        let Some(content) = envelope.artifact.map(RawValue::get) else {
+            return refuse(
+                "artifact",
+                ErrorKind::Shape,
+                "the package has no artifact".into(),
+                EXPORT_AGAIN,
+            );
+        };
+        let offset = content.as_ptr().addr() - text.as_ptr().addr();
+        let Content { manifest, source } = serde_json::from_str(content).map_err(|error| {
+            Error::json(
+                &error,
+                content,
+                "the package's artifact is malformed",
+                EXPORT_AGAIN,
+            )
+            .within(text, offset)
+        })?;
+        let manifest = Written {
+            fields: Fields {
+                libs: Value::Null,
+                ..manifest
+            },
+            text: content,
+        }
+        .manifest()
+        .map_err(|error| error.within(text, offset))?;
+        let artifact =
+            Artifact::new(manifest, &source).map_err(|error| file.blame("source", "", error))?;
+        if !artifact.digest().eq_ignore_ascii_case(digest.trim()) {
+            return refuse(
+                "digest",
+                ErrorKind::Digest,
+                "the digest does not match the content, so the package was altered or damaged"
+                    .into(),
+                EXPORT_AGAIN,
+            );
+        }
+        Ok(Self(artifact))
+    }
+
+    /// The artifact inside.
+    pub fn artifact(&self) -> &Artifact {
+        &self.0
+    }
+
+    /// The file's content, byte for byte as Ember 4 exports it.
+    pub fn to_json(&self) -> String {
+        format!(
+            "{{\n  \"kind\": \"{}\",\n  \"version\": {},\n  \"digest\": \"{}\",\n  \"artifact\": {{\n    \"manifest\": {},\n    \"source\": {}\n  }}\n}}\n",
+            Self::KIND,
+            Self::VERSION,
+            self.0.digest(),
+            self.0.manifest().to_json(Some(2)),
+            quote(self.0.source()),
+        )
+    }
+
+    /// The name to save it under, such as `lantern-b5364960d9a1.ember.json`.
+    pub fn file_name(&self) -> String {
+        self.name(80) + ".ember.json"
+    }
+
+    /// Its key in the library, such as `lantern-b5364960d9a1`.
+    pub fn library_id(&self) -> String {
+        self.name(64)
+    }
+
+    fn name(&self, longest: usize) -> String {
+        let manifest = self.0.manifest();
+        let name = manifest
+            .id
+            .clone()
+            .unwrap_or_else(|| manifest.title.to_string())
+            .to_lowercase();
+        let words: Vec<&str> = name
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let joined = words.join("-");
+        let slug = Some(joined.trim_matches('-'))
+            .filter(|slug| !slug.is_empty())
+            .unwrap_or("artifact");
+        format!(
+            "{slug:.longest$}-{:.12}",
+            self.0.digest().trim_start_matches("sha256:")
+        )
+    }
+}
+
+impl From<Artifact> for Package {
+    fn from(artifact: Artifact) -> Self {
+        Self(artifact)
+    }
+}
+
+impl From<Package> for Artifact {
+    fn from(package: Package) -> Self {
+        package.0
+    }
+}
