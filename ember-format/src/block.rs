@@ -141,7 +141,17 @@ pub fn replace_source(text: &str, block: &Block, new_source: &str) -> String {
     } else {
         &marker
     };
-    format!("{before}{marker}{head}{head_break}{source}{tail}{closer}{after}")
+    // An unlabelled fence is a block only while its content starts like markup.
+    let unlabelled = head
+        .lines()
+        .next()
+        .is_some_and(|info| info.trim().is_empty());
+    let label = if unlabelled && !crate::scan::is_markup(new_source) {
+        "html"
+    } else {
+        ""
+    };
+    format!("{before}{marker}{label}{head}{head_break}{source}{tail}{closer}{after}")
 }
 
 /// A marker of at least `shortest` marks that is longer than any run of them in `content`.

@@ -42,6 +42,8 @@ pub mod page;
 mod parse;
 mod permission;
 mod scan;
+#[cfg(feature = "schema")]
+pub mod schema;
 mod title;
 #[cfg(feature = "yaml")]
 mod yaml;
@@ -58,6 +60,7 @@ pub use title::Title;
 /// The language of an app's source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum Runtime {
     /// One script, which draws into `root`.
     Javascript,
@@ -74,3 +77,7 @@ impl Runtime {
         }
     }
 }
+
+#[cfg(all(doctest, feature = "yaml", feature = "code"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

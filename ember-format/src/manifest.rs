@@ -8,18 +8,29 @@ use sha2::{Digest, Sha256};
 use crate::error::{ErrorKind, excerpt};
 use crate::{Error, Permission, Runtime, Title, catalog};
 
-/// An app's manifest. Its format version is always [`Manifest::VERSION`].
+/// An app's manifest, in format version 2.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(transform = crate::schema::add_version))]
 pub struct Manifest {
     /// The name under which the app keeps its state.
+    #[cfg_attr(feature = "schema", schemars(length(max = Self::MAX_ID), regex(pattern = "^([A-Za-z0-9][A-Za-z0-9_.-]*)?$")))]
     pub id: Option<String>,
     /// The name that people see.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>", length(max = Title::MAX_UNITS)))]
     pub title: Title,
     /// The language of the source.
     pub runtime: Runtime,
     /// What the app may ask for, in the author's order.
+    #[cfg_attr(
+        feature = "schema",
+        schemars(default, schema_with = "crate::schema::permissions")
+    )]
     pub permissions: Vec<Permission>,
     /// The catalog's libraries that it needs, in the author's order.
+    #[cfg_attr(
+        feature = "schema",
+        schemars(default, schema_with = "crate::schema::libraries")
+    )]
     pub libraries: Vec<String>,
 }
 
@@ -28,8 +39,6 @@ impl Manifest {
     pub const VERSION: u8 = 2;
     /// The longest id.
     pub const MAX_ID: usize = 128;
-    /// The most libraries that one app can name.
-    pub const MAX_LIBRARIES: usize = 32;
 
     /// The manifest as `JSON.stringify` writes it: compact, or by two spaces at this depth.
     pub(crate) fn to_json(&self, depth: Option<usize>) -> String {

@@ -31,19 +31,36 @@ pub struct Package(Artifact);
 
 /// Read before the rest, so that another kind or version of file is named as such.
 #[derive(Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(!default, title = "Ember package", description = "An app as a `.ember.json` file."))]
 #[serde(default, expecting = "an object")]
-struct Envelope<'a> {
+pub(crate) struct Envelope<'a> {
+    #[cfg_attr(feature = "schema", schemars(with = "String", extend("const" = Package::KIND)))]
     kind: Value,
+    #[cfg_attr(feature = "schema", schemars(with = "u8", extend("const" = Package::VERSION)))]
     version: Value,
+    /// The SHA-256 hash of the normalized artifact as compact JSON.
+    #[cfg_attr(
+        feature = "schema",
+        schemars(with = "String", regex(pattern = "^sha256:[0-9a-f]{64}$"))
+    )]
     digest: Value,
     #[serde(borrow)]
+    #[cfg_attr(feature = "schema", schemars(with = "Content"))]
     artifact: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object with a manifest and a source")]
+#[cfg_attr(
+    feature = "schema",
+    derive(schemars::JsonSchema),
+    schemars(rename = "Artifact")
+)]
 struct Content {
+    #[cfg_attr(feature = "schema", schemars(with = "crate::Manifest"))]
     manifest: Fields,
+    /// Not blank, and at most 1,000,000 bytes of UTF-8.
+    #[cfg_attr(feature = "schema", schemars(length(min = 1, max = Artifact::MAX_SOURCE)))]
     source: String,
 }
 

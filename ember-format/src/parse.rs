@@ -22,8 +22,8 @@ impl Block {
     /// ```
     #[cfg(feature = "code")]
     pub fn artifact(&self) -> Result<Artifact, Error> {
-        if !self.closed {
-            let remedy = if self.fenced() {
+        if !self.closed || self.form == Form::Html && crate::scan::ends_inside_script(&self.body) {
+            let remedy = if self.fenced() && !self.closed {
                 "finish it and close its fence"
             } else {
                 "finish it and close its tags"

@@ -28,7 +28,12 @@ pub(super) fn read(text: &str, root: &Tag, in_prose: bool) -> (Option<Markup>, u
     };
     markup.traits.see_tag(root);
     match root.kind {
-        Kind::Custom if !markup.traits.needs_frame() => (None, root.end),
+        // A made-up tag wraps prose, unless it looks like something that a script would work on.
+        Kind::Custom
+            if !markup.traits.any(Traits::HANDLER | Traits::NAMED) && !root.name.contains('-') =>
+        {
+            (None, root.end)
+        }
         Kind::Void | Kind::Input | Kind::Metadata => (Some(markup), root.end),
         Kind::Document if root.is("!doctype") => (Some(markup), root.end),
         kind if kind.is_raw() => {
@@ -70,7 +75,9 @@ fn wraps_markdown(root: &Tag, traits: Traits) -> bool {
     }
     let prose = traits.any(Traits::MARKDOWN | Traits::PARAGRAPH);
     match root.kind {
+        _ if traits.any(Traits::FENCE) => !traits.any(Traits::HANDLER),
         Kind::Details => prose && !(traits.any(Traits::SHEET) && traits.any(Traits::DEEP_INDENT)),
+        Kind::Custom => !traits.any(Traits::HANDLER) && traits.any(Traits::CONTENT),
         Kind::Box => {
             traits.any(Traits::PARAGRAPH)
                 && !traits.needs_frame()
@@ -83,7 +90,7 @@ fn wraps_markdown(root: &Tag, traits: Traits) -> bool {
 fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>, usize) {
     let bytes = text.as_bytes();
     let document = root.kind == Kind::Document;
-    let one_paragraph = matches!(root.kind, Kind::Inline | Kind::Paragraph);
+    let one_paragraph = matches!(root.kind, Kind::Inline | Kind::Paragraph | Kind::Custom);
     // Where the element ends if its end tag never comes: before prose takes up again.
     let mut before_prose = None;
     let mut depth = 1;
@@ -94,6 +101,10 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
         .position(|byte| matches!(byte, b'<' | b'`' | b'~'))
     {
         at += found;
+        // Markup this full of stray marks is not worth a search for each.
+        if read > text.len().saturating_mul(8) {
+            return (None, read);
+        }
         if bytes[at] != b'<' {
             let run = run_length(text, at);
             if run >= 3 && !document {
@@ -101,8 +112,23 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
                 let glued = !text[..at]
                     .trim_end_matches([' ', '\t', '>'])
                     .ends_with('\n');
-                if Opener::at(text, at, glued).is_some() {
-                    return (None, read.max(at));
+                if let Some(opener) = Opener::at(text, at, glued) {
+                    let (ending, looked) = opener.close(text, &[], 0);
+                    read += looked - at;
+                    match ending {
+                        Some(ending)
+                            if opener.language.runs()
+                                || text[at..ending.content_end].contains('<') =>
+                        {
+                            return (None, read.max(at));
+                        }
+                        Some(ending) => {
+                            markup.traits.add(Traits::FENCE);
+                            at = ending.marker.end;
+                            continue;
+                        }
+                        None => {}
+                    }
                 }
             }
             at = match (bytes[at] == b'`' && !document).then(|| code_span(text, at)) {
@@ -113,16 +139,13 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
                 }
                 None => at + run,
             };
-            // Markup this full of stray backticks is not worth a search for each.
-            if read > text.len() * 4 {
-                return (None, read);
-            }
+
             continue;
         }
         let token = token(text, at);
         if let Token::Text(end) = token {
             read += end - at;
-            at = if read > text.len() * 4 { end } else { at + 1 };
+            at += 1;
             continue;
         }
         let mut seen = markup.traits;

@@ -7,11 +7,9 @@
 use std::ops::Range;
 
 use super::container::{Container, Cursor};
-use super::tag::{Kind, Token, starts_block, token};
-use super::text::{
-    before_break, line_end, past_end_tag, run_length, starts_with_folded, starts_with_marker,
-    starts_with_name,
-};
+use super::literal::Literals;
+use super::tag::starts_block;
+use super::text::{before_break, line_end, run_length, starts_with_folded, starts_with_marker};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Language {
@@ -44,7 +42,7 @@ impl Language {
         (language, rest.trim_start())
     }
 
-    fn runs(self) -> bool {
+    pub fn runs(self) -> bool {
         matches!(self, Self::Javascript | Self::Html | Self::Ember)
     }
 }
@@ -111,10 +109,13 @@ impl Opener {
             _ if language.runs() => rest.is_empty() || after_tag || rest.contains('='),
             _ => !tildes && rest.is_empty(),
         };
+        if !plausible {
+            return None;
+        }
         let divider = tildes && (info.is_empty() || info.ends_with('~')) && !language.runs();
         let doubtful =
             divider || glued && !language.runs() && !starts_block(text[content..].trim_start());
-        plausible.then_some(Self {
+        Some(Self {
             start,
             length,
             language,
@@ -135,11 +136,9 @@ impl Opener {
         let markup = self.language == Language::Html
             || self.language == Language::Unnamed
                 && text[self.content..].trim_start().starts_with('<');
-        let mut raw = RawText {
-            read: self.content,
-            inside: 0..0,
-            lookahead: 0,
-        };
+        let mut literals = Literals::new(self.content, markup);
+        let has_literals =
+            markup || self.language == Language::Javascript && mark == '`' && self.length == 3;
         let mut fallback = None;
         let mut dedented = false;
         let mut quoted_fences = 0;
@@ -169,6 +168,7 @@ impl Opener {
             let depth = cursor.skip_blanks(usize::MAX);
             let first = cursor.at;
             let mut from = first;
+            let mut markers = 0;
             while let Some(found) = text[from..end].find(mark) {
                 let at = from + found;
                 let run = run_length(text, at);
@@ -177,24 +177,41 @@ impl Opener {
                     continue;
                 }
                 let leading = at == first;
+                markers += 1;
                 let Some(length) = self.closer_length(text, at..from, end, markup) else {
                     if leading && text[from..].starts_with(|c: char| c.is_ascii_alphabetic()) {
                         if self.language == Language::Markdown {
                             quoted_fences += 1;
-                        } else if (dedented || self.in_prose) && !(markup && raw.covers(text, at)) {
+                        } else if (dedented || self.in_prose)
+                            && !(has_literals && literals.cover(text, at))
+                        {
                             return (fallback, end);
                         }
                     }
                     continue;
                 };
-                let alone = text[from..end].trim().is_empty();
+                let alone = text[from..end].trim_start().is_empty();
                 let accepted = if leading {
                     depth < indent + 4
                         || markup
-                        || self.language.runs() && self.length == 3 && is_last_marker(text, end)
-                } else {
+                        || self.language.runs()
+                            && self.length == 3
+                            && is_last_marker(text, end, mark)
+                } else if mark != '`' || markers > 1 {
+                    false
+                } else if markup || self.language.runs() {
                     let code = text[first..at].trim_end();
-                    mark == '`' && self.ends_code(code, markup) && (alone || code.ends_with('>'))
+                    let after_end_tag = code.ends_with('>')
+                        && code
+                            .rsplit('<')
+                            .next()
+                            .is_some_and(|tag| tag.starts_with('/'));
+                    ends_code(code, markup) && (alone || after_end_tag)
+                } else {
+                    alone
+                        && self.language != Language::Markdown
+                        && !text[..at].ends_with([' ', '\t', '>'])
+                        && is_last_marker(text, end, mark)
                 };
                 if !accepted {
                     continue;
@@ -203,9 +220,9 @@ impl Opener {
                     content_end: if leading { content_end } else { at },
                     marker: at..at + length,
                 };
-                let inside = quoted_fences > 0 || markup && raw.covers(text, at);
+                let inside = quoted_fences > 0 || has_literals && literals.cover(text, at);
                 if !inside {
-                    return (Some(ending), end.max(raw.lookahead));
+                    return (Some(ending), end.max(literals.lookahead));
                 }
                 if leading && alone {
                     quoted_fences -= usize::from(quoted_fences > 0);
@@ -229,8 +246,7 @@ impl Opener {
         let after = text[marker.end..end].trim_start();
         // Two regex scripts' fences, back to back.
         let doubled = marker.len() == self.length * 2
-            && (Language::split(after.trim_end()).0.runs()
-                || markup && starts_document(text[marker.end..].trim_start()));
+            && (starts_app(after) || markup && starts_document(text[marker.end..].trim_start()));
         if doubled {
             return Some(self.length);
         }
@@ -243,90 +259,34 @@ impl Opener {
             !language.runs()
                 && (word && sentence || after.starts_with(|c: char| !c.is_ascii() || c == '*'))
         };
-        (after.is_empty() || after.starts_with('<') || prose).then_some(marker.len())
-    }
-
-    /// Whether a marker after `code`, on the same line, is likely to be the closer.
-    fn ends_code(&self, code: &str, markup: bool) -> bool {
-        if code.ends_with('\\') || code.contains("```") {
-            return false;
-        }
-        if markup {
-            return code.ends_with('>') || !code.contains('<') && code.ends_with([';', '}']);
-        }
-        let comment =
-            code.starts_with(['*', '/']) && !code.ends_with("*/") || code.contains(" // ");
-        self.language.runs()
-            && !comment
-            && code.ends_with(|c: char| c.is_ascii_alphanumeric() || ";})]>'\"/".contains(c))
+        let next_app = after.strip_prefix("```").is_some_and(starts_app);
+        (after.is_empty() || after.starts_with('<') || prose || next_app).then_some(marker.len())
     }
 }
 
-/// Whether no bare marker comes next, so that an over-indented one before `from` is the closer.
-fn is_last_marker(text: &str, from: usize) -> bool {
-    text[from..]
-        .find("```")
-        .is_none_or(|at| text[from + at + 3..].starts_with(|c: char| c.is_ascii_alphabetic()))
+/// Whether a marker after `code`, on the same line, is likely to be the closer.
+fn ends_code(code: &str, markup: bool) -> bool {
+    if markup {
+        return code.ends_with('>') || !code.contains('<') && code.ends_with([';', '}']);
+    }
+    let comment = code.starts_with(['*', '/']) && !code.ends_with("*/") || code.contains(" // ");
+    !comment && code.ends_with(|c: char| c.is_ascii_alphanumeric() || ";})]>'\"/".contains(c))
+}
+
+/// Whether no bare marker comes after `from`, so that a misplaced one before it is the closer.
+fn is_last_marker(text: &str, from: usize, mark: char) -> bool {
+    let rest = &text[from..];
+    rest.find(if mark == '`' { "```" } else { "~~~" })
+        .is_none_or(|at| rest[at + 3..].starts_with(|c: char| c.is_ascii_alphabetic()))
+}
+
+/// Whether the text after a marker names a language that runs.
+pub(super) fn starts_app(info: &str) -> bool {
+    Language::split(info).0.runs()
 }
 
 fn starts_document(text: &str) -> bool {
     ["<!doctype", "<html", "<head", "<body"]
         .iter()
         .any(|tag| starts_with_folded(text, tag))
-}
-
-/// Follows a fence's markup to tell whether a marker is the text of a script, comment or the like.
-struct RawText {
-    read: usize,
-    inside: Range<usize>,
-    lookahead: usize,
-}
-
-impl RawText {
-    fn covers(&mut self, text: &str, marker: usize) -> bool {
-        while let Some(found) = text
-            .get(self.read..marker)
-            .and_then(|unread| unread.find('<'))
-        {
-            let start = self.read + found;
-            let (from, end, name) = match token(text, start) {
-                Token::Tag(tag)
-                    if !tag.closing
-                        && (tag.kind.is_raw()
-                            || tag.is("pre")
-                            || tag.is("template")
-                            || tag.kind == Kind::Document && tag.is("body")) =>
-                {
-                    (tag.end, past_end_tag(text, tag.end, tag.name), tag.name)
-                }
-                Token::Tag(tag) => {
-                    self.read = tag.end.min(marker);
-                    continue;
-                }
-                Token::Comment(end) => (start + 4, end, "!--"),
-                Token::Text(end) => {
-                    self.read = end.min(marker);
-                    continue;
-                }
-                Token::Cut(_) => (start, None, ""),
-            };
-            self.lookahead = self.lookahead.max(end.unwrap_or(text.len()));
-            // An end tag that follows another start tag may belong to a later block.
-            let reopened = |end: usize| {
-                let later = &text[marker.min(end)..end];
-                later
-                    .match_indices('<')
-                    .any(|(at, _)| starts_with_name(&later[at + 1..], name))
-            };
-            match end {
-                Some(end) if !reopened(end) => {
-                    self.inside = from..end;
-                    self.read = end;
-                }
-                _ => self.read = marker,
-            }
-        }
-        self.read = self.read.max(marker);
-        self.inside.contains(&marker)
-    }
 }

@@ -11,6 +11,7 @@
 mod container;
 mod element;
 mod fence;
+mod literal;
 mod tag;
 mod text;
 mod traits;
@@ -44,9 +45,7 @@ pub fn scan(text: &str) -> Vec<Block> {
         unfenced,
         ..
     } = Scanner::run(text);
-    for block in unfenced.into_blocks(text) {
-        fenced.push(block);
-    }
+    fenced.extend(unfenced.into_blocks(text));
     fenced.sort_unstable_by_key(|block| block.span.start);
     fenced
 }
@@ -59,6 +58,17 @@ pub fn scan(text: &str) -> Vec<Block> {
 /// ```
 pub fn ends_inside_fence(text: &str) -> bool {
     Scanner::run(text).ends_inside_fence
+}
+
+/// Whether this would be a block in a fence that names no language.
+pub(crate) fn is_markup(body: &str) -> bool {
+    traits::bare_form(body, true).is_some()
+}
+
+/// Whether `markup` ends before the end tag of a script.
+#[cfg(all(feature = "yaml", feature = "code"))]
+pub(crate) fn ends_inside_script(markup: &str) -> bool {
+    traits::Traits::of(markup).any(traits::Traits::OPEN_SCRIPT)
 }
 
 struct Scanner<'a> {
@@ -218,7 +228,7 @@ impl<'a> Scanner<'a> {
         self.line_content = marker.end;
         self.indent = 0;
         self.unfenced.interrupt();
-        self.ends_inside_fence = !closed && text[marker.end..].trim().is_empty();
+        self.ends_inside_fence = !closed && text[marker.end..].trim_start().is_empty();
         if !closed && text[..marker.end].ends_with('\n') {
             self.at -= 1;
         }

@@ -48,6 +48,10 @@ impl Traits {
     pub const PARAGRAPH: Self = Self(1 << 17);
     /// An `id` or `class` attribute, by which a script or sheet elsewhere could find it.
     pub const NAMED: Self = Self(1 << 18);
+    /// A fence of plain text.
+    pub const FENCE: Self = Self(1 << 19);
+    /// A script without its end tag.
+    pub const OPEN_SCRIPT: Self = Self(1 << 20);
 
     /// Whether any of `these` was seen.
     pub fn any(self, these: Self) -> bool {
@@ -67,7 +71,7 @@ impl Traits {
         if tag.closing {
             match tag.kind {
                 Kind::Button => self.add(Self::BUTTON),
-                Kind::Select if self.any(Self::NAMED | Self::ELEMENT) => self.add(Self::FIELD),
+                Kind::Select if self.any(Self::ELEMENT) => self.add(Self::FIELD),
                 _ => {}
             }
             return;
@@ -136,7 +140,7 @@ impl Traits {
         }
     }
 
-    fn of(markup: &str) -> Self {
+    pub fn of(markup: &str) -> Self {
         let mut traits = Self::default();
         let mut at = 0;
         while let Some(found) = markup[at..].find('<') {
@@ -145,7 +149,11 @@ impl Traits {
                 Token::Tag(tag) => {
                     traits.see_tag(&tag);
                     if tag.kind.is_raw() && !tag.closing {
-                        tag.raw_end(markup).unwrap_or(markup.len())
+                        let end = tag.raw_end(markup);
+                        if end.is_none() && tag.kind == Kind::Script && !tag.inside.ends_with('/') {
+                            traits.add(Self::OPEN_SCRIPT);
+                        }
+                        end.unwrap_or(markup.len())
                     } else {
                         tag.end
                     }

@@ -52,6 +52,7 @@ impl Groups {
 
     pub fn into_blocks(self, text: &str) -> Vec<Block> {
         let groups = join_scripts(text, self.groups);
+        let alone = groups.len() == 1;
         let sheets: Vec<&str> = groups
             .iter()
             .filter(|group| {
@@ -61,9 +62,9 @@ impl Groups {
             .collect();
         let shared = sheets.concat();
         // A sheet is scoped to its block, so each card that it styles gets a copy, up to a bound.
-        let mut allowance = text.len() * 16 + (1 << 20);
+        let mut allowance = text.len().saturating_mul(16).saturating_add(1 << 20);
         let sheet_is_taken = groups.iter().any(|group| {
-            group.markup.traits.any(Traits::SHEET) && group.form(text) == Some(Form::Static)
+            group.markup.traits.any(Traits::SHEET) && group.form(text, alone) == Some(Form::Static)
         });
         let mut blocks = Vec::new();
         for group in &groups {
@@ -77,7 +78,7 @@ impl Groups {
                     allowance > 0 && mentions(&shared, name)
                 });
             let adopted = borrows && sheet_is_taken && traits.any(Traits::BLOCK);
-            let Some(form) = group.form(text).or(adopted.then_some(Form::Static)) else {
+            let Some(form) = group.form(text, alone).or(adopted.then_some(Form::Static)) else {
                 continue;
             };
             let mut body = container::strip(source, &group.containers, 0, true);
@@ -135,7 +136,8 @@ impl Group {
             && (controls && !gap.contains('`') || !apart && is_filler(gap, !containers.is_empty()))
     }
 
-    fn form(&self, text: &str) -> Option<Form> {
+    /// `alone` says that the message has no other markup.
+    fn form(&self, text: &str, alone: bool) -> Option<Form> {
         let Markup { span, traits, .. } = &self.markup;
         if traits.needs_frame() {
             return Some(Form::Html);
@@ -150,7 +152,8 @@ impl Group {
         let hosts = traits.any(Traits::LINK)
             && !(traits.any(Traits::DEEP_INDENT) && traits.any(Traits::BLANK_LINE));
         let whole = || {
-            !traits.any(Traits::MARKDOWN)
+            alone
+                && !traits.any(Traits::MARKDOWN)
                 && is_filler(&text[..span.start], false)
                 && is_filler(&text[span.end..], false)
         };
