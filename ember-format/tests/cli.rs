@@ -119,6 +119,12 @@ fn check_fails_on_whatever_would_fail_in_a_chat() {
     let folder = Folder::new("fails");
     for (name, content, cause, line) in [
         ("syntax.md", "Hi\n```js\nlet a;\nlet = = 1;\n```", "", 4),
+        (
+            "bare.ember",
+            "version: 2\nruntime: js\n---\nember.generate();",
+            "host.generate",
+            4,
+        ),
         ("cut.md", "```js\ngo(", "cut off", 2),
         (
             "outside.html",

@@ -406,6 +406,8 @@ fn a_sheet_reaches_the_cards_that_prose_parts_it_from() {
 fn what_the_host_shows_well_stays_with_it() {
     assert_no_blocks(&[
         "<b>Bold</b>",
+        "```html\n<a href=\"page.html\">Next</a>\n```",
+        "Add <script src=\"a.js\"> to the page.\n\nThen reload.",
         "<inner-voice id=\"a\"><p>*She waits.*</p></inner-voice>",
         "A <span style=\"color: red\">red</span> <a href=\"https://example.com\">link</a>, 1 < 2 and <3.",
         "<div><a href=\"https://example.com\">Map</a></div>",

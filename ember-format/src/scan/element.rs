@@ -64,9 +64,9 @@ fn is_mention(text: &str, root: &Tag, markup: &Markup, in_prose: bool) -> bool {
         && !line.trim().is_empty()
         && !line.contains(['=', '{', ';']);
     let unclosed_on_line = markup.cut || line.len() < content.len();
-    root.inside.is_empty()
-        && (in_prose && sentence && unclosed_on_line
-            || root.kind == Kind::Style && !content.contains(['{', '@']))
+    let made_up =
+        root.kind == Kind::Style && root.inside.is_empty() && !content.contains(['{', '@']);
+    in_prose && sentence && unclosed_on_line || made_up
 }
 
 fn wraps_markdown(root: &Tag, traits: Traits) -> bool {

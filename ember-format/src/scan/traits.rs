@@ -237,7 +237,12 @@ pub(super) fn labelled_form(body: &str, closed: bool) -> Option<Form> {
     }
     let designed = traits.any(Traits::STYLED | Traits::SVG)
         || traits.any(Traits::SHEET) && traits.any(Traits::ELEMENT | Traits::CONTENT);
-    let draws = traits.any(Traits::CONTENT) && !traits.any(Traits::ELLIPSIS) && body.contains('<');
+    // The sanitizer would leave nothing of a bare link but its words.
+    let only_link = traits.any(Traits::LINK) && !traits.any(Traits::BLOCK | Traits::DOCUMENT);
+    let draws = traits.any(Traits::CONTENT)
+        && !only_link
+        && !traits.any(Traits::ELLIPSIS)
+        && body.contains('<');
     (designed || draws || !closed).then_some(Form::Static)
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use ember_format::Form;
+use ember_format::{Form, Package};
 
 use crate::report::Problem;
 use crate::tavern::{self, Json};
@@ -36,6 +36,11 @@ pub fn read(path: &Path) -> Result<Input, Problem> {
         match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
             "js" | "mjs" => Input::Source(Form::Javascript, text),
             "html" | "htm" => Input::Source(Form::Html, text),
+            "ember"
+                if !text.trim_start().starts_with(['`', '~']) && !text.contains(Package::KIND) =>
+            {
+                Input::Source(Form::Ember, text)
+            }
             "jsonl" => Input::Chat(text),
             "json" if name.ends_with(".ember.json") => Input::Package(text),
             "json" => return json(text),
