@@ -125,6 +125,7 @@ fn check_fails_on_whatever_would_fail_in_a_chat() {
             "host.generate",
             4,
         ),
+        ("returns.md", "Hi\r```js\rgo(", "cut off", 3),
         ("cut.md", "```js\ngo(", "cut off", 2),
         (
             "outside.html",
@@ -158,6 +159,7 @@ fn check_names_what_is_wrong_with_a_file() {
         ("renamed.txt", altered.as_bytes(), "altered"),
         ("other.json", b"{\"a\": 1}", "not a package"),
         ("broken.json", b"{\"a\": ", "not valid JSON"),
+        ("empty.jsonl", b"", "empty"),
         ("latin.md", b"caf\xe9", "UTF-8"),
         ("plain.png", &png(&[]), "no character card"),
         ("cut.png", &png(&[("chara", &json!({}))])[..20], "cut off"),

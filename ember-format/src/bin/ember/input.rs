@@ -41,14 +41,27 @@ pub fn read(path: &Path) -> Result<Input, Problem> {
             {
                 Input::Source(Form::Ember, text)
             }
-            "jsonl" => Input::Chat(text),
+            "jsonl" if text.trim().is_empty() => {
+                return Err(Problem::new("the file is empty", "export the chat again"));
+            }
+            "jsonl" if text.trim_start().starts_with('[') => return json(text),
+            "jsonl" => Input::Chat(with_line_feeds(text)),
             "json" if name.ends_with(".ember.json") => Input::Package(text),
             "json" => return json(text),
             _ if is_json(&text) => return json(text),
             _ if text.lines().next().is_some_and(tavern::is_chat_line) => Input::Chat(text),
-            _ => Input::Markdown(text),
+            _ => Input::Markdown(with_line_feeds(text)),
         },
     )
+}
+
+/// The message box would turn lone carriage returns into line feeds too.
+fn with_line_feeds(text: String) -> String {
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n")
+    }
 }
 
 fn is_json(text: &str) -> bool {
