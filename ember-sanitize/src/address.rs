@@ -1,0 +1,137 @@
+//! Decides which addresses a block may load.
+//!
+//! An address is written back as it was parsed, so the browser has nothing left to read
+//! differently. Its fragment is cut off: with one, `filter` or `mask` would load an SVG file as
+//! a document instead of a picture, and such a document can make requests of its own.
+
+use std::borrow::Cow;
+use std::net::Ipv4Addr;
+use std::sync::LazyLock;
+
+use url::{Host, Url};
+
+use crate::{Options, allow};
+
+const PICTURE_FOLDERS: [&str; 5] = [
+    "/characters/",
+    "/backgrounds/",
+    "/User%20Avatars/",
+    "/user/images/",
+    "/img/",
+];
+
+/// Names that only a local resolver or a home router answers, or that exist to point at them.
+const LOCAL_SUFFIXES: &str = "localhost local localdomain localdomain6 lan internal intranet \
+    private corp home domain workgroup router gateway arpa test onion alt \
+    fritz.box speedport.ip routerlogin.net routerlogin.com tplinkwifi.net router.asus.com \
+    miwifi.com localtest.me lvh.me nip.io sslip.io";
+
+/// Longer than any server accepts, and short enough for the quadratic encoding of host names.
+const URL_BYTES: usize = 32_000;
+
+/// Stands for SillyTavern's page. It has a single label, so it is no public address.
+static PAGE: LazyLock<Option<Url>> = LazyLock::new(|| Url::parse("https://inert-page/").ok());
+
+/// The address to write for a picture, if it may load.
+pub(crate) fn picture<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, str>> {
+    let text = text.split('#').next()?.trim_matches(|c| c <= ' ');
+    if text
+        .get(..11)
+        .is_some_and(|start| start.eq_ignore_ascii_case("data:image/"))
+    {
+        return Some(Cow::Borrowed(text));
+    }
+    if text.len() > URL_BYTES {
+        return None;
+    }
+    let page = PAGE.as_ref()?;
+    let url = page.join(text).ok()?;
+    let address = if url.authority() == page.authority() && url.scheme() == page.scheme() {
+        own_picture(url)?
+    } else if options.external_media && is_public(&url, &options.own_host) {
+        url.into()
+    } else {
+        return None;
+    };
+    (address.len() <= URL_BYTES).then_some(Cow::Owned(address))
+}
+
+/// The id in the page that `#id` refers to.
+pub(crate) fn reference(text: &str) -> Option<Cow<'_, str>> {
+    let id = text.trim_ascii().strip_prefix('#')?;
+    // A browser would decode or skip these, and so arrive at another element than we do.
+    (!id.is_empty() && !id.contains(|c| c <= ' ' || c == '%')).then(|| allow::prefixed(id))
+}
+
+fn own_picture(mut url: Url) -> Option<String> {
+    // Cards often name an avatar by its thumbnail. The original needs no endpoint.
+    if url.path() == "/thumbnail" {
+        let query = |key| {
+            url.query_pairs()
+                .find(|(name, _)| name == key)
+                .map(|(_, value)| value)
+        };
+        let folder = match &*query("type")? {
+            "avatar" => "characters",
+            "bg" => "backgrounds",
+            "persona" => "User Avatars",
+            _ => return None,
+        };
+        let file = query("file")?.into_owned();
+        url.path_segments_mut()
+            .ok()?
+            .clear()
+            .extend([folder, &file]);
+    }
+    let path = url.path();
+    // The server decodes a path twice, so an encoded percent sign could become a slash.
+    let lower = path.to_ascii_lowercase();
+    let hides_a_step = ["%2f", "%5c", "%25", "%00"]
+        .iter()
+        .any(|code| lower.contains(code));
+    let inside = PICTURE_FOLDERS
+        .iter()
+        .any(|folder| path.starts_with(folder));
+    (inside && !hides_a_step).then(|| path.to_owned())
+}
+
+fn is_public(url: &Url, own_host: &str) -> bool {
+    let parse = |host: &str| Host::parse(host.trim().trim_end_matches('.')).ok();
+    let host = url.host_str().and_then(parse);
+    matches!(url.scheme(), "http" | "https")
+        && url.username().is_empty()
+        && url.password().is_none()
+        && host != parse(own_host)
+        && match host {
+            Some(Host::Domain(name)) => !is_local(&name),
+            Some(Host::Ipv4(address)) => !is_special(address),
+            Some(Host::Ipv6(_)) | None => false,
+        }
+}
+
+fn is_local(name: &str) -> bool {
+    !name.contains('.')
+        || name.split('.').any(str::is_empty)
+        || LOCAL_SUFFIXES.split(' ').any(|suffix| {
+            name.strip_suffix(suffix)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+        })
+}
+
+fn is_special(address: Ipv4Addr) -> bool {
+    address.is_private()
+        || address.is_loopback()
+        || address.is_link_local()
+        || address.is_documentation()
+        || matches!(
+            address.octets(),
+            [0 | 224.., ..]
+                | [100, 64..=127, ..]
+                | [198, 18 | 19, ..]
+                | [192, 0, 0, _]
+                | [192, 31, 196, _]
+                | [192, 52, 193, _]
+                | [192, 88, 99, _]
+                | [192, 175, 48, _]
+        )
+}
