@@ -3,7 +3,7 @@
 //! This is `wasm-bindgen` as a library, so that its version is locked with the
 //! binding's and nobody has to install a matching command.
 
-use std::{env, error::Error, path::PathBuf};
+use std::{env, error::Error, fs, path::PathBuf};
 
 use wasm_bindgen_cli_support::Bindgen;
 
@@ -18,6 +18,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .web(true)?
         .typescript(true)
         .omit_default_module_path(false)
+        .reset_state_function(true)
         .generate(folder)?;
+    fs::write(folder.join("protocol.ts"), ember_runtime::protocol::typescript())?;
     Ok(())
 }

@@ -1,0 +1,36 @@
+// The two documents around an app.
+
+import guest from 'ember:guest';
+import wrapper from 'ember:wrapper';
+
+import type { Boot } from './envelope';
+
+// The app's frame inherits this policy. Nothing in it reaches the network, and `frame-src`,
+// which falls back to `'none'`, is what keeps the app from navigating its own frame.
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'unsafe-inline' 'unsafe-eval' blob: data:",
+  "style-src 'unsafe-inline' blob: data:",
+  'img-src blob: data:',
+  'media-src blob: data:',
+  'font-src blob: data:',
+  'connect-src blob: data:',
+  "frame-src 'none'",
+  "form-action 'none'",
+  'base-uri about:',
+].join('; ');
+
+// Without the base, `#fragment` links and relative addresses would point at SillyTavern.
+const HEAD = '<!doctype html><base href="about:srcdoc">';
+
+export const WRAPPER_DOCUMENT =
+  `${HEAD}<meta http-equiv="Content-Security-Policy" content="${POLICY}">` +
+  '<meta http-equiv="x-dns-prefetch-control" content="off">' +
+  '<style>html,body,iframe{display:block;width:100%;height:100%;margin:0;border:0;overflow:hidden}</style>' +
+  `<body><script>${wrapper}</script>`;
+
+/** All of ours is on the first line, so that an error's line is the author's. */
+export function appDocument({ page, ...rest }: Boot): string {
+  const boot = JSON.stringify({ ...rest, page: { ...page, html: '' } });
+  return `${HEAD}<script data-boot='${boot.replaceAll('&', '&amp;').replaceAll("'", '&#39;')}'>${guest}</script>${page.html}`;
+}

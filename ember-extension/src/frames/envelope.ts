@@ -1,0 +1,65 @@
+// How messages are wrapped on their way between the page, the wrapper and the app's frame.
+// What is inside them is defined in Rust.
+
+import type { News, Start } from '../generated/protocol';
+
+export interface Theme {
+  color: string;
+  accent: string;
+  emphasis: string;
+  border: string;
+  /** An opaque colour close to what is behind the app. */
+  ground: string;
+  fontFamily: string;
+  fontSize: string;
+  /** The height in pixels that an app gets for "the whole screen". */
+  stage: number;
+}
+
+export interface Font {
+  family: string;
+  weight: string;
+  file: Blob;
+}
+
+/** Known inside the frame before the author's code runs. */
+export interface Boot extends Start {
+  theme: Theme;
+  /** The contents of the page's library files: text, or base64 for binary ones. */
+  files: Record<string, string>;
+}
+
+export interface BrokeredResponse {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: [string, string][];
+  body: ArrayBuffer;
+}
+
+export type FromApp =
+  | { kind: 'call'; id: number; gesture: number; text: string; body: Blob | undefined }
+  | { kind: 'notice'; gesture: number; text: string }
+  | { kind: 'cancel'; id: number };
+
+export type ToApp =
+  | { kind: 'resolve'; id: number; json: string; response: BrokeredResponse | undefined }
+  | { kind: 'reject'; id: number; name: string; message: string }
+  | { kind: 'theme'; theme: Theme }
+  | { kind: 'fonts'; fonts: Font[] }
+  | News;
+
+export type FromWrapper =
+  | { kind: 'app'; message: FromApp; active: boolean }
+  /** The keyboard focus moved into the frame, with or without input there. */
+  | { kind: 'focus'; active: boolean }
+  | { kind: 'lost'; navigated: boolean };
+
+export type ToWrapper = { kind: 'app'; message: ToApp } | { kind: 'focus' };
+
+/** The one message that the wrapper takes from the page's window. It comes with a port. */
+export interface Launch {
+  document: string;
+  title: string;
+  maxMessage: number;
+}

@@ -1,0 +1,26 @@
+// Copies the app's console output to the host, where the Inspector shows it.
+
+import type { Level } from '../generated/protocol';
+import { notify } from './channel';
+
+const LEVELS = { debug: 'debug', log: 'info', info: 'info', warn: 'warn', error: 'error' } as const;
+
+export function installConsole(): void {
+  for (const [name, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, Level][]) {
+    const print = console[name].bind(console);
+    console[name] = (...values: unknown[]) => {
+      print(...values);
+      notify({ kind: 'console', level, text: values.map(describe).join(' ') });
+    };
+  }
+}
+
+function describe(value: unknown): string {
+  if (typeof value !== 'object' || value === null || value instanceof Error) return String(value);
+  if (value instanceof Element) return `<${value.localName}>`;
+  try {
+    return JSON.stringify(value);
+  } catch {
+    return '[an object that JSON cannot hold]';
+  }
+}

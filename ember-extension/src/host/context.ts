@@ -1,0 +1,114 @@
+// SillyTavern's context, as far as Ember uses it. Only this folder knows the host.
+
+import type { Entry, JsonValue, Mark } from '../generated/protocol';
+
+export { isExternalMediaAllowed as externalMediaAllowed } from '/scripts/chats.js';
+
+export interface Extra {
+  ember?: unknown;
+  [name: string]: unknown;
+}
+
+export interface Message {
+  name: string;
+  mes: string;
+  is_user: boolean;
+  is_system: boolean;
+  send_date: string | number;
+  force_avatar?: string;
+  extra?: Extra;
+  swipe_id?: number;
+  swipes?: string[];
+  swipe_info?: ({ extra?: Extra } | null)[];
+}
+
+export interface ChatData {
+  version: number;
+  entries: Record<string, Entry>;
+}
+
+export interface Metadata {
+  integrity?: string;
+  tainted?: boolean;
+  ember?: ChatData;
+}
+
+export interface Stream {
+  type: string;
+  messageId: number;
+  result: string;
+  continueMessage: string;
+  isFinished: boolean;
+  isStopped: boolean;
+  abortController: AbortController;
+}
+
+export interface HookContext {
+  isUser: boolean;
+  isReasoning: boolean;
+  messageId: number | string;
+}
+
+export interface Context {
+  chat: Message[];
+  chatMetadata: Metadata;
+  characters: { avatar: string; name: string }[];
+  characterId: string | undefined;
+  groups: { id: string; members: string[]; disabled_members: string[] }[];
+  groupId: string | null;
+  name1: string;
+  onlineStatus: string;
+  streamingProcessor: Stream | null;
+  extensionSettings: Record<string, Record<string, JsonValue> | undefined>;
+  extensionPrompts: Record<string, unknown>;
+  powerUserSettings: { personas: Record<string, string> };
+  eventTypes: Record<string, string>;
+  eventSource: {
+    on(type: string, listener: (...args: never[]) => unknown): void;
+    emit(type: string, ...args: unknown[]): Promise<void>;
+  };
+  messageFormatter: {
+    addHook(hook: (text: string, context: HookContext) => string, options: { stage: string; order: number }): void;
+  };
+  swipe: { state(): string; hide(): void; show(): void };
+  getCurrentChatId(): string | undefined;
+  getThumbnailUrl(type: string, file: string): string;
+  addOneMessage(message: Message): void;
+  updateMessageBlock(index: number, message: Message): void;
+  generate(type: string, options: object): Promise<unknown>;
+  setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;
+}
+
+declare const SillyTavern: { getContext(): Context };
+
+/** A snapshot, so never keep one across an `await`. */
+export function context(): Context {
+  return SillyTavern.getContext();
+}
+
+export function onHostEvent(name: string, listener: (...args: never[]) => unknown): void {
+  const { eventSource, eventTypes } = context();
+  eventSource.on(eventTypes[name] as string, listener);
+}
+
+export function emitHostEvent(name: string, ...args: unknown[]): Promise<void> {
+  const { eventSource, eventTypes } = context();
+  return eventSource.emit(eventTypes[name] as string, ...args);
+}
+
+export function chatElement(): HTMLElement {
+  return document.querySelector('#chat') as HTMLElement;
+}
+
+/** The avatar of the character who is selected, or speaking in a group. */
+export function currentAvatar(): string | null {
+  const { characters, characterId } = context();
+  return characters[Number(characterId ?? NaN)]?.avatar ?? null;
+}
+
+/** Ember's mark in a message's `extra`, which anybody may have written. */
+export function markIn(extra: Extra | undefined): Mark | null {
+  if (!extra?.ember) return null;
+  const { stamp, cutOff } = extra.ember as Record<string, unknown>;
+  return { stamp: typeof stamp === 'string' ? stamp : null, cutOff: typeof cutOff === 'string' ? cutOff : null };
+}

@@ -1,0 +1,60 @@
+// Reads and touches up single messages.
+
+import type { Mark, MessageView } from '../generated/protocol';
+import { context, markIn, type Message } from './context';
+
+const revisions = new WeakMap<Message, { mes: string; swipe: number; revision: number }>();
+let lastRevision = 0;
+
+/** A number that changes when the message's text or swipe does. */
+export function revisionOf(message: Message): number {
+  const swipe = swipeOf(message);
+  let known = revisions.get(message);
+  if (!known || known.mes !== message.mes || known.swipe !== swipe) {
+    known = { mes: message.mes, swipe, revision: ++lastRevision };
+    revisions.set(message, known);
+  }
+  return known.revision;
+}
+
+export function swipeOf({ swipe_id: swipe }: Message): number {
+  return Number.isSafeInteger(swipe) ? Math.min(Math.max(swipe as number, 0), 0xffff) : 0;
+}
+
+export function describeMessage(message: Message, index: number): Omit<MessageView, 'slots' | 'streaming'> {
+  const swipe = swipeOf(message);
+  const earlier = Array.isArray(message.swipe_info) ? message.swipe_info.slice(0, swipe) : [];
+  return {
+    index,
+    swipe,
+    revision: revisionOf(message),
+    origin: JSON.stringify([message.name, message.send_date]),
+    hidden: Boolean(message.is_system),
+    mark: markIn(message.extra),
+    earlierStamps: earlier.flatMap((info) => markIn(info?.extra)?.stamp ?? []),
+  };
+}
+
+/** The position of the message that an element of the chat belongs to. */
+export function indexOf(element: Element): number {
+  return Number(element.closest('.mes')?.getAttribute('mesid') ?? NaN);
+}
+
+/** The mark goes with the host's next save; it needs none of its own. */
+export function markMessage(index: number, mark: Mark): void {
+  const message = context().chat[index];
+  if (!message) return;
+  const stored = Object.fromEntries(Object.entries(mark).filter(([, value]) => value !== null));
+  for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
+    if (holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { ember: { ...stored } });
+  }
+}
+
+export function redrawMessage(index: number): void {
+  const { chat, swipe, updateMessageBlock } = context();
+  const message = chat[index];
+  const element = document.querySelector(`#chat > .mes[mesid="${index}"]`);
+  // In the middle of a swipe the text is ahead of the page, and the host is about to draw it.
+  const swiping = swipe.state() === 'swiping' && index === chat.length - 1;
+  if (message && element && !swiping && !element.querySelector('.edit_textarea')) updateMessageBlock(index, message);
+}

@@ -1,0 +1,32 @@
+// Ember's object in the user's settings.
+
+import { saveSettings as saveAll } from '/script.js';
+
+import type { Effect, JsonValue } from '../generated/protocol';
+import { context } from './context';
+
+const KEY = 'ember';
+
+let saving = false;
+let again = false;
+
+export function storedSettings(): JsonValue {
+  return context().extensionSettings[KEY] ?? null;
+}
+
+export function saveSettings({ version, section, value }: Extract<Effect, { kind: 'saveSettings' }>): void {
+  Object.assign((context().extensionSettings[KEY] ??= {}), { version, [section]: value });
+  void flush();
+}
+
+/** At once, because the host's delayed save is lost on a reload; in turn, to keep the order. */
+async function flush(): Promise<void> {
+  again = true;
+  if (saving) return;
+  saving = true;
+  while (again) {
+    again = false;
+    await saveAll();
+  }
+  saving = false;
+}

@@ -1,0 +1,63 @@
+// Reads the look of the host's theme, for apps to follow.
+
+import type { Font, Theme } from '../frames/envelope';
+
+const STAGE_SHARE = 0.72;
+const STAGE_MAX_PX = 640;
+
+export function themeAt(element: Element, fullScreen: boolean): Theme {
+  const style = getComputedStyle(element);
+  const colour = (name: string): string => style.getPropertyValue(`--SmartTheme${name}Color`);
+  return {
+    color: style.color,
+    accent: colour('Quote'),
+    emphasis: colour('Em'),
+    border: colour('Border'),
+    ground: `rgb(from ${colour('BlurTint')} r g b / 1)`,
+    fontFamily: style.fontFamily,
+    fontSize: style.fontSize,
+    stage: fullScreen ? innerHeight - 48 : Math.round(Math.min(innerHeight * STAGE_SHARE, STAGE_MAX_PX)),
+  };
+}
+
+/** The host sets a theme's colours on the root element, and its custom CSS in the head. */
+export function onThemeChange(listener: () => void): void {
+  const observer = new MutationObserver(listener);
+  observer.observe(document.documentElement, { attributeFilter: ['style'] });
+  observer.observe(document.head, { childList: true, subtree: true });
+}
+
+const fonts = new Map<string, Promise<Font[]>>();
+
+/** The regular and bold files of the theme's font, where SillyTavern serves it. A frame cannot fetch them. */
+export function fontsOf({ fontFamily }: Theme): Promise<Font[]> {
+  const family = unquoted(fontFamily.split(',')[0] ?? '');
+  if (!fonts.has(family)) fonts.set(family, loadFamily(family).catch(() => []));
+  return fonts.get(family) as Promise<Font[]>;
+}
+
+async function loadFamily(family: string): Promise<Font[]> {
+  const addresses = new Map<string, URL>();
+  for (const { style, parentStyleSheet } of fontFaces([...document.styleSheets])) {
+    const weight = { normal: '400', 400: '400', bold: '700', 700: '700' }[style.fontWeight || 'normal'];
+    const source = /url\("?([^")]+)/.exec(style.getPropertyValue('src'))?.[1];
+    if (!weight || !source || unquoted(style.fontFamily) !== family || style.fontStyle === 'italic') continue;
+    const address = new URL(source, parentStyleSheet?.href ?? location.href);
+    if (address.origin === location.origin) addresses.set(weight, address);
+  }
+  return Promise.all([...addresses].map(async ([weight, address]) => ({ family, weight, file: await (await fetch(address)).blob() })));
+}
+
+function fontFaces(sheets: (CSSStyleSheet | null)[]): CSSFontFaceRule[] {
+  const readable = sheets.filter((sheet) => sheet && new URL(sheet.href ?? location.href).origin === location.origin);
+  return readable.flatMap((sheet) =>
+    [...(sheet?.cssRules ?? [])].flatMap((rule) => {
+      if (rule instanceof CSSImportRule) return fontFaces([rule.styleSheet]);
+      return rule instanceof CSSFontFaceRule ? [rule] : [];
+    }),
+  );
+}
+
+function unquoted(name: string): string {
+  return name.trim().replaceAll('"', '');
+}

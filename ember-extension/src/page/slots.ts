@@ -1,0 +1,82 @@
+// The elements that stand for blocks, and whether each is near the viewport.
+
+import type { Card, SlotId, SlotView } from '../generated/protocol';
+import { chatElement } from '../host/context';
+import { SLOT_ATTRIBUTE } from '../host/formatter';
+import { indexOf } from '../host/messages';
+import { send } from '../runtime';
+import { CardView } from '../ui/card';
+
+export interface Slot extends SlotView {
+  element: HTMLElement;
+  /** Made for the first card, so an element that only imitates a slot never gets one. */
+  view?: CardView;
+}
+
+// An app starts at one distance and stops at a greater one, so small scrolls restart nothing.
+const NEAR = '400px 0px';
+const FAR = '1200px 0px';
+
+const byId = new Map<SlotId, Slot>();
+const byElement = new Map<Element, Slot>();
+let lastId = 0;
+let observers: IntersectionObserver[] | undefined;
+
+export function slotOf(id: SlotId): Slot | undefined {
+  return byId.get(id);
+}
+
+/** The slots that are in the page now, by the position of their message. */
+export function collectSlots(): Map<number, SlotView[]> {
+  const gone = new Set(byId.values());
+  const found = new Map<number, SlotView[]>();
+  for (const element of chatElement().querySelectorAll<HTMLElement>(`.mes_text [${SLOT_ATTRIBUTE}]`)) {
+    const token = element.getAttribute(SLOT_ATTRIBUTE) as string;
+    let slot = byElement.get(element);
+    if (slot) gone.delete(slot);
+    if (slot?.token !== token) {
+      if (slot) drop(slot);
+      slot = { id: ++lastId, token, element };
+      byId.set(slot.id, slot);
+      byElement.set(element, slot);
+    }
+    const index = indexOf(element);
+    const views = found.get(index) ?? [];
+    views.push({ id: slot.id, token });
+    found.set(index, views);
+  }
+  gone.forEach(drop);
+  return found;
+}
+
+export function dropAllSlots(): void {
+  [...byId.values()].forEach(drop);
+}
+
+export function showCard(id: SlotId, card: Card): void {
+  const slot = byId.get(id);
+  if (!slot) return;
+  slot.view ??= new CardView(slot);
+  slot.view.show(card);
+  if (card.kind !== 'app') return;
+  observers ??= [observe(NEAR, true), observe(FAR, false)];
+  for (const observer of observers) observer.observe(slot.element);
+}
+
+function observe(rootMargin: string, reportsNear: boolean): IntersectionObserver {
+  return new IntersectionObserver(
+    (entries) => {
+      const latest = new Map(entries.map(({ target, isIntersecting }) => [target, isIntersecting]));
+      const ids = [...latest].flatMap(([target, within]) => (within === reportsNear ? (byElement.get(target)?.id ?? []) : []));
+      if (ids.length > 0) send({ kind: 'viewport', near: reportsNear ? ids : [], far: reportsNear ? [] : ids });
+    },
+    { root: chatElement(), rootMargin },
+  );
+}
+
+function drop(slot: Slot): void {
+  byId.delete(slot.id);
+  byElement.delete(slot.element);
+  for (const observer of observers ?? []) observer.unobserve(slot.element);
+  slot.view?.dispose();
+}

@@ -1,0 +1,25 @@
+// How Ember is doing, for `globalThis.Ember` and the settings section.
+
+import manifest from '../../manifest.json';
+
+export type Phase = 'created' | 'starting' | 'ready' | 'failed';
+
+export const status: { version: string; phase: Phase; error: string | undefined } = {
+  version: manifest.version,
+  phase: 'created',
+  error: undefined,
+};
+Object.assign(globalThis, { Ember: status });
+
+const listeners: (() => void)[] = [];
+
+export function onStatus(listener: () => void): void {
+  listeners.push(listener);
+  listener();
+}
+
+export function setPhase(phase: Phase, error?: string): void {
+  if (status.phase === 'failed') return;
+  Object.assign(status, { phase, error });
+  for (const listener of listeners) listener();
+}

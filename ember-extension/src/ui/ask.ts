@@ -1,0 +1,59 @@
+// A request to the reader, in the reader's words.
+
+import type { About, Ask, Choice } from '../generated/protocol';
+import { t } from '../host/widgets';
+import { button, h, type Child } from './dom';
+
+/** A finger that was already on its way must not answer a request that has only just appeared. */
+const ARMING_MS = 350;
+
+export function permissionWords(permission: string): string {
+  const words: Record<string, string> = {
+    'host.submit': t`send a message as you`,
+    'host.inject': t`add text to the model's prompt`,
+    'host.generate': t`ask the model for a reply`,
+    'host.state.read': t`read what it saved in this chat`,
+    'host.state.write': t`save its own data in this chat`,
+    'network.fetch': t`use the internet, asking first for each site`,
+    'host.draft': t`add text to your message box`,
+    'host.chat.read': t`read the other messages of this chat`,
+    'host.variables.read': t`read your chat, character and global variables`,
+    'host.variables.write': t`change your variables`,
+    'host.greeting': t`pick a greeting for this chat`,
+  };
+  return words[permission] ?? permission;
+}
+
+export function siteName(origin: string): string {
+  return origin.replace(/^https:\/\//, '');
+}
+
+export function askPanel({ about }: Ask, title: string | null, answer: (choice: Choice) => void): HTMLElement {
+  const [yes, no] = about.kind === 'oldMessage' ? [t`Send anyway`, t`Cancel`] : [t`Allow`, t`Deny`];
+  const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
+  if (about.kind === 'permissions' && about.always) buttons.push(button(t`Always in this chat`, () => answer('always')));
+  for (const each of buttons) each.disabled = true;
+  setTimeout(() => buttons.forEach((each) => (each.disabled = false)), ARMING_MS);
+
+  const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
+  return h('div', attributes, ...question(about, title), h('div', { class: 'buttons' }, ...buttons));
+}
+
+function question(about: About, title: string | null): Child[] {
+  switch (about.kind) {
+    case 'permissions': {
+      const { permissions, origins, couldLeak } = about;
+      const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
+      const wishes = [...named.map(permissionWords), ...origins.map((origin) => t`contact ${siteName(origin)}`)];
+      return [
+        h('p', {}, t`This app asks to:`, title && h('bdi', { class: 'title' }, title)),
+        h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
+        couldLeak && h('p', { class: 'caution' }, t`It reads your story and uses the internet, so it could send the story there.`),
+      ];
+    }
+    case 'oldMessage':
+      return [h('p', {}, t`The story has moved on since this message. Answer it now?`), about.text && h('blockquote', {}, about.text)];
+    case 'download':
+      return [h('p', {}, t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${about.origins.map(siteName).join(', ')}, check it and keep it.`)];
+  }
+}

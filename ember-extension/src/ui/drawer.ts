@@ -1,0 +1,25 @@
+// Ember's section among the extensions' settings.
+
+import { settingsColumn, t } from '../host/widgets';
+import { onStatus, status, type Phase } from '../status';
+import { h } from './dom';
+
+export function addDrawer(): void {
+  const phase = h('span', { class: 'ember-phase', role: 'status' });
+  const reason = h('p', { class: 'ember-reason', role: 'alert' });
+  const header = h(
+    'div',
+    { class: 'inline-drawer-toggle inline-drawer-header' },
+    h('b', {}, 'Ember'),
+    phase,
+    h('div', { class: 'inline-drawer-icon fa-solid fa-circle-chevron-down down', role: 'button', 'aria-label': t`Ember's settings` }),
+  );
+  const content = h('div', { class: 'inline-drawer-content' }, h('small', {}, t`Version ${status.version}`));
+  settingsColumn()?.append(h('div', { id: 'ember-settings', class: 'inline-drawer' }, header, reason, content));
+
+  onStatus(() => {
+    const words: Record<Phase, string> = { created: t`starting`, starting: t`starting`, ready: t`ready`, failed: t`failed` };
+    phase.textContent = words[status.phase];
+    reason.textContent = status.error ?? '';
+  });
+}

@@ -1,0 +1,42 @@
+// Why a block is not running as it should, with its source.
+
+import type { Command, Trouble } from '../generated/protocol';
+import { t } from '../host/widgets';
+import { button, h } from './dom';
+import { sourceListing } from './source';
+
+export function troubleWords(trouble: Trouble): string {
+  switch (trouble.kind) {
+    case 'error':
+      return trouble.line === null ? trouble.message : t`Line ${trouble.line}: ${trouble.message}`;
+    case 'cutOff':
+      return t`This block was cut off before its end, so it does not run.`;
+    case 'drewNothing':
+      return t`This code ran and drew nothing.`;
+    case 'stuck':
+      return t`This app was stopped because a loop in it did not end.`;
+    case 'suspected':
+      return t`The page froze while this app was running, so it has not been started again.`;
+    case 'stopped':
+      return t`Apps are switched off in Ember's settings.`;
+  }
+}
+
+/** The source is folded away when the app has drawn something, which is then what to look at. */
+export function troublePanel(trouble: Trouble, source: string, drew: boolean, run: (command: Command) => void): HTMLElement {
+  const listing = sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
+  const remedies: Partial<Record<Trouble['kind'], HTMLElement[]>> = {
+    error: [button(t`Run again`, () => run('restart'))],
+    stuck: [button(t`Run again`, () => run('restart')), button(t`Run without the loop guard`, () => run('restartUnguarded'))],
+    suspected: [button(t`Run it anyway`, () => run('restart'))],
+  };
+  const buttons = remedies[trouble.kind];
+  const isFault = trouble.kind !== 'drewNothing' && trouble.kind !== 'stopped';
+  return h(
+    'div',
+    { class: isFault ? 'panel fault' : 'panel quiet' },
+    h('p', { role: 'status' }, troubleWords(trouble)),
+    h('details', drew ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
+    buttons && h('div', { class: 'buttons' }, ...buttons),
+  );
+}

@@ -1,0 +1,77 @@
+//! What one real click or key press in an app is good for.
+//!
+//! The browser's own activation is not enough: it runs out while the user reads a permission
+//! request, and within its five seconds it would let one click send any number of messages.
+
+use crate::Denial;
+
+/// How long a click lasts, not counting time spent waiting for the user's answer.
+pub const CLICK_LIFETIME_MS: u64 = 5_000;
+
+/// The things that take a click. One click pays for each of them once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Privilege {
+    Submit,
+    Generate,
+    Copy,
+    SaveFile,
+}
+
+/// The latest click in one frame.
+///
+/// ```
+/// use ember_policy::{Clicks, Denial, Privilege};
+///
+/// let mut clicks = Clicks::default();
+/// clicks.observe(1, true, 0);
+/// assert_eq!(clicks.spend(&[Privilege::Submit], 10), Ok(()));
+/// assert_eq!(clicks.spend(&[Privilege::Submit], 20), Err(Denial::ClickSpent));
+/// ```
+#[derive(Debug, Default)]
+pub struct Clicks {
+    gesture: u32,
+    expires: u64,
+    paused: bool,
+    spent: Vec<Privilege>,
+}
+
+impl Clicks {
+    /// Notes the frame's count of gestures, and whether the browser vouches for recent input
+    /// there. Returns whether that is a new click.
+    pub fn observe(&mut self, gesture: u32, active: bool, now: u64) -> bool {
+        let fresh = active && gesture > self.gesture;
+        if fresh {
+            *self = Self { gesture, expires: now + CLICK_LIFETIME_MS, ..Self::default() };
+        }
+        fresh
+    }
+
+    pub fn is_live(&self, now: u64) -> bool {
+        self.paused || now < self.expires
+    }
+
+    /// Stops a live click's clock, because one of its calls waits for the user.
+    pub fn pause(&mut self, now: u64) {
+        self.paused = self.is_live(now);
+    }
+
+    /// The user has answered. A click that was waiting starts anew, unless the answer was no.
+    pub fn resume(&mut self, allowed: bool, now: u64) {
+        if std::mem::take(&mut self.paused) {
+            self.expires = if allowed { now + CLICK_LIFETIME_MS } else { now };
+        }
+    }
+
+    /// Takes all of `privileges` from the live click, or none. An empty list only asks for a
+    /// live click.
+    pub fn spend(&mut self, privileges: &[Privilege], now: u64) -> Result<(), Denial> {
+        if !self.is_live(now) {
+            return Err(Denial::NoClick);
+        }
+        if privileges.iter().any(|privilege| self.spent.contains(privilege)) {
+            return Err(Denial::ClickSpent);
+        }
+        self.spent.extend(privileges);
+        Ok(())
+    }
+}

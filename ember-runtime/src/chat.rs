@@ -1,0 +1,46 @@
+//! The open chat. Everything that belongs to it ends when it closes.
+
+use crate::Engine;
+use crate::protocol::{Effect, OpenedChat, Warning};
+use crate::storage::WebStorage;
+use crate::store::Store;
+use crate::timeline::Timeline;
+
+pub(crate) struct Chat {
+    pub key: String,
+    pub store: Store,
+    pub storage: WebStorage,
+    pub timeline: Timeline,
+    pub external_media: bool,
+}
+
+impl Engine {
+    pub(crate) fn open_chat(&mut self, opened: OpenedChat) {
+        self.close_chat();
+        let mut store = Store::load(&opened.stored);
+        if store.is_unreadable() {
+            self.effects.push(Effect::Warn { warning: Warning::ChatDataUnreadable });
+        } else {
+            store.replay(opened.journal, opened.from_server, &mut self.effects);
+        }
+        self.chat = Some(Chat {
+            key: opened.key,
+            storage: WebStorage::load(&store),
+            store,
+            timeline: Timeline::default(),
+            external_media: false,
+        });
+    }
+
+    pub(crate) fn close_chat(&mut self) {
+        self.settle_storage(true);
+        while let Some((&id, _)) = self.sessions.first_key_value() {
+            self.end_session(id);
+        }
+        self.slots.clear();
+        self.chat = None;
+        if let Some(turn) = &mut self.turn {
+            turn.abandon();
+        }
+    }
+}

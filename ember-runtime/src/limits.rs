@@ -1,0 +1,45 @@
+//! The limits that apps meet. Those on the network are in `ember-broker`.
+
+/// UTF-16 units in a submitted message or one injection.
+pub const TEXT: usize = 20_000;
+pub const INJECTION_DEPTH: u32 = 100;
+pub const INJECTION_ID: usize = 64;
+/// Injections that one app holds at a time.
+pub const INJECTIONS: usize = 20;
+
+pub const STATE_KEY: usize = 128;
+/// Bytes of JSON in one value.
+pub const STATE_VALUE: usize = 100_000;
+/// Keys of one app in one scope.
+pub const STATE_KEYS: usize = 100;
+/// Bytes of JSON of one app in one scope.
+pub const STATE_TOTAL: usize = 500_000;
+/// Bytes of JSON in all the changes that one app has made to the story.
+pub const STORY_HISTORY: usize = 5_000_000;
+/// UTF-16 units in `localStorage`, and again in `sessionStorage`, for each chat.
+pub const STORAGE: usize = 250_000;
+
+/// UTF-16 units in one message from a frame.
+pub const MESSAGE: usize = 1_000_000;
+/// Bytes in a file that an app saves.
+pub const SAVED_FILE: u64 = 50_000_000;
+/// Calls at once, and each second after that. Further ones are refused.
+pub const CALLS: (u32, u32) = (500, 100);
+/// Messages of any kind at once, and each second after that. One more stops the app.
+pub const MESSAGES: (u32, u32) = (20_000, 1_000);
+/// Calls of one app that wait for the user.
+pub const WAITING_CALLS: usize = 300;
+/// CSS pixels.
+pub const HEIGHT: u32 = 20_000;
+/// Times in a row that an app may reload itself without a click.
+pub const RELOADS: u32 = 3;
+
+/// An app that the user has not touched may inject only from this many last messages.
+pub const RECENT_MESSAGES: usize = 10;
+/// The apps touched last keep their frames wherever the user scrolls.
+pub const KEPT_FRAMES: usize = 20;
+
+/// Entries in one log. The oldest go first.
+pub const LOG_ENTRIES: usize = 200;
+/// Characters in one log entry or error message.
+pub const LOG_TEXT: usize = 2_000;

@@ -1,0 +1,68 @@
+//! What the runtime asks the extension to do, in order.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{CallId, Card, Entry, FrameId, Mark, Millis, News, SlotId, Start};
+
+wire! {
+    #[derive(Serialize)]
+    pub enum Effect {
+        Show { slot: SlotId, card: Card },
+        /// The frame must drop messages longer than `max_message` UTF-16 units.
+        Mount { slot: SlotId, frame: FrameId, start: Box<Start>, max_message: usize },
+        /// Also forgets the frame's open calls.
+        Unmount { frame: FrameId },
+        Resize { slot: SlotId, height: u32 },
+        Tell { frame: FrameId, news: News },
+        /// Formats this message again.
+        Redraw { message: usize },
+        Mark { message: usize, mark: Mark },
+        /// Ends a call. `json` is its result as JSON text.
+        Resolve { call: CallId, json: String },
+        Reject { call: CallId, name: String, message: String },
+        /// Replaces all of Ember's prompt text.
+        Prompts { prompts: Vec<Prompt> },
+        SendMessage { call: CallId, text: String },
+        Generate { call: CallId },
+        Fetch { call: CallId, url: String, method: String, headers: Vec<(String, String)> },
+        AbortFetch { call: CallId },
+        Copy { call: CallId, text: String },
+        SaveFile { call: CallId, name: String },
+        /// Puts an entry into the chat's metadata and the journal, and has the chat saved.
+        Store { call: Option<CallId>, version: u32, key: String, entry: Entry },
+        /// Drops entries of the open chat from the journal.
+        TrimJournal { keys: Vec<String> },
+        /// Stores one member of Ember's settings object.
+        SaveSettings { version: u32, section: String, value: Value },
+        /// Gets a library's file from the install or the cache, or else from `download`.
+        LoadFile { file: String, binary: bool, pinned: bool, download: Option<String> },
+        /// Remembers these digests in a way that outlasts a frozen page. `suspects` count only
+        /// if the page ends abruptly; `held` count in any case.
+        Watch { suspects: Vec<String>, held: Vec<String> },
+        /// Something that the user must be told, outside any one app.
+        Warn { warning: Warning },
+        /// Replaces the one timer.
+        WakeAt { at: Millis },
+    }
+
+    #[derive(Serialize)]
+    pub struct Prompt {
+        pub key: String,
+        pub text: String,
+        /// Messages from the end of the chat. `None` puts it after the main prompt.
+        pub depth: Option<u32>,
+    }
+
+    /// A message's text with a token in the place of each block.
+    #[derive(Serialize)]
+    pub struct Formatted {
+        pub text: String,
+        /// Single words, which pass through Markdown unchanged.
+        pub tokens: Vec<String>,
+        /// A new mark for the message.
+        pub mark: Option<Mark>,
+    }
+
+    pub words Warning { SettingsUnreadable, ChatDataUnreadable }
+}
