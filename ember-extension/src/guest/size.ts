@@ -4,7 +4,8 @@
 // grow for ever. Viewport units are therefore pinned to a fixed stage, and whatever still
 // answers each resize by changing again is left at the height that it has.
 
-import { boot, isWaiting, notify } from './channel';
+import { boot, isWaiting, notify, on } from './channel';
+import { mendContrast } from './contrast';
 import { theme } from './look';
 
 /** How long an app may stay empty before the reader is shown its source. */
@@ -31,6 +32,7 @@ export function installSize(): void {
     const height = contentHeight();
     const now = performance.now();
     if (height === reported) return;
+    mendContrast();
     if (height === 0 && (now < blankFrom || isWaiting())) {
       later(schedule, BLANK_AFTER_MS);
       return;
@@ -49,6 +51,7 @@ export function installSize(): void {
     queued = true;
   };
 
+  on('theme', mendContrast);
   const boxes = new ResizeObserver(schedule);
   boxes.observe(document.documentElement);
   new MutationObserver(schedule).observe(document, {

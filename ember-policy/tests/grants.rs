@@ -1,0 +1,195 @@
+use std::collections::BTreeSet;
+
+use ember_format::Permission::{self, ChatRead, Inject, NetworkFetch, Submit};
+use ember_policy::{
+    Answer, CLICK_LIFETIME_MS, Clicks, Denial, Grants, MAX_DECISIONS, MAX_ORIGINS, Need, Privilege,
+    Question, Subject, Verdict,
+};
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+const SEND: Need = Need::Permission(Submit);
+
+fn app(permissions: &[Permission]) -> Subject {
+    Subject {
+        digest: "digest".into(),
+        chat: "chat".into(),
+        message: "message".into(),
+        permissions: permissions.iter().copied().collect(),
+        from_character: true,
+        ..Subject::default()
+    }
+}
+
+fn origin(host: &str) -> Need {
+    Need::Origin(format!("https://{host}"))
+}
+
+fn outcome(grants: &Grants, subject: &Subject, need: Need) -> &'static str {
+    match grants.authorize(subject, need) {
+        Verdict::Allowed(_) => "allowed",
+        Verdict::Ask(..) => "ask",
+        Verdict::Denied(_) => "denied",
+    }
+}
+
+fn answer(grants: &mut Grants, subject: &Subject, need: Need, answer: Answer) -> Question {
+    let Verdict::Ask(_, question) = grants.authorize(subject, need) else {
+        panic!("expected to be asked");
+    };
+    grants.record(subject, &question, answer, 0);
+    question
+}
+
+#[test]
+fn a_change_in_digest_chat_message_or_permissions_asks_again() {
+    let (mut grants, first) = (Grants::default(), app(&[Submit]));
+    answer(&mut grants, &first, SEND, Answer::Allow);
+    for (other, expected, why) in [
+        (Subject { title: "renamed".into(), ..first.clone() }, "allowed", "the same app"),
+        (Subject { digest: "other".into(), ..first.clone() }, "ask", "edited"),
+        (Subject { chat: "other".into(), ..first.clone() }, "ask", "another chat"),
+        (Subject { message: "other".into(), ..first.clone() }, "ask", "another message"),
+        (app(&[Submit, Inject]), "ask", "a wider set"),
+    ] {
+        assert_eq!(outcome(&grants, &other, SEND), expected, "{why}");
+    }
+}
+
+#[test]
+fn one_answer_covers_the_set_and_its_named_origins_and_no_other() {
+    let mut grants = Grants::default();
+    let origins = BTreeSet::from(["https://maps.example".to_owned()]);
+    let subject = Subject { origins: origins.clone(), ..app(&[Submit, Inject, NetworkFetch]) };
+    assert_eq!(answer(&mut grants, &subject, SEND, Answer::Allow).origins, origins);
+    assert_eq!(outcome(&grants, &subject, Need::Permission(Inject)), "allowed");
+    assert_eq!(outcome(&grants, &subject, origin("maps.example")), "allowed");
+
+    let later = answer(&mut grants, &subject, origin("maps.example.test"), Answer::Deny);
+    assert!(later.permissions.is_empty(), "only the new origin is asked about");
+    assert_eq!(outcome(&grants, &subject, origin("maps.example.test")), "denied");
+    assert_eq!(outcome(&grants, &subject, SEND), "allowed");
+    assert_eq!(grants.denied(&subject), Some(later));
+}
+
+#[test]
+fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
+    let mut grants = Grants::default();
+    let denied = Subject { digest: "denied".into(), ..app(&[Submit]) };
+    answer(&mut grants, &denied, SEND, Answer::Deny);
+    answer(&mut grants, &app(&[Submit]), SEND, Answer::Always);
+    let next = Subject { digest: "next".into(), message: "next".into(), ..app(&[Submit, Inject]) };
+    for (subject, need, expected, why) in [
+        (next.clone(), SEND, "allowed", "a later app"),
+        (next.clone(), Need::Permission(Inject), "ask", "a permission outside the rule"),
+        (Subject { from_character: false, ..next.clone() }, SEND, "ask", "a user's message"),
+        (Subject { chat: "other".into(), ..next.clone() }, SEND, "ask", "another chat"),
+        (denied, SEND, "denied", "an app that was denied by name"),
+    ] {
+        assert_eq!(outcome(&grants, &subject, need), expected, "{why}");
+    }
+    assert!(grants.revoke(|rule| rule.permission == Submit));
+    assert_eq!(outcome(&grants, &next, SEND), "ask");
+}
+
+#[test]
+fn rules_for_reading_and_for_an_origin_do_not_add_up_to_a_leak() {
+    let mut grants = Grants::default();
+    answer(&mut grants, &app(&[ChatRead]), Need::Permission(ChatRead), Answer::Always);
+    answer(&mut grants, &app(&[NetworkFetch]), origin("maps.example"), Answer::Always);
+    let both = Subject { reads_story: true, ..app(&[ChatRead, NetworkFetch]) };
+    answer(&mut grants, &both, origin("maps.example"), Answer::Always);
+    let again = Subject { message: "next".into(), ..both };
+    assert_eq!(outcome(&grants, &again, origin("maps.example")), "allowed");
+    assert_eq!(grants.rules().len(), 2);
+}
+
+#[test]
+fn stored_answers_are_bounded() {
+    let (mut grants, subject) = (Grants::default(), app(&[NetworkFetch]));
+    for number in 0..MAX_ORIGINS {
+        answer(&mut grants, &subject, origin(&format!("{number}.example")), Answer::Allow);
+    }
+    assert_eq!(outcome(&grants, &subject, origin("more.example")), "denied");
+    for number in 0..MAX_DECISIONS {
+        let other = Subject { message: number.to_string(), ..app(&[Submit]) };
+        answer(&mut grants, &other, SEND, Answer::Allow);
+    }
+    assert_eq!(grants.decisions().len(), MAX_DECISIONS);
+    assert_eq!(outcome(&grants, &subject, origin("0.example")), "ask");
+}
+
+#[test]
+fn a_click_needs_both_a_gesture_and_the_browsers_word() {
+    for (gesture, active) in [(0, true), (1, false)] {
+        let mut clicks = Clicks::default();
+        clicks.observe(gesture, active, 1);
+        assert_eq!(clicks.spend(&[Privilege::Submit], 2), Err(Denial::NoClick));
+    }
+}
+
+#[test]
+fn a_click_outlasts_a_wait_for_allow_and_nothing_else() {
+    let late = 60 * CLICK_LIFETIME_MS;
+    for (paused_at, allowed, live) in [(10, true, true), (10, false, false), (CLICK_LIFETIME_MS, true, false)] {
+        let mut clicks = Clicks::default();
+        clicks.observe(1, true, 0);
+        clicks.pause(paused_at);
+        clicks.resume(allowed, late);
+        assert_eq!(clicks.is_live(late + 1), live, "paused at {paused_at}, allowed: {allowed}");
+        assert!(!clicks.is_live(late + CLICK_LIFETIME_MS));
+    }
+}
+
+fn subjects() -> impl Strategy<Value = Subject> {
+    let permissions = prop::sample::subsequence(vec![Submit, Inject, NetworkFetch], 1..=3);
+    ("[ab]", "[ab]", "[ab]", permissions, any::<bool>()).prop_map(|(digest, chat, message, set, character)| {
+        Subject { digest, chat, message, from_character: character, ..app(&set) }
+    })
+}
+
+fn needs() -> impl Strategy<Value = Need> {
+    prop::sample::select(vec![SEND, Need::Permission(Inject), origin("a.example"), origin("b.example")])
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn whatever_is_allowed_was_declared_and_was_shown_to_the_user(
+        steps in prop::collection::vec(
+            (subjects(), needs(), prop::sample::select(vec![Answer::Allow, Answer::Deny, Answer::Always])),
+            1..60,
+        ),
+    ) {
+        let mut grants = Grants::default();
+        let mut said: Vec<(Subject, Question, Answer)> = Vec::new();
+        for (subject, need, answer) in steps {
+            let names = |question: &Question| match &need {
+                Need::Permission(it) => subject.permissions.contains(it) && question.permissions.contains(it),
+                Need::Origin(it) => subject.permissions.contains(&NetworkFetch) && question.origins.contains(it),
+                Need::Nothing => true,
+            };
+            match grants.authorize(&subject, need.clone()) {
+                Verdict::Allowed(_) => {
+                    let agreed = said.iter().any(|(asker, question, answer)| {
+                        let same = Subject { from_character: subject.from_character, ..asker.clone() } == subject;
+                        let standing = *answer == Answer::Always && asker.chat == subject.chat && subject.from_character;
+                        *answer != Answer::Deny && names(question) && (same || standing)
+                    });
+                    prop_assert!(agreed);
+                }
+                Verdict::Ask(_, question) => {
+                    prop_assert!(names(&question) && grants.is_open(&subject, &question));
+                    grants.record(&subject, &question, answer, 0);
+                    let expected = if answer == Answer::Deny { "denied" } else { "allowed" };
+                    prop_assert_eq!(outcome(&grants, &subject, need), expected);
+                    said.push((subject, question, answer));
+                }
+                Verdict::Denied(_) => {}
+            }
+        }
+        let stored = serde_json::to_string(&grants).unwrap();
+        prop_assert_eq!(serde_json::from_str::<Grants>(&stored).unwrap(), grants);
+    }
+}

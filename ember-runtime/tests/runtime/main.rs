@@ -1,0 +1,5 @@
+mod calls;
+mod frames;
+mod properties;
+mod state;
+mod world;

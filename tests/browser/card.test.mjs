@@ -1,0 +1,127 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { buttons, declared, expectFrames, output } from '../support/apps.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern();
+
+const frameHeight = (index) => tavern.block(index).locator('iframe').evaluate((frame) => frame.offsetHeight);
+const expectHeight = (height, index) => eventually(async () => assert.equal(await frameHeight(index), height));
+
+test('fences run as people write them, and source arrives intact', async () => {
+  const source = `root.textContent = '</script> &amp; <!-- "q" *x* ' + 1;`;
+  const forms = [
+    `~~~JavaScript  \n${source}\n~~~`,
+    `\`\`\`\`JS\r\n${source}\r\n\`\`\`\` \r\n---`,
+    `> Quoted:\n> \`\`\`js\n> ${source}\n> \`\`\`\n> Still quoted.`,
+    `1. Listed:\n\n   \`\`\`js\n   ${source}\n   \`\`\`\n2. Next.`,
+    `\`\`\`ember\n{"version": 2, "runtime": "javascript"}\n---\n${source}\n\`\`\``,
+  ];
+  await tavern.openChat(forms);
+  for (const index of forms.keys()) await expectText(tavern.app(0, index).locator('body'), '</script> &amp; <!-- "q" *x* 1');
+  assert.equal(await tavern.message(1).locator('h2').count(), 0);
+  assert.equal(await tavern.message(2).locator('blockquote [data-ember-slot]').count(), 1);
+});
+
+test('a quoted fence and a fence in reasoning do not run', async () => {
+  const app = fence('js', `root.append('ran');`);
+  await tavern.openChat([fence('markdown', app), { mes: 'Said.', extra: { reasoning: app } }, `<think>\n${app}\n</think>\nSaid.`, app]);
+  await expectText(tavern.app(0, 3).locator('body'), 'ran');
+  assert.equal(await tavern.page.locator('[data-ember-slot]').count(), 1);
+});
+
+test('fifty blocks in one message all run, and a bad one harms none of them', async () => {
+  const blocks = Array.from({ length: 50 }, (_, index) => (index === 1 ? fence('ember', 'version: [\n---\nx') : fence('js', `root.append(${index});`)));
+  await tavern.openChat([blocks.join('\n\n')]);
+  for (const index of [49, 25, 2, 0]) {
+    await tavern.block(index).scrollIntoViewIfNeeded();
+    await expectText(tavern.app(index).locator('body'), String(index));
+  }
+  await tavern.block(1).getByText('version: [').waitFor();
+});
+
+test('a frame follows its content up and down, with nothing to scroll', async () => {
+  await tavern.openChat([fence('html', '<div id="box" style="height: 300px; margin: 10px"></div><script>0</script>')]);
+  await expectHeight(320);
+  const frame = await tavern.appFrame();
+  for (const height of [900, 40]) {
+    await frame.evaluate((height) => (document.querySelector('#box').style.height = `${height}px`), height);
+    await expectHeight(height + 20);
+  }
+  await frame.evaluate(() => Object.assign(document.querySelector('#box').style, { transition: 'height 1s linear', height: '500px' }));
+  await expectHeight(520);
+  await eventually(async () => assert.equal(await frame.evaluate(() => document.documentElement.scrollHeight - innerHeight), 0));
+});
+
+test('pages that size themselves by the viewport settle, and get room', async () => {
+  const pages = {
+    'min-height': '<body style="min-height: 100vh; padding: 20px; box-sizing: content-box"><p>Sky</p>',
+    'header and 100vh': '<style>main { height: 100vh }</style><h1>Sky</h1><main></main>',
+    'height: 100%': '<style>html, body { height: 100% }</style><p>Sky</p>',
+    fixed: '<div style="position: fixed; inset: 0; background: teal">Sky</div>',
+    script: '<div id="sky">Sky</div><script>(onresize = () => (sky.style.height = innerHeight + 30 + "px"))()</script>',
+  };
+  for (const [name, page] of Object.entries(pages)) {
+    await tavern.openChat([fence('html', `${page}<script>0</script>`)]);
+    await tavern.app().getByText('Sky').waitFor();
+    const height = await eventually(async () => {
+      const first = await frameHeight();
+      await tavern.page.waitForTimeout(600);
+      assert.equal(await frameHeight(), first, name);
+      return first;
+    });
+    assert.ok(height >= 600 && height <= 900, `${name}: ${height}`);
+  }
+});
+
+test("an app takes the theme's colour and font on a transparent ground, and follows a change", async () => {
+  await tavern.openChat([fence('js', `root.append('Plain text');`)]);
+  const frame = await tavern.appFrame();
+  const look = (element) => ['color', 'fontFamily', 'fontSize'].map((name) => getComputedStyle(element)[name]);
+  for (const theme of ['light', 'dark']) {
+    await tavern.setTheme(theme);
+    await eventually(async () => assert.deepEqual(await frame.locator('body').evaluate(look), await tavern.message(0).evaluate(look)));
+  }
+  assert.equal(await frame.evaluate(() => getComputedStyle(document.body).backgroundColor), 'rgba(0, 0, 0, 0)');
+  await eventually(async () => assert.ok(await frame.evaluate(() => [...document.fonts].some(({ status }) => status === 'loaded'))));
+});
+
+test('text stays readable on a background that the author chose for black text', async () => {
+  await tavern.openChat([fence('html', '<body style="background: #fff"><p>Plain</p><p style="color: #eee; background: #ddd">Meant</p><script>0</script>')]);
+  const colour = (text) => tavern.app().getByText(text).evaluate((element) => getComputedStyle(element).color);
+  await eventually(async () => assert.deepEqual([await colour('Plain'), await colour('Meant')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']));
+});
+
+test('a failure shows its cause, its line and the source, all as text', async () => {
+  await tavern.openChat([declared(`const fine = 1;\nthrow new Error('<img src=x> broke');`), fence('js', 'const a = 1;\nlet = = 2;'), fence('js', 'const quiet = 1;')]);
+  await expectText(tavern.block(0).getByRole('status'), /^Line 7: .*<img src=x> broke$/);
+  await expectText(tavern.block(0).locator('mark'), `throw new Error('<img src=x> broke');`);
+  await expectText(tavern.block(1).locator('mark'), 'let = = 2;');
+  await tavern.block(2).getByText('const quiet = 1;').waitFor();
+});
+
+test('a choice can be made and allowed by keyboard alone', async () => {
+  await tavern.openChat([declared(buttons({ Send: `ember.submit({ text: 'North' })` }))]);
+  await tavern.app().getByRole('button').waitFor();
+  const { keyboard } = tavern.page;
+  await tavern.app().getByRole('button').focus();
+  await keyboard.press('Enter');
+  await tavern.block().getByRole('button', { name: 'Allow', exact: true, disabled: false }).waitFor();
+  await keyboard.press('Tab');
+  await eventually(async () => assert.equal(await tavern.page.evaluate(() => document.activeElement.shadowRoot?.activeElement.textContent), 'Allow'));
+  await keyboard.press('Enter');
+  await expectText(output(tavern), /"submitted":true/);
+});
+
+test('full screen keeps the app running, and Escape leaves it', async () => {
+  await tavern.openChat([fence('html', '<input aria-label="Name"><script>0</script>')]);
+  await tavern.app().getByLabel('Name').fill('Mira');
+  const before = await frameHeight();
+  await tavern.block().getByRole('button', { name: 'Full screen' }).click();
+  await expectHeight(900 - 44);
+  await tavern.page.keyboard.press('Escape');
+  await expectHeight(before);
+  assert.equal(await tavern.app().getByLabel('Name').inputValue(), 'Mira');
+  await expectFrames(tavern, 1);
+});

@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { buttons, declared, expectFrames, output, press } from '../support/apps.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern({ folder: 'Any folder name', lan: true, libraries: false });
+
+const CHOICES = fence(
+  'js',
+  `for (const text of ['Open the door', 'Walk away']) {
+  const button = root.appendChild(document.createElement('button'));
+  button.textContent = text;
+  button.onclick = () => ember.submit({ text, generate: true });
+}`,
+);
+
+test('a bare install under any name gets ready over plain HTTP, and says so', async () => {
+  assert.equal(await tavern.page.evaluate(() => isSecureContext), false);
+  assert.equal(await tavern.page.locator('#ember-settings [role=status]').first().textContent(), 'ready');
+});
+
+test('a streamed reply becomes choice buttons, and an allowed choice moves the story on', async () => {
+  await tavern.openChat(['You reach a door.']);
+  const stream = tavern.model.reply(`It is ajar.\n\n${CHOICES}\n\nChoose.`, { holdAt: 'Choose' });
+  await tavern.send('I look.', { wait: false });
+  await stream.held;
+  await tavern.message(2).locator('[data-ember-pending]').waitFor();
+  await expectFrames(tavern, 0);
+  stream.release();
+
+  tavern.model.reply('The door swings wide.');
+  await press(tavern, 'Open the door');
+  await tavern.block().getByText('send a message as you').waitFor();
+  await tavern.allow();
+  await expectText(tavern.message(4), 'The door swings wide.');
+  assert.equal(tavern.model.lastPrompt.findLast(({ role }) => role === 'user').content, 'Open the door');
+  await eventually(() => assert.equal(tavern.readChat().messages.length, 5));
+});
+
+test('state survives an immediate reload', async () => {
+  const app = buttons({ Save: `ember.state.write({ key: 'oil', value: 7 })`, Load: `ember.state.read({ key: 'oil' })` });
+  await tavern.openChat([declared(app)]);
+  await press(tavern, 'Save');
+  await tavern.allow();
+  await expectText(output(tavern), '{"saved":true}');
+  await tavern.reload();
+  await press(tavern, 'Load');
+  await expectText(output(tavern), '{"key":"oil","value":7}');
+});

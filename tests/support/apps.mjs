@@ -1,0 +1,57 @@
+// Small apps that many tests need, and ways to look at what Ember holds in the page.
+
+import assert from 'node:assert/strict';
+
+import { eventually } from './wait.mjs';
+
+export const HOST_PERMISSIONS = ['host.submit', 'host.inject', 'host.generate', 'host.state.read', 'host.state.write'];
+
+/** An `ember` block that may ask for every `host.*` permission of the API. */
+export function declared(source, { id = 'probe', permissions = HOST_PERMISSIONS } = {}) {
+  return `\`\`\`\`ember\nversion: 2\nid: ${id}\nruntime: javascript\npermissions: [${permissions.join(', ')}]\n---\n${source}\n\`\`\`\``;
+}
+
+/** Source for one button per entry. Its `<output>` shows what the expression gave, as JSON, or its error. */
+export function buttons(actions) {
+  const lines = Object.entries(actions).map(([label, code]) => `add(${JSON.stringify(label)}, async () => ${code});`);
+  return `const out = document.createElement('output');
+function add(label, act) {
+  const button = root.appendChild(document.createElement('button'));
+  button.textContent = label;
+  button.onclick = () => {
+    out.textContent = '';
+    act().then((value) => (out.textContent = JSON.stringify(value)), (error) => (out.textContent = error.name + ': ' + error.message));
+  };
+}
+${lines.join('\n')}
+root.append(out);`;
+}
+
+export function press(tavern, label, index) {
+  return tavern.app(index).getByRole('button', { name: label, exact: true }).click();
+}
+
+/** What the last press of a `buttons` app gave. */
+export function output(tavern, index) {
+  return tavern.app(index).locator('output');
+}
+
+/** Waits until the page holds exactly this many apps, each as a wrapper and a frame inside it. */
+export function expectFrames(tavern, count) {
+  return eventually(async () => {
+    const wrappers = tavern.page.mainFrame().childFrames();
+    assert.deepEqual(wrappers.map((wrapper) => wrapper.childFrames().length), Array(count).fill(1));
+  });
+}
+
+/** The text that apps have in the host's prompt right now. */
+export function injected(tavern) {
+  return tavern.page.evaluate(() =>
+    Object.entries(SillyTavern.getContext().extensionPrompts).flatMap(([key, { value }]) => (key.startsWith('ember.app.') ? [value] : [])),
+  );
+}
+
+/** Waits for a line of console output, which unlike a locator does not activate the app's frame. */
+export function logged(tavern, start) {
+  return eventually(() => tavern.logs.find((line) => line.startsWith(start)) ?? assert.fail(`nothing logged "${start}"`));
+}
