@@ -41,7 +41,11 @@ impl Clicks {
     pub fn observe(&mut self, gesture: u32, active: bool, now: u64) -> bool {
         let fresh = active && gesture > self.gesture;
         if fresh {
-            *self = Self { gesture, expires: now + CLICK_LIFETIME_MS, ..Self::default() };
+            *self = Self {
+                gesture,
+                expires: now + CLICK_LIFETIME_MS,
+                ..Self::default()
+            };
         }
         fresh
     }
@@ -58,7 +62,11 @@ impl Clicks {
     /// The user has answered. A click that was waiting starts anew, unless the answer was no.
     pub fn resume(&mut self, allowed: bool, now: u64) {
         if std::mem::take(&mut self.paused) {
-            self.expires = if allowed { now + CLICK_LIFETIME_MS } else { now };
+            self.expires = if allowed {
+                now + CLICK_LIFETIME_MS
+            } else {
+                now
+            };
         }
     }
 
@@ -68,7 +76,10 @@ impl Clicks {
         if !self.is_live(now) {
             return Err(Denial::NoClick);
         }
-        if privileges.iter().any(|privilege| self.spent.contains(privilege)) {
+        if privileges
+            .iter()
+            .any(|privilege| self.spent.contains(privilege))
+        {
             return Err(Denial::ClickSpent);
         }
         self.spent.extend(privileges);

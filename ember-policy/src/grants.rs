@@ -68,7 +68,10 @@ impl Grants {
 
     /// Whether any part of the question still lacks an answer.
     pub fn is_open(&self, subject: &Subject, question: &Question) -> bool {
-        let host = question.permissions.iter().filter(|it| **it != Permission::NetworkFetch);
+        let host = question
+            .permissions
+            .iter()
+            .filter(|it| **it != Permission::NetworkFetch);
         (host.copied().map(Need::Permission))
             .chain(question.origins.iter().cloned().map(Need::Origin))
             .any(|need| self.decide(subject, &need).is_none())
@@ -76,7 +79,10 @@ impl Grants {
 
     pub fn record(&mut self, subject: &Subject, question: &Question, answer: Answer, now: u64) {
         let allowed = answer != Answer::Deny;
-        let earlier = self.decisions.iter().position(|decision| decision.is_about(subject));
+        let earlier = self
+            .decisions
+            .iter()
+            .position(|decision| decision.is_about(subject));
         let mut decision = match earlier {
             Some(index) => self.decisions.remove(index),
             None => Decision::blank(subject),
@@ -84,7 +90,12 @@ impl Grants {
         if !question.permissions.is_empty() {
             decision.allowed = Some(allowed);
         }
-        decision.origins.extend(question.origins.iter().map(|origin| (origin.clone(), allowed)));
+        decision.origins.extend(
+            question
+                .origins
+                .iter()
+                .map(|origin| (origin.clone(), allowed)),
+        );
         decision.at = now;
         self.decisions.push(decision);
         if self.decisions.len() > MAX_DECISIONS {
@@ -96,7 +107,10 @@ impl Grants {
     }
 
     pub fn decision(&self, subject: &Subject) -> Option<&Decision> {
-        self.decisions.iter().rev().find(|decision| decision.is_about(subject))
+        self.decisions
+            .iter()
+            .rev()
+            .find(|decision| decision.is_about(subject))
     }
 
     /// What the user has denied this app, as the question to put again.
@@ -124,7 +138,10 @@ impl Grants {
 
     /// Drops the matching decisions, so that their apps ask again. Returns whether any matched.
     pub fn forget(&mut self, matches: impl Fn(&Decision) -> bool) -> bool {
-        self.decisions.extract_if(.., |decision| matches(decision)).count() > 0
+        self.decisions
+            .extract_if(.., |decision| matches(decision))
+            .count()
+            > 0
     }
 
     /// Drops the matching rules. Returns whether any matched.
@@ -187,15 +204,25 @@ impl Grants {
         if let Need::Origin(origin) = need {
             origins.insert(origin);
         }
-        let permissions = if set_is_open { subject.permissions.clone() } else { BTreeSet::new() };
-        Question { permissions, origins }
+        let permissions = if set_is_open {
+            subject.permissions.clone()
+        } else {
+            BTreeSet::new()
+        };
+        Question {
+            permissions,
+            origins,
+        }
     }
 
     fn add_rules(&mut self, subject: &Subject, question: &Question) {
         let host = (question.permissions.iter())
             .filter(|&&permission| permission != Permission::NetworkFetch)
             .map(|&permission| (permission, None));
-        let network = question.origins.iter().map(|it| (Permission::NetworkFetch, Some(it)));
+        let network = question
+            .origins
+            .iter()
+            .map(|it| (Permission::NetworkFetch, Some(it)));
         for (permission, origin) in host.chain(network) {
             if self.stands(subject, permission, origin) {
                 continue;

@@ -46,10 +46,38 @@ fn a_change_in_digest_chat_message_or_permissions_asks_again() {
     let (mut grants, first) = (Grants::default(), app(&[Submit]));
     answer(&mut grants, &first, SEND, Answer::Allow);
     for (other, expected, why) in [
-        (Subject { title: "renamed".into(), ..first.clone() }, "allowed", "the same app"),
-        (Subject { digest: "other".into(), ..first.clone() }, "ask", "edited"),
-        (Subject { chat: "other".into(), ..first.clone() }, "ask", "another chat"),
-        (Subject { message: "other".into(), ..first.clone() }, "ask", "another message"),
+        (
+            Subject {
+                title: "renamed".into(),
+                ..first.clone()
+            },
+            "allowed",
+            "the same app",
+        ),
+        (
+            Subject {
+                digest: "other".into(),
+                ..first.clone()
+            },
+            "ask",
+            "edited",
+        ),
+        (
+            Subject {
+                chat: "other".into(),
+                ..first.clone()
+            },
+            "ask",
+            "another chat",
+        ),
+        (
+            Subject {
+                message: "other".into(),
+                ..first.clone()
+            },
+            "ask",
+            "another message",
+        ),
         (app(&[Submit, Inject]), "ask", "a wider set"),
     ] {
         assert_eq!(outcome(&grants, &other, SEND), expected, "{why}");
@@ -60,14 +88,37 @@ fn a_change_in_digest_chat_message_or_permissions_asks_again() {
 fn one_answer_covers_the_set_and_its_named_origins_and_no_other() {
     let mut grants = Grants::default();
     let origins = BTreeSet::from(["https://maps.example".to_owned()]);
-    let subject = Subject { origins: origins.clone(), ..app(&[Submit, Inject, NetworkFetch]) };
-    assert_eq!(answer(&mut grants, &subject, SEND, Answer::Allow).origins, origins);
-    assert_eq!(outcome(&grants, &subject, Need::Permission(Inject)), "allowed");
-    assert_eq!(outcome(&grants, &subject, origin("maps.example")), "allowed");
+    let subject = Subject {
+        origins: origins.clone(),
+        ..app(&[Submit, Inject, NetworkFetch])
+    };
+    assert_eq!(
+        answer(&mut grants, &subject, SEND, Answer::Allow).origins,
+        origins
+    );
+    assert_eq!(
+        outcome(&grants, &subject, Need::Permission(Inject)),
+        "allowed"
+    );
+    assert_eq!(
+        outcome(&grants, &subject, origin("maps.example")),
+        "allowed"
+    );
 
-    let later = answer(&mut grants, &subject, origin("maps.example.test"), Answer::Deny);
-    assert!(later.permissions.is_empty(), "only the new origin is asked about");
-    assert_eq!(outcome(&grants, &subject, origin("maps.example.test")), "denied");
+    let later = answer(
+        &mut grants,
+        &subject,
+        origin("maps.example.test"),
+        Answer::Deny,
+    );
+    assert!(
+        later.permissions.is_empty(),
+        "only the new origin is asked about"
+    );
+    assert_eq!(
+        outcome(&grants, &subject, origin("maps.example.test")),
+        "denied"
+    );
     assert_eq!(outcome(&grants, &subject, SEND), "allowed");
     assert_eq!(grants.denied(&subject), Some(later));
 }
@@ -75,15 +126,43 @@ fn one_answer_covers_the_set_and_its_named_origins_and_no_other() {
 #[test]
 fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
     let mut grants = Grants::default();
-    let denied = Subject { digest: "denied".into(), ..app(&[Submit]) };
+    let denied = Subject {
+        digest: "denied".into(),
+        ..app(&[Submit])
+    };
     answer(&mut grants, &denied, SEND, Answer::Deny);
     answer(&mut grants, &app(&[Submit]), SEND, Answer::Always);
-    let next = Subject { digest: "next".into(), message: "next".into(), ..app(&[Submit, Inject]) };
+    let next = Subject {
+        digest: "next".into(),
+        message: "next".into(),
+        ..app(&[Submit, Inject])
+    };
     for (subject, need, expected, why) in [
         (next.clone(), SEND, "allowed", "a later app"),
-        (next.clone(), Need::Permission(Inject), "ask", "a permission outside the rule"),
-        (Subject { from_character: false, ..next.clone() }, SEND, "ask", "a user's message"),
-        (Subject { chat: "other".into(), ..next.clone() }, SEND, "ask", "another chat"),
+        (
+            next.clone(),
+            Need::Permission(Inject),
+            "ask",
+            "a permission outside the rule",
+        ),
+        (
+            Subject {
+                from_character: false,
+                ..next.clone()
+            },
+            SEND,
+            "ask",
+            "a user's message",
+        ),
+        (
+            Subject {
+                chat: "other".into(),
+                ..next.clone()
+            },
+            SEND,
+            "ask",
+            "another chat",
+        ),
         (denied, SEND, "denied", "an app that was denied by name"),
     ] {
         assert_eq!(outcome(&grants, &subject, need), expected, "{why}");
@@ -95,11 +174,27 @@ fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
 #[test]
 fn rules_for_reading_and_for_an_origin_do_not_add_up_to_a_leak() {
     let mut grants = Grants::default();
-    answer(&mut grants, &app(&[ChatRead]), Need::Permission(ChatRead), Answer::Always);
-    answer(&mut grants, &app(&[NetworkFetch]), origin("maps.example"), Answer::Always);
-    let both = Subject { reads_story: true, ..app(&[ChatRead, NetworkFetch]) };
+    answer(
+        &mut grants,
+        &app(&[ChatRead]),
+        Need::Permission(ChatRead),
+        Answer::Always,
+    );
+    answer(
+        &mut grants,
+        &app(&[NetworkFetch]),
+        origin("maps.example"),
+        Answer::Always,
+    );
+    let both = Subject {
+        reads_story: true,
+        ..app(&[ChatRead, NetworkFetch])
+    };
     answer(&mut grants, &both, origin("maps.example"), Answer::Always);
-    let again = Subject { message: "next".into(), ..both };
+    let again = Subject {
+        message: "next".into(),
+        ..both
+    };
     assert_eq!(outcome(&grants, &again, origin("maps.example")), "allowed");
     assert_eq!(grants.rules().len(), 2);
 }
@@ -108,11 +203,19 @@ fn rules_for_reading_and_for_an_origin_do_not_add_up_to_a_leak() {
 fn stored_answers_are_bounded() {
     let (mut grants, subject) = (Grants::default(), app(&[NetworkFetch]));
     for number in 0..MAX_ORIGINS {
-        answer(&mut grants, &subject, origin(&format!("{number}.example")), Answer::Allow);
+        answer(
+            &mut grants,
+            &subject,
+            origin(&format!("{number}.example")),
+            Answer::Allow,
+        );
     }
     assert_eq!(outcome(&grants, &subject, origin("more.example")), "denied");
     for number in 0..MAX_DECISIONS {
-        let other = Subject { message: number.to_string(), ..app(&[Submit]) };
+        let other = Subject {
+            message: number.to_string(),
+            ..app(&[Submit])
+        };
         answer(&mut grants, &other, SEND, Answer::Allow);
     }
     assert_eq!(grants.decisions().len(), MAX_DECISIONS);
@@ -131,25 +234,44 @@ fn a_click_needs_both_a_gesture_and_the_browsers_word() {
 #[test]
 fn a_click_outlasts_a_wait_for_allow_and_nothing_else() {
     let late = 60 * CLICK_LIFETIME_MS;
-    for (paused_at, allowed, live) in [(10, true, true), (10, false, false), (CLICK_LIFETIME_MS, true, false)] {
+    for (paused_at, allowed, live) in [
+        (10, true, true),
+        (10, false, false),
+        (CLICK_LIFETIME_MS, true, false),
+    ] {
         let mut clicks = Clicks::default();
         clicks.observe(1, true, 0);
         clicks.pause(paused_at);
         clicks.resume(allowed, late);
-        assert_eq!(clicks.is_live(late + 1), live, "paused at {paused_at}, allowed: {allowed}");
+        assert_eq!(
+            clicks.is_live(late + 1),
+            live,
+            "paused at {paused_at}, allowed: {allowed}"
+        );
         assert!(!clicks.is_live(late + CLICK_LIFETIME_MS));
     }
 }
 
 fn subjects() -> impl Strategy<Value = Subject> {
     let permissions = prop::sample::subsequence(vec![Submit, Inject, NetworkFetch], 1..=3);
-    ("[ab]", "[ab]", "[ab]", permissions, any::<bool>()).prop_map(|(digest, chat, message, set, character)| {
-        Subject { digest, chat, message, from_character: character, ..app(&set) }
-    })
+    ("[ab]", "[ab]", "[ab]", permissions, any::<bool>()).prop_map(
+        |(digest, chat, message, set, character)| Subject {
+            digest,
+            chat,
+            message,
+            from_character: character,
+            ..app(&set)
+        },
+    )
 }
 
 fn needs() -> impl Strategy<Value = Need> {
-    prop::sample::select(vec![SEND, Need::Permission(Inject), origin("a.example"), origin("b.example")])
+    prop::sample::select(vec![
+        SEND,
+        Need::Permission(Inject),
+        origin("a.example"),
+        origin("b.example"),
+    ])
 }
 
 proptest! {

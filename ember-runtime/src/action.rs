@@ -14,27 +14,55 @@ use crate::text::{clipped, utf16_len};
 
 #[derive(Debug)]
 pub(crate) enum Action {
-    Submit { text: String, generate: bool },
+    Submit {
+        text: String,
+        generate: bool,
+    },
     Generate,
-    Inject { id: String, content: String, depth: u32, ephemeral: bool },
-    StateRead { scope: Scope, key: String },
-    StateWrite { scope: Scope, key: String, json: String },
-    Fetch { request: ember_broker::Request, font: bool },
-    Copy { text: String },
-    SaveFile { name: String },
+    Inject {
+        id: String,
+        content: String,
+        depth: u32,
+        ephemeral: bool,
+    },
+    StateRead {
+        scope: Scope,
+        key: String,
+    },
+    StateWrite {
+        scope: Scope,
+        key: String,
+        json: String,
+    },
+    Fetch {
+        request: ember_broker::Request,
+        font: bool,
+    },
+    Copy {
+        text: String,
+    },
+    SaveFile {
+        name: String,
+    },
 }
 
 impl Action {
     pub fn parse(json: &str, body_bytes: u64, rules: &Rules) -> Result<Self, Refusal> {
         if utf16_len(json) > limits::MESSAGE {
-            return invalid(format!("a call carries at most {} characters", limits::MESSAGE));
+            return invalid(format!(
+                "a call carries at most {} characters",
+                limits::MESSAGE
+            ));
         }
         let request = serde_json::from_str(json)
             .or_else(|error| invalid(clipped(&format!("this call is malformed: {error}"))))?;
         Ok(match request {
             Request::Submit { args } => {
                 let args = Args::of("submit", "{ text }", &args)?;
-                Self::Submit { text: args.text("text")?, generate: args.flag("generate") }
+                Self::Submit {
+                    text: args.text("text")?,
+                    generate: args.flag("generate"),
+                }
             }
             Request::Generate => Self::Generate,
             Request::Inject { args } => {
@@ -48,25 +76,50 @@ impl Action {
             }
             Request::StateRead { args } => {
                 let args = Args::of("state.read", "{ key }", &args)?;
-                Self::StateRead { scope: args.scope()?, key: args.key()? }
+                Self::StateRead {
+                    scope: args.scope()?,
+                    key: args.key()?,
+                }
             }
             Request::StateWrite { args, json } => {
                 let args = Args::of("state.write", "{ key, value }", &args)?;
-                Self::StateWrite { scope: args.scope()?, key: args.key()?, json: args.value(json)? }
+                Self::StateWrite {
+                    scope: args.scope()?,
+                    key: args.key()?,
+                    json: args.value(json)?,
+                }
             }
-            Request::Fetch { url, method, headers, font } => {
+            Request::Fetch {
+                url,
+                method,
+                headers,
+                font,
+            } => {
                 let draft = if font {
                     Draft::get(&url)
                 } else {
-                    Draft { url: &url, method: &method, headers: &headers, body_bytes }
+                    Draft {
+                        url: &url,
+                        method: &method,
+                        headers: &headers,
+                        body_bytes,
+                    }
                 };
-                Self::Fetch { request: rules.check(draft)?, font }
+                Self::Fetch {
+                    request: rules.check(draft)?,
+                    font,
+                }
             }
             Request::Copy { text } => Self::Copy { text },
             Request::SaveFile { .. } if body_bytes > limits::SAVED_FILE => {
-                return invalid(format!("a saved file has at most {} bytes", limits::SAVED_FILE));
+                return invalid(format!(
+                    "a saved file has at most {} bytes",
+                    limits::SAVED_FILE
+                ));
             }
-            Request::SaveFile { name } => Self::SaveFile { name: file_name(&name) },
+            Request::SaveFile { name } => Self::SaveFile {
+                name: file_name(&name),
+            },
         })
     }
 
@@ -112,7 +165,10 @@ impl ember_policy::Action for Action {
             Self::Inject { .. } => Permission::Inject,
             Self::StateRead { .. } => Permission::StateRead,
             Self::StateWrite { .. } => Permission::StateWrite,
-            Self::Fetch { request, font: false } => return Need::Origin(request.origin().into()),
+            Self::Fetch {
+                request,
+                font: false,
+            } => return Need::Origin(request.origin().into()),
             Self::Fetch { .. } | Self::Copy { .. } | Self::SaveFile { .. } => return Need::Nothing,
         })
     }
@@ -154,7 +210,9 @@ impl<'a> Args<'a> {
         let valid = |name: &str| {
             name.len() <= longest
                 && name.starts_with(|it: char| it.is_ascii_alphanumeric())
-                && name.chars().all(|it| it.is_ascii_alphanumeric() || signs.contains(it))
+                && name
+                    .chars()
+                    .all(|it| it.is_ascii_alphanumeric() || signs.contains(it))
         };
         match &self.fields[field] {
             Value::Null => Ok("default".into()),
@@ -177,7 +235,10 @@ impl<'a> Args<'a> {
         match depth.as_u64().and_then(|depth| u32::try_from(depth).ok()) {
             Some(depth) if depth <= limits::INJECTION_DEPTH => Ok(depth),
             _ if depth.is_null() => Ok(0),
-            _ => self.wrong("depth", &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH)),
+            _ => self.wrong(
+                "depth",
+                &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
+            ),
         }
     }
 
@@ -191,11 +252,15 @@ impl<'a> Args<'a> {
 
     fn value(&self, json: Option<String>) -> Result<String, Refusal> {
         match json {
-            Some(json) if json.len() > limits::STATE_VALUE => {
-                self.wrong("value", &format!("at most {} bytes as JSON", limits::STATE_VALUE))
-            }
+            Some(json) if json.len() > limits::STATE_VALUE => self.wrong(
+                "value",
+                &format!("at most {} bytes as JSON", limits::STATE_VALUE),
+            ),
             Some(json) if serde_json::from_str::<&RawValue>(&json).is_ok() => Ok(json),
-            _ => self.wrong("value", "something that JSON can hold; write null to clear a key"),
+            _ => self.wrong(
+                "value",
+                "something that JSON can hold; write null to clear a key",
+            ),
         }
     }
 }
@@ -207,7 +272,11 @@ fn invalid<T>(message: String) -> Result<T, Refusal> {
 /// A name without folders, and without the direction marks that disguise an extension.
 fn file_name(wanted: &str) -> String {
     let plain = |it: char| it.is_alphanumeric() || " .,_-()[]+".contains(it);
-    let name: String = wanted.chars().take(120).map(|it| if plain(it) { it } else { '_' }).collect();
+    let name: String = wanted
+        .chars()
+        .take(120)
+        .map(|it| if plain(it) { it } else { '_' })
+        .collect();
     match name.trim_matches([' ', '.']) {
         "" => "download".into(),
         name => name.into(),

@@ -26,7 +26,9 @@ pub(crate) enum Matter {
     BeforeStart(Question),
     /// The user wants to change an earlier no.
     Review(Question),
-    OldMessage { text: String },
+    OldMessage {
+        text: String,
+    },
     Download,
 }
 
@@ -39,10 +41,19 @@ impl Engine {
     /// Puts a request on the card, unless one is there already.
     pub(crate) fn ask(&mut self, id: SessionId, matter: Matter) {
         let number = self.fresh_number();
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         if session.ask.is_none() {
-            let after_click = session.frame.as_ref().is_some_and(|it| it.clicks.is_live(self.now));
-            session.ask = Some(Asking { number, after_click, matter });
+            let after_click = session
+                .frame
+                .as_ref()
+                .is_some_and(|it| it.clicks.is_live(self.now));
+            session.ask = Some(Asking {
+                number,
+                after_click,
+                matter,
+            });
             session.card_is_stale = true;
         }
     }
@@ -82,7 +93,11 @@ impl Engine {
             waiting.action.takes_a_turn()
                 && std::mem::discriminant(&it.action) == std::mem::discriminant(&waiting.action)
         };
-        let replaced = frame.waiting.iter().position(same_kind).map(|at| frame.waiting.remove(at));
+        let replaced = frame
+            .waiting
+            .iter()
+            .position(same_kind)
+            .map(|at| frame.waiting.remove(at));
         frame.waiting.push(waiting);
         if let Some(Waiting { call, .. }) = replaced {
             self.reject(Some(id), call, &Refusal::Replaced);
@@ -94,7 +109,10 @@ impl Engine {
 
     /// Returns whether the call was waiting.
     pub(crate) fn stop_waiting(&mut self, call: CallId) -> bool {
-        let mut frames = self.sessions.values_mut().filter_map(|session| session.frame.as_mut());
+        let mut frames = self
+            .sessions
+            .values_mut()
+            .filter_map(|session| session.frame.as_mut());
         frames.any(|frame| frame.waiting.extract_if(.., |it| it.call == call).count() > 0)
     }
 
@@ -106,17 +124,28 @@ impl Engine {
 
     pub(crate) fn answer(&mut self, slot: SlotId, number: u32, choice: Choice, host: HostState) {
         let now = self.now;
-        let Some(id) = self.session_of_slot(slot) else { return };
-        let Some(session) = self.sessions.get_mut(&id) else { return };
-        let Some(ask) = session.ask.take_if(|ask| ask.number == number) else { return };
+        let Some(id) = self.session_of_slot(slot) else {
+            return;
+        };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
+        let Some(ask) = session.ask.take_if(|ask| ask.number == number) else {
+            return;
+        };
         session.card_is_stale = true;
         let allowed = choice != Choice::Deny;
         match ask.matter {
             Matter::Download => return self.answer_download(id, allowed),
             Matter::OldMessage { .. } if allowed => self.give_the_floor(id),
             Matter::OldMessage { .. } => {
-                let Ok(frame) = self.frame_mut(id) else { return };
-                let turns: Vec<_> = frame.waiting.extract_if(.., |it| it.action.takes_a_turn()).collect();
+                let Ok(frame) = self.frame_mut(id) else {
+                    return;
+                };
+                let turns: Vec<_> = frame
+                    .waiting
+                    .extract_if(.., |it| it.action.takes_a_turn())
+                    .collect();
                 for Waiting { call, .. } in turns {
                     self.reject(Some(id), call, &Refusal::NotConfirmed);
                 }
@@ -125,7 +154,10 @@ impl Engine {
                 self.decide(id, &question, choice, host);
             }
             Matter::Review(question) => {
-                let missed = session.frame.as_ref().is_some_and(|frame| frame.missed_a_call);
+                let missed = session
+                    .frame
+                    .as_ref()
+                    .is_some_and(|frame| frame.missed_a_call);
                 self.decide(id, &question, choice, host);
                 if allowed && missed {
                     self.restart(id);
@@ -133,7 +165,9 @@ impl Engine {
             }
         }
         // Refusals are recorded first, while the click that led to them still counts as live.
-        let waiting = self.frame_mut(id).map(|frame| std::mem::take(&mut frame.waiting));
+        let waiting = self
+            .frame_mut(id)
+            .map(|frame| std::mem::take(&mut frame.waiting));
         if allowed && let Ok(frame) = self.frame_mut(id) {
             frame.clicks.resume(true, now);
         }
@@ -149,10 +183,21 @@ impl Engine {
             Choice::Deny => (Answer::Deny, "denied"),
             Choice::Always => (Answer::Always, "allowed always in this chat"),
         };
-        self.settings.grants.record(self.sessions[&id].subject(), question, answer, self.now);
-        let names = question.permissions.iter().map(|permission| permission.name());
-        let names: Vec<_> = names.chain(question.origins.iter().map(String::as_str)).collect();
-        self.record(id, Topic::Permission, &format!("{word}: {}", names.join(", ")));
+        self.settings
+            .grants
+            .record(self.sessions[&id].subject(), question, answer, self.now);
+        let names = question
+            .permissions
+            .iter()
+            .map(|permission| permission.name());
+        let names: Vec<_> = names
+            .chain(question.origins.iter().map(String::as_str))
+            .collect();
+        self.record(
+            id,
+            Topic::Permission,
+            &format!("{word}: {}", names.join(", ")),
+        );
         self.grants_changed(host);
     }
 
@@ -162,7 +207,9 @@ impl Engine {
         let now = self.now;
         let opened = self.sessions.iter().filter(|(_, session)| session.opened);
         for id in opened.map(|(&id, _)| id).collect::<Vec<_>>() {
-            let Some(session) = self.sessions.get_mut(&id) else { continue };
+            let Some(session) = self.sessions.get_mut(&id) else {
+                continue;
+            };
             let grants = &self.settings.grants;
             session.card_is_stale = true;
             if !grants.allows(session.subject(), Permission::Inject) {
@@ -170,17 +217,24 @@ impl Engine {
             }
             // A standing rule, or an answer about an identical block, can settle this request.
             let settled = session.ask.as_ref().is_some_and(|ask| match &ask.matter {
-                Matter::Permissions(it) | Matter::BeforeStart(it) => !grants.is_open(session.subject(), it),
+                Matter::Permissions(it) | Matter::BeforeStart(it) => {
+                    !grants.is_open(session.subject(), it)
+                }
                 _ => false,
             });
             if !settled {
                 continue;
             }
             session.ask = None;
-            let Some(frame) = &mut session.frame else { continue };
+            let Some(frame) = &mut session.frame else {
+                continue;
+            };
             // The user answered elsewhere, so a choice made here earlier must not go out now.
             frame.clicks.resume(false, now);
-            let (turns, rest): (Vec<_>, _) = frame.waiting.drain(..).partition(|it| it.action.takes_a_turn());
+            let (turns, rest): (Vec<_>, _) = frame
+                .waiting
+                .drain(..)
+                .partition(|it| it.action.takes_a_turn());
             for Waiting { call, .. } in turns {
                 self.reject(Some(id), call, &Refusal::Replaced);
             }
@@ -191,7 +245,10 @@ impl Engine {
 
     fn retry(&mut self, id: SessionId, waiting: Vec<Waiting>, host: HostState) {
         for Waiting { call, action } in waiting {
-            let verdict = self.settings.grants.authorize(self.sessions[&id].subject(), action);
+            let verdict = self
+                .settings
+                .grants
+                .authorize(self.sessions[&id].subject(), action);
             if let Err(refusal) = self.proceed(id, call, verdict, host) {
                 self.reject(Some(id), call, &refusal);
             }

@@ -20,7 +20,11 @@ use crate::text::short_hash;
 /// Formatted text may reach the page a little later, or never.
 const UNUSED_LIFETIME_MS: Millis = 10_000;
 
-const STAND_IN_TITLES: [&str; 3] = ["Untitled artifact", "Legacy Ember artifact", "Interactive HTML"];
+const STAND_IN_TITLES: [&str; 3] = [
+    "Untitled artifact",
+    "Legacy Ember artifact",
+    "Interactive HTML",
+];
 
 pub(crate) struct Blocks {
     secret: String,
@@ -56,10 +60,21 @@ impl Found {
         let parse = || {
             let artifact = self.block.artifact()?;
             let analysis = code::analyze(artifact.manifest().runtime, artifact.source());
-            let origins = analysis.origins.iter().flat_map(|it| self.rules.origin(it)).collect();
-            Ok(Parsed { digest: artifact.digest(), artifact, analysis, origins })
+            let origins = analysis
+                .origins
+                .iter()
+                .flat_map(|it| self.rules.origin(it))
+                .collect();
+            Ok(Parsed {
+                digest: artifact.digest(),
+                artifact,
+                analysis,
+                origins,
+            })
         };
-        self.parsed.get_or_init(|| reading(self.fingerprint, parse)).as_ref()
+        self.parsed
+            .get_or_init(|| reading(self.fingerprint, parse))
+            .as_ref()
     }
 
     /// The title, if the author gave one. The stand-ins that digests need tell a reader nothing.
@@ -69,14 +84,21 @@ impl Found {
     }
 
     pub fn id(&self) -> Option<&str> {
-        self.id.get_or_init(|| reading(self.fingerprint, || self.block.declared_id())).as_deref()
+        self.id
+            .get_or_init(|| reading(self.fingerprint, || self.block.declared_id()))
+            .as_deref()
     }
 }
 
 impl Blocks {
     pub fn new(secret: String, crashed_on: Vec<u32>) -> Self {
         let prefix = format!("ember{}", &short_hash(&["prefix", &secret])[..8]);
-        Self { secret, prefix, crashed_on, known: HashMap::new() }
+        Self {
+            secret,
+            prefix,
+            crashed_on,
+            known: HashMap::new(),
+        }
     }
 
     pub fn get(&self, token: &str) -> Option<&Rc<Found>> {
@@ -96,11 +118,25 @@ impl Blocks {
 
     fn remember(&mut self, block: Block, rules: &Rc<Rules>, now: Millis) -> String {
         let kind = format!("{:?} {}", block.form, block.closed);
-        let token = format!("{}{}", self.prefix, short_hash(&[&self.secret, &kind, &block.body]));
+        let token = format!(
+            "{}{}",
+            self.prefix,
+            short_hash(&[&self.secret, &kind, &block.body])
+        );
         let fingerprint = u32::from_str_radix(&token[token.len() - 8..], 16).unwrap_or(0) | 1;
         let unreadable = self.crashed_on.contains(&fingerprint);
-        let found = Found { block, fingerprint, unreadable, rules: rules.clone(), parsed: OnceCell::new(), id: OnceCell::new() };
-        self.known.entry(token.clone()).or_insert_with(|| (Rc::new(found), now)).1 = now;
+        let found = Found {
+            block,
+            fingerprint,
+            unreadable,
+            rules: rules.clone(),
+            parsed: OnceCell::new(),
+            id: OnceCell::new(),
+        };
+        self.known
+            .entry(token.clone())
+            .or_insert_with(|| (Rc::new(found), now))
+            .1 = now;
         token
     }
 }
@@ -116,19 +152,30 @@ impl Engine {
             return None;
         }
         let stored = message.mark.clone().unwrap_or_default();
-        let found_cut = message.received.as_deref().and_then(|it| falsely_closed(&blocks, it));
-        let mark = (found_cut.is_some() && found_cut != stored.cut_off)
-            .then(|| Mark { cut_off: found_cut.clone(), ..stored.clone() });
+        let found_cut = message
+            .received
+            .as_deref()
+            .and_then(|it| falsely_closed(&blocks, it));
+        let mark = (found_cut.is_some() && found_cut != stored.cut_off).then(|| Mark {
+            cut_off: found_cut.clone(),
+            ..stored.clone()
+        });
         let cut_off = found_cut.or(stored.cut_off);
 
-        let mut formatted = Formatted { text: String::new(), tokens: Vec::new(), mark };
+        let mut formatted = Formatted {
+            text: String::new(),
+            tokens: Vec::new(),
+            mark,
+        };
         let mut copied = 0;
         for mut block in blocks {
             let span = block.span.clone();
             let token = if message.streaming {
                 format!("{}pending", self.blocks.prefix)
             } else {
-                block.closed &= cut_off.as_ref().is_none_or(|it| *it != short_hash(&[&block.body]));
+                block.closed &= cut_off
+                    .as_ref()
+                    .is_none_or(|it| *it != short_hash(&[&block.body]));
                 self.blocks.remember(block, &self.rules, now)
             };
             let before = &text[copied..span.start];
@@ -153,16 +200,31 @@ fn push_paragraph(out: &mut String, token: &str, line_start: Option<&str>, after
         out.extend(["\n", margin]);
     }
     out.push_str(token);
-    if after.trim_start_matches([' ', '\t']).starts_with(['\r', '\n']) {
+    if after
+        .trim_start_matches([' ', '\t'])
+        .starts_with(['\r', '\n'])
+    {
         out.extend(["\n", margin]);
     }
 }
 
 /// The hash of the block that was still open in `received` and that the host has closed.
 fn falsely_closed(blocks: &[Block], received: &str) -> Option<String> {
-    let open = ember_format::scan(received).pop().filter(|block| !block.closed)?;
-    let start = open.body.trim_start().lines().next().unwrap_or_default().trim_end();
-    let twin = blocks.iter().rfind(|block| block.body.trim_start().starts_with(start));
+    let open = ember_format::scan(received)
+        .pop()
+        .filter(|block| !block.closed)?;
+    let start = open
+        .body
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .trim_end();
+    let twin = blocks
+        .iter()
+        .rfind(|block| block.body.trim_start().starts_with(start));
     // A regex script may have changed the block's start; the last one is then the safe guess.
-    twin.or(blocks.last()).filter(|block| block.closed).map(|block| short_hash(&[&block.body]))
+    twin.or(blocks.last())
+        .filter(|block| block.closed)
+        .map(|block| short_hash(&[&block.body]))
 }

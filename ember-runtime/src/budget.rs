@@ -12,7 +12,12 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new((burst, per_second): (u32, u32)) -> Self {
-        Self { burst: burst.into(), per_second: per_second.into(), used: 0, at: 0 }
+        Self {
+            burst: burst.into(),
+            per_second: per_second.into(),
+            used: 0,
+            at: 0,
+        }
     }
 
     /// Takes one, if there is one left.

@@ -55,10 +55,15 @@ impl Engine {
                 self.resolve(call, format!(r#"{{"injected":false,"id":"{name}"}}"#));
                 return Ok(());
             }
-            Action::StateWrite { .. } if session.touched.is_none() && self.is_superseded(session) => {
+            Action::StateWrite { .. }
+                if session.touched.is_none() && self.is_superseded(session) =>
+            {
                 return Err(Refusal::Superseded);
             }
-            Action::Fetch { request, font: true } if !self.may_load_font(session, request.url()) => {
+            Action::Fetch {
+                request,
+                font: true,
+            } if !self.may_load_font(session, request.url()) => {
                 return Err(Refusal::Font);
             }
             _ => self.check_turn(action, host)?,
@@ -96,20 +101,33 @@ impl Engine {
     ) -> Result<(), Refusal> {
         let action = authorized.into_action();
         self.check_turn(&action, host)?;
-        let topic = if matches!(action, Action::Fetch { .. }) { Topic::Network } else { Topic::Call };
+        let topic = if matches!(action, Action::Fetch { .. }) {
+            Topic::Network
+        } else {
+            Topic::Call
+        };
         self.record(id, topic, &action.describe());
         let nothing = Job::Plain { result: "null" };
         match action {
             Action::Submit { text, generate } => self.submit(id, call, &text, generate),
             Action::Generate => self.generate(id, call),
-            Action::Inject { id: name, content, depth, ephemeral } => {
+            Action::Inject {
+                id: name,
+                content,
+                depth,
+                ephemeral,
+            } => {
                 self.inject(id, call, name, &content, depth, ephemeral)?;
             }
             Action::StateRead { scope, key } => self.read_state(id, call, scope, &key)?,
-            Action::StateWrite { scope, key, json } => self.write_state(id, call, scope, &key, json)?,
+            Action::StateWrite { scope, key, json } => {
+                self.write_state(id, call, scope, &key, json)?
+            }
             Action::Fetch { request, font } => self.fetch(id, call, request, font)?,
             Action::Copy { text } => self.start(id, call, nothing, Effect::Copy { call, text }),
-            Action::SaveFile { name } => self.start(id, call, nothing, Effect::SaveFile { call, name }),
+            Action::SaveFile { name } => {
+                self.start(id, call, nothing, Effect::SaveFile { call, name })
+            }
         }
         Ok(())
     }
@@ -124,10 +142,16 @@ impl Engine {
         if let Some(turn) = self.turn.take_if(|turn| turn.call == call) {
             return self.advance_turn(turn, outcome, host);
         }
-        let Some(Running { session, job }) = self.running.remove(&call) else { return };
+        let Some(Running { session, job }) = self.running.remove(&call) else {
+            return;
+        };
         match (job, outcome) {
-            (Job::Fetch { url, font }, outcome) => self.finish_fetch(session, call, &url, font, outcome),
-            (_, Outcome::Failed { message }) => self.reject(Some(session), call, &Refusal::Failed(message)),
+            (Job::Fetch { url, font }, outcome) => {
+                self.finish_fetch(session, call, &url, font, outcome)
+            }
+            (_, Outcome::Failed { message }) => {
+                self.reject(Some(session), call, &Refusal::Failed(message))
+            }
             (Job::Plain { result }, _) => self.resolve(call, result.into()),
         }
     }
@@ -135,12 +159,21 @@ impl Engine {
     /// Only a request can be called off; anything else has either happened or not begun.
     pub(crate) fn cancel(&mut self, call: CallId) {
         let is_fetch = |it: &Running| matches!(it.job, Job::Fetch { .. });
-        if let Some(id) = self.running.get(&call).filter(|it| is_fetch(it)).map(|it| it.session) {
+        if let Some(id) = self
+            .running
+            .get(&call)
+            .filter(|it| is_fetch(it))
+            .map(|it| it.session)
+        {
             self.abort_fetch(id, call);
         } else if !self.stop_waiting(call) {
             return;
         }
-        self.reject(None, call, &Refusal::Failed("the app called this off".into()));
+        self.reject(
+            None,
+            call,
+            &Refusal::Failed("the app called this off".into()),
+        );
     }
 
     pub(crate) fn resolve(&mut self, call: CallId, json: String) {
@@ -159,6 +192,10 @@ impl Engine {
                 frame.last_denial = Some(message.clone());
             }
         }
-        self.effects.push(Effect::Reject { call, name: refusal.name().into(), message });
+        self.effects.push(Effect::Reject {
+            call,
+            name: refusal.name().into(),
+            message,
+        });
     }
 }

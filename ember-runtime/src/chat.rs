@@ -19,7 +19,9 @@ impl Engine {
         self.close_chat();
         let mut store = Store::load(&opened.stored);
         if store.is_unreadable() {
-            self.effects.push(Effect::Warn { warning: Warning::ChatDataUnreadable });
+            self.effects.push(Effect::Warn {
+                warning: Warning::ChatDataUnreadable,
+            });
         } else {
             store.replay(opened.journal, opened.from_server, &mut self.effects);
         }

@@ -50,9 +50,14 @@ pub(crate) struct Running {
 }
 
 pub(crate) enum Job {
-    Fetch { url: String, font: bool },
+    Fetch {
+        url: String,
+        font: bool,
+    },
     /// Resolves to this JSON if all goes well.
-    Plain { result: &'static str },
+    Plain {
+        result: &'static str,
+    },
 }
 
 impl Engine {
@@ -60,7 +65,9 @@ impl Engine {
         let settings = Settings::load(&setup.settings);
         let mut effects = Vec::new();
         if settings.is_unreadable() {
-            effects.push(Effect::Warn { warning: Warning::SettingsUnreadable });
+            effects.push(Effect::Warn {
+                warning: Warning::SettingsUnreadable,
+            });
         }
         Self {
             now: 0,
@@ -91,19 +98,44 @@ impl Engine {
             Event::ChatClosed => self.close_chat(),
             Event::Page { page } => self.reconcile(page),
             Event::Viewport { near, far } => self.move_viewport(&near, &far),
-            Event::Call { frame, call, request, body_bytes, input, host } => {
+            Event::Call {
+                frame,
+                call,
+                request,
+                body_bytes,
+                input,
+                host,
+            } => {
                 self.receive_call(frame, call, &request, body_bytes, input, host);
             }
-            Event::Notice { frame, notice, input } => self.receive_notice(frame, &notice, input),
+            Event::Notice {
+                frame,
+                notice,
+                input,
+            } => self.receive_notice(frame, &notice, input),
             Event::Cancel { call } => self.cancel(call),
             Event::Received { call, bytes } => self.count_bytes(call, bytes),
-            Event::Done { call, outcome, host } => self.finish(call, outcome, host),
+            Event::Done {
+                call,
+                outcome,
+                host,
+            } => self.finish(call, outcome, host),
             Event::FrameLost { frame, navigated } => self.lose_frame(frame, navigated),
-            Event::Answer { slot, ask, choice, host } => self.answer(slot, ask, choice, host),
+            Event::Answer {
+                slot,
+                ask,
+                choice,
+                host,
+            } => self.answer(slot, ask, choice, host),
             Event::Command { slot, command } => self.command(slot, command),
             Event::FileLoaded { file, outcome } => self.files.loaded(file, outcome),
-            Event::GenerationStarted { generation, dry_run, character } => {
-                self.prompts.start_generation(&generation, dry_run, character);
+            Event::GenerationStarted {
+                generation,
+                dry_run,
+                character,
+            } => {
+                self.prompts
+                    .start_generation(&generation, dry_run, character);
             }
             Event::PromptBuilt => self.use_ephemerals(),
             Event::GenerationEnded => self.drop_ephemerals(),
@@ -138,7 +170,10 @@ impl Engine {
         self.settle_watch();
         self.effects.extend(mounts);
 
-        let frames = self.sessions.values().filter_map(|session| session.frame.as_ref());
+        let frames = self
+            .sessions
+            .values()
+            .filter_map(|session| session.frame.as_ref());
         let due = frames
             .flat_map(|frame| [frame.queue.deadline(), frame.start_deadline(self.now)])
             .chain([self.chat.as_ref().and_then(|chat| chat.storage.deadline())])

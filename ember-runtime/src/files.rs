@@ -19,26 +19,39 @@ impl Files {
     }
 
     pub fn forget_failures(&mut self) {
-        self.0.retain(|_, outcome| matches!(outcome, None | Some(FileOutcome::Ready)));
+        self.0
+            .retain(|_, outcome| matches!(outcome, None | Some(FileOutcome::Ready)));
     }
 
     /// The app's files that can only be had by a download.
     pub fn to_download<'a>(&self, session: &'a Session) -> impl Iterator<Item = &'a LibraryUse> {
-        session.page.iter().flat_map(|page| &page.libraries).filter(|library| {
-            library.cdn.is_some() && self.0.get(&library.file) == Some(&Some(FileOutcome::Missing))
-        })
+        session
+            .page
+            .iter()
+            .flat_map(|page| &page.libraries)
+            .filter(|library| {
+                library.cdn.is_some()
+                    && self.0.get(&library.file) == Some(&Some(FileOutcome::Missing))
+            })
     }
 
     fn load(&mut self, library: &LibraryUse, download: Option<String>) -> Effect {
         self.0.insert(library.file.clone(), None);
-        Effect::LoadFile { file: library.file.clone(), binary: library.binary, pinned: library.integrity.is_some(), download }
+        Effect::LoadFile {
+            file: library.file.clone(),
+            binary: library.binary,
+            pinned: library.integrity.is_some(),
+            download,
+        }
     }
 }
 
 impl Engine {
     /// Starts whatever loading is left to do, and returns whether all the files are there.
     pub(crate) fn has_libraries(&mut self, id: SessionId) -> bool {
-        let Some(page) = self.sessions.get(&id).and_then(|it| it.page.as_ref()) else { return false };
+        let Some(page) = self.sessions.get(&id).and_then(|it| it.page.as_ref()) else {
+            return false;
+        };
         let (mut loading, mut missing, mut failure) = (false, false, None);
         for library in &page.libraries {
             if !self.files.0.contains_key(&library.file) {
@@ -71,13 +84,21 @@ impl Engine {
     }
 
     pub(crate) fn answer_download(&mut self, id: SessionId, allowed: bool) {
-        let wanted: Vec<_> = self.files.to_download(&self.sessions[&id]).cloned().collect();
+        let wanted: Vec<_> = self
+            .files
+            .to_download(&self.sessions[&id])
+            .cloned()
+            .collect();
         if let Some(library) = wanted.first().filter(|_| !allowed) {
             let title = &library.title;
-            return self.fail(id, format!("{title} is not installed, and its download was declined"));
+            return self.fail(
+                id,
+                format!("{title} is not installed, and its download was declined"),
+            );
         }
         for library in wanted {
-            self.effects.push(self.files.load(&library, library.cdn.clone()));
+            self.effects
+                .push(self.files.load(&library, library.cdn.clone()));
         }
         // Other apps may have been asking for the same files.
         for id in self.sessions.keys().copied().collect::<Vec<_>>() {

@@ -47,9 +47,16 @@ impl Log {
 
 impl Engine {
     pub(crate) fn record(&mut self, id: SessionId, topic: Topic, text: &str) {
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         let app = session.subject().title.clone();
-        let entry = LogEntry { at: self.now, app, topic, text: clipped(text) };
+        let entry = LogEntry {
+            at: self.now,
+            app,
+            topic,
+            text: clipped(text),
+        };
         if !matches!(topic, Topic::Console { .. }) {
             self.log.push(entry.clone());
         }

@@ -21,7 +21,11 @@ impl Engine {
     /// Apps start one after another, the newest message first. If one freezes the page as it
     /// starts, we then know which.
     pub(crate) fn settle_frames(&mut self) -> Option<Effect> {
-        let mut touches: Vec<_> = self.sessions.iter().filter_map(|(&id, it)| Some((it.touched?, id))).collect();
+        let mut touches: Vec<_> = self
+            .sessions
+            .iter()
+            .filter_map(|(&id, it)| Some((it.touched?, id)))
+            .collect();
         touches.sort_unstable_by_key(|&touch| Reverse(touch));
         touches.truncate(limits::KEPT_FRAMES);
 
@@ -32,7 +36,9 @@ impl Engine {
             let kept = self.settings.options.run_apps && touches.iter().any(|&(_, it)| it == id);
             match session.frame {
                 Some(_) if !wanted && !kept => far.push(id),
-                None if wanted && !session.halted => due.push((Reverse(session.index), session.key.ordinal, id)),
+                None if wanted && !session.halted => {
+                    due.push((Reverse(session.index), session.key.ordinal, id))
+                }
                 _ => {}
             }
         }
@@ -52,7 +58,10 @@ impl Engine {
         let Some(chat) = &self.chat else { return };
         let grants = &self.settings.grants;
         let has_grants = grants.rules().iter().any(|rule| rule.chat == chat.key)
-            || grants.decisions().iter().any(|decision| decision.chat == chat.key);
+            || grants
+                .decisions()
+                .iter()
+                .any(|decision| decision.chat == chat.key);
         for session in self.sessions.values_mut() {
             session.eager = has_grants
                 && chat.timeline.is_recent(session.index)
@@ -62,7 +71,9 @@ impl Engine {
 
     /// Takes the app as far as it can go without a frame. Returns whether it can start.
     fn prepare(&mut self, id: SessionId) -> bool {
-        let Some(session) = self.sessions.get_mut(&id) else { return false };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return false;
+        };
         session.card_is_stale |= !std::mem::replace(&mut session.opened, true);
         let found = session.found.clone();
         let parsed = match found.parsed() {
@@ -75,8 +86,17 @@ impl Engine {
         }
         if session.page.is_none() {
             let manifest = parsed.artifact.manifest();
-            let options = Options { guard_loops: session.guard_loops };
-            let build = || page::build(manifest.runtime, parsed.artifact.source(), &manifest.libraries, options);
+            let options = Options {
+                guard_loops: session.guard_loops,
+            };
+            let build = || {
+                page::build(
+                    manifest.runtime,
+                    parsed.artifact.source(),
+                    &manifest.libraries,
+                    options,
+                )
+            };
             match reading(found.fingerprint, build) {
                 Ok(page) => session.page = Some(page),
                 Err(error) => {
@@ -90,7 +110,9 @@ impl Engine {
         }
         for need in parsed.analysis.needs.iter().filter(|need| need.synchronous) {
             let need = Need::Permission(need.permission);
-            if let Verdict::Ask(_, question) = self.settings.grants.authorize(session.subject(), need) {
+            if let Verdict::Ask(_, question) =
+                self.settings.grants.authorize(session.subject(), need)
+            {
                 self.ask(id, Matter::BeforeStart(question));
                 return false;
             }
@@ -115,20 +137,39 @@ impl Engine {
         });
         let mut frame = Frame::new(number, self.now);
         let denied = |permission| !self.settings.grants.allows(session.subject(), permission);
-        frame.missed_a_call = parsed.analysis.needs.iter().any(|it| it.synchronous && denied(it.permission));
+        frame.missed_a_call = parsed
+            .analysis
+            .needs
+            .iter()
+            .any(|it| it.synchronous && denied(it.permission));
         session.frame = Some(frame);
         let slot = session.slot;
         self.record(id, Topic::Frame, "started");
-        Some(Effect::Mount { slot, frame: number, start, max_message: limits::MESSAGE })
+        Some(Effect::Mount {
+            slot,
+            frame: number,
+            start,
+            max_message: limits::MESSAGE,
+        })
     }
 
     pub(crate) fn unmount(&mut self, id: SessionId) {
-        let Some(session) = self.sessions.get_mut(&id) else { return };
-        let Some(mut frame) = session.frame.take() else { return };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
+        let Some(mut frame) = session.frame.take() else {
+            return;
+        };
         session.ask = None;
         session.card_is_stale = true;
         self.running.retain(|_, running| running.session != id);
-        self.effects.extend(frame.queue.drain().into_iter().map(|call| Effect::AbortFetch { call }));
+        self.effects.extend(
+            frame
+                .queue
+                .drain()
+                .into_iter()
+                .map(|call| Effect::AbortFetch { call }),
+        );
         self.effects.push(Effect::Unmount { frame: frame.id });
         self.record(id, Topic::Frame, "stopped");
     }
@@ -144,14 +185,20 @@ impl Engine {
 
     /// Starts the app from nothing, as after a reload of the page. A cut-off block stays down.
     pub(crate) fn restart(&mut self, id: SessionId) {
-        if self.sessions.get(&id).is_some_and(|session| session.found.block.closed) {
+        if self
+            .sessions
+            .get(&id)
+            .is_some_and(|session| session.found.block.closed)
+        {
             self.reset(id, None);
         }
     }
 
     fn reset(&mut self, id: SessionId, trouble: Option<Trouble>) {
         self.unmount(id);
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         session.halted = trouble.is_some();
         session.trouble = trouble;
         session.height = None;
@@ -163,8 +210,12 @@ impl Engine {
     }
 
     pub(crate) fn command(&mut self, slot: SlotId, command: Command) {
-        let Some(id) = self.session_of_slot(slot) else { return };
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(id) = self.session_of_slot(slot) else {
+            return;
+        };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         match command {
             Command::Review => {
                 if let Some(question) = self.settings.grants.denied(session.subject()) {
@@ -181,6 +232,9 @@ impl Engine {
     }
 
     pub(crate) fn frame_mut(&mut self, id: SessionId) -> Result<&mut Frame, Refusal> {
-        self.sessions.get_mut(&id).and_then(|session| session.frame.as_mut()).ok_or(Refusal::Ended)
+        self.sessions
+            .get_mut(&id)
+            .and_then(|session| session.frame.as_mut())
+            .ok_or(Refusal::Ended)
     }
 }

@@ -22,7 +22,13 @@ impl Engine {
     ) -> Result<(), Refusal> {
         let (now, url) = (self.now, request.url().to_owned());
         let steps = self.frame_mut(id)?.queue.push(call, request, now)?;
-        self.running.insert(call, Running { session: id, job: Job::Fetch { url, font } });
+        self.running.insert(
+            call,
+            Running {
+                session: id,
+                job: Job::Fetch { url, font },
+            },
+        );
         self.follow(id, steps);
         Ok(())
     }
@@ -33,14 +39,21 @@ impl Engine {
             let mut fonts = parsed.analysis.fonts.iter();
             fonts.any(|font| self.normalized(font).as_deref() == Some(url))
         });
-        let in_stylesheet = session.frame.as_ref().is_some_and(|frame| frame.fonts.contains(url));
+        let in_stylesheet = session
+            .frame
+            .as_ref()
+            .is_some_and(|frame| frame.fonts.contains(url));
         self.chat.as_ref().is_some_and(|chat| chat.external_media) && (in_source || in_stylesheet)
     }
 
     pub(crate) fn count_bytes(&mut self, call: CallId, bytes: u64) {
         let now = self.now;
-        let Some(id) = self.running.get(&call).map(|running| running.session) else { return };
-        let steps = self.frame_mut(id).map(|frame| frame.queue.received(call, bytes, now));
+        let Some(id) = self.running.get(&call).map(|running| running.session) else {
+            return;
+        };
+        let steps = self
+            .frame_mut(id)
+            .map(|frame| frame.queue.received(call, bytes, now));
         self.follow(id, steps.unwrap_or_default());
     }
 
@@ -76,8 +89,13 @@ impl Engine {
     }
 
     pub(crate) fn expire_requests(&mut self) {
-        let frames = self.sessions.iter_mut().filter_map(|(&id, it)| Some((id, it.frame.as_mut()?)));
-        let expired: Vec<_> = frames.map(|(id, frame)| (id, frame.queue.expire(self.now))).collect();
+        let frames = self
+            .sessions
+            .iter_mut()
+            .filter_map(|(&id, it)| Some((id, it.frame.as_mut()?)));
+        let expired: Vec<_> = frames
+            .map(|(id, frame)| (id, frame.queue.expire(self.now)))
+            .collect();
         for (id, steps) in expired {
             self.follow(id, steps);
         }
@@ -85,7 +103,9 @@ impl Engine {
 
     fn leave_queue(&mut self, id: SessionId, call: CallId) {
         let now = self.now;
-        let steps = self.frame_mut(id).map(|frame| frame.queue.finish(call, now));
+        let steps = self
+            .frame_mut(id)
+            .map(|frame| frame.queue.finish(call, now));
         self.follow(id, steps.unwrap_or_default());
     }
 
@@ -108,8 +128,13 @@ impl Engine {
     }
 
     fn learn_fonts(&mut self, id: SessionId, stylesheet: &str, css: &str) {
-        let Ok(base) = Url::parse(stylesheet) else { return };
-        let addresses = css.split("url(").skip(1).filter_map(|rest| rest.split_once(')'));
+        let Ok(base) = Url::parse(stylesheet) else {
+            return;
+        };
+        let addresses = css
+            .split("url(")
+            .skip(1)
+            .filter_map(|rest| rest.split_once(')'));
         let found: Vec<_> = addresses
             .filter_map(|(address, _)| base.join(address.trim().trim_matches(['"', '\''])).ok())
             .filter_map(|url| self.normalized(url.as_str()))
@@ -121,6 +146,12 @@ impl Engine {
     }
 
     fn normalized(&self, url: &str) -> Option<String> {
-        Some(self.rules.check(ember_broker::Draft::get(url)).ok()?.url().to_owned())
+        Some(
+            self.rules
+                .check(ember_broker::Draft::get(url))
+                .ok()?
+                .url()
+                .to_owned(),
+        )
     }
 }

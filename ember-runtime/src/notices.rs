@@ -28,12 +28,22 @@ impl Engine {
     }
 
     pub(crate) fn receive_notice(&mut self, frame: FrameId, json: &str, input: Input) {
-        let Some(id) = self.hear(frame, input) else { return };
-        let Ok(notice) = serde_json::from_str(json) else {
-            return self.record(id, Topic::Refusal, "a report from the app was malformed or too long");
+        let Some(id) = self.hear(frame, input) else {
+            return;
         };
-        let Some(session) = self.sessions.get_mut(&id) else { return };
-        let Some(frame) = &mut session.frame else { return };
+        let Ok(notice) = serde_json::from_str(json) else {
+            return self.record(
+                id,
+                Topic::Refusal,
+                "a report from the app was malformed or too long",
+            );
+        };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
+        let Some(frame) = &mut session.frame else {
+            return;
+        };
         match notice {
             Notice::Touched => {}
             Notice::Started => frame.starting_since = None,
@@ -41,22 +51,35 @@ impl Engine {
                 let before = session.height.replace(height);
                 session.card_is_stale |= before.is_none_or(|it| (it == 0) != (height == 0));
                 let height = height.min(limits::HEIGHT);
-                self.effects.push(Effect::Resize { slot: session.slot, height });
+                self.effects.push(Effect::Resize {
+                    slot: session.slot,
+                    height,
+                });
             }
             Notice::Console { level, text } => self.record(id, Topic::Console { level }, &text),
             Notice::Error { message, line } => {
                 // The first error is the cause; later ones tend to follow from it.
-                let denied = frame.last_denial.as_ref().is_some_and(|it| message.contains(it));
+                let denied = frame
+                    .last_denial
+                    .as_ref()
+                    .is_some_and(|it| message.contains(it));
                 if session.trouble.is_none() && !denied {
                     let skipped = session.found.block.source_line();
                     let line = line.map(|line| (line as usize).saturating_add(skipped));
-                    session.trouble = Some(Trouble::Error { message: clipped(&message), line });
+                    session.trouble = Some(Trouble::Error {
+                        message: clipped(&message),
+                        line,
+                    });
                     session.card_is_stale = true;
                 }
                 self.record(id, Topic::Error, &message);
             }
             Notice::Stuck => {
-                self.record(id, Topic::Error, "a loop did not end, and the app was stopped");
+                self.record(
+                    id,
+                    Topic::Error,
+                    "a loop did not end, and the app was stopped",
+                );
                 self.halt(id, Trouble::Stuck);
             }
             Notice::Storage { area, key, value } => self.change_storage(id, area, key, value),
@@ -64,11 +87,18 @@ impl Engine {
     }
 
     pub(crate) fn lose_frame(&mut self, frame: FrameId, navigated: bool) {
-        let Some(id) = self.session_of_frame(frame) else { return };
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(id) = self.session_of_frame(frame) else {
+            return;
+        };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         session.reloads += 1;
         if navigated {
-            self.fail(id, "this app tried to leave its frame for another address".into());
+            self.fail(
+                id,
+                "this app tried to leave its frame for another address".into(),
+            );
         } else if session.reloads > limits::RELOADS {
             self.fail(id, "this app keeps reloading itself".into());
         } else {

@@ -43,7 +43,10 @@ impl Engine {
     /// Scrolling through old messages must not change the story.
     pub(crate) fn may_inject(&self, session: &Session) -> bool {
         session.touched.is_some()
-            || self.chat.as_ref().is_some_and(|chat| chat.timeline.is_recent(session.index))
+            || self
+                .chat
+                .as_ref()
+                .is_some_and(|chat| chat.timeline.is_recent(session.index))
     }
 
     pub(crate) fn inject(
@@ -62,13 +65,25 @@ impl Engine {
         }
         let result = format!(r#"{{"injected":true,"id":"{name}"}}"#);
         let text = without_macros(content);
-        injections.insert(name, Injection { text, depth, ephemeral, version, used: false });
+        injections.insert(
+            name,
+            Injection {
+                text,
+                depth,
+                ephemeral,
+                version,
+                used: false,
+            },
+        );
         self.resolve(call, result);
         Ok(())
     }
 
     pub(crate) fn use_ephemerals(&mut self) {
-        let shown = self.sessions.values_mut().filter(|it| !it.hidden && !self.prompts.aside);
+        let shown = self
+            .sessions
+            .values_mut()
+            .filter(|it| !it.hidden && !self.prompts.aside);
         for injection in shown.flat_map(|session| session.injections.values_mut()) {
             injection.used = true;
         }
@@ -77,33 +92,52 @@ impl Engine {
     pub(crate) fn drop_ephemerals(&mut self) {
         self.prompts.aside = false;
         for session in self.sessions.values_mut() {
-            session.injections.retain(|_, injection| !(injection.ephemeral && injection.used));
+            session
+                .injections
+                .retain(|_, injection| !(injection.ephemeral && injection.used));
         }
     }
 
     pub(crate) fn settle_prompts(&mut self) {
         let options = &self.settings.options;
-        let left_out = self.prompts.speaker.as_ref().is_some_and(|it| options.guide_off_for.contains(it));
+        let left_out = self
+            .prompts
+            .speaker
+            .as_ref()
+            .is_some_and(|it| options.guide_off_for.contains(it));
         let guide = (options.guide && options.run_apps && !left_out && !self.prompts.aside)
             .then(|| options.guide_text.as_deref().unwrap_or(GUIDE).trim());
 
         // A hidden message is kept from the model, and so is what its apps say. The host joins
         // pieces in the order of their keys, which is therefore the order of the chat.
-        let speaking = self.sessions.values().filter(|it| !it.hidden && self.may_inject(it));
+        let speaking = self
+            .sessions
+            .values()
+            .filter(|it| !it.hidden && self.may_inject(it));
         let injections: Vec<_> = speaking
             .flat_map(|session| {
                 session.injections.iter().map(|(name, injection)| {
                     let (index, ordinal) = (session.index, session.key.ordinal);
-                    (format!("ember.app.{index:07}.{ordinal:03}.{name}"), injection)
+                    (
+                        format!("ember.app.{index:07}.{ordinal:03}.{name}"),
+                        injection,
+                    )
                 })
             })
             .collect();
-        let versions: Vec<_> = injections.iter().map(|(key, it)| (key.clone(), it.version)).collect();
+        let versions: Vec<_> = injections
+            .iter()
+            .map(|(key, it)| (key.clone(), it.version))
+            .collect();
         if self.prompts.sent.as_ref() == Some(&versions) && self.prompts.guide.as_deref() == guide {
             return;
         }
         let prompts = (guide.iter())
-            .map(|text| Prompt { key: "ember.guide".into(), text: text.to_string(), depth: None })
+            .map(|text| Prompt {
+                key: "ember.guide".into(),
+                text: text.to_string(),
+                depth: None,
+            })
             .chain(injections.into_iter().map(|(key, injection)| Prompt {
                 key,
                 text: injection.text.clone(),

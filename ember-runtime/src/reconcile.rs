@@ -25,7 +25,10 @@ pub(crate) enum Content {
     Nothing,
     Outdated,
     /// The block is held so that its token stays known.
-    Static { _block: Rc<Found>, external_media: bool },
+    Static {
+        _block: Rc<Found>,
+        external_media: bool,
+    },
     App(SessionId),
 }
 
@@ -33,12 +36,17 @@ impl Engine {
     pub(crate) fn reconcile(&mut self, mut page: PageView) {
         let Some(chat) = &mut self.chat else { return };
         let is_app = |token: &str| self.blocks.get(token).is_some_and(|it| it.is_app());
-        let has_apps = |it: &MessageView| !it.streaming && it.slots.iter().any(|it| is_app(&it.token));
+        let has_apps =
+            |it: &MessageView| !it.streaming && it.slots.iter().any(|it| is_app(&it.token));
         let timeline = Timeline::read(&mut page, has_apps, &mut self.effects);
         let moved = timeline.moved_since(&chat.timeline);
         chat.timeline = timeline;
         chat.external_media = page.external_media;
-        if self.settings.grants.forget(|it| it.chat == chat.key && moved.contains(&it.message)) {
+        if self
+            .settings
+            .grants
+            .forget(|it| it.chat == chat.key && moved.contains(&it.message))
+        {
             self.save_grants();
         }
 
@@ -86,18 +94,35 @@ impl Engine {
             });
             let current = slot.revision == message.revision && !message.streaming;
             let stamp = message.mark.as_ref().and_then(|mark| mark.stamp.clone());
-            match (self.blocks.get(&view.token).filter(|_| current).cloned(), stamp) {
+            match (
+                self.blocks.get(&view.token).filter(|_| current).cloned(),
+                stamp,
+            ) {
                 (Some(found), _) if !found.is_app() => {
-                    if !matches!(slot.content, Content::Static { external_media: it, .. } if it == external_media) {
+                    if !matches!(slot.content, Content::Static { external_media: it, .. } if it == external_media)
+                    {
                         let card = self.static_card(&found, external_media);
-                        self.effects.push(Effect::Show { slot: view.id, card });
-                        slot.content = Content::Static { _block: found, external_media };
+                        self.effects.push(Effect::Show {
+                            slot: view.id,
+                            card,
+                        });
+                        slot.content = Content::Static {
+                            _block: found,
+                            external_media,
+                        };
                     }
                 }
                 (Some(found), Some(stamp)) => {
                     let token = view.token.clone();
-                    let key = SessionKey { stamp, revision: message.revision, ordinal, token };
-                    let id = unclaimed.remove(&key).unwrap_or_else(|| self.begin_session(key, found, message));
+                    let key = SessionKey {
+                        stamp,
+                        revision: message.revision,
+                        ordinal,
+                        token,
+                    };
+                    let id = unclaimed
+                        .remove(&key)
+                        .unwrap_or_else(|| self.begin_session(key, found, message));
                     self.place_session(id, view.id, message);
                     slot.content = Content::App(id);
                     ordinal += 1;
@@ -106,7 +131,10 @@ impl Engine {
                 _ => {
                     redraw |= !message.streaming;
                     if !matches!(slot.content, Content::Outdated) {
-                        self.effects.push(Effect::Show { slot: view.id, card: Card::Pending });
+                        self.effects.push(Effect::Show {
+                            slot: view.id,
+                            card: Card::Pending,
+                        });
                         slot.content = Content::Outdated;
                         slot.shown = None;
                     }
@@ -115,21 +143,33 @@ impl Engine {
             self.slots.insert(view.id, slot);
         }
         if redraw {
-            self.effects.push(Effect::Redraw { message: message.index });
+            self.effects.push(Effect::Redraw {
+                message: message.index,
+            });
         }
     }
 
-    fn begin_session(&mut self, key: SessionKey, found: Rc<Found>, message: &MessageView) -> SessionId {
+    fn begin_session(
+        &mut self,
+        key: SessionKey,
+        found: Rc<Found>,
+        message: &MessageView,
+    ) -> SessionId {
         let id = self.fresh_number();
         if let Some(chat) = &self.chat {
             let from_character = !chat.timeline.is_user(message.index);
-            self.sessions.insert(id, Session::new(key, found, chat.key.clone(), from_character));
+            self.sessions.insert(
+                id,
+                Session::new(key, found, chat.key.clone(), from_character),
+            );
         }
         id
     }
 
     fn place_session(&mut self, id: SessionId, slot: SlotId, message: &MessageView) {
-        let Some(session) = self.sessions.get_mut(&id) else { return };
+        let Some(session) = self.sessions.get_mut(&id) else {
+            return;
+        };
         session.index = message.index;
         session.hidden = message.hidden;
         // The message was drawn again, and the frame went with the old element.

@@ -32,15 +32,24 @@ pub(crate) enum Refusal {
     Superseded,
     #[error("too many calls; the limit is {} at once, then {} a second", limits::CALLS.0, limits::CALLS.1)]
     TooManyCalls,
-    #[error("at most {} calls can wait for the user's answer", limits::WAITING_CALLS)]
+    #[error(
+        "at most {} calls can wait for the user's answer",
+        limits::WAITING_CALLS
+    )]
     TooManyWaiting,
-    #[error("an app holds at most {} injections; use an id again to replace one", limits::INJECTIONS)]
+    #[error(
+        "an app holds at most {} injections; use an id again to replace one",
+        limits::INJECTIONS
+    )]
     TooManyInjections,
     #[error("an app keeps at most {} keys", limits::STATE_KEYS)]
     TooManyKeys,
     #[error("an app keeps at most {} bytes of JSON", limits::STATE_TOTAL)]
     StateFull,
-    #[error("an app keeps at most {} bytes of changes to the story", limits::STORY_HISTORY)]
+    #[error(
+        "an app keeps at most {} bytes of changes to the story",
+        limits::STORY_HISTORY
+    )]
     HistoryFull,
     #[error("this chat's app data is from a newer Ember, or damaged, and is left untouched")]
     StateUnreadable,
@@ -51,7 +60,9 @@ impl Refusal {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Invalid(_) | Self::Network(_) | Self::Unreachable(_) | Self::Font => "TypeError",
-            Self::Policy(_) | Self::NotConfirmed | Self::Replaced | Self::Superseded => "NotAllowedError",
+            Self::Policy(_) | Self::NotConfirmed | Self::Replaced | Self::Superseded => {
+                "NotAllowedError"
+            }
             Self::Ended | Self::Busy | Self::NoModel | Self::StateUnreadable => "InvalidStateError",
             Self::Failed(_) => "OperationError",
             Self::TooManyCalls
@@ -65,6 +76,11 @@ impl Refusal {
 
     /// The user said no, which is no fault of the app's.
     pub fn is_the_users_choice(&self) -> bool {
-        matches!(self, Self::NotConfirmed | Self::Replaced | Self::Policy(Denial::Permission(_) | Denial::Origin(_)))
+        matches!(
+            self,
+            Self::NotConfirmed
+                | Self::Replaced
+                | Self::Policy(Denial::Permission(_) | Denial::Origin(_))
+        )
     }
 }

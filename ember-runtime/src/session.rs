@@ -114,9 +114,12 @@ impl Session {
     /// Who this app is to the policy. A block that does not parse is nobody, and may do nothing.
     pub fn subject(&self) -> &Subject {
         self.subject.get_or_init(|| {
-            let Ok(parsed) = self.found.parsed() else { return Subject::default() };
+            let Ok(parsed) = self.found.parsed() else {
+                return Subject::default();
+            };
             let manifest = parsed.artifact.manifest();
-            let reads = |it: &Permission| matches!(it, Permission::ChatRead | Permission::VariablesRead);
+            let reads =
+                |it: &Permission| matches!(it, Permission::ChatRead | Permission::VariablesRead);
             Subject {
                 digest: parsed.digest.clone(),
                 chat: self.chat.clone(),

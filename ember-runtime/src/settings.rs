@@ -64,7 +64,10 @@ impl Settings {
                 unreadable: false,
             })
         };
-        read().unwrap_or(Self { unreadable: true, ..Self::default() })
+        read().unwrap_or(Self {
+            unreadable: true,
+            ..Self::default()
+        })
     }
 
     /// Written by a newer Ember, or damaged. Ember then runs on defaults and stores nothing.
@@ -73,17 +76,26 @@ impl Settings {
     }
 
     fn save(&self, section: &str, value: &impl Serialize) -> Option<Effect> {
-        let value = serde_json::to_value(value).ok().filter(|_| !self.unreadable)?;
-        Some(Effect::SaveSettings { version: VERSION, section: section.into(), value })
+        let value = serde_json::to_value(value)
+            .ok()
+            .filter(|_| !self.unreadable)?;
+        Some(Effect::SaveSettings {
+            version: VERSION,
+            section: section.into(),
+            value,
+        })
     }
 }
 
 impl Engine {
     pub(crate) fn save_grants(&mut self) {
-        self.effects.extend(self.settings.save("grants", &self.settings.grants));
+        self.effects
+            .extend(self.settings.save("grants", &self.settings.grants));
     }
 }
 
 fn section<T: DeserializeOwned + Default>(stored: &Value, name: &str) -> Option<T> {
-    stored.get(name).map_or_else(|| Some(T::default()), |value| T::deserialize(value).ok())
+    stored
+        .get(name)
+        .map_or_else(|| Some(T::default()), |value| T::deserialize(value).ok())
 }

@@ -37,12 +37,18 @@ impl Chat {
         let mut changes: Vec<_> = (self.store.under(&prefix))
             .filter_map(|(rest, json)| {
                 let (key, stamp) = rest.split_once('/')?;
-                let at = self.timeline.position(stamp).filter(|&at| at <= session.index)?;
+                let at = self
+                    .timeline
+                    .position(stamp)
+                    .filter(|&at| at <= session.index)?;
                 Some((at, key, json))
             })
             .collect();
         changes.sort_unstable_by_key(|&(at, ..)| at);
-        changes.into_iter().map(|(_, key, json)| (key, json)).collect()
+        changes
+            .into_iter()
+            .map(|(_, key, json)| (key, json))
+            .collect()
     }
 }
 
@@ -109,8 +115,16 @@ impl Engine {
     }
 
     fn readable(&self, id: SessionId) -> Result<(&Chat, &Session), Refusal> {
-        let (chat, session) = self.chat.as_ref().zip(self.sessions.get(&id)).ok_or(Refusal::Ended)?;
-        if chat.store.is_unreadable() { Err(Refusal::StateUnreadable) } else { Ok((chat, session)) }
+        let (chat, session) = self
+            .chat
+            .as_ref()
+            .zip(self.sessions.get(&id))
+            .ok_or(Refusal::Ended)?;
+        if chat.store.is_unreadable() {
+            Err(Refusal::StateUnreadable)
+        } else {
+            Ok((chat, session))
+        }
     }
 }
 

@@ -30,10 +30,18 @@ struct Items {
 
 impl WebStorage {
     pub fn load(store: &Store) -> Self {
-        let stored = store.get(KEY).and_then(|json| serde_json::from_str(json).ok());
+        let stored = store
+            .get(KEY)
+            .and_then(|json| serde_json::from_str(json).ok());
         let values: BTreeMap<String, String> = stored.unwrap_or_default();
-        let size = values.iter().map(|(key, value)| utf16_len(key) + utf16_len(value)).sum();
-        Self { local: Items { values, size }, ..Self::default() }
+        let size = values
+            .iter()
+            .map(|(key, value)| utf16_len(key) + utf16_len(value))
+            .sum();
+        Self {
+            local: Items { values, size },
+            ..Self::default()
+        }
     }
 
     pub fn snapshot(&self) -> Storage {
@@ -88,10 +96,23 @@ impl Engine {
             Some(true) => chat.storage.changed |= area == Area::Local,
         }
         for (_, session) in self.sessions.iter().filter(|(other, _)| **other != id) {
-            let Some(frame) = &session.frame else { continue };
-            if session.found.parsed().is_ok_and(|parsed| parsed.analysis.storage) {
-                let news = News::Storage { area, key: key.clone(), value: value.clone() };
-                self.effects.push(Effect::Tell { frame: frame.id, news });
+            let Some(frame) = &session.frame else {
+                continue;
+            };
+            if session
+                .found
+                .parsed()
+                .is_ok_and(|parsed| parsed.analysis.storage)
+            {
+                let news = News::Storage {
+                    area,
+                    key: key.clone(),
+                    value: value.clone(),
+                };
+                self.effects.push(Effect::Tell {
+                    frame: frame.id,
+                    news,
+                });
             }
         }
     }
@@ -107,7 +128,8 @@ impl Engine {
         if let Ok(json) = serde_json::to_string(&storage.local.values)
             && !chat.store.is_unreadable()
         {
-            self.effects.push(chat.store.put(KEY.into(), json, None, self.now));
+            self.effects
+                .push(chat.store.put(KEY.into(), json, None, self.now));
         }
     }
 }

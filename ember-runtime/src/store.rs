@@ -28,8 +28,17 @@ struct Stored {
 impl Store {
     pub fn load(stored: &Value) -> Self {
         match Stored::deserialize(stored) {
-            Ok(Stored { version: VERSION, entries }) => Self { entries, unreadable: false },
-            _ => Self { entries: BTreeMap::new(), unreadable: !stored.is_null() },
+            Ok(Stored {
+                version: VERSION,
+                entries,
+            }) => Self {
+                entries,
+                unreadable: false,
+            },
+            _ => Self {
+                entries: BTreeMap::new(),
+                unreadable: !stored.is_null(),
+            },
         }
     }
 
@@ -46,11 +55,20 @@ impl Store {
     ) {
         let mut arrived = Vec::new();
         for (key, entry) in journal {
-            if self.entries.get(&key).is_some_and(|held| held.at >= entry.at) {
+            if self
+                .entries
+                .get(&key)
+                .is_some_and(|held| held.at >= entry.at)
+            {
                 arrived.push(key);
             } else {
                 self.entries.insert(key.clone(), entry.clone());
-                effects.push(Effect::Store { call: None, version: VERSION, key, entry });
+                effects.push(Effect::Store {
+                    call: None,
+                    version: VERSION,
+                    key,
+                    entry,
+                });
             }
         }
         if from_server && !arrived.is_empty() {
@@ -64,15 +82,25 @@ impl Store {
 
     /// The rest of each key that starts with `prefix`, and its value.
     pub fn under<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let from = self.entries.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let from = self
+            .entries
+            .range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
         from.map_while(move |(key, entry)| Some((key.strip_prefix(prefix)?, entry.json.as_str())))
     }
 
     pub fn put(&mut self, key: String, json: String, call: Option<CallId>, now: Millis) -> Effect {
         // Another device's clock may be ahead of ours.
-        let at = self.entries.get(&key).map_or(now, |held| now.max(held.at.saturating_add(1)));
+        let at = self
+            .entries
+            .get(&key)
+            .map_or(now, |held| now.max(held.at.saturating_add(1)));
         let entry = Entry { json, at };
         self.entries.insert(key.clone(), entry.clone());
-        Effect::Store { call, version: VERSION, key, entry }
+        Effect::Store {
+            call,
+            version: VERSION,
+            key,
+            entry,
+        }
     }
 }

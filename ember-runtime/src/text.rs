@@ -15,7 +15,10 @@ pub(crate) fn without_macros(text: &str) -> String {
     for (at, character) in text.char_indices() {
         out.push(character);
         let rest = &text[at + character.len_utf8()..];
-        let names = |name: &&str| rest.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let names = |name: &&str| {
+            rest.get(..name.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(name))
+        };
         if character == '{' || (character == '<' && ANGLE_MACROS.iter().any(names)) {
             out.push(ZERO_WIDTH_SPACE);
         }

@@ -37,13 +37,22 @@ impl Timeline {
             });
             let stamp = own.or_else(|| has_apps(message).then(|| mint(message, &mut taken)));
             if stamp != stored {
-                let mark = Mark { stamp: stamp.clone(), ..message.mark.take().unwrap_or_default() };
-                effects.push(Effect::Mark { message: message.index, mark: mark.clone() });
+                let mark = Mark {
+                    stamp: stamp.clone(),
+                    ..message.mark.take().unwrap_or_default()
+                };
+                effects.push(Effect::Mark {
+                    message: message.index,
+                    mark: mark.clone(),
+                });
                 message.mark = Some(mark);
             }
             positions.extend(stamp.map(|stamp| (stamp, message.index)));
         }
-        Self { authors: std::mem::take(&mut page.authors), positions }
+        Self {
+            authors: std::mem::take(&mut page.authors),
+            positions,
+        }
     }
 
     pub fn position(&self, stamp: &str) -> Option<usize> {
@@ -60,7 +69,9 @@ impl Timeline {
 
     /// Whether the user has spoken since this message, and been answered.
     pub fn has_moved_on_from(&self, index: usize) -> bool {
-        self.authors.get(index + 1..).is_some_and(|later| later.contains("uc"))
+        self.authors
+            .get(index + 1..)
+            .is_some_and(|later| later.contains("uc"))
     }
 
     pub fn last_user_message(&self) -> Option<usize> {
@@ -76,7 +87,11 @@ impl Timeline {
         if self.length() != before.length() {
             return Vec::new();
         }
-        let moved = |stamp: &&String| before.position(stamp).is_some_and(|it| it != self.positions[*stamp]);
+        let moved = |stamp: &&String| {
+            before
+                .position(stamp)
+                .is_some_and(|it| it != self.positions[*stamp])
+        };
         self.positions.keys().filter(moved).cloned().collect()
     }
 }
@@ -86,7 +101,10 @@ fn is_stamp(text: &str) -> bool {
 }
 
 fn mint(message: &MessageView, taken: &mut HashSet<String>) -> String {
-    let mut stamp = short_hash(&[&message.origin, &format!("{} {}", message.index, message.swipe)]);
+    let mut stamp = short_hash(&[
+        &message.origin,
+        &format!("{} {}", message.index, message.swipe),
+    ]);
     while message.earlier_stamps.contains(&stamp) || !taken.insert(stamp.clone()) {
         stamp = short_hash(&[&stamp]);
     }

@@ -43,10 +43,13 @@ impl Engine {
     /// Whether acting from this app would answer a question that the story has left behind.
     /// An app that sent the user's last message is still part of the conversation.
     pub(crate) fn is_old(&self, id: SessionId) -> bool {
-        self.chat.as_ref().zip(self.sessions.get(&id)).is_some_and(|(chat, session)| {
-            chat.timeline.has_moved_on_from(session.index)
-                && session.spoke_at < chat.timeline.last_user_message()
-        })
+        self.chat
+            .as_ref()
+            .zip(self.sessions.get(&id))
+            .is_some_and(|(chat, session)| {
+                chat.timeline.has_moved_on_from(session.index)
+                    && session.spoke_at < chat.timeline.last_user_message()
+            })
     }
 
     /// Counts the app as the sender of the next message.
@@ -58,8 +61,17 @@ impl Engine {
 
     pub(crate) fn submit(&mut self, session: SessionId, call: CallId, text: &str, generate: bool) {
         self.give_the_floor(session);
-        self.turn = Some(Turn { call, session, stage: Stage::Sending { then_generate: generate } });
-        self.effects.push(Effect::SendMessage { call, text: without_macros(text) });
+        self.turn = Some(Turn {
+            call,
+            session,
+            stage: Stage::Sending {
+                then_generate: generate,
+            },
+        });
+        self.effects.push(Effect::SendMessage {
+            call,
+            text: without_macros(text),
+        });
     }
 
     pub(crate) fn generate(&mut self, session: SessionId, call: CallId) {
@@ -67,14 +79,22 @@ impl Engine {
     }
 
     pub(crate) fn advance_turn(&mut self, turn: Turn, outcome: Outcome, host: HostState) {
-        let Turn { call, session, stage } = turn;
+        let Turn {
+            call,
+            session,
+            stage,
+        } = turn;
         if let Outcome::Failed { message } = outcome {
             return self.reject(Some(session), call, &Refusal::Failed(message));
         }
         match stage {
             Stage::Generating { result } => return self.resolve(call, result.into()),
-            Stage::Sending { then_generate: false } => {}
-            Stage::Sending { then_generate: true } => match self.check_turn(&Action::Generate, host) {
+            Stage::Sending {
+                then_generate: false,
+            } => {}
+            Stage::Sending {
+                then_generate: true,
+            } => match self.check_turn(&Action::Generate, host) {
                 Ok(()) => {
                     let result = r#"{"submitted":true,"generated":true}"#;
                     return self.start_generating(session, call, result);
@@ -86,7 +106,11 @@ impl Engine {
     }
 
     fn start_generating(&mut self, session: SessionId, call: CallId, result: &'static str) {
-        self.turn = Some(Turn { call, session, stage: Stage::Generating { result } });
+        self.turn = Some(Turn {
+            call,
+            session,
+            stage: Stage::Generating { result },
+        });
         self.effects.push(Effect::Generate { call });
     }
 }

@@ -21,7 +21,10 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub fn new(suspects: Vec<String>) -> Self {
-        Self { held: suspects.into_iter().collect(), on_record: None }
+        Self {
+            held: suspects.into_iter().collect(),
+            on_record: None,
+        }
     }
 
     pub fn holds(&self, digest: &str) -> bool {
@@ -37,7 +40,9 @@ impl Frame {
     /// When this frame's failure to start next changes anything.
     pub fn start_deadline(&self, now: Millis) -> Option<Millis> {
         let since = self.starting_since?;
-        [since + TURN_MS, since + OVERDUE_MS].into_iter().find(|&at| at > now)
+        [since + TURN_MS, since + OVERDUE_MS]
+            .into_iter()
+            .find(|&at| at > now)
     }
 
     fn has_been_starting_for(&self, now: Millis) -> Option<Millis> {
@@ -47,8 +52,13 @@ impl Frame {
 
 impl Engine {
     pub(crate) fn is_starting_an_app(&self) -> bool {
-        let frames = self.sessions.values().filter_map(|session| session.frame.as_ref());
-        frames.filter_map(|frame| frame.has_been_starting_for(self.now)).any(|time| time < TURN_MS)
+        let frames = self
+            .sessions
+            .values()
+            .filter_map(|session| session.frame.as_ref());
+        frames
+            .filter_map(|frame| frame.has_been_starting_for(self.now))
+            .any(|time| time < TURN_MS)
     }
 
     pub(crate) fn settle_watch(&mut self) {
@@ -61,10 +71,18 @@ impl Engine {
         let starting = live.iter().any(|(_, time)| time.is_some());
         let suspects = live.iter().filter(|(_, time)| time.is_some() || !starting);
         // Where apps share a process, those after the first are only queued behind it.
-        let overdue = live.iter().filter(|(_, time)| *time >= Some(OVERDUE_MS)).max_by_key(|(_, time)| *time);
+        let overdue = live
+            .iter()
+            .filter(|(_, time)| *time >= Some(OVERDUE_MS))
+            .max_by_key(|(_, time)| *time);
         let record = (
             suspects.map(|(digest, _)| digest.to_string()).collect(),
-            self.watch.held.iter().chain(overdue.map(|(digest, _)| *digest)).cloned().collect(),
+            self.watch
+                .held
+                .iter()
+                .chain(overdue.map(|(digest, _)| *digest))
+                .cloned()
+                .collect(),
         );
         if self.watch.on_record.as_ref() != Some(&record) {
             let (suspects, held) = self.watch.on_record.insert(record).clone();

@@ -29,7 +29,11 @@ impl Engine {
 
     /// Takes a `Formatting` and gives a `Formatted` or null.
     pub fn format(&mut self, text: &str, message: &str, now: f64) -> Result<String, JsError> {
-        Ok(to_string(&self.0.format(text, &from_str(message)?, now as u64))?)
+        Ok(to_string(&self.0.format(
+            text,
+            &from_str(message)?,
+            now as u64,
+        ))?)
     }
 }
 

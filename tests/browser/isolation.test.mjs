@@ -17,7 +17,7 @@ test('both frames are sandboxed, and nothing of the host is within reach', async
 });
 
 test('an app cannot navigate its frame, its wrapper or the page', async () => {
-  const address = `atob('${btoa(tavern.web.url('/away'))}')`;
+  const address = `atob('${btoa(tavern.web.route('/away', { body: 'Away' }))}')`;
   await tavern.openChat([
     fence('js', buttons({ Page: `eval('top').location = ${address}`, Wrapper: `eval('top').frames[0].location = ${address}`, Window: `open(${address})`, Self: `location.assign(${address})` })),
   ]);

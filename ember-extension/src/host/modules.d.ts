@@ -1,6 +1,6 @@
 // The parts of SillyTavern's modules that Ember uses.
 
-declare module '/script.js' {
+declare module '*/script.js' {
   export const isChatSaving: boolean;
   export const user_avatar: string;
   export function isGenerating(): boolean;
@@ -10,27 +10,27 @@ declare module '/script.js' {
   export function saveSettings(): Promise<void>;
 }
 
-declare module '/scripts/group-chats.js' {
+declare module '*/scripts/group-chats.js' {
   export const is_group_generating: boolean;
   export function generateGroupWrapper(byAutoMode: boolean, type: string, options: object): Promise<unknown>;
 }
 
-declare module '/scripts/chats.js' {
+declare module '*/scripts/chats.js' {
   export function isExternalMediaAllowed(): boolean;
 }
 
-declare module '/scripts/user.js' {
+declare module '*/scripts/user.js' {
   export function getCurrentUserHandle(): string;
 }
 
-declare module '/scripts/utils.js' {
+declare module '*/scripts/utils.js' {
   export function copyText(text: string): Promise<void>;
 }
 
-declare module '/scripts/RossAscends-mods.js' {
+declare module '*/scripts/RossAscends-mods.js' {
   export function getMessageTimeStamp(): string;
 }
 
-declare module '/scripts/i18n.js' {
+declare module '*/scripts/i18n.js' {
   export function t(strings: TemplateStringsArray, ...values: (string | number)[]): string;
 }

@@ -11,8 +11,13 @@ fn far_apps_lose_their_frames_but_for_the_twenty_touched_last() {
         world.wait(1);
         world.click(index);
     }
-    world.send(Event::Viewport { near: Vec::new(), far: world.slots() });
-    let live: Vec<_> = (0..25).filter(|&index| world.frame(index).is_some()).collect();
+    world.send(Event::Viewport {
+        near: Vec::new(),
+        far: world.slots(),
+    });
+    let live: Vec<_> = (0..25)
+        .filter(|&index| world.frame(index).is_some())
+        .collect();
     assert_eq!(live, Vec::from_iter(2..22));
 }
 
@@ -20,7 +25,10 @@ fn far_apps_lose_their_frames_but_for_the_twenty_touched_last() {
 fn a_recent_app_that_may_inject_runs_wherever_the_user_has_scrolled() {
     let mut world = World::with(&[&app("a", ALL), &app("b", ALL)]);
     world.allowed(0, inject("note")).unwrap();
-    world.send(Event::Viewport { near: Vec::new(), far: world.slots() });
+    world.send(Event::Viewport {
+        near: Vec::new(),
+        far: world.slots(),
+    });
     assert!(world.frame(0).is_some() && world.frame(1).is_none());
 }
 
@@ -53,20 +61,32 @@ fn a_block_that_the_host_closed_after_a_stream_error_never_runs() {
     let mut world = World::with(&["…"]);
     let received = "```js\nroot.append(1);\n```\nThen:\n```js\nroot.append(2)";
     let text = format!("{received}\n```");
-    let formatting = Formatting { received: Some(received.into()), ..Formatting::default() };
+    let formatting = Formatting {
+        received: Some(received.into()),
+        ..Formatting::default()
+    };
     world.messages[0].mark = world.engine.format(&text, &formatting, 0).unwrap().mark;
     world.rewrite(0, &text);
-    assert_eq!(Vec::from_iter(world.frames.values().copied()), [world.slot(0)]);
+    assert_eq!(
+        Vec::from_iter(world.frames.values().copied()),
+        [world.slot(0)]
+    );
     world.rewrite(0, &text.replace("(2)", "(2);"));
     assert_eq!(world.frames.len(), 2, "an edit mends it");
 }
 
 #[test]
 fn a_token_from_another_page_stands_for_nothing() {
-    let mut other = World::set_up(Setup { secret: "other".into(), ..Setup::default() });
+    let mut other = World::set_up(Setup {
+        secret: "other".into(),
+        ..Setup::default()
+    });
     other.say(&app("a", ""), false);
     let mut world = World::with(&[&app("a", ""), "Prose."]);
-    world.messages[1].slots = vec![SlotView { id: 999, ..other.messages[0].slots[0].clone() }];
+    world.messages[1].slots = vec![SlotView {
+        id: 999,
+        ..other.messages[0].slots[0].clone()
+    }];
     assert_eq!(world.reconcile(), []);
 }
 
@@ -76,23 +96,44 @@ fn the_app_that_was_starting_when_the_page_froze_waits_for_the_user() {
     let mut frozen = World::with(&[&calm]);
     frozen.frames_start = false;
     frozen.say(&hanging, false);
-    let Some(Effect::Watch { suspects, .. }) = frozen.effects.iter().rfind(|it| matches!(it, Effect::Watch { .. })) else {
+    let Some(Effect::Watch { suspects, .. }) = frozen
+        .effects
+        .iter()
+        .rfind(|it| matches!(it, Effect::Watch { .. }))
+    else {
         panic!("nothing is on record");
     };
-    let mut world = World::set_up(Setup { suspects: suspects.clone(), ..Setup::default() });
+    let mut world = World::set_up(Setup {
+        suspects: suspects.clone(),
+        ..Setup::default()
+    });
     world.say(&calm, false);
     world.say(&hanging, false);
     assert!(world.frame(0).is_some() && world.frame(1).is_none());
     assert_eq!(world.card(1).trouble, Some(Trouble::Suspected));
-    world.send(Event::Command { slot: world.slot(1), command: Command::Restart });
+    world.send(Event::Command {
+        slot: world.slot(1),
+        command: Command::Restart,
+    });
     assert!(world.frame(1).is_some());
 }
 
 #[test]
 fn an_error_names_its_line_in_the_whole_block() {
     let mut world = World::with(&[&app("a", "")]);
-    world.notice(0, json!({ "kind": "error", "message": "boom", "line": 1 }), Input::default());
-    let AppCard { trouble: Some(Trouble::Error { line: Some(line), .. }), source: Some(source), .. } = world.card(0) else {
+    world.notice(
+        0,
+        json!({ "kind": "error", "message": "boom", "line": 1 }),
+        Input::default(),
+    );
+    let AppCard {
+        trouble: Some(Trouble::Error {
+            line: Some(line), ..
+        }),
+        source: Some(source),
+        ..
+    } = world.card(0)
+    else {
         panic!("no error on the card");
     };
     assert_eq!(source.lines().nth(line - 1), Some("root.append(1);"));

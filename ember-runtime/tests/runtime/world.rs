@@ -6,11 +6,17 @@ use ember_runtime::Engine;
 use ember_runtime::protocol::*;
 use serde_json::{Value, json};
 
-pub const IDLE: HostState = HostState { busy: false, can_generate: true };
-pub const ALL: &str = "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
+pub const IDLE: HostState = HostState {
+    busy: false,
+    can_generate: true,
+};
+pub const ALL: &str =
+    "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
 
 pub fn app(id: &str, permissions: &str) -> String {
-    format!("```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```")
+    format!(
+        "```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```"
+    )
 }
 
 #[derive(Clone, Default)]
@@ -54,7 +60,10 @@ impl World {
 
     pub fn set_up(setup: Setup) -> Self {
         let mut world = Self {
-            engine: Engine::new(Setup { own_host: "tavern.example.org".into(), ..setup }),
+            engine: Engine::new(Setup {
+                own_host: "tavern.example.org".into(),
+                ..setup
+            }),
             now: 1_000_000,
             host: IDLE,
             messages: Vec::new(),
@@ -72,8 +81,18 @@ impl World {
         world
     }
 
-    pub fn open(&mut self, key: &str, stored: Value, journal: BTreeMap<String, Entry>) -> Vec<Effect> {
-        let chat = OpenedChat { key: key.into(), stored, from_server: true, journal };
+    pub fn open(
+        &mut self,
+        key: &str,
+        stored: Value,
+        journal: BTreeMap<String, Entry>,
+    ) -> Vec<Effect> {
+        let chat = OpenedChat {
+            key: key.into(),
+            stored,
+            from_server: true,
+            journal,
+        };
         let effects = self.send(Event::ChatOpened { chat });
         (0..self.messages.len()).for_each(|index| self.draw(index));
         self.show();
@@ -85,22 +104,39 @@ impl World {
         self.effects.extend(effects.clone());
         let mut next = Vec::new();
         for effect in effects.clone() {
-            let done = |call| Event::Done { call, outcome: Outcome::Ok, host: self.host };
+            let done = |call| Event::Done {
+                call,
+                outcome: Outcome::Ok,
+                host: self.host,
+            };
             match effect {
                 Effect::Show { slot, card } => drop(self.cards.insert(slot, card)),
                 Effect::Mount { slot, frame, .. } => {
-                    assert!(self.frames.values().all(|it| *it != slot), "two frames in one slot");
+                    assert!(
+                        self.frames.values().all(|it| *it != slot),
+                        "two frames in one slot"
+                    );
                     self.frames.insert(frame, slot);
                     let notice = r#"{"kind":"started"}"#.into();
-                    next.extend(self.frames_start.then_some(Event::Notice { frame, notice, input: Input::default() }));
+                    next.extend(self.frames_start.then_some(Event::Notice {
+                        frame,
+                        notice,
+                        input: Input::default(),
+                    }));
                 }
                 Effect::Unmount { frame } => assert!(self.frames.remove(&frame).is_some()),
                 Effect::Mark { message, mark } => self.messages[message].mark = Some(mark),
                 Effect::Prompts { prompts } => self.prompts = prompts,
-                Effect::Resolve { call, json } => self.end(call, Ok(serde_json::from_str(&json).unwrap())),
+                Effect::Resolve { call, json } => {
+                    self.end(call, Ok(serde_json::from_str(&json).unwrap()))
+                }
                 Effect::Reject { call, message, .. } => self.end(call, Err(message)),
-                Effect::SendMessage { call, .. } | Effect::Generate { call } => next.push(done(call)),
-                Effect::Store { call, key, entry, .. } => {
+                Effect::SendMessage { call, .. } | Effect::Generate { call } => {
+                    next.push(done(call))
+                }
+                Effect::Store {
+                    call, key, entry, ..
+                } => {
                     next.extend(call.map(done));
                     self.entries.insert(key, entry);
                 }
@@ -114,7 +150,10 @@ impl World {
     }
 
     fn end(&mut self, call: CallId, ending: Result<Value, String>) {
-        assert!(self.endings.insert(call, ending).is_none(), "call {call} ended twice");
+        assert!(
+            self.endings.insert(call, ending).is_none(),
+            "call {call} ended twice"
+        );
     }
 
     pub fn number(&mut self) -> u32 {
@@ -124,7 +163,11 @@ impl World {
 
     pub fn say(&mut self, text: &str, is_user: bool) {
         let sent = self.number();
-        self.messages.push(Message { is_user, sent, ..Message::default() });
+        self.messages.push(Message {
+            is_user,
+            sent,
+            ..Message::default()
+        });
         self.rewrite(self.messages.len() - 1, text);
     }
 
@@ -139,42 +182,84 @@ impl World {
     pub fn swipe(&mut self, index: usize, text: &str) -> Message {
         let before = self.messages[index].clone();
         self.messages[index].swipe += 1;
-        self.messages[index].earlier_stamps.extend(before.mark.clone().and_then(|it| it.stamp));
+        self.messages[index]
+            .earlier_stamps
+            .extend(before.mark.clone().and_then(|it| it.stamp));
         self.rewrite(index, text);
         before
     }
 
     pub fn draw(&mut self, index: usize) {
-        let Message { text, is_user, mark, .. } = self.messages[index].clone();
-        let formatted = self.engine.format(&text, &Formatting { is_user, mark, ..Formatting::default() }, self.now);
+        let Message {
+            text,
+            is_user,
+            mark,
+            ..
+        } = self.messages[index].clone();
+        let formatted = self.engine.format(
+            &text,
+            &Formatting {
+                is_user,
+                mark,
+                ..Formatting::default()
+            },
+            self.now,
+        );
         let tokens = formatted.map(|it| it.tokens).unwrap_or_default();
-        self.messages[index].slots = tokens.into_iter().map(|token| SlotView { id: self.number(), token }).collect();
+        self.messages[index].slots = tokens
+            .into_iter()
+            .map(|token| SlotView {
+                id: self.number(),
+                token,
+            })
+            .collect();
     }
 
     pub fn reconcile(&mut self) -> Vec<Effect> {
-        let messages = self.messages.iter().enumerate().map(|(index, it)| MessageView {
-            index,
-            swipe: it.swipe,
-            revision: it.revision,
-            origin: it.sent.to_string(),
-            hidden: it.hidden,
-            streaming: false,
-            mark: it.mark.clone(),
-            earlier_stamps: it.earlier_stamps.clone(),
-            slots: it.slots.clone(),
-        });
-        let authors = self.messages.iter().map(|it| if it.is_user { 'u' } else { 'c' }).collect();
-        self.send(Event::Page { page: PageView { authors, messages: messages.collect(), external_media: false } })
+        let messages = self
+            .messages
+            .iter()
+            .enumerate()
+            .map(|(index, it)| MessageView {
+                index,
+                swipe: it.swipe,
+                revision: it.revision,
+                origin: it.sent.to_string(),
+                hidden: it.hidden,
+                streaming: false,
+                mark: it.mark.clone(),
+                earlier_stamps: it.earlier_stamps.clone(),
+                slots: it.slots.clone(),
+            });
+        let authors = self
+            .messages
+            .iter()
+            .map(|it| if it.is_user { 'u' } else { 'c' })
+            .collect();
+        self.send(Event::Page {
+            page: PageView {
+                authors,
+                messages: messages.collect(),
+                external_media: false,
+            },
+        })
     }
 
     /// Reconciles, with everything near the viewport.
     pub fn show(&mut self) {
         self.reconcile();
-        self.send(Event::Viewport { near: self.slots(), far: Vec::new() });
+        self.send(Event::Viewport {
+            near: self.slots(),
+            far: Vec::new(),
+        });
     }
 
     pub fn slots(&self) -> Vec<SlotId> {
-        self.messages.iter().flat_map(|it| &it.slots).map(|slot| slot.id).collect()
+        self.messages
+            .iter()
+            .flat_map(|it| &it.slots)
+            .map(|slot| slot.id)
+            .collect()
     }
 
     pub fn slot(&self, index: usize) -> SlotId {
@@ -182,21 +267,33 @@ impl World {
     }
 
     pub fn frame(&self, index: usize) -> Option<FrameId> {
-        self.frames.iter().find(|(_, slot)| **slot == self.slot(index)).map(|(frame, _)| *frame)
+        self.frames
+            .iter()
+            .find(|(_, slot)| **slot == self.slot(index))
+            .map(|(frame, _)| *frame)
     }
 
     pub fn card(&self, index: usize) -> AppCard {
-        let Card::App { app } = &self.cards[&self.slot(index)] else { panic!("not an app") };
+        let Card::App { app } = &self.cards[&self.slot(index)] else {
+            panic!("not an app")
+        };
         *app.clone()
     }
 
     pub fn click(&mut self, index: usize) {
-        let input = Input { gesture: self.number(), active: true };
+        let input = Input {
+            gesture: self.number(),
+            active: true,
+        };
         self.notice(index, json!({ "kind": "touched" }), input);
     }
 
     pub fn notice(&mut self, index: usize, notice: Value, input: Input) {
-        self.send(Event::Notice { frame: self.frame(index).unwrap(), notice: notice.to_string(), input });
+        self.send(Event::Notice {
+            frame: self.frame(index).unwrap(),
+            notice: notice.to_string(),
+            input,
+        });
     }
 
     pub fn call(&mut self, index: usize, request: Value) -> CallId {
@@ -205,13 +302,25 @@ impl World {
 
     pub fn call_from(&mut self, frame: FrameId, request: Value) -> CallId {
         let (call, request) = (self.number(), request.to_string());
-        self.send(Event::Call { frame, call, request, body_bytes: 0, input: Input::default(), host: self.host });
+        self.send(Event::Call {
+            frame,
+            call,
+            request,
+            body_bytes: 0,
+            input: Input::default(),
+            host: self.host,
+        });
         call
     }
 
     pub fn answer(&mut self, index: usize, choice: Choice) {
         let ask = self.card(index).ask.expect("nothing is being asked").number;
-        self.send(Event::Answer { slot: self.slot(index), ask, choice, host: self.host });
+        self.send(Event::Answer {
+            slot: self.slot(index),
+            ask,
+            choice,
+            host: self.host,
+        });
     }
 
     /// Makes the call, allows it if asked, and gives its ending.
@@ -224,7 +333,11 @@ impl World {
     }
 
     pub fn injected(&self) -> Vec<&str> {
-        self.prompts.iter().filter(|it| it.depth.is_some()).map(|it| it.text.as_str()).collect()
+        self.prompts
+            .iter()
+            .filter(|it| it.depth.is_some())
+            .map(|it| it.text.as_str())
+            .collect()
     }
 
     pub fn sent(&self) -> Vec<&str> {
@@ -263,5 +376,8 @@ pub fn fetch(url: &str) -> Value {
 
 #[track_caller]
 pub fn assert_refused(ending: Result<Value, String>, reason: &str) {
-    assert!(ending.as_ref().is_err_and(|it| it.contains(reason)), "expected {reason:?}, got {ending:?}");
+    assert!(
+        ending.as_ref().is_err_and(|it| it.contains(reason)),
+        "expected {reason:?}, got {ending:?}"
+    );
 }

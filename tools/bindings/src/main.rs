@@ -20,6 +20,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .omit_default_module_path(false)
         .reset_state_function(true)
         .generate(folder)?;
-    fs::write(folder.join("protocol.ts"), ember_runtime::protocol::typescript())?;
+    fs::write(
+        folder.join("protocol.ts"),
+        ember_runtime::protocol::typescript(),
+    )?;
     Ok(())
 }
