@@ -4,12 +4,18 @@
 //! `npm run libraries -- --pin`. The order of entries is the order in which inferred libraries
 //! are listed, so it feeds digests: Ember 4's six come first, and new ones go at the end.
 
+#[cfg(feature = "code")]
+mod lookup;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use base64::Engine;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
+
+#[cfg(feature = "code")]
+pub(crate) use lookup::{at_address, in_package, triggered_by};
 
 /// Whether a manifest may name this library.
 ///
@@ -50,7 +56,7 @@ pub(crate) struct Library {
     pub files: Vec<String>,
     /// The one file is a CommonJS entry point, and the pins list all that it requires.
     pub commonjs: bool,
-    /// Where the library puts itself. Using this name infers it, unless it is a `part`.
+    /// Where the library puts itself. Using this name infers it, unless it has `parts`.
     pub global: Option<String>,
     /// Libraries to load first. They stand earlier in the catalog.
     pub needs: Vec<String>,
@@ -62,8 +68,10 @@ pub(crate) struct Library {
     pub names: Vec<String>,
     /// Hosts that serve nothing else.
     pub sites: Vec<String>,
-    /// For an add-on: the word that tells its addresses from those of the library it extends.
-    pub part: Option<String>,
+    /// For an add-on or another version: words that tell its addresses from the main library's.
+    pub parts: Vec<String>,
+    /// JavaScript to run after it, to supply what only its module build has.
+    pub after: Option<String>,
 }
 
 pub(crate) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(|| {

@@ -1,12 +1,42 @@
 //! Reads an app's source and says what it will need.
+//!
+//! Inference works on the syntax tree, so a comment or a sentence in a string triggers nothing,
+//! while an alias or a handler inside a template does. Its result only decides what the user is
+//! asked: a call that it misses is refused when it is made.
 
+mod findings;
+mod helper;
+pub(crate) mod lines;
+pub(crate) mod markup;
+mod nesting;
+pub(crate) mod reader;
+pub(crate) mod script;
+mod styles;
+pub(crate) mod tree;
+mod uses;
+mod values;
+
+use oxc_allocator::Allocator;
 use serde::Serialize;
 
 use crate::{Permission, Runtime};
+pub(crate) use findings::{is_web, web_address};
 
 /// Reads `source` without running it.
-pub fn analyze(_runtime: Runtime, _source: &str) -> Analysis {
-    Analysis::default()
+///
+/// ```
+/// use ember_format::{Permission, Runtime, code};
+///
+/// let source = "const { submit } = ember; // no fetch() here\nd3.select(root).on('click', submit);";
+/// let analysis = code::analyze(Runtime::Javascript, source);
+/// assert_eq!(analysis.permissions(), [Permission::Submit]);
+/// assert_eq!(analysis.libraries, ["d3"]);
+/// ```
+pub fn analyze(runtime: Runtime, source: &str) -> Analysis {
+    let (source, arena) = (lines::normalize(source), Allocator::default());
+    reader::Reader::read(&arena, runtime, &source)
+        .findings
+        .analysis
 }
 
 /// What an app's source shows about it. Lines count from 1.

@@ -1,0 +1,46 @@
+// Reports uncaught errors with the line of the author's source.
+
+import { notify } from '../channel';
+
+/** The name that the author's scripts have in stack traces. */
+export const APP_URL = 'ember-app';
+/** Inline handlers are part of the document. Our own code is all on its first line. */
+const AUTHORS_FRAME = /(?:ember-app:|about:srcdoc:(?!1:))(\d+):\d+/;
+
+/** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
+export class Stopped extends Error {}
+
+export function installErrors(): void {
+  addEventListener('error', (event) => {
+    // A notice that the browser gives when layout takes two passes.
+    if (!(event instanceof ErrorEvent) || event.message.startsWith('ResizeObserver loop')) return;
+    const inSource = /^(about:srcdoc|ember-app|blob:|$)/.test(event.filename) && event.lineno > 0;
+    // A script that fails to parse has no frame of its own, so the stack is somebody else's.
+    const line = inSource && event.error instanceof SyntaxError && event.lineno > 1 ? event.lineno : lineOf(event.error);
+    report(event.error ?? event.message, line ?? (inSource ? event.lineno : null));
+  });
+  addEventListener('unhandledrejection', ({ reason }) => {
+    report(reason);
+  });
+}
+
+export function report(error: unknown, line = lineOf(error)): void {
+  if (!(error instanceof Stopped)) notify({ kind: 'error', message: describe(error), line });
+}
+
+export function lineOf(error: unknown): number | null {
+  const line = error instanceof Error ? AUTHORS_FRAME.exec(error.stack ?? '')?.[1] : undefined;
+  return line === undefined ? null : Number(line);
+}
+
+function describe(error: unknown): string {
+  if (error instanceof Error) {
+    // Chromium blames the call by which we insert a script for that script's syntax error.
+    return `${error.name}: ${error.message.replace(/^Failed to execute '(replaceWith|append)' on '\w+': /, '')}`;
+  }
+  try {
+    return typeof error === 'object' ? JSON.stringify(error) : String(error as string);
+  } catch {
+    return 'An object was thrown.';
+  }
+}

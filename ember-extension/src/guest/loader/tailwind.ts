@@ -1,0 +1,64 @@
+// Cards written for Tailwind 3 assign `tailwind.config`. Version 4 takes its theme as CSS.
+
+/** For each key of the theme, the prefix of its custom properties. */
+const NAMESPACES: Record<string, string> = {
+  animation: 'animate',
+  backgroundImage: 'background-image',
+  borderRadius: 'radius',
+  boxShadow: 'shadow',
+  colors: 'color',
+  fontFamily: 'font',
+  fontSize: 'text',
+  letterSpacing: 'tracking',
+  lineHeight: 'leading',
+  screens: 'breakpoint',
+  spacing: 'spacing',
+};
+
+interface Config {
+  darkMode?: unknown;
+  theme?: { extend?: object };
+}
+
+export function installTailwindConfig(): void {
+  const style = document.createElement('style');
+  style.setAttribute('type', 'text/tailwindcss');
+  let current: Config = {};
+  const tailwind = {
+    get config() {
+      return current;
+    },
+    set config(config: Config) {
+      current = config;
+      style.textContent = toCss(config);
+      document.head.append(style);
+    },
+  };
+  Reflect.set(window, 'tailwind', tailwind);
+}
+
+function toCss({ darkMode, theme }: Config): string {
+  const sections: [string, unknown][] = [...Object.entries(theme ?? {}), ...Object.entries(theme?.extend ?? {})];
+  const declarations = sections.map(([key, values]) => {
+    if (key === 'keyframes') return rules(values, '@keyframes ');
+    const namespace = NAMESPACES[key];
+    return namespace === undefined ? '' : properties(`--${namespace}`, values);
+  });
+  const dark = darkMode === 'class' || darkMode === 'selector' ? '@custom-variant dark (&:where(.dark, .dark *));' : '';
+  return `${dark}@theme{${declarations.join('')}}`;
+}
+
+function properties(name: string, value: unknown): string {
+  if (Array.isArray(value)) return `${name}:${name.startsWith('--font') ? value.join() : String(value[0])};`;
+  if (typeof value === 'string') return `${name}:${value};`;
+  const members = Object.entries(Object(value) as object);
+  return members.map(([key, inner]) => properties(key === 'DEFAULT' ? name : `${name}-${key}`, inner)).join('');
+}
+
+function rules(block: unknown, prefix = ''): string {
+  const written = Object.entries(Object(block) as object).map(([key, value]) => {
+    if (typeof value === 'object') return `${prefix}${key}{${rules(value)}}`;
+    return `${key.replace(/[A-Z]/g, '-$&').toLowerCase()}:${String(value)};`;
+  });
+  return written.join('');
+}

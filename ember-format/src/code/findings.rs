@@ -1,0 +1,212 @@
+//! Collects what reading a source turns up, each thing once.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use url::Url;
+
+use super::values::HOLE;
+use super::{Analysis, Need, Unsupported};
+use crate::Permission;
+use crate::catalog::{self, Library};
+
+/// Lists stop growing here. An origin that is left out is asked for when it is first used.
+const MAX_LISTED: usize = 100;
+const FONT_FILES: [&str; 5] = [".woff2", ".woff", ".ttf", ".otf", ".eot"];
+/// Hosts whose addresses name XML namespaces and schemas, and are never fetched.
+const NAMESPACE_HOSTS: [&str; 3] = ["www.w3.org", "json-schema.org", "schema.org"];
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub analysis: Analysis,
+    pub viewport: bool,
+    /// Some element has the id `root`.
+    pub own_root: bool,
+    /// Addresses and import specifiers that the catalog stands in for, with the alias for each.
+    pub served: BTreeMap<String, &'static str>,
+    /// Aliases inferred from use.
+    pub used: BTreeSet<&'static str>,
+    /// Globals that the source assigns itself.
+    pub assigned: HashSet<String>,
+    /// The names of the methods that it calls.
+    pub methods: HashSet<String>,
+    /// The Tailwind classes that it uses, and all the classes that its own styles define.
+    pub utilities: HashSet<String>,
+    pub styled: HashSet<String>,
+}
+
+impl Findings {
+    pub fn need(&mut self, permission: Permission, line: usize, because: &str) {
+        self.record(Need {
+            permission,
+            line,
+            because: because.into(),
+            synchronous: false,
+        });
+    }
+
+    pub fn need_at_once(&mut self, permission: Permission, line: usize, because: &str) {
+        self.record(Need {
+            permission,
+            line,
+            because: because.into(),
+            synchronous: true,
+        });
+    }
+
+    fn record(&mut self, need: Need) {
+        let needs = &mut self.analysis.needs;
+        match needs
+            .iter_mut()
+            .find(|old| old.permission == need.permission && old.because == need.because)
+        {
+            Some(old) => old.line = old.line.min(need.line),
+            None => needs.push(need),
+        }
+    }
+
+    pub fn unsupported(&mut self, name: &str, line: usize) {
+        let (list, name) = (&mut self.analysis.unsupported, name.replace(HOLE, "…"));
+        if list.len() < MAX_LISTED && list.iter().all(|old| old.name != name) {
+            list.push(Unsupported { name, line });
+        }
+    }
+
+    /// Notes that the source asks for a library by address, if the catalog has it.
+    pub fn serve(&mut self, written: &str, library: Option<&'static Library>) -> bool {
+        library
+            .inspect(|library| {
+                self.served.insert(written.into(), &library.alias);
+            })
+            .is_some()
+    }
+
+    /// An address that the page itself will load. Part of it may be a hole.
+    pub fn media(&mut self, address: &str, line: usize, because: &str) {
+        if let Some(url) = web_address(address) {
+            self.contact(&url, line, because);
+        } else if address.starts_with(HOLE) || is_web(address) {
+            self.need(Permission::NetworkFetch, line, because);
+        }
+    }
+
+    /// A string that is nothing but an address, whose use cannot be seen.
+    pub fn address(&mut self, address: &str, line: usize) {
+        let Some(url) = web_address(address).filter(|_| !address.starts_with("//")) else {
+            return;
+        };
+        let host = url.host_str().unwrap_or_default();
+        if self.serve(address, catalog::at_address(&url)) || NAMESPACE_HOSTS.contains(&host) {
+            return;
+        }
+        if is_font_file(&url) || host.starts_with("fonts") {
+            self.font(address);
+        } else {
+            self.contact(&url, line, "names a web address");
+        }
+    }
+
+    pub fn stylesheet(&mut self, address: &str, line: usize) {
+        let Some(url) = web_address(address) else {
+            return;
+        };
+        if !self.serve(address, catalog::at_address(&url)) {
+            self.font(address);
+            if !address.to_ascii_lowercase().contains("font") {
+                self.unsupported(
+                    &format!("the stylesheet {address}, apart from its fonts"),
+                    line,
+                );
+            }
+        }
+    }
+
+    pub fn font(&mut self, address: &str) {
+        if let Some(url) = web_address(address).filter(|_| !address.contains(HOLE)) {
+            push_new(&mut self.analysis.fonts, url.into());
+        }
+    }
+
+    fn contact(&mut self, url: &Url, line: usize, because: &str) {
+        self.need(Permission::NetworkFetch, line, because);
+        push_new(
+            &mut self.analysis.origins,
+            url.origin().ascii_serialization(),
+        );
+    }
+
+    /// Settles what depends on the whole source.
+    pub fn finish(&mut self) {
+        if self
+            .utilities
+            .iter()
+            .any(|class| !self.styled.contains(class))
+        {
+            self.used.insert("tailwind");
+        }
+        let asked: BTreeSet<&str> = self.served.values().copied().collect();
+        let mut aliases: Vec<String> = Vec::new();
+        for library in catalog::LIBRARIES.iter() {
+            let by_method = library
+                .methods
+                .iter()
+                .any(|method| self.methods.contains(method))
+                && library.needs.iter().all(|need| aliases.contains(need));
+            let by_name = self.used.contains(&*library.alias)
+                && !library
+                    .global
+                    .iter()
+                    .chain(&library.triggers)
+                    .any(|name| self.assigned.contains(name))
+                && !asked
+                    .iter()
+                    .filter_map(|alias| catalog::find(alias))
+                    .any(|other| other.replaces(library));
+            if by_method || by_name || asked.contains(&*library.alias) {
+                aliases.push(library.alias.clone());
+            }
+        }
+        self.analysis.libraries = aliases;
+        self.analysis.needs.sort_by_key(|need| need.line);
+        self.analysis.unsupported.sort_by_key(|each| each.line);
+    }
+}
+
+/// Whether `address` is meant for the web. One without a scheme is taken for HTTPS.
+pub(crate) fn is_web(address: &str) -> bool {
+    let starts = |scheme: &str| {
+        address
+            .get(..scheme.len())
+            .is_some_and(|head| head.eq_ignore_ascii_case(scheme))
+    };
+    ["http:", "https:", "//"].into_iter().any(starts)
+}
+
+/// Parses as much of an address as is known, provided that this takes in the host.
+pub(crate) fn web_address(address: &str) -> Option<Url> {
+    if !is_web(address) {
+        return None;
+    }
+    let (known, rest) = address.split_once(HOLE).unwrap_or((address, ""));
+    let scheme = if known.starts_with("//") {
+        "https:"
+    } else {
+        ""
+    };
+    let url = Url::parse(&format!("{scheme}{known}")).ok()?;
+    let host_is_open = known.len() < address.len() && known.matches('/').count() < 3;
+    let host_is_whole = known.contains('.')
+        && known.ends_with(|last: char| last.is_alphanumeric())
+        && !rest.starts_with('.');
+    (!host_is_open || host_is_whole).then_some(url)
+}
+
+pub(crate) fn is_font_file(url: &Url) -> bool {
+    let path = url.path().to_ascii_lowercase();
+    FONT_FILES.iter().any(|ending| path.ends_with(ending))
+}
+
+fn push_new(list: &mut Vec<String>, item: String) {
+    if list.len() < MAX_LISTED && !list.contains(&item) {
+        list.push(item);
+    }
+}

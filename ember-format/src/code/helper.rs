@@ -1,0 +1,249 @@
+//! What a call to Tavern Helper's interface needs.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::*;
+
+use super::findings::Findings;
+use super::tree::Tree;
+use super::values::{HOLE, key_name, member_or_call};
+use crate::Permission;
+
+/// Names that need no permission.
+const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
+    getLastMessageId getAllVariables getIframeName substitudeMacros eventOn eventOnce eventMakeFirst \
+    eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
+    tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events";
+const READS: &str = "getVariables Mvu.getMvuData";
+/// Each takes its option second.
+const WRITES: &str = "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
+    deleteVariable Mvu.replaceMvuData";
+const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
+    deleteChatMessages rotateChatMessages setChatMessage injectPrompts uninjectPrompts eventEmit \
+    eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
+    getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
+    createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
+    getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
+    createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
+    getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
+    retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
+    getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar";
+const SCOPES: &str = "message chat global character preset extension script";
+
+/// The calls that need a permission, for when only their last name can be seen.
+pub(super) fn calls() -> impl Iterator<Item = &'static str> {
+    let others = "triggerSlash getChatMessages createChatMessages setChatMessages";
+    [READS, WRITES, others]
+        .into_iter()
+        .flat_map(str::split_ascii_whitespace)
+}
+
+pub(super) fn is_helper_name(path: &str) -> bool {
+    listed(FREE, path) || listed(REFUSED, path) || calls().any(|call| call == path)
+}
+
+pub(super) struct Helper<'t, 'a> {
+    pub tree: &'t Tree<'a>,
+    pub findings: &'t mut Findings,
+    /// Reads whose option cannot be traced, to be judged by [`Helper::finish`].
+    pub untraced: &'t mut Vec<(usize, String)>,
+}
+
+impl<'a> Helper<'_, 'a> {
+    /// `arguments` is `None` where the function is handed on instead of called.
+    pub fn call(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
+        let because = format!("calls {path}");
+        let argument = |index: usize| arguments?.get(index)?.as_expression();
+        match path {
+            "triggerSlash" => match argument(0) {
+                Some(command) => {
+                    for text in self.tree.texts(command) {
+                        self.commands(&text, line);
+                    }
+                }
+                None => self.commands(&HOLE.to_string(), line),
+            },
+            "createChatMessages" => self.findings.need(Permission::Submit, line, &because),
+            "setChatMessages" => self.findings.need(Permission::Greeting, line, &because),
+            "getChatMessages" if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
+                let because = "calls getChatMessages for other messages";
+                self.findings
+                    .need_at_once(Permission::ChatRead, line, because);
+            }
+            _ if listed(READS, path) => match self.is_free_option(argument(0), line) {
+                Some(true) => {}
+                None if arguments.is_none_or(|list| !list.is_empty()) => {
+                    self.untraced.push((line, because))
+                }
+                _ => self
+                    .findings
+                    .need_at_once(Permission::VariablesRead, line, &because),
+            },
+            _ if listed(WRITES, path) => {
+                self.findings
+                    .need(Permission::VariablesWrite, line, &because);
+                self.is_free_option(argument(1), line);
+            }
+            _ if listed(REFUSED, path) => self.findings.unsupported(path, line),
+            _ => {}
+        }
+    }
+
+    /// Bundled status bars hand their option through several functions. If every option that
+    /// stands in the source is a free one, it is one of those.
+    pub fn finish(&mut self) {
+        if self.untraced.is_empty() {
+            return;
+        }
+        let options: Vec<_> = self
+            .tree
+            .nodes
+            .iter()
+            .filter_map(|node| match node.kind {
+                AstKind::ObjectExpression(object) => {
+                    self.scope(object).map(|scope| (object, scope))
+                }
+                _ => None,
+            })
+            .collect();
+        if options.is_empty()
+            || !options
+                .iter()
+                .all(|(object, scope)| self.is_free(object, scope))
+        {
+            for (line, because) in self.untraced.drain(..) {
+                self.findings
+                    .need_at_once(Permission::VariablesRead, line, &because);
+            }
+        }
+    }
+
+    fn commands(&mut self, script: &str, line: usize) {
+        let script = script.replace("\\|", "");
+        let mut in_macro = false;
+        for (index, command) in script.split('|').enumerate() {
+            let skipped = in_macro;
+            in_macro = match (command.rfind("{{"), command.rfind("}}")) {
+                (None, None) => in_macro,
+                (open, close) => open > close,
+            };
+            let name = command
+                .split_whitespace()
+                .next()
+                .unwrap_or_default()
+                .to_ascii_lowercase();
+            let because = format!("runs {name}");
+            match &*name {
+                _ if skipped => {}
+                "/send" => self.findings.need(Permission::Submit, line, &because),
+                "/trigger" => self.findings.need(Permission::Generate, line, &because),
+                "/setinput" => self.findings.need(Permission::Draft, line, &because),
+                "/echo" => {}
+                _ if name.contains(HOLE) && (index == 0 || name.starts_with(['/', HOLE])) => {
+                    for permission in [Permission::Submit, Permission::Generate, Permission::Draft]
+                    {
+                        self.findings
+                            .need(permission, line, "runs a command that it builds");
+                    }
+                }
+                _ if name.starts_with('/') => self.findings.unsupported(&name, line),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether an option needs no permission to read, or `None` if it cannot be traced.
+    fn is_free_option(&mut self, option: Option<&'a Expression<'a>>, line: usize) -> Option<bool> {
+        let mut verdict = Some(true);
+        for origin in self.tree.origins(option?) {
+            let scoped = match origin {
+                Some(Expression::ObjectExpression(object)) => Some((object, self.scope(object))),
+                _ => None,
+            };
+            match scoped {
+                Some((_, Some(scope @ ("extension" | "preset" | "script")))) => {
+                    self.findings
+                        .unsupported(&format!("{scope} variables"), line);
+                }
+                Some((object, Some(scope))) if self.is_free(object, scope) => {}
+                Some(_) => verdict = Some(false),
+                None => verdict = verdict.filter(|free| !free),
+            }
+        }
+        verdict
+    }
+
+    fn scope(&self, option: &'a ObjectExpression<'a>) -> Option<&'a str> {
+        let scope = match property(option, "type")? {
+            Expression::StringLiteral(scope) => scope.value.as_str(),
+            other => self.tree.constant(other)?,
+        };
+        listed(SCOPES, scope).then_some(scope)
+    }
+
+    fn is_free(&self, option: &'a ObjectExpression<'a>, scope: &str) -> bool {
+        scope == "message"
+            && property(option, "message_id").is_none_or(|id| self.is_own(id, true, 2))
+    }
+
+    /// Whether `id` can only be the app's own message or, with `or_latest`, the latest.
+    fn is_own(&self, id: &'a Expression<'a>, or_latest: bool, depth: u8) -> bool {
+        let origins = self.tree.origins(id);
+        let is_blank =
+            |origin: &Option<&Expression>| origin.is_some_and(Expression::is_null_or_undefined);
+        let inner = |id: &'a Expression<'a>| {
+            depth > 0 && origins.len() < 4 && self.is_own(id, or_latest, depth - 1)
+        };
+        let fits = |origin: &'a Expression<'a>| match origin {
+            _ if let Some(call) = member_or_call(origin).1 => {
+                match self.tree.path(&call.callee).as_deref() {
+                    Some("getCurrentMessageId") => true,
+                    Some("getLastMessageId") => or_latest,
+                    Some("Number" | "String" | "parseInt") => call
+                        .arguments
+                        .first()
+                        .and_then(Argument::as_expression)
+                        .is_some_and(inner),
+                    _ => false,
+                }
+            }
+            Expression::TemplateLiteral(template) => {
+                let frame = template
+                    .quasis
+                    .iter()
+                    .all(|quasi| matches!(&*quasi.value.raw, "" | "-"));
+                frame
+                    && template.quasis[0].value.raw.is_empty()
+                    && template.expressions.len() <= 2
+                    && !template.expressions.is_empty()
+                    && template.expressions.iter().all(inner)
+            }
+            Expression::StringLiteral(text) => or_latest && text.value == "latest",
+            Expression::UnaryExpression(negative)
+                if negative.operator == UnaryOperator::UnaryNegation =>
+            {
+                or_latest && negative.argument.is_number_value(1.0)
+            }
+            _ => false,
+        };
+        (or_latest || !origins.iter().all(is_blank))
+            && origins
+                .iter()
+                .all(|origin| is_blank(origin) || origin.is_some_and(fits))
+    }
+}
+
+/// A property among the first few of an object. Options are small, and data can be huge.
+fn property<'a>(object: &'a ObjectExpression<'a>, name: &str) -> Option<&'a Expression<'a>> {
+    let mut properties = object
+        .properties
+        .iter()
+        .take(8)
+        .filter_map(|each| each.as_property());
+    properties
+        .find(|each| key_name(&each.key) == Some(name))
+        .map(|each| &each.value)
+}
+
+fn listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|each| each == name)
+}

@@ -1,0 +1,108 @@
+//! Works out which files a page's libraries consist of, and how the frame sets each up.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::CodeError;
+use crate::catalog::{self, Library};
+
+const CDN: &str = "https://cdn.jsdelivr.net/npm/";
+
+/// One file of a library.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct LibraryUse {
+    /// Its path under the libraries folder or, starting with a slash, on SillyTavern's server.
+    pub file: String,
+    /// The library's name. Several files may share it.
+    pub title: String,
+    /// Its Subresource Integrity hash, unless SillyTavern serves it.
+    pub integrity: Option<String>,
+    /// Where an install without the libraries folder can fetch it.
+    pub cdn: Option<String>,
+    /// It is a font, and reaches the frame as base64.
+    pub binary: bool,
+}
+
+/// How the frame sets up one library.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct LibrarySetup {
+    pub alias: String,
+    /// The scripts and stylesheets to load, in order.
+    pub entries: Vec<String>,
+    /// The entry is a CommonJS module, whose exports become the global.
+    pub commonjs: bool,
+    pub global: Option<String>,
+    /// JavaScript to run once it has loaded.
+    pub after: Option<String>,
+    /// The addresses and import specifiers by which the source asks for it.
+    pub addresses: Vec<String>,
+}
+
+/// The named libraries, those asked for by address and all that they need, in loading order.
+pub(super) fn resolve(
+    named: &[String],
+    served: &BTreeMap<String, &'static str>,
+) -> Result<Vec<&'static Library>, CodeError> {
+    if let Some(unknown) = named.iter().find(|alias| !catalog::knows(alias)) {
+        let known = catalog::aliases().collect::<Vec<_>>().join(", ");
+        let message = format!("No library is named {unknown:?}. Use one of: {known}.");
+        return Err(CodeError {
+            message,
+            line: None,
+        });
+    }
+    let mut wanted: BTreeSet<&str> = named
+        .iter()
+        .map(String::as_str)
+        .chain(served.values().copied())
+        .collect();
+    for library in catalog::LIBRARIES.iter().rev() {
+        if wanted.contains(&*library.alias) {
+            wanted.extend(library.needs.iter().map(String::as_str));
+        }
+    }
+    Ok(catalog::LIBRARIES
+        .iter()
+        .filter(|library| wanted.contains(&*library.alias))
+        .collect())
+}
+
+pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
+    let describe = |file: &String, integrity: Option<&String>| LibraryUse {
+        file: file.clone(),
+        title: library.title.clone(),
+        integrity: integrity.cloned(),
+        cdn: integrity.map(|_| format!("{CDN}{file}")),
+        binary: file.ends_with(".woff2"),
+    };
+    let served = library.files.iter().filter(|file| file.starts_with('/'));
+    let pinned = catalog::PINS.get(&library.alias).into_iter().flatten();
+    served
+        .map(|file| describe(file, None))
+        .chain(pinned.map(|(file, hash)| describe(file, Some(hash))))
+        .collect()
+}
+
+pub(super) fn setup(library: &Library, served: &BTreeMap<String, &'static str>) -> LibrarySetup {
+    let locate = |file: &String| match file.starts_with('/') {
+        true => file.clone(),
+        false => format!("{}@{}/{file}", library.package, library.version),
+    };
+    let addresses = served.iter().filter(|(_, alias)| **alias == library.alias);
+    LibrarySetup {
+        alias: library.alias.clone(),
+        entries: library
+            .files
+            .iter()
+            .filter(|file| !file.ends_with(".woff2"))
+            .map(locate)
+            .collect(),
+        commonjs: library.commonjs,
+        global: library.global.clone(),
+        after: library.after.clone(),
+        addresses: addresses.map(|(address, _)| address.clone()).collect(),
+    }
+}

@@ -1,0 +1,96 @@
+// Copies the catalog's files from npm into ember-extension/libraries, each package with its
+// licence, and checks them against their pinned hashes. With --pin it writes the pins instead,
+// which is how a new entry of the catalog gets its own.
+
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const CATALOG = join(ROOT, 'ember-format/src/catalog');
+const OUTPUT = join(ROOT, 'ember-extension/libraries');
+const CACHE = join(ROOT, '.cache/libraries');
+const LICENCE = 'LICENSE.txt';
+
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+const hash = (file) => `sha256-${createHash('sha256').update(readFileSync(file)).digest('base64')}`;
+const release = (library) => `${library.package}@${library.version}`;
+
+/** Unpacks a release into the cache, and returns its folder. */
+function unpack(name) {
+  const folder = join(CACHE, name.replace('/', '+'));
+  if (!existsSync(join(folder, 'done'))) {
+    mkdirSync(folder, { recursive: true });
+    const options = { cwd: folder, encoding: 'utf8', shell: process.platform === 'win32' };
+    const archive = execFileSync('npm', ['pack', '--loglevel=error', '--prefer-offline', name], options).trim();
+    execFileSync('tar', ['-xzf', archive], options);
+    writeFileSync(join(folder, 'done'), '');
+  }
+  return join(folder, 'package');
+}
+
+/** A library's files: those it lists and, for CommonJS, all that they require. */
+function filesOf(library, folder) {
+  const files = new Set(library.files);
+  for (const file of library.commonjs ? files : []) {
+    for (const [, path] of readFileSync(join(folder, file), 'utf8').matchAll(/\brequire\(["'](\.[^"']+)["']\)/g)) {
+      files.add(posix.join(posix.dirname(file), path));
+    }
+  }
+  return [...files].sort();
+}
+
+function pin(libraries) {
+  const pins = libraries.map((library) => {
+    const folder = unpack(release(library));
+    const files = filesOf(library, folder).map((file) => [`${release(library)}/${file}`, hash(join(folder, file))]);
+    return [library.alias, Object.fromEntries(files)];
+  });
+  writeFileSync(join(CATALOG, 'pins.json'), `${JSON.stringify(Object.fromEntries(pins), null, 1)}\n`);
+}
+
+/** The package's licence file or, where it has none, the terms that its manifest names. */
+function licenceOf(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  if (file) return readFileSync(join(folder, file));
+  const { name, version, license } = readJson(join(folder, 'package.json'));
+  return `${name} ${version}\n${license}\n`;
+}
+
+function write(file, content) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content);
+}
+
+function copy(library, pins) {
+  const name = release(library);
+  if (!library.files.every((file) => pins?.[`${name}/${file}`])) {
+    throw new Error(`${name} is not pinned. Run: npm run libraries -- --pin`);
+  }
+  for (const [file, pinned] of Object.entries(pins)) {
+    const target = join(OUTPUT, file);
+    if (existsSync(target) && hash(target) === pinned) continue;
+    const source = join(unpack(name), file.slice(name.length));
+    if (hash(source) !== pinned) {
+      rmSync(dirname(unpack(name)), { recursive: true });
+      throw new Error(`${file} from npm does not match its pinned hash, so it was not copied.`);
+    }
+    write(target, readFileSync(source));
+  }
+  const licence = join(OUTPUT, name, LICENCE);
+  if (!existsSync(licence)) write(licence, licenceOf(unpack(name)));
+}
+
+try {
+  // The rest are served by SillyTavern.
+  const libraries = readJson(join(CATALOG, 'libraries.json')).filter(({ files }) => !files[0].startsWith('/'));
+  if (process.argv.includes('--pin')) pin(libraries);
+  const pins = readJson(join(CATALOG, 'pins.json'));
+  for (const library of libraries) copy(library, pins[library.alias]);
+  console.log(`${libraries.length} libraries are in ember-extension/libraries.`);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
