@@ -67,12 +67,11 @@ impl<'a> Reader<'a> {
             }
             AstKind::AssignmentExpression(assignment) => self.assignment(&node, assignment),
             AstKind::CallExpression(call) => self.method_call(&node, call),
-            AstKind::ObjectProperty(property) => match key_name(&property.key) {
-                Some("class" | "className") => {
-                    self.each_text(&property.value, |this, text| this.findings.classes(text))
-                }
-                _ => {}
-            },
+            AstKind::ObjectProperty(property)
+                if matches!(key_name(&property.key), Some("class" | "className")) =>
+            {
+                self.attribute_set(&node, "class", &property.value);
+            }
             // Its own node is not an expression: the tag owns it.
             AstKind::TaggedTemplateExpression(tagged) => {
                 let parts: Vec<&str> = tagged

@@ -1,0 +1,346 @@
+//! What inference reads from a source, and what it leaves alone.
+#![cfg(feature = "code")]
+
+use ember_format::Permission::{self, *};
+use ember_format::Runtime::{Html, Javascript};
+use ember_format::code::{Analysis, analyze};
+
+/// Reads markup as HTML and all else as JavaScript.
+fn read(source: &str) -> Analysis {
+    let analysis = analyze(
+        if source.starts_with('<') {
+            Html
+        } else {
+            Javascript
+        },
+        source,
+    );
+    assert_eq!(analysis.syntax_error, None, "{source}");
+    analysis
+}
+
+fn assert_needs(rows: &[(&str, &[Permission])]) {
+    for (source, permissions) in rows {
+        assert_eq!(read(source).permissions(), *permissions, "{source}");
+    }
+}
+
+#[test]
+fn a_call_is_seen_however_it_is_reached() {
+    for source in [
+        "ember.submit({})",
+        "window.ember?.submit?.({})",
+        "globalThis['ember']['submit']({})",
+        "const api = window.ember || {}; api.submit({})",
+        "const { submit: send } = ember; send({})",
+        "let api; api = ember; api.submit({})",
+        "const send = ember.submit.bind(ember); button.onclick = () => send({})",
+        "(function (e) { e.submit({}) })(ember)",
+        "class A { api = ember; go() { this.api.submit({}) } }",
+        "texts.forEach(ember.submit)",
+        "root.innerHTML = `<button onclick=\"ember.submit({ text: '${text}', n: ${n} })\">`",
+        "html += '<a onclick=\"ember.submit({ text: \\'' + text + '\\' })\">go</a>'",
+        "a.setAttribute('onclick', 'ember.submit({})')",
+        "setTimeout('ember.submit({})')",
+        "<p ONCLICK=ember&period;submit({})>",
+        "<p onclick='api.submit({})'></p><script>const api = ember</script>",
+        "<a href='javascript:ember.submit({})'>",
+        "<script type=text/template><p onclick='ember.submit({})'></script>",
+        "<script type=module>await ember.submit({})</script>",
+    ] {
+        assert_eq!(read(source).permissions(), [Submit], "{source}");
+    }
+    assert_needs(&[
+        ("const { state: { read } } = ember; read()", &[StateRead]),
+        (
+            "save(ember.state); function save(s) { s.write({}) }",
+            &[StateWrite],
+        ),
+        ("ember.state[verb]({})", &[StateRead, StateWrite]),
+        (
+            "await ember.generate(); await ember.inject({})",
+            &[Inject, Generate],
+        ),
+    ]);
+}
+
+#[test]
+fn mentions_and_local_names_need_nothing() {
+    for source in [
+        "// ember.submit({}) fetch('https://example.com') d3.select()",
+        "root.textContent = 'Call ember.submit() or fetch(url), says https://example.com'",
+        "const ember = { submit() {} }; ember.submit()",
+        "function f(fetch, $, _) { fetch($(_.x)) }",
+        "dog.fetch(); form.submit(); const pattern = /ember.submit(x)/",
+        "if (typeof fetch === 'function' && ember.submit) ready()",
+        "for (const z of zs) z.toFixed()",
+        "z = 5; z.toFixed()",
+        "<script>const $ = (id) => id</script><p onclick='$(1)'>",
+        "<p>ember.submit()</p><!-- <script>fetch(x)</script> -->",
+        "<textarea><script>fetch(x)</script></textarea>",
+        "<a href='https://example.com'>x</a><svg xmlns='http://www.w3.org/2000/svg'/>",
+        "document.createElementNS('http://www.w3.org/2000/svg', 'g'); a.href = 'https://example.com'",
+        "<img src='data:image/png;base64,AA'><style>/* url(https://example.com/a) */</style>",
+    ] {
+        assert_eq!(read(source), Analysis::default(), "{source}");
+    }
+}
+
+#[test]
+fn origins_are_listed_as_far_as_they_can_be_read() {
+    for (source, origins) in [
+        (
+            "fetch('HTTPS://Example.com:443/a')",
+            &["https://example.com"][..],
+        ),
+        (
+            "fetch(`https://example.com:8443/${id}`)",
+            &["https://example.com:8443"],
+        ),
+        (
+            "fetch(`https://example.com${path}`)",
+            &["https://example.com"],
+        ),
+        ("fetch(`https://${shard}.example.com/`)", &[]),
+        ("fetch('https://api.' + domain)", &[]),
+        ("fetch(address)", &[]),
+        (
+            "xhr.open('GET', 'http://example.org/a')",
+            &["http://example.org"],
+        ),
+        (
+            "const cast = [{ face: 'https://example.net/a.png' }]",
+            &["https://example.net"],
+        ),
+        ("root.innerHTML = `<img src=\"${face}\">`", &[]),
+        ("a.style.background = `url(${face})`", &[]),
+        (
+            "<img srcset='https://example.com/1 1x, //example.org/2 2x'>",
+            &["https://example.com", "https://example.org"],
+        ),
+        (
+            "<p style='background:URL( \"https://example.com/a b\" )'>",
+            &["https://example.com"],
+        ),
+    ] {
+        let analysis = read(source);
+        assert_eq!(analysis.permissions(), [NetworkFetch], "{source}");
+        assert_eq!(analysis.origins, origins, "{source}");
+    }
+}
+
+#[test]
+fn fonts_and_catalog_addresses_need_no_network() {
+    let analysis = read(
+        "<link rel=stylesheet href='https://fonts.example.com/a?x=1&amp;y=2'>
+        <script src='https://unpkg.com/lodash'></script>
+        <style>@import url('https://fonts.example.com/b?w@4;7');
+        @font-face { src: url(https://example.com/c) }</style>",
+    );
+    let fonts = [
+        "https://fonts.example.com/a?x=1&y=2",
+        "https://fonts.example.com/b?w@4;7",
+        "https://example.com/c",
+    ];
+    assert_eq!(analysis.fonts, fonts);
+    assert_eq!(
+        (analysis.needs, analysis.origins, analysis.unsupported),
+        (vec![], vec![], vec![])
+    );
+}
+
+#[test]
+fn commands_need_what_they_do() {
+    assert_needs(&[
+        (
+            "triggerSlash(`/send I ${move}.|/trigger`)",
+            &[Submit, Generate],
+        ),
+        (
+            "const command = '/SEND ' + text; TavernHelper.triggerSlash(command)",
+            &[Submit],
+        ),
+        (
+            "triggerSlash('/send a \\\\|/trigger {{pick::b|/setinput}}')",
+            &[Submit],
+        ),
+        (
+            "function run(c) { parent.triggerSlash(c) } run('/setinput a'); run('/echo b')",
+            &[Draft],
+        ),
+        (
+            "triggerSlash(button.dataset.command)",
+            &[Submit, Generate, Draft],
+        ),
+        (
+            "let c = '/send a'; c += more; triggerSlash(c)",
+            &[Submit, Generate, Draft],
+        ),
+        ("createChatMessages([{ role: 'user', message }])", &[Submit]),
+        (
+            "parent.document.getElementById('send_textarea').value = a",
+            &[Draft],
+        ),
+        ("top.document.querySelector('#send_but').click()", &[Submit]),
+        (
+            "setChatMessages([{ message_id: 0, swipe_id: 1 }])",
+            &[Greeting],
+        ),
+    ]);
+}
+
+#[test]
+fn a_status_bar_reads_its_own_and_the_latest_message_freely() {
+    for source in [
+        "getChatMessages(getCurrentMessageId())",
+        "const id = await getCurrentMessageId(); getChatMessages(`${id}`)",
+        "let id = null; id = getCurrentMessageId(); getChatMessages(Number(id))",
+        "getChatMessages(typeof getCurrentMessageId === 'function' ? getCurrentMessageId() : 0)",
+        "function load(id) { getChatMessages(id) } load(getCurrentMessageId())",
+        "getAllVariables()",
+        "getVariables({ type: 'message' })",
+        "Mvu.getMvuData({ type: 'message', message_id: 'latest' })",
+        "const message_id = getCurrentMessageId(); getVariables({ type: 'message', message_id })",
+        "stores.define({ type: 'message', message_id: -1 }, (option) => getVariables(option))",
+    ] {
+        let analysis = read(source);
+        assert!(
+            analysis.helper && analysis.needs.is_empty(),
+            "{source}: {:?}",
+            analysis.needs
+        );
+    }
+}
+
+#[test]
+fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
+    for (source, permission, synchronous) in [
+        ("getChatMessages(0)", ChatRead, true),
+        ("getChatMessages(getCurrentMessageId() - 1)", ChatRead, true),
+        (
+            "getChatMessages(`0-${getCurrentMessageId()}`)",
+            ChatRead,
+            true,
+        ),
+        (
+            "let id = getCurrentMessageId(); id--; getChatMessages(id)",
+            ChatRead,
+            true,
+        ),
+        ("ids.map(getChatMessages)", ChatRead, true),
+        ("getVariables()", VariablesRead, true),
+        ("getVariables({ type: 'global' })", VariablesRead, true),
+        (
+            "getVariables({ type: 'message', message_id: 3 })",
+            VariablesRead,
+            true,
+        ),
+        (
+            "define({ type: 'chat' }, (option) => getVariables(option))",
+            VariablesRead,
+            true,
+        ),
+        (
+            "Mvu.replaceMvuData(data, { type: 'message' })",
+            VariablesWrite,
+            false,
+        ),
+        ("updateVariablesWith(f)", VariablesWrite, false),
+    ] {
+        let needs: Vec<_> = read(source)
+            .needs
+            .iter()
+            .map(|need| (need.permission, need.synchronous))
+            .collect();
+        assert_eq!(needs, [(permission, synchronous)], "{source}");
+    }
+}
+
+#[test]
+fn libraries_are_inferred_in_the_catalogs_order() {
+    for (source, libraries) in [
+        (
+            "anime({}); Matter.x; new Chart(); THREE.x; d3.x; new p5()",
+            "d3 three p5 anime chartjs matter",
+        ),
+        ("function setup() { createCanvas(1, 1) }", "p5"),
+        ("new THREE.OrbitControls()", "three three-orbit"),
+        (
+            "const { createApp } = Vue; z.object(YAML.parse(_.trim(a)))",
+            "lodash vue zod yaml",
+        ),
+        (
+            "$('p').draggable(); toastr.info('a')",
+            "jquery jquery-ui toastr",
+        ),
+        ("panel.draggable()", ""),
+        ("<i class='fa-solid fa-heart'></i>", "fontawesome"),
+        ("icon.className = `fas ${name}`", "fontawesome"),
+        ("<p class='flex md:p-4'>", "tailwind"),
+        (
+            "<p class='flex hidden mt-2'><style>.mt-2 { margin: 2px }</style>",
+            "",
+        ),
+        (
+            "<script src=https://unpkg.com/vue@2></script><script>new Vue()</script>",
+            "vue2",
+        ),
+    ] {
+        assert_eq!(read(source).libraries.join(" "), libraries, "{source}");
+    }
+}
+
+#[test]
+fn what_will_be_refused_is_named_with_its_line() {
+    let source = "<iframe></iframe>\r\n<script>\r\ngenerateRaw({});\r\ntriggerSlash('/delchat');\r\n\
+        getVariables({ type: 'preset' });\r\n$('body').load('https://example.com/a')</script>";
+    let found: Vec<_> = read(source)
+        .unsupported
+        .iter()
+        .map(|each| format!("{} {}", each.line, each.name))
+        .collect();
+    assert_eq!(
+        found,
+        [
+            "1 <iframe>",
+            "3 generateRaw",
+            "4 /delchat",
+            "5 preset variables",
+            "6 https://example.com/a"
+        ]
+    );
+}
+
+#[test]
+fn a_need_has_its_first_line_and_a_reason() {
+    let needs =
+        read("const a = '\\n\\n';\nhtml = `\n<p onclick='ember.generate()'>`;\nember.generate()")
+            .needs;
+    assert_eq!(needs.len(), 1);
+    assert_eq!(
+        (needs[0].line, &*needs[0].because),
+        (3, "calls ember.generate")
+    );
+}
+
+#[test]
+fn buttons_are_wired_only_in_markup_without_code() {
+    assert_needs(&[
+        ("<button>North</button>", &[Submit]),
+        (
+            "<button data-inject-content=x>North</button>",
+            &[Submit, Inject, Generate],
+        ),
+        ("<button onclick='this.remove()'>North</button>", &[]),
+        ("<button>North</button><script>1</script>", &[]),
+    ]);
+    assert!(read("<button>North</button>").buttons);
+}
+
+#[test]
+fn storage_and_the_helpers_extras_are_noticed() {
+    assert!(read("window.sessionStorage.a").storage);
+    assert!(read("<div class='a user_avatar'>").helper);
+    assert!(read("window.top.document").helper);
+    assert!(!read("const { top, parent } = box; top + parent").helper);
+}
