@@ -71,12 +71,12 @@ export interface Context {
     addHook(hook: (text: string, context: HookContext) => string, options: { stage: string; order: number }): void;
   };
   swipe: { state(): string; hide(): void; show(): void };
-  getCurrentChatId(): string | undefined;
-  getThumbnailUrl(type: string, file: string): string;
-  addOneMessage(message: Message): void;
-  updateMessageBlock(index: number, message: Message): void;
-  generate(type: string, options: object): Promise<unknown>;
-  setExtensionPrompt(key: string, text: string, position: number, depth: number, scan: boolean, role: number): void;
+  getCurrentChatId: () => string | undefined;
+  getThumbnailUrl: (type: string, file: string) => string;
+  addOneMessage: (message: Message) => void;
+  updateMessageBlock: (index: number, message: Message) => void;
+  generate: (type: string, options: object) => Promise<unknown>;
+  setExtensionPrompt: (key: string, text: string, position: number, depth: number, scan: boolean, role: number) => void;
 }
 
 declare const SillyTavern: { getContext(): Context };

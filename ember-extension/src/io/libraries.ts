@@ -48,7 +48,7 @@ function base64(blob: Blob): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve((reader.result as string).replace(/^.*,/, ''));
-    reader.onerror = () => reject(reader.error as Error);
+    reader.onerror = () => reject(reader.error ?? new Error('the file is unreadable'));
     reader.readAsDataURL(blob);
   });
 }
