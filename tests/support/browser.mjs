@@ -9,14 +9,19 @@ export const LAN_HOST = 'tavern.lan';
 
 const LOOPBACK_NAMES = [LAN_HOST, ...['com', 'net', 'org'].flatMap((top) => [`example.${top}`, `*.example.${top}`])];
 
-export function launchChromium(args = []) {
+function launchOptions(args = []) {
   const rules = [...LOOPBACK_NAMES.map((name) => `MAP ${name} 127.0.0.1`), 'MAP * ~NOTFOUND', 'EXCLUDE 127.0.0.1'];
-  return chromium.launch({
+  return {
     executablePath: ensureBrowser('chromium'),
     headless: process.env.EMBER_HEADED !== '1',
     args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', ...args],
-  });
+  };
 }
+
+export const launchChromium = (args) => chromium.launch(launchOptions(args));
+
+/** A context with an ordinary, temporary profile. Playwright's usual ones are private, and ignore connection hints. */
+export const launchProfile = (args, context) => chromium.launchPersistentContext('', { ...launchOptions(args), ...context });
 
 /** Calls `report` with each uncaught error of the page itself. Apps may throw what they like. */
 export async function watchErrors(page, report) {

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { scratch } from '../../scripts/lib/paths.mjs';
 import { ensureSillyTavern, startSillyTavern } from '../../scripts/lib/sillytavern.mjs';
 import { UserData } from '../../scripts/lib/user-data.mjs';
-import { LAN_HOST, launchChromium, watchErrors } from './browser.mjs';
+import { LAN_HOST, launchChromium, launchProfile, watchErrors } from './browser.mjs';
 import { ScriptedModel } from './model.mjs';
 import { PATIENCE } from './wait.mjs';
 import { MockWeb } from './web.mjs';
@@ -44,6 +44,7 @@ export class Tavern {
    *   waitForEmber        false if Ember is not expected to get ready
    *   browser             false for the servers alone
    *   browserArgs         more Chromium flags
+   *   profile             true for an ordinary browser profile instead of a private one
    *   context             options of Playwright's `newContext`
    */
   constructor(options = {}) {
@@ -51,7 +52,7 @@ export class Tavern {
   }
 
   async start() {
-    const { ember, folder, libraries, lan, prepare, browser, browserArgs, context } = this.#options;
+    const { ember, folder, libraries, lan, prepare, browser, browserArgs, context, profile } = this.#options;
     await Promise.all([ensureSillyTavern(), this.model.start(), this.web.start()]);
     this.#dataRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-'));
     this.data = new UserData(this.#dataRoot);
@@ -62,8 +63,9 @@ export class Tavern {
     this.url = `http://${lan ? LAN_HOST : '127.0.0.1'}:${this.server.port}/`;
     if (!browser) return this;
 
-    this.browser = await launchChromium(browserArgs);
-    this.context = await this.browser.newContext({ viewport: DESKTOP, ...context });
+    const contextOptions = { viewport: DESKTOP, ...context };
+    this.context = profile ? await launchProfile(browserArgs, contextOptions) : await (await launchChromium(browserArgs)).newContext(contextOptions);
+    this.browser = this.context.browser();
     this.context.setDefaultTimeout(PATIENCE);
     this.page = await this.context.newPage();
     this.page.on('console', (message) => this.logs.push(message.text()));

@@ -2,12 +2,18 @@
 
 import { installApi } from './api';
 import { installConsole } from './console';
+import { installGuards } from './guards';
 import { installInput } from './input';
 import { installLook } from './look';
+import { installNetwork } from './network';
+import { installPage } from './page';
 import { installSize } from './size';
 
+installGuards();
 installInput();
 installConsole();
 installLook();
 installSize();
 installApi();
+installNetwork();
+installPage();

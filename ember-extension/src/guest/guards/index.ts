@@ -1,0 +1,20 @@
+// Closes the ways out that a Content Security Policy leaves open: connection hints, WebRTC,
+// and new frames or documents, whose fresh globals would bring both back.
+//
+// This must run before any other code keeps a copy of a method that it replaces.
+
+import { guardElements } from './elements';
+import { guardParsing } from './parsing';
+import { addPolicy, enforceTrustedTypes } from './trusted-types';
+import { guardWrite } from './write';
+
+export function installGuards(): void {
+  // Browsers may look up the host of every `<a>`. Once off, this cannot be turned on again.
+  addPolicy('x-dns-prefetch-control', 'off');
+  for (const name of Object.getOwnPropertyNames(window)) {
+    if (/^(webkit|moz)?RTC/.test(name)) Reflect.deleteProperty(window, name);
+  }
+  guardParsing(enforceTrustedTypes());
+  guardWrite();
+  guardElements();
+}

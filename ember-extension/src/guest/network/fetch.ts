@@ -1,0 +1,48 @@
+// `fetch`, by way of the host's broker.
+
+import type { BrokeredResponse } from '../../frames/envelope';
+import { call } from '../channel';
+import { readLocal, remote } from './address';
+
+const NO_BODY = [204, 205, 304];
+
+export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit | null): Promise<Response> {
+  const written = input instanceof Request ? input.url : String(input);
+  const local = readLocal(written);
+  if (local) return local;
+
+  // The browser encodes the body. The address and the headers go to the broker as they were
+  // written, because `Request` drops or refuses some of them without naming the rule.
+  const request = new Request(input instanceof Request ? input : 'about:blank', init ?? {});
+  const headers = new Headers(init?.headers ?? request.headers);
+  const type = request.headers.get('content-type');
+  if (type !== null && !headers.has('content-type')) headers.set('content-type', type);
+  const method = request.method.toUpperCase();
+  const body = method === 'GET' || method === 'HEAD' ? undefined : await request.blob();
+
+  const { response } = await call(
+    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers], font: false },
+    { body: body?.size ? body : undefined, signal: request.signal },
+  );
+  return toResponse(response as BrokeredResponse, method);
+}
+
+/** A GET for something that the document refers to. */
+export async function fetchResource(url: string, font: boolean): Promise<Response> {
+  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers: [], font });
+  return toResponse(response as BrokeredResponse, 'GET');
+}
+
+function toResponse({ url, status, statusText, headers, body }: BrokeredResponse, method: string): Response {
+  const empty = method === 'HEAD' || NO_BODY.includes(status);
+  return from(url, new Response(empty ? null : body, { status, statusText, headers }));
+}
+
+/** A constructed response has no address, and nor would its copies. */
+function from(url: string, response: Response): Response {
+  return Object.defineProperties(response, {
+    url: { value: url },
+    type: { value: 'cors' },
+    clone: { value: () => from(url, Response.prototype.clone.call(response)) },
+  });
+}

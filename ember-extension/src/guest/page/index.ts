@@ -1,0 +1,27 @@
+// Imitates what the sandbox takes away from an ordinary page.
+
+import { boot } from '../channel';
+import { installButtons } from './buttons';
+import { installClipboard } from './clipboard';
+import { installDialogs } from './dialogs';
+import { installForms } from './forms';
+import { installHistory } from './history';
+import { installLinks } from './links';
+import { installNotices } from './notice';
+import scrolling from './scrolling.css';
+import { installStorage } from './storage';
+
+export function installPage(): void {
+  installNotices();
+  installDialogs();
+  installHistory();
+  installLinks();
+  installForms();
+  installStorage();
+  installClipboard();
+  if (boot.buttons) installButtons();
+
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(scrolling);
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+}

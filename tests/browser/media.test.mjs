@@ -1,0 +1,188 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { font, picture, sound } from '../support/files.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern();
+const { web } = tavern;
+
+const paths = () => web.requests.map(({ path }) => path).sort();
+const pictureOf = (width) => web.route(`/${width}.svg`, picture(width));
+
+/** Opens markup and a script, in which `note(text)` records something. */
+async function open(markup, script = '', { allow = true } = {}) {
+  const notes = 'var notes = []; function note(text) { notes.push(text) }';
+  await tavern.openChat(fence('html', `<p>Gallery</p><script>${notes}</script>${markup}<script>${script}</script>`));
+  if (allow) await tavern.allow();
+  const frame = await tavern.appFrame();
+  frame.expectNotes = (expected) => eventually(async () => assert.deepEqual((await frame.evaluate('notes')).sort(), expected.sort()));
+  return frame;
+}
+
+const allowExternalMedia = (allowed) => tavern.page.evaluate((allowed) => void (SillyTavern.getContext().powerUserSettings.forbid_external_media = !allowed), allowed);
+
+test('a picture loads once, with no error first, by every route', async () => {
+  const handlers = `onload="note(this.naturalWidth)" onerror="note('error')"`;
+  const frame = await open(
+    `<img src="${pictureOf(11)}" ${handlers}><div id="box"></div><template><img src="${pictureOf(12)}" ${handlers}></template>`,
+    `const watched = (image) => Object.assign(image, { onload: () => note(image.naturalWidth), onerror: () => note('error') });
+    const tag = (url) => '<img src="' + url + '" ' + ${JSON.stringify(handlers)} + '>';
+    document.body.append(document.querySelector('template').content.cloneNode(true));
+    box.innerHTML = tag('${pictureOf(13)}');
+    box.insertAdjacentHTML('beforeend', tag('${pictureOf(14)}'));
+    window.loose = document.createElement('div');
+    loose.innerHTML = tag('${pictureOf(15)}');
+    watched(new Image()).src = '${pictureOf(16)}';
+    watched(document.createElement('img')).setAttribute('SRC', '${pictureOf(17)}');
+    box.appendChild(document.createElement('div')).attachShadow({ mode: 'closed' }).innerHTML = tag('${pictureOf(18)}');
+    box.append(new DOMParser().parseFromString(tag('${pictureOf(19)}'), 'text/html').body.firstChild);`,
+  );
+  await frame.expectNotes([11, 12, 13, 14, 15, 16, 17, 18, 19]);
+  assert.equal(web.requests.length, 9);
+});
+
+test('a picture reads back its address, completes, decodes and can be drawn', async () => {
+  const [first, second] = [pictureOf(21), pictureOf(22)];
+  const frame = await open(`<img src="${first}">`);
+  const seen = await frame.evaluate(async (url) => {
+    const image = document.querySelector('img');
+    await image.decode();
+    const before = [image.src, image.getAttribute('src'), image.naturalWidth];
+    image.src = url;
+    const pending = image.complete;
+    await image.decode();
+    const pen = document.createElement('canvas').getContext('2d');
+    pen.drawImage(image, 0, 0);
+    const after = [image.src, image.complete, image.naturalWidth, ...pen.getImageData(1, 1, 1, 1).data];
+    image.removeAttribute('src');
+    return [before, pending, after, image.src];
+  }, second);
+  assert.deepEqual(seen, [[first, first, 21], false, [second, true, 22, 0, 128, 128, 255], '']);
+});
+
+test('a picture that fails fires one error, and its fallback loads', async () => {
+  const closed = web.route('/closed.svg', { ...picture(5), cors: false });
+  const frame = await open(
+    `<img src="${web.origin()}/missing.png" onerror="note('missing'); this.src = '${pictureOf(31)}'" onload="note(this.naturalWidth)">
+    <img src="${closed}" onerror="note('closed')" onload="note('opened')">
+    <img srcset="${web.origin()}/gone.png 1x" onerror="note('gone')">`,
+  );
+  await frame.expectNotes(['missing', 31, 'closed', 'gone']);
+});
+
+test('a denial makes pictures fail without a request', async () => {
+  const frame = await open(`<img src="${pictureOf(32)}" onerror="note('error')">`, '', { allow: false });
+  await tavern.deny();
+  await frame.expectNotes(['error']);
+  assert.equal(web.connections, 0);
+});
+
+test('the last address assigned wins over a slower, earlier one', async () => {
+  let release;
+  const slow = web.route('/slow.svg', () => new Promise((resolve) => (release = () => resolve(picture(41)))));
+  const frame = await open(`<img id="a" src="${slow}" onload="note('a' + this.naturalWidth)"><img src="${slow}" onload="note('b' + this.naturalWidth)">`);
+  await eventually(() => assert.ok(release));
+  await frame.evaluate((url) => void (document.getElementById('a').src = url), pictureOf(42));
+  await frame.expectNotes(['a42']);
+  release();
+  await frame.expectNotes(['a42', 'b41']);
+});
+
+test('srcset, picture and lazy loading fetch only what is shown', async () => {
+  const onload = 'onload="note(this.naturalWidth)" onerror="note(0)"';
+  const frame = await open(
+    `<img src="${pictureOf(51)}" srcset="${web.route('/a,b.svg', picture(52))} 1x,${pictureOf(53)} 2x" ${onload}>
+    <picture><source media="(max-width: 5px)" srcset="${pictureOf(54)}"><source srcset="${pictureOf(55)}"><img src="${pictureOf(56)}" ${onload}></picture>
+    <div id="tab" hidden><img loading="lazy" src="${pictureOf(57)}" ${onload}></div>
+    <svg height="10"><image href="${pictureOf(58)}" onload="note('svg')"/></svg>`,
+  );
+  await frame.expectNotes([52, 55, 'svg']);
+  assert.deepEqual(paths(), ['/55.svg', '/58.svg', '/a,b.svg']);
+  await frame.evaluate('tab.hidden = false');
+  await frame.expectNotes([52, 55, 57, 'svg']);
+});
+
+test('sound and video load from src, source and new Audio, and play() waits for the file', async () => {
+  const soundOf = (seconds) => web.route(`/${seconds}.wav`, sound(seconds));
+  const loaded = 'onloadedmetadata="note(this.duration)"';
+  const frame = await open(
+    `<audio src="${soundOf(1)}" ${loaded} onerror="note('error')"></audio>
+    <audio ${loaded}><source src="${web.origin()}/missing.ogg" onerror="note('missing')"><source src="${soundOf(2)}" onerror="note('error')"><source src="${soundOf(3)}"></audio>
+    <video poster="${pictureOf(61)}" src="${soundOf(4)}" ${loaded}></video>
+    <button onclick="const bell = new Audio('${soundOf(5)}'); bell.play().then(() => note('playing ' + bell.duration), (e) => note(e.name));
+      const hushed = new Audio(bell.src); hushed.play().catch((e) => note(e.name)); hushed.pause()">Ring</button>`,
+  );
+  await frame.getByRole('button', { name: 'Ring' }).click();
+  await frame.expectNotes([1, 2, 4, 'missing', 'playing 5', 'AbortError']);
+  await eventually(async () => assert.equal((await frame.locator('video').boundingBox()).width, 61));
+  assert.ok(!paths().includes('/3.wav'));
+});
+
+test('CSS pictures load from style elements, attributes and the object model, when they are used', async () => {
+  const frame = await open(
+    `<style>
+      i { display: block; height: 10px }
+      :root { --tint: red; --art: url(${pictureOf(71)}) }
+      #a { background-image: var(--art) }
+      @media all { #b { background: linear-gradient(var(--tint), transparent), URL( '${pictureOf(72)}' ); background-size: cover } }
+      .unused { background: url(${pictureOf(73)}) }
+      #g { background-image: image-set("${pictureOf(78)}" 1x) }
+    </style>
+    <i id="a"></i><i id="b"></i><i id="c" style="background: url(&quot;${pictureOf(74)}&quot;)"></i><i id="d"></i><i id="e"></i><i id="f"></i><i id="g"></i>`,
+    `d.style.backgroundImage = 'url(${pictureOf(75)})';
+    const own = document.head.appendChild(document.createElement('style'));
+    own.sheet.insertRule('#e { background: url(${pictureOf(76)}) }');
+    const adopted = new CSSStyleSheet();
+    adopted.replaceSync('#f { background: url(${pictureOf(77)}) }');
+    document.adoptedStyleSheets.push(adopted);`,
+  );
+  const widths = () =>
+    Promise.all(
+      [...document.querySelectorAll('i')].map(async (element) => {
+        const [address] = /blob:[^"]+/.exec(getComputedStyle(element).backgroundImage) ?? ['data:,width="0"'];
+        return Number(/width="(\d+)"/.exec(await (await fetch(address)).text())[1]);
+      }),
+    );
+  await eventually(async () => assert.deepEqual(await frame.evaluate(widths), [71, 72, 74, 75, 76, 77, 78]));
+  assert.ok(!paths().includes('/73.svg'));
+  assert.match(await frame.evaluate('getComputedStyle(b).backgroundImage'), /^linear-gradient/);
+});
+
+function fontApp() {
+  const face = (family, file, range) => `@font-face { font-family: '${family}'; font-weight: 400; src: url(${file}) format('woff2'); unicode-range: ${range} }`;
+  for (const name of ['latin', 'greek', 'imported', 'inline', 'scripted']) web.route(`/${name}.woff2`, font());
+  const linked = web.route('/linked.css', { type: 'text/css', body: face('Linked Sans', 'latin.woff2', 'U+0-FF') + face('Linked Sans', 'greek.woff2', 'U+370-3FF') });
+  const imported = web.route('/imported.css', { type: 'text/css', body: face('Imported', `${web.origin()}/imported.woff2`, 'U+0-FF') });
+  return open(
+    `<link rel="stylesheet" href="${linked}" onload="note('load')" onerror="note('error')">
+    <style>@import url('${imported}'); ${face('Inline', `${web.origin()}/inline.woff2`, 'U+0-FF')}</style>
+    <p style="font-family: 'Linked Sans'">a</p><p style="font-family: Imported">b</p><p style="font-family: Inline">c</p>`,
+    '',
+    { allow: false },
+  );
+}
+
+const loadedFonts = () => [...document.fonts].filter(({ status }) => status === 'loaded').map(({ family }) => family.replaceAll('"', '')).sort();
+
+test('web fonts load without a prompt where external media is allowed, and only the files in use', async (t) => {
+  await allowExternalMedia(true);
+  t.after(() => allowExternalMedia(false));
+  const frame = await fontApp();
+  await eventually(async () => assert.deepEqual(await frame.evaluate(loadedFonts), ['Imported', 'Inline', 'Linked Sans']));
+  assert.deepEqual(paths(), ['/imported.css', '/imported.woff2', '/inline.woff2', '/latin.woff2', '/linked.css']);
+
+  // An address that the script made up could carry anything.
+  await frame.evaluate((origin) => new FontFace('Made', `url(${origin}/scripted.woff2?secret)`).load().then(() => {}), web.origin());
+  assert.equal(web.requests.length, 5);
+  assert.equal(await tavern.block().getByRole('button', { name: 'Allow' }).count(), 0);
+});
+
+test('by default web fonts fall back with no prompt and no request', async () => {
+  const frame = await fontApp();
+  await frame.expectNotes(['error']);
+  await expectText(frame.locator('p').last(), 'c');
+  assert.deepEqual(await frame.evaluate(() => document.fonts.load('1em Inline')), []);
+  assert.equal(await tavern.block().getByRole('button', { name: 'Allow' }).count(), 0);
+  assert.equal(web.connections, 0);
+});
