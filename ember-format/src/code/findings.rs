@@ -105,18 +105,13 @@ impl Findings {
         }
     }
 
-    pub fn stylesheet(&mut self, address: &str, line: usize) {
+    /// A stylesheet that is not the catalog's is taken for a font service's.
+    pub fn stylesheet(&mut self, address: &str) {
         let Some(url) = web_address(address) else {
             return;
         };
         if !self.serve(address, catalog::at_address(&url)) {
             self.font(address);
-            if !address.to_ascii_lowercase().contains("font") {
-                self.unsupported(
-                    &format!("the stylesheet {address}, apart from its fonts"),
-                    line,
-                );
-            }
         }
     }
 

@@ -4,8 +4,10 @@
 //! while an alias or a handler inside a template does. Its result only decides what the user is
 //! asked: a call that it misses is refused when it is made.
 
+mod elements;
 mod findings;
 mod helper;
+mod imports;
 pub(crate) mod lines;
 pub(crate) mod markup;
 mod nesting;

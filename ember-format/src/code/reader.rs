@@ -9,15 +9,14 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::CodeError;
-use super::findings::{Findings, is_web, web_address};
+use super::findings::{Findings, is_web};
+use super::imports::outside;
 use super::lines::Lines;
-use super::markup::{Attribute, Tag, Token, Tokens};
+use super::markup::{Tag, Token, Tokens};
 use super::script::{self, Content, Failure, Form, Parsed};
-use super::styles::is_full_height;
 use super::tree::Tree;
 use super::uses::Loose;
-use super::values::HOLE;
-use crate::{Permission, Runtime, catalog};
+use crate::{Permission, Runtime};
 
 const MAX_SOURCE_BYTES: usize = 1_000_000;
 const MAX_SCRIPTS: usize = 1000;
@@ -51,7 +50,7 @@ pub(crate) struct Reader<'a> {
     /// Why it cannot run at all.
     pub refusal: Option<CodeError>,
     pub(super) loose: Loose,
-    import_map: BTreeMap<String, String>,
+    pub(super) import_map: BTreeMap<String, String>,
     /// How many more bytes may be parsed in search of a script's real end.
     retries: usize,
 }
@@ -213,10 +212,14 @@ impl<'a> Reader<'a> {
                 );
             }
             Content::Code(forms) => {
-                let arena = self.arena;
-                let parsed = self.until_valid(source, tokens, tag, |code| {
-                    script::parse(arena, without_cdata(code), forms)
-                });
+                let mut parsed =
+                    script::parse(self.arena, without_cdata(&source[text.clone()]), forms);
+                let is_valid = |code| script::parse(&Allocator::default(), code, forms).is_ok();
+                if parsed.is_err()
+                    && let Some(code) = self.later_end(source, tokens, tag, &is_valid)
+                {
+                    parsed = script::parse(self.arena, code, forms);
+                }
                 let written = &source[tag.text.clone().unwrap_or(text)];
                 let code = without_cdata(written);
                 let start = tag.range.end + (code.as_ptr().addr() - written.as_ptr().addr());
@@ -232,10 +235,12 @@ impl<'a> Reader<'a> {
                 });
             }
             Content::Json => {
-                let parsed =
-                    self.until_valid(source, tokens, tag, serde_json::from_str::<IgnoredAny>);
+                let is_valid = |json| serde_json::from_str::<IgnoredAny>(json).is_ok();
+                if !is_valid(&source[text.clone()]) {
+                    self.later_end(source, tokens, tag, &is_valid);
+                }
                 let strings = source[tag.text.clone().unwrap_or(text)].split('"');
-                for address in strings.filter(|text| parsed.is_ok() && is_web(text)) {
+                for address in strings.filter(|text| is_web(text)) {
                     self.findings.address(address, line);
                 }
             }
@@ -259,30 +264,27 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Parses a script's text. A browser ends it at the first `</script>`, even inside a string.
-    /// If that leaves it invalid and a later end tag does not, the later one was meant.
-    fn until_valid<T, E>(
+    /// A browser ends a script at the first `</script>`, even inside a string. Where that leaves
+    /// it invalid and a later end tag does not, the later one was meant. Gives the longer text.
+    fn later_end(
         &mut self,
         source: &'a str,
         tokens: &mut Tokens<'a>,
         tag: &mut Tag<'a>,
-        parse: impl Fn(&'a str) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let (start, mut end) = (
-            tag.range.end,
-            tag.text.as_ref().map_or(tag.end, |text| text.end),
-        );
-        let first = parse(&source[start..end]);
-        while first.is_err() && self.retries > 0 && end < source.len() {
-            let later = tokens.end_tag("script", end + 1);
-            end = later.as_ref().map_or(source.len(), |end_tag| end_tag.start);
-            self.retries = self.retries.saturating_sub(end - start);
-            if let (Some(end_tag), Ok(parsed)) = (later, parse(&source[start..end])) {
+        is_valid: &dyn Fn(&'a str) -> bool,
+    ) -> Option<&'a str> {
+        let mut from = tag.text.as_ref()?.end + 1;
+        while self.retries > 0 && from < source.len() {
+            let end_tag = tokens.end_tag("script", from)?;
+            let text = &source[tag.range.end..end_tag.start];
+            self.retries = self.retries.saturating_sub(text.len());
+            if is_valid(text) {
                 tokens.extend(tag, end_tag);
-                return Ok(parsed);
+                return Some(text);
             }
+            from = end_tag.start + 1;
         }
-        first
+        None
     }
 
     /// Adds code to the tree. A script's syntax error is the app's; a handler's shows on use.
@@ -333,138 +335,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads markup that a script will put in the page.
-    pub(super) fn quoted_markup(&mut self, markup: &str, lines: &Lines, quoted: u8) {
-        for token in Tokens::new(markup) {
-            let Token::Start(tag) = token else { continue };
-            let mut code = |code: &str, at: &Range<usize>| {
-                self.quoted_code(
-                    code,
-                    Lines::between(code, lines.at(at.start), lines.at(at.end)),
-                    quoted,
-                );
-            };
-            for handler in tag.attributes.iter().filter(|each| each.is_handler()) {
-                code(&handler.value, &handler.value_range);
-            }
-            if let ("script", Some(text)) = (&*tag.name, &tag.text) {
-                code(&markup[text.clone()], text);
-                if let Some(address) = tag.script_address() {
-                    self.outside_script(address, lines.at(tag.range.start));
-                }
-            }
-            self.element(markup, lines, &tag, quoted);
-        }
-    }
-
-    /// What an element shows apart from its code.
-    fn element(&mut self, source: &str, lines: &Lines, tag: &Tag, quoted: u8) {
-        let line = lines.at(tag.range.start);
-        match (&*tag.name, &tag.text) {
-            ("script", _) => return,
-            ("link", _) if let Some(address) = tag.stylesheet() => {
-                self.findings.stylesheet(address, line)
-            }
-            ("style", Some(text)) => {
-                let css = &source[text.clone()];
-                self.findings.css(
-                    css,
-                    &Lines::between(css, lines.at(text.start), lines.at(text.end)),
-                );
-                self.findings
-                    .used
-                    .extend((tag.get("type") == Some("text/tailwindcss")).then_some("tailwind"));
-            }
-            ("html" | "body", _) => {
-                self.findings.viewport |= tag.get("style").is_some_and(is_full_height)
-            }
-            (name, _) if NESTED.contains(&name) => {
-                return self.findings.unsupported(&format!("<{name}>"), line);
-            }
-            _ => {}
-        }
-        for attribute in &tag.attributes {
-            self.attribute(tag, attribute, lines, quoted);
-        }
-    }
-
-    fn attribute(&mut self, tag: &Tag, attribute: &Attribute, lines: &Lines, quoted: u8) {
-        let (value, line) = (
-            attribute.value.trim_ascii(),
-            lines.at(attribute.name_range.start),
-        );
-        let value_lines = || Lines::between(value, line, lines.at(attribute.value_range.end));
-        for address in attribute.media() {
-            self.findings.media(address, line, "shows remote media");
-        }
-        match &*attribute.name {
-            "id" => self.findings.own_root |= value == "root",
-            "class" => self.findings.classes(value),
-            "style" => self.findings.css(value, &value_lines()),
-            ":src" | "v-bind:src" => {
-                self.findings
-                    .need(Permission::NetworkFetch, line, "shows remote media")
-            }
-            "href" | "xlink:href" if tag.name == "image" => {
-                self.findings.media(value, line, "shows remote media")
-            }
-            "href" if let Some(code) = value.strip_prefix("javascript:") => {
-                self.quoted_code(code, value_lines(), quoted + 1);
-            }
-            name if name.starts_with("data-") && !value.contains(' ') => {
-                self.findings.address(value, line)
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether the catalog stands in for a script. If not, it is listed as unsupported.
-    fn outside_script(&mut self, address: &str, line: usize) -> bool {
-        let served = self.findings.serve(
-            address,
-            web_address(address).and_then(|url| catalog::at_address(&url)),
-        );
-        if !served {
-            self.findings.unsupported(address, line);
-        }
-        served
-    }
-
-    /// A refused static import stops the app. A dynamic one may never be reached, or be caught.
-    pub(super) fn import(&mut self, specifier: &str, line: usize, is_static: bool) {
-        if specifier.starts_with(HOLE)
-            || specifier.starts_with("data:")
-            || specifier.starts_with("blob:")
-        {
-            return;
-        }
-        let folders = specifier
-            .rmatch_indices('/')
-            .take(8)
-            .map(|(at, _)| specifier.split_at(at + 1));
-        let mapped = [(specifier, "")]
-            .into_iter()
-            .chain(folders)
-            .find_map(|(key, rest)| {
-                Some(format!(
-                    "{}{rest}",
-                    self.import_map.get(key).filter(|to| to.len() < 2000)?
-                ))
-            });
-        let address = mapped.as_deref().unwrap_or(specifier);
-        let library = match web_address(address) {
-            Some(url) => catalog::at_address(&url),
-            None => catalog::in_package(address),
-        };
-        if !self.findings.serve(specifier, library) {
-            self.findings.unsupported(address, line);
-            if is_static {
-                self.refuse(outside("module", address), Some(line));
-            }
-        }
-    }
-
-    fn refuse(&mut self, message: String, line: Option<usize>) {
+    pub(super) fn refuse(&mut self, message: String, line: Option<usize>) {
         self.refusal.get_or_insert(CodeError { message, line });
     }
 
@@ -475,13 +346,6 @@ impl<'a> Reader<'a> {
         });
         self.refuse(message, line);
     }
-}
-
-fn outside(kind: &str, address: &str) -> String {
-    format!(
-        "The outside {kind} {address} is not one of Ember's libraries, so it is not loaded. \
-         Put its code in the block itself."
-    )
 }
 
 fn needs_end_tag(name: &str) -> bool {

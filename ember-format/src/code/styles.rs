@@ -50,7 +50,7 @@ impl Findings {
             let (address, length) = leading_address(&css[from..]);
             at = from + length;
             if rest.starts_with('@') {
-                self.stylesheet(address, lines.at(start));
+                self.stylesheet(address);
             } else if in_font_face || web_address(address).is_some_and(|url| is_font_file(&url)) {
                 self.font(address);
             } else {

@@ -28,6 +28,8 @@ pub(crate) struct Tree<'a> {
     names: HashMap<(usize, &'a str), usize>,
     /// How many nodes have had their names resolved.
     linked: usize,
+    /// How much work has gone into following values.
+    pub(super) effort: Cell<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -92,6 +94,7 @@ impl<'a> Tree<'a> {
             }],
             names: HashMap::new(),
             linked: 0,
+            effort: Cell::new(0),
         }
     }
 

@@ -91,10 +91,7 @@ impl<'a> Reader<'a> {
             let parent = self.tree.parent(&node).map(|parent| parent.kind);
             if !matches!(parent, Some(AstKind::BinaryExpression(sum)) if sum.operator == BinaryOperator::Addition)
             {
-                self.string(
-                    &node,
-                    &spell(expression, usize::MAX, &|part| self.tree.constant(part)),
-                );
+                self.string(&node, &spell(expression, &|part| self.tree.constant(part)));
             }
         } else if (expression.is_identifier_reference() || member_or_call(expression).0.is_some())
             && let Some(path) = self.tree.path(expression)
@@ -257,7 +254,7 @@ impl<'a> Reader<'a> {
         let Some(code) = code.and_then(Argument::as_expression) else {
             return;
         };
-        let code = spell(code, usize::MAX, &|_| None);
+        let code = spell(code, &|_| None);
         if code.contains('(') {
             let (first, last) = self.tree.lines(node);
             self.quoted_code(

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
+use oxc_span::GetSpan;
 
 use super::tree::{Tree, Value};
 
@@ -16,9 +17,12 @@ use super::tree::{Tree, Value};
 pub(crate) const HOLE: char = '\u{a66e}';
 
 const BUDGET: usize = 64;
+/// Far more steps than any real bundle takes. Past it, variables are no longer followed.
+const MAX_EFFORT: usize = 2_000_000;
+const MAX_NAME: usize = 64;
 const MAX_KEYS: usize = 4;
 /// Longer strings are not worth copying each time that a variable is followed to them.
-const MAX_FOLLOWED_TEXT: usize = 2000;
+const MAX_FOLLOWED_TEXT: u32 = 2000;
 /// Objects whose members are also globals.
 const WINDOWS: [&str; 6] = [
     "window",
@@ -145,7 +149,9 @@ impl<'a> Tree<'a> {
             while parts.len() > 1 && WINDOWS.contains(&parts[0]) {
                 parts.remove(0);
             }
-            path = (parts[0] != "undefined").then(|| parts.join("."));
+            let is_name =
+                parts[0] != "undefined" && parts.iter().all(|part| part.len() <= MAX_NAME);
+            path = is_name.then(|| parts.join("."));
             path.is_some()
         });
         path
@@ -168,6 +174,7 @@ impl<'a> Tree<'a> {
             let Some(value) = pending.pop() else {
                 return complete;
             };
+            self.afford(1);
             let mut then = |expression: &'a Expression<'a>, keys: &[&'a str]| {
                 pending.push(Value {
                     expression,
@@ -192,13 +199,10 @@ impl<'a> Tree<'a> {
                 }
                 Expression::Identifier(name) if let Some(binding) = Self::binding_of(name) => {
                     let binding = &self.bindings[binding];
-                    complete &= !binding.opaque && !binding.values.is_empty();
-                    for each in binding
-                        .values
-                        .iter()
-                        .rev()
-                        .take(if members { 4 } else { BUDGET })
-                    {
+                    let count = binding.values.len().min(if members { 4 } else { BUDGET });
+                    let count = if self.afford(count) { count } else { 0 };
+                    complete &= !binding.opaque && count > 0;
+                    for each in binding.values[..count].iter().rev() {
                         then(each.expression, &each.keys);
                     }
                 }
@@ -231,6 +235,11 @@ impl<'a> Tree<'a> {
         false
     }
 
+    fn afford(&self, steps: usize) -> bool {
+        self.effort.set(self.effort.get().saturating_add(steps));
+        self.effort.get() <= MAX_EFFORT
+    }
+
     /// The outcome of `typeof getCurrentMessageId === 'function'` and its variants, which cards
     /// use to fall back on some other message when they are previewed outside a chat.
     fn tests_for_message_id(&self, test: &Expression<'a>) -> Option<bool> {
@@ -257,8 +266,13 @@ impl<'a> Tree<'a> {
     /// Each string that `expression` may be, with a [`HOLE`] for what is unknown.
     pub fn texts(&self, expression: &'a Expression<'a>) -> Vec<String> {
         let spell = |origin: Option<&'a Expression<'a>>| match origin {
-            Some(origin) => spell(origin, MAX_FOLLOWED_TEXT, &|part| self.constant(part)),
-            None => HOLE.into(),
+            Some(origin)
+                if origin.span().size() <= MAX_FOLLOWED_TEXT
+                    && self.afford(origin.span().size() as usize / 8) =>
+            {
+                spell(origin, &|part| self.constant(part))
+            }
+            _ => HOLE.into(),
         };
         self.origins(expression).into_iter().map(spell).collect()
     }
@@ -275,7 +289,11 @@ impl<'a> Tree<'a> {
                     expression: Expression::StringLiteral(text),
                     keys,
                 },
-            ] if keys.is_empty() && !binding.opaque && text.value.len() <= 200 => {
+            ] if keys.is_empty()
+                && !binding.opaque
+                && text.value.len() <= 200
+                && self.afford(text.value.len() / 4) =>
+            {
                 Some(text.value.as_str())
             }
             _ => None,
@@ -283,16 +301,11 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// Joins a string, a template or a sum of them. Past `limit` bytes it is all one hole.
+/// Joins a string, a template or a sum of them.
 pub(crate) fn spell<'a>(
     expression: &'a Expression<'a>,
-    limit: usize,
     known: &dyn Fn(&'a Expression<'a>) -> Option<&'a str>,
 ) -> String {
-    use oxc_span::GetSpan;
-    if expression.span().size() as usize > limit {
-        return HOLE.into();
-    }
     let mut text = String::new();
     let fill = |text: &mut String, part| match known(part) {
         Some(value) => text.push_str(value),

@@ -130,16 +130,12 @@ impl<'r, 'a> Writer<'r, 'a> {
                 "link" => attribute.name == "href",
                 _ => attribute.media().into_iter().any(is_web),
             };
-            let is_hint =
-                tag.name == "link" && !matches!(&*attribute.name, "rel" | "href" | "id" | "class");
             if is_remote {
                 self.replace(name, &format!("data-ember-{}", attribute.name));
-            } else if is_hint
-                || matches!(
-                    &*attribute.name,
-                    "autofocus" | "shadowrootmode" | "shadowroot"
-                )
-            {
+            } else if matches!(
+                &*attribute.name,
+                "autofocus" | "shadowrootmode" | "shadowroot"
+            ) {
                 self.replace(name, "data-ember-removed");
             } else if tag.name == "link"
                 && attribute.name == "rel"

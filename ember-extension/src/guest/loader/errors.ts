@@ -39,7 +39,8 @@ function describe(error: unknown): string {
     return `${error.name}: ${error.message.replace(/^Failed to execute '(replaceWith|append)' on '\w+': /, '')}`;
   }
   try {
-    return typeof error === 'object' ? JSON.stringify(error) : String(error as string);
+    if (typeof error === 'string') return error;
+    return JSON.stringify(error ?? null);
   } catch {
     return 'An object was thrown.';
   }

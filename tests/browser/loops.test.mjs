@@ -1,0 +1,43 @@
+// The loop guard, where frames share the page's thread as they do on a phone.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern({ browserArgs: ['--disable-site-isolation-trials'] });
+
+const STOPPED = /stopped because a loop/;
+const TICKING = fence('js', `let ticks = 0;
+setInterval(() => { for (let i = 0; i < 500; i++); root.textContent = ++ticks; }, 10);`);
+
+for (const [kind, block] of Object.entries({
+  'an endless loop': fence('js', 'while (true);'),
+  'a loop that catches everything': fence('js', 'for (;;) try { for (;;); } catch { continue; } finally { continue; }'),
+  'a loop that awaits nothing': fence('js', 'do await null; while (true);'),
+  'a loop in a module': fence('html', '<script type="module">const all = [0]; for (const n of all) all[n + 1] = n + 1;for (;;);</script>'),
+  'a loop in a handler': fence('html', '<body onload="while (1 &lt; 2);"><script>0</script>'),
+})) {
+  test(`${kind} is stopped, and its neighbour goes on`, async () => {
+    await tavern.openChat([TICKING, block]);
+    await expectText(tavern.block(1).getByRole('status'), STOPPED);
+    const ticks = async () => Number(await tavern.app(0).locator('body').innerText());
+    const before = await ticks();
+    await eventually(async () => assert.ok((await ticks()) > before + 5));
+  });
+}
+
+test('a loop that lets the page breathe may run as long as it likes', async () => {
+  await tavern.openChat([fence('js', `root.textContent = 'working';
+for (const end = Date.now() + 3000; Date.now() < end; await new Promise((next) => setTimeout(next))) {
+  for (const pause = Date.now() + 50; Date.now() < pause; );
+}
+root.textContent = 'done';`)]);
+  await expectText(tavern.app().locator('body'), 'done');
+});
+
+test('a long job that was stopped finishes without the guard', async () => {
+  await tavern.openChat([fence('js', `for (const end = Date.now() + 2600; Date.now() < end; );\nroot.textContent = 'done';`)]);
+  await tavern.block().getByRole('button', { name: 'Run without the loop guard' }).click();
+  await expectText(tavern.app().locator('body'), 'done');
+});
