@@ -27,6 +27,8 @@ pub(crate) struct Findings {
     pub has_canvas: bool,
     /// The root's font size in pixels, which a `rem` in the chat page would ignore.
     pub rem: Option<f32>,
+    /// It came from a `style` attribute, which no sheet overrides.
+    rem_is_inline: bool,
 }
 
 pub(super) enum Unit {
@@ -67,13 +69,8 @@ impl Subject {
 }
 
 impl Findings {
-    pub(super) fn note(
-        &mut self,
-        subject: Subject,
-        property: &str,
-        value: &str,
-        unconditional: bool,
-    ) {
+    /// `depth` is 0 in a `style` attribute, and 1 in a rule under no condition.
+    pub(super) fn note(&mut self, subject: Subject, property: &str, value: &str, depth: usize) {
         if subject == Subject::Other {
             return;
         }
@@ -87,7 +84,8 @@ impl Findings {
                 let tint = value.starts_with("rgba(") || value.starts_with("hsla(");
                 self.has_canvas |= !clear && !tint;
             }
-            "font-size" if subject == Subject::Html && unconditional => {
+            "font-size" if subject == Subject::Html && depth <= 1 && !self.rem_is_inline => {
+                self.rem_is_inline = depth == 0;
                 let pixels = |(unit, each): (&str, f32)| {
                     Some(value.strip_suffix(unit)?.parse::<f32>().ok()? * each)
                 };

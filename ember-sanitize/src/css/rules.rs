@@ -126,7 +126,7 @@ impl Css<'_> {
         }
         block.note(&name, value);
         if let Level::Rule(subject) | Level::Attribute(subject) = level {
-            self.findings.note(subject, &name, value, self.depth <= 1);
+            self.findings.note(subject, &name, value, self.depth);
         }
         self.out.push(';');
         Some(Ok(()))
@@ -144,7 +144,7 @@ impl Css<'_> {
             return Err(Refused);
         }
         let inner = match level {
-            Level::Keyframes if self.out[start..].contains(['(', '@']) => return Err(Refused),
+            Level::Keyframes if self.out[start..].contains(['(', ':']) => return Err(Refused),
             Level::Keyframes => Level::Keyframe,
             Level::Sheet => Level::Rule(Subject::of(&self.out[start..])),
             _ => Level::Rule(Subject::Other),

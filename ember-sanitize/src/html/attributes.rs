@@ -50,7 +50,8 @@ impl Writer<'_> {
         if subject == Subject::Body {
             self.body_style(node);
         }
-        // The handler was there to hide a broken picture, and an empty `alt` does that too.
+        // The handler was there to hide a broken picture. With an empty `alt`, the base
+        // stylesheet indents the browser's icon out of sight.
         if name == "img" && node.attribute("onerror").is_some() && node.attribute("alt").is_none() {
             put(&mut self.out, "alt", "");
         }
@@ -92,7 +93,7 @@ impl Writer<'_> {
             .split_ascii_whitespace();
         let mut sources = single
             .into_iter()
-            .chain(set.map(|word| word.trim_matches(',')));
+            .chain(set.take(32).map(|word| word.trim_matches(',')));
         if let Some(address) = sources.find_map(|source| address::picture(source, self.options)) {
             put(&mut self.out, "src", &address);
             if address.starts_with("http") {

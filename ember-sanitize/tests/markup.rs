@@ -1,0 +1,184 @@
+mod common;
+
+use common::{body, clean};
+use ember_sanitize::{Options, audit};
+
+fn check(rows: &[(&str, &str)]) {
+    for (html, expected) in rows {
+        assert_eq!(body(html), *expected, "{html}");
+    }
+}
+
+#[test]
+fn scripts_handlers_and_embedded_documents_go() {
+    check(&[
+        ("<p onclick=a() ONLOAD=b>x<script>a()</script>", "<p>x</p>"),
+        (
+            "x<iframe srcdoc=a>y</iframe><embed src=a><base href=/a><meta http-equiv=refresh>",
+            "x",
+        ),
+        (
+            "x<template shadowrootmode=open><p>y</template><link rel=preconnect href=//a.com>",
+            "x",
+        ),
+        (
+            "<object data=a>fallback</object>",
+            "<inert-object>fallback</inert-object>",
+        ),
+        (
+            "<svg><script>a()</script><set attributeName=href to=a /></svg>",
+            r#"<svg><set to="a"></set></svg>"#,
+        ),
+        (
+            "<audio src=a controls>No audio</audio><video src=a>No video</video>",
+            "",
+        ),
+    ]);
+}
+
+#[test]
+fn nothing_reaches_the_top_layer_or_takes_focus() {
+    check(&[
+        (
+            "<div popover tabindex=0 autofocus contenteditable is=a slot=b part=c>x",
+            "<div>x</div>",
+        ),
+        (
+            "<button commandfor=a popovertarget=a>x",
+            "<inert-button>x</inert-button>",
+        ),
+        (
+            "<dialog open>x",
+            r#"<inert-dialog open="">x</inert-dialog>"#,
+        ),
+    ]);
+}
+
+#[test]
+fn links_and_controls_keep_their_text() {
+    check(&[
+        (
+            "<a href=/a class=b>Go</a>",
+            r#"<inert-a class="b">Go</inert-a>"#,
+        ),
+        (
+            "<form action=/a><label for=b>Name",
+            "<inert-form><inert-label>Name</inert-label></inert-form>",
+        ),
+        (
+            "<input name=a placeholder='<Name>'>",
+            "<inert-input>&lt;Name&gt;</inert-input>",
+        ),
+        ("<input type=HIDDEN value=a>", ""),
+        (
+            "<textarea></p>a</textarea>",
+            "<inert-textarea>&lt;/p&gt;a</inert-textarea>",
+        ),
+        (
+            "<select><option>a<optgroup><option selected> b </select>",
+            "<inert-select>b</inert-select>",
+        ),
+        (
+            "<select><option>a<option>b</select>",
+            "<inert-select>a</inert-select>",
+        ),
+        (
+            "<svg><a href=/a><text><a>x",
+            "<svg><g><text><tspan>x</tspan></text></g></svg>",
+        ),
+        (
+            "<Status>rested</Status>",
+            "<inert-status>rested</inert-status>",
+        ),
+    ]);
+}
+
+#[test]
+fn ids_and_names_are_prefixed_along_with_what_refers_to_them() {
+    check(&[
+        ("<img id=chat name=cookie>", r#"<img id="inert-chat">"#),
+        (
+            "<details name=tabs></details>",
+            r#"<details name="inert-tabs"></details>"#,
+        ),
+        (
+            "<svg><use xlink:href=#a fill='url(#b) red' /></svg>",
+            r##"<svg><use href="#inert-a" fill="url(&quot;#inert-b&quot;) red"></use></svg>"##,
+        ),
+        (
+            "<svg><animate begin='0.5s; a.end+1s' /></svg>",
+            r#"<svg><animate begin="0.5s;inert-a.end+1s"></animate></svg>"#,
+        ),
+    ]);
+}
+
+#[test]
+fn a_tree_that_would_parse_differently_gets_stand_ins() {
+    check(&[
+        (
+            "<p><button><div>x",
+            "<p><inert-button><inert-div>x</inert-div></inert-button></p>",
+        ),
+        (
+            "<li><form><li>x",
+            "<li><inert-form><inert-li>x</inert-li></inert-form></li>",
+        ),
+        ("<li><ul><li>x", "<li><ul><li>x</li></ul></li>"),
+        (
+            "<table><form><tr><td>x",
+            "<table><tbody><tr><td>x</td></tr></tbody></table>",
+        ),
+        ("<pre>\n\nx</pre>", "<pre>\n\nx</pre>"),
+        ("<xmp><b></xmp>", "<inert-xmp>&lt;b&gt;</inert-xmp>"),
+    ]);
+}
+
+#[test]
+fn a_picture_that_hid_itself_on_error_shows_nothing_when_broken() {
+    check(&[("<img src=a.png onerror='this.remove()'>", r#"<img alt="">"#)]);
+}
+
+#[test]
+fn the_attributes_of_html_and_body_move_to_their_stand_ins() {
+    let page = clean("<html lang=ja><body class=night bgcolor=navy style='margin: 0' onload=a()>x");
+    let expected = r#"<inert-view inert-page inert-canvas><inert-html inert-root lang="ja"><inert-body class="night" style="background-color:navy;margin:0;">x<"#;
+    assert!(page.contains(expected), "{page}");
+}
+
+#[test]
+fn line_endings_and_a_byte_order_mark_make_no_difference() {
+    for card in [
+        include_str!("fixtures/status-page.html"),
+        include_str!("fixtures/inline-panel.html"),
+        include_str!("fixtures/svg-map.html"),
+    ] {
+        assert_eq!(
+            clean(&format!("\u{feff}{}", card.replace('\n', "\r\n"))),
+            clean(card)
+        );
+    }
+}
+
+#[test]
+fn the_audit_notices_what_the_sanitizer_removes() {
+    for html in [
+        "<script></script>",
+        "<a>x</a>",
+        "<p id=chat>",
+        "<p popover>",
+        "<img src=/api/ping>",
+        "<svg><use href=/img/a.svg#b>",
+        "<svg><style></style>",
+        "<svg><set attributeName=href>",
+        "<svg><rect fill='url(//example.com/a)'>",
+        "<p style='--a:\\75rl(//example.com/a)'>",
+        "<p style='background:image-set(var(--a))'>",
+        "<p style='-webkit-user-modify:read-write'>",
+        "<style>@import 'a';</style>",
+        "<style>p,:HOST{color:red}</style>",
+        "<style>:is(:host) p{color:red}</style>",
+        "<style>::slotted(p){color:red}</style>",
+    ] {
+        assert!(audit(html, &Options::default()).is_err(), "{html}");
+    }
+}
