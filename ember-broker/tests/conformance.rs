@@ -68,7 +68,7 @@ fn is_public(case: &Value) -> bool {
                 && !host
                     .rsplit('.')
                     .take(1)
-                    .any(|last| last.starts_with(|c: char| c.is_ascii_digit()))
+                    .any(|last| last.parse::<u64>().is_ok())
         }
     };
     (case["protocol"] == "http:" || case["protocol"] == "https:")

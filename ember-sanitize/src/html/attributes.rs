@@ -51,7 +51,7 @@ impl Writer<'_> {
             self.body_style(node);
         }
         // The handler was there to hide a broken picture. With an empty `alt`, the base
-        // stylesheet indents the browser's icon out of sight.
+        // stylesheet pushes the browser's icon out of sight.
         if name == "img" && node.attribute("onerror").is_some() && node.attribute("alt").is_none() {
             put(&mut self.out, "alt", "");
         }
