@@ -152,6 +152,23 @@ fn check_fails_on_whatever_would_fail_in_a_chat() {
 }
 
 #[test]
+fn check_wants_a_library_declared_unless_it_is_asked_for_by_url() {
+    let folder = Folder::new("libraries");
+    let app =
+        |head: &str| format!("version: 2\nruntime: html\n---\n{head}<script>d3.max([1]);</script>");
+    let (code, report) = folder.check("a.ember", app(""));
+    assert_eq!(
+        (code, &report["apps"][0]["errors"][0]["remedy"]),
+        (1, &json!("add d3 to `libraries`"))
+    );
+    let (code, report) = folder.check(
+        "a.ember",
+        app("<script src='https://cdn.jsdelivr.net/npm/d3@7'></script>"),
+    );
+    assert_eq!(code, 0, "{report}");
+}
+
+#[test]
 fn check_names_what_is_wrong_with_a_file() {
     let folder = Folder::new("files");
     let altered = include_str!("fixtures/packages/ascii.ember.json").replace("is lit", "is out");

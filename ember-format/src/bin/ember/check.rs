@@ -1,9 +1,10 @@
 //! Finds the apps in a file, and what each will ask for or fail on.
 
 use std::path::Path;
+use std::slice;
 
 use ember_format::code::{Analysis, analyze};
-use ember_format::{Artifact, Block, Error, Form, Package, scan};
+use ember_format::{Artifact, Block, Error, Form, Package, page, scan};
 
 use crate::input::{self, Input};
 use crate::report::{App, FileReport, Lines, Place, Problem, Reason};
@@ -179,6 +180,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         analysis = analyze(manifest.runtime, filled.source());
         manifest = filled.manifest().clone();
     }
+    let undeclared = undeclared_libraries(artifact, &manifest.libraries, &analysis.libraries);
     let at_line = |problem: Problem, line: usize| {
         problem.at(lines, lines.words((first + line).saturating_sub(1)))
     };
@@ -203,6 +205,12 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
             "Ember refuses this when the app runs; use its API or a library from its catalog",
         );
         errors.push(at_line(problem, refused.line));
+    }
+    for alias in undeclared {
+        errors.push(Problem::new(
+            format!("the app uses the library {alias}, but its manifest does not declare it"),
+            format!("add {alias} to `libraries`"),
+        ));
     }
     let mut reasons = Vec::new();
     let mut missing = Vec::new();
@@ -241,6 +249,25 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         errors,
         ..App::default()
     }
+}
+
+/// The libraries in `used` that the app's page would lack. One that it asks for by URL, or that
+/// another needs, is loaded without being declared.
+fn undeclared_libraries(artifact: &Artifact, declared: &[String], used: &[String]) -> Vec<String> {
+    let files = |libraries: &[String]| {
+        page::build(
+            artifact.manifest().runtime,
+            artifact.source(),
+            libraries,
+            page::Options::default(),
+        )
+        .map_or(0, |page| page.libraries.len())
+    };
+    let lacks = |alias: &&String| {
+        !declared.contains(alias)
+            && files(&[declared, slice::from_ref(*alias)].concat()) > files(declared)
+    };
+    used.iter().filter(lacks).cloned().collect()
 }
 
 /// Puts a value in the place of each `{{macro}}`, `$<group>` and `$1`, as the host will.
