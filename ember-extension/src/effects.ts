@@ -2,6 +2,7 @@
 
 import { bodyOf, finishCall, frameOf, holdResponse, mountFrame, unmountFrame } from './frames/live';
 import type { CallId, Effect, Event, Outcome } from './generated/protocol';
+import { performHelperTask } from './host/helper';
 import { markMessage, redrawMessage } from './host/messages';
 import { storeEntry, trimJournal } from './host/open-chat';
 import { setPrompts } from './host/prompts';
@@ -87,6 +88,8 @@ function performOne(effect: Effect): void {
       return recordSuspects(effect);
     case 'warn':
       return warn(effect.warning);
+    case 'helper':
+      return report('call' in effect.task ? effect.task.call : null, performHelperTask(effect.task) ?? Promise.resolve());
     case 'wakeAt':
       clearTimeout(timer);
       timer = setTimeout(() => send({ kind: 'timer' }), effect.at - Date.now() + 1);

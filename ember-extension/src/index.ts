@@ -4,6 +4,7 @@ import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
 import { hookFormatter } from './host/formatter';
+import { watchStory } from './host/helper-story';
 import { watchGenerations } from './host/prompts';
 import { storedSettings } from './host/settings';
 import { loadJournal } from './io/journal';
@@ -40,6 +41,7 @@ async function start(): Promise<void> {
   });
   hookFormatter();
   watchGenerations();
+  watchStory();
   watchPageLife();
   watchFrames();
   watchChat();

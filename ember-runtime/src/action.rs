@@ -6,8 +6,9 @@ use ember_policy::{Need, Privilege};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use crate::helper::{self, Change};
 use crate::limits;
-use crate::protocol::Request;
+use crate::protocol::{Request, Step};
 use crate::refusal::Refusal;
 use crate::state::Scope;
 use crate::text::{clipped, utf16_len};
@@ -44,6 +45,18 @@ pub(crate) enum Action {
     SaveFile {
         name: String,
     },
+    Slash {
+        steps: Vec<Step>,
+    },
+    Draft {
+        text: String,
+    },
+    Variables {
+        change: Change,
+    },
+    Greeting {
+        swipe: u32,
+    },
 }
 
 impl Action {
@@ -58,7 +71,7 @@ impl Action {
             .or_else(|error| invalid(clipped(&format!("this call is malformed: {error}"))))?;
         Ok(match request {
             Request::Submit { args } => {
-                let args = Args::of("submit", "{ text }", &args)?;
+                let args = Args::of("ember.submit", "{ text }", &args)?;
                 Self::Submit {
                     text: args.text("text")?,
                     generate: args.flag("generate"),
@@ -66,7 +79,7 @@ impl Action {
             }
             Request::Generate => Self::Generate,
             Request::Inject { args } => {
-                let args = Args::of("inject", "{ content }", &args)?;
+                let args = Args::of("ember.inject", "{ content }", &args)?;
                 Self::Inject {
                     id: args.name("id", limits::INJECTION_ID, "_-")?,
                     content: args.text("content")?,
@@ -75,14 +88,14 @@ impl Action {
                 }
             }
             Request::StateRead { args } => {
-                let args = Args::of("state.read", "{ key }", &args)?;
+                let args = Args::of("ember.state.read", "{ key }", &args)?;
                 Self::StateRead {
                     scope: args.scope()?,
                     key: args.key()?,
                 }
             }
             Request::StateWrite { args, json } => {
-                let args = Args::of("state.write", "{ key, value }", &args)?;
+                let args = Args::of("ember.state.write", "{ key, value }", &args)?;
                 Self::StateWrite {
                     scope: args.scope()?,
                     key: args.key()?,
@@ -120,6 +133,28 @@ impl Action {
             Request::SaveFile { name } => Self::SaveFile {
                 name: file_name(&name),
             },
+            Request::Slash { script } => Self::Slash {
+                steps: helper::steps(&script)?,
+            },
+            Request::CreateMessages { messages, options } => Self::Submit {
+                text: one_user_message(&messages, &options)?,
+                generate: false,
+            },
+            Request::SetMessages { changes } => Self::Greeting {
+                swipe: helper::wanted_greeting(&changes)?,
+            },
+            Request::Draft { text } if utf16_len(&text) > limits::TEXT => {
+                return invalid(format!("a draft has at most {} characters", limits::TEXT));
+            }
+            Request::Draft { text } => Self::Draft { text },
+            Request::Variables {
+                of,
+                tag,
+                before,
+                after,
+            } => Self::Variables {
+                change: Change::between(of, tag, &before, after)?,
+            },
         })
     }
 
@@ -131,7 +166,10 @@ impl Action {
             Self::Generate => Some(&[Privilege::Generate]),
             Self::Copy { .. } => Some(&[Privilege::Copy]),
             Self::SaveFile { .. } => Some(&[Privilege::SaveFile]),
+            Self::Draft { .. } | Self::Greeting { .. } => Some(&[]),
             Self::Inject { .. }
+            | Self::Slash { .. }
+            | Self::Variables { .. }
             | Self::StateRead { .. }
             | Self::StateWrite { .. }
             | Self::Fetch { .. } => None,
@@ -139,7 +177,10 @@ impl Action {
     }
 
     pub fn takes_a_turn(&self) -> bool {
-        matches!(self, Self::Submit { .. } | Self::Generate)
+        matches!(
+            self,
+            Self::Submit { .. } | Self::Generate | Self::Greeting { .. }
+        )
     }
 
     /// For the log.
@@ -153,6 +194,12 @@ impl Action {
             Self::Fetch { request, .. } => format!("{} {}", request.method(), request.url()),
             Self::Copy { .. } => "copy to the clipboard".into(),
             Self::SaveFile { name } => format!("save {name}"),
+            Self::Slash { .. } => "triggerSlash".into(),
+            Self::Draft { text } => format!("draft: {text}"),
+            Self::Variables { change } => {
+                format!("change {:?} variables", change.of).to_ascii_lowercase()
+            }
+            Self::Greeting { swipe } => format!("pick greeting {swipe}"),
         }
     }
 }
@@ -165,6 +212,10 @@ impl ember_policy::Action for Action {
             Self::Inject { .. } => Permission::Inject,
             Self::StateRead { .. } => Permission::StateRead,
             Self::StateWrite { .. } => Permission::StateWrite,
+            Self::Draft { .. } => Permission::Draft,
+            Self::Greeting { .. } => Permission::Greeting,
+            Self::Variables { change } if !change.is_empty() => Permission::VariablesWrite,
+            Self::Variables { .. } | Self::Slash { .. } => return Need::Nothing,
             Self::Fetch {
                 request,
                 font: false,
@@ -174,7 +225,7 @@ impl ember_policy::Action for Action {
     }
 }
 
-/// The object that the author passed to `ember.<method>`.
+/// The object that the author passed to a method.
 struct Args<'a> {
     method: &'static str,
     fields: &'a Value,
@@ -183,13 +234,13 @@ struct Args<'a> {
 impl<'a> Args<'a> {
     fn of(method: &'static str, shape: &str, fields: &'a Value) -> Result<Self, Refusal> {
         if !fields.is_object() {
-            return invalid(format!("pass an object, as in ember.{method}({shape})"));
+            return invalid(format!("pass an object, as in {method}({shape})"));
         }
         Ok(Self { method, fields })
     }
 
     fn wrong<T>(&self, field: &str, must: &str) -> Result<T, Refusal> {
-        invalid(format!("ember.{}: `{field}` must be {must}", self.method))
+        invalid(format!("{}: `{field}` must be {must}", self.method))
     }
 
     fn flag(&self, field: &str) -> bool {
@@ -263,6 +314,31 @@ impl<'a> Args<'a> {
             ),
         }
     }
+}
+
+/// The text of the only use of `createChatMessages` that is the same as `submit`.
+fn one_user_message(messages: &Value, options: &Value) -> Result<String, Refusal> {
+    let message = &messages[0];
+    let is_blank =
+        |it: &Value| it.is_null() || *it == false || it.as_object().is_some_and(|it| it.is_empty());
+    let plain = messages[1].is_null()
+        && message["role"] == "user"
+        && ["is_hidden", "data", "extra"]
+            .iter()
+            .all(|it| is_blank(&message[it]))
+        && ["insert_before", "insert_at"]
+            .iter()
+            .all(|it| options[it].is_null() || options[it] == "end");
+    if !plain {
+        return Err(Refusal::Unsupported(
+            "createChatMessages only adds one plain user message at the end in Ember, as in createChatMessages([{ role: 'user', message }])".into(),
+        ));
+    }
+    let args = Args {
+        method: "createChatMessages",
+        fields: message,
+    };
+    args.text("message")
 }
 
 fn invalid<T>(message: String) -> Result<T, Refusal> {

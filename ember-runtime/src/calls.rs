@@ -66,8 +66,16 @@ impl Engine {
             } if !self.may_load_font(session, request.url()) => {
                 return Err(Refusal::Font);
             }
-            _ => self.check_turn(action, host)?,
+            Action::Variables { change } if change.is_empty() => {
+                // Status bars do this every few seconds, which would fill the log.
+                self.resolve(call, "null".into());
+                return Ok(());
+            }
+            Action::Variables { change } => self.check_change(id, change)?,
+            Action::Greeting { .. } => self.check_greeting(id)?,
+            _ => {}
         }
+        self.check_turn(id, action, host)?;
         if let Some(privileges) = action.privileges() {
             self.frame_mut(id)?.clicks.spend(privileges, now)?;
         }
@@ -100,7 +108,7 @@ impl Engine {
         host: HostState,
     ) -> Result<(), Refusal> {
         let action = authorized.into_action();
-        self.check_turn(&action, host)?;
+        self.check_turn(id, &action, host)?;
         let topic = if matches!(action, Action::Fetch { .. }) {
             Topic::Network
         } else {
@@ -128,6 +136,12 @@ impl Engine {
             Action::SaveFile { name } => {
                 self.start(id, call, nothing, Effect::SaveFile { call, name })
             }
+            Action::Slash { steps } => {
+                self.resolve(call, serde_json::to_string(&steps).unwrap_or_default())
+            }
+            Action::Draft { text } => self.draft(Some(call), text),
+            Action::Variables { change } => self.store_variables(id, call, change)?,
+            Action::Greeting { swipe } => self.pick_greeting(id, call, swipe),
         }
         Ok(())
     }
@@ -189,7 +203,7 @@ impl Engine {
                 && (refusal.is_the_users_choice() || matches!(refusal, Refusal::Superseded))
             {
                 frame.missed_a_call |= !frame.clicks.is_live(now);
-                frame.last_denial = Some(message.clone());
+                frame.denials.insert(message.clone());
             }
         }
         self.effects.push(Effect::Reject {

@@ -12,6 +12,7 @@ use ember_broker::Rules;
 use crate::blocks::Blocks;
 use crate::chat::Chat;
 use crate::files::Files;
+use crate::helper::Helper;
 use crate::log::Log;
 use crate::prompts::Prompts;
 use crate::protocol::{CallId, Effect, Event, FrameId, Millis, Setup, SlotId, Warning};
@@ -36,6 +37,7 @@ pub struct Engine {
     pub(crate) turn: Option<Turn>,
     pub(crate) prompts: Prompts,
     pub(crate) files: Files,
+    pub(crate) helper: Helper,
     pub(crate) watch: Watch,
     /// What all apps did, but for their console output.
     pub(crate) log: Log,
@@ -83,6 +85,7 @@ impl Engine {
             turn: None,
             prompts: Prompts::default(),
             files: Files::default(),
+            helper: Helper::default(),
             watch: Watch::new(setup.suspects),
             log: Log::default(),
             isolated: false,
@@ -140,6 +143,7 @@ impl Engine {
             Event::PromptBuilt => self.use_ephemerals(),
             Event::GenerationEnded => self.drop_ephemerals(),
             Event::IsolationConfirmed => self.isolated = true,
+            Event::Helper { event } => self.hear_helper(event),
             Event::Timer => {
                 self.wake_at = None;
                 self.expire_requests();
@@ -162,7 +166,9 @@ impl Engine {
     }
 
     fn settle(&mut self) {
+        self.tell_viewers();
         let mounts = self.settle_frames();
+        self.follow_story();
         self.settle_storage(false);
         self.settle_prompts();
         self.settle_cards();

@@ -32,6 +32,7 @@ mod cards;
 mod chat;
 mod engine;
 mod files;
+mod helper;
 mod log;
 mod mounts;
 mod network;

@@ -19,6 +19,18 @@ pub const STORY_HISTORY: usize = 5_000_000;
 /// UTF-16 units in `localStorage`, and again in `sessionStorage`, for each chat.
 pub const STORAGE: usize = 250_000;
 
+/// Bytes of JSON that writes may bring one table of variables to.
+pub const VARIABLES: usize = 2_000_000;
+/// Members that one write sets or removes.
+pub const VARIABLE_EDITS: usize = 10_000;
+/// `host.variables.read` covers this many messages up to the app's own, as many up to the last,
+/// and the first. MVU can leave the whole state in every message.
+pub const VARIABLE_MESSAGES: usize = 50;
+/// Bytes of JSON that the variable macros of one app give.
+pub const MACRO_VALUES: usize = 500_000;
+/// Commands in one script for `triggerSlash`.
+pub const SLASH_COMMANDS: usize = 20;
+
 /// UTF-16 units in one message from a frame.
 pub const MESSAGE: usize = 1_000_000;
 /// Bytes in a file that an app saves.

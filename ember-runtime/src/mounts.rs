@@ -20,7 +20,7 @@ impl Engine {
     ///
     /// Apps start one after another, the newest message first. If one freezes the page as it
     /// starts, we then know which.
-    pub(crate) fn settle_frames(&mut self) -> Option<Effect> {
+    pub(crate) fn settle_frames(&mut self) -> Vec<Effect> {
         let mut touches: Vec<_> = self
             .sessions
             .iter()
@@ -46,11 +46,13 @@ impl Engine {
             self.unmount(id);
         }
         if !self.isolated || self.is_starting_an_app() {
-            return None;
+            return Vec::new();
         }
         due.sort_unstable();
-        let (.., id) = due.into_iter().find(|&(.., id)| self.prepare(id))?;
-        self.mount(id)
+        let Some((.., id)) = due.into_iter().find(|&(.., id)| self.prepare(id)) else {
+            return Vec::new();
+        };
+        self.mount(id).into_iter().chain(self.avatars(id)).collect()
     }
 
     /// Apps that may inject run at once, or the prompt would depend on where the user scrolled.
@@ -117,7 +119,7 @@ impl Engine {
                 return false;
             }
         }
-        self.has_libraries(id)
+        self.has_libraries(id) && (!parsed.analysis.helper || self.has_snapshot(id))
     }
 
     fn refuse_to_start(&mut self, id: SessionId, message: String, line: Option<usize>) -> bool {
@@ -128,12 +130,32 @@ impl Engine {
 
     fn mount(&mut self, id: SessionId) -> Option<Effect> {
         let number = self.fresh_number();
+        let (snapshot, expanded) = self.first_snapshot(id, number).unzip();
         let (chat, session) = self.chat.as_ref().zip(self.sessions.get_mut(&id))?;
         let parsed = session.found.parsed().ok()?;
+        if let Some(source) = expanded.flatten() {
+            let (manifest, guard_loops) = (parsed.artifact.manifest(), session.guard_loops);
+            let build = || {
+                page::build(
+                    manifest.runtime,
+                    &source,
+                    &manifest.libraries,
+                    Options { guard_loops },
+                )
+            };
+            match reading(session.found.fingerprint, build) {
+                Ok(page) => session.page = Some(page),
+                Err(error) => {
+                    self.fail(id, error.message);
+                    return None;
+                }
+            }
+        }
         let start = Box::new(Start {
             page: session.page.take()?,
             buttons: parsed.analysis.buttons,
             storage: parsed.analysis.storage.then(|| chat.storage.snapshot()),
+            snapshot,
         });
         let mut frame = Frame::new(number, self.now);
         let denied = |permission| !self.settings.grants.allows(session.subject(), permission);

@@ -59,10 +59,7 @@ impl Engine {
             Notice::Console { level, text } => self.record(id, Topic::Console { level }, &text),
             Notice::Error { message, line } => {
                 // The first error is the cause; later ones tend to follow from it.
-                let denied = frame
-                    .last_denial
-                    .as_ref()
-                    .is_some_and(|it| message.contains(it));
+                let denied = frame.denials.iter().any(|it| message.contains(it));
                 if session.trouble.is_none() && !denied {
                     let skipped = session.found.block.source_line();
                     let line = line.map(|line| (line as usize).saturating_add(skipped));

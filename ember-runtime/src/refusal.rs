@@ -53,6 +53,17 @@ pub(crate) enum Refusal {
     HistoryFull,
     #[error("this chat's app data is from a newer Ember, or damaged, and is left untouched")]
     StateUnreadable,
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("the story has moved on, so this app changes variables only after a click in it")]
+    OldWrite,
+    #[error("these variables are gone, or this app may not read them")]
+    NoSuchVariables,
+    #[error(
+        "one table of variables holds at most {} bytes of JSON",
+        limits::VARIABLES
+    )]
+    VariablesFull,
 }
 
 impl Refusal {
@@ -60,16 +71,24 @@ impl Refusal {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Invalid(_) | Self::Network(_) | Self::Unreachable(_) | Self::Font => "TypeError",
-            Self::Policy(_) | Self::NotConfirmed | Self::Replaced | Self::Superseded => {
-                "NotAllowedError"
-            }
-            Self::Ended | Self::Busy | Self::NoModel | Self::StateUnreadable => "InvalidStateError",
+            Self::Policy(_)
+            | Self::NotConfirmed
+            | Self::Replaced
+            | Self::Superseded
+            | Self::OldWrite => "NotAllowedError",
+            Self::Ended
+            | Self::Busy
+            | Self::NoModel
+            | Self::StateUnreadable
+            | Self::NoSuchVariables => "InvalidStateError",
+            Self::Unsupported(_) => "NotSupportedError",
             Self::Failed(_) => "OperationError",
             Self::TooManyCalls
             | Self::TooManyWaiting
             | Self::TooManyInjections
             | Self::TooManyKeys
             | Self::StateFull
+            | Self::VariablesFull
             | Self::HistoryFull => "QuotaExceededError",
         }
     }

@@ -75,8 +75,8 @@ pub(crate) struct Frame {
     pub queue: Queue<CallId>,
     /// Addresses found in the font stylesheets that this frame loaded.
     pub fonts: BTreeSet<String>,
-    /// The wording of the last refusal that the user caused.
-    pub last_denial: Option<String>,
+    /// The wording of each refusal that the user caused.
+    pub denials: BTreeSet<String>,
     /// A call that no click will repeat was denied, so a later Allow needs a restart.
     pub missed_a_call: bool,
 }
@@ -145,7 +145,7 @@ impl Frame {
             waiting: Vec::new(),
             queue: Queue::default(),
             fonts: BTreeSet::new(),
-            last_denial: None,
+            denials: BTreeSet::new(),
             missed_a_call: false,
         }
     }

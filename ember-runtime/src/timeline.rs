@@ -74,6 +74,10 @@ impl Timeline {
             .is_some_and(|later| later.contains("uc"))
     }
 
+    pub fn has_reply_after(&self, index: usize) -> bool {
+        self.authors.rfind('c') > Some(index)
+    }
+
     pub fn last_user_message(&self) -> Option<usize> {
         self.authors.rfind('u')
     }

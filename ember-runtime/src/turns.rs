@@ -13,6 +13,9 @@ pub(crate) struct Turn {
     pub call: CallId,
     session: SessionId,
     stage: Stage,
+    /// A `generate` that the app called without waiting for its `submit`.
+    follower: Option<CallId>,
+    abandoned: bool,
 }
 
 enum Stage {
@@ -23,15 +26,30 @@ enum Stage {
 impl Turn {
     /// The chat has closed, and the reply must not be generated in the next one.
     pub fn abandon(&mut self) {
-        if let Stage::Sending { then_generate } = &mut self.stage {
-            *then_generate = false;
-        }
+        self.abandoned = true;
+    }
+
+    fn can_be_followed_by(&self, session: SessionId) -> bool {
+        let only_sends = matches!(
+            self.stage,
+            Stage::Sending {
+                then_generate: false
+            }
+        );
+        only_sends && self.session == session && self.follower.is_none()
     }
 }
 
 impl Engine {
-    pub(crate) fn check_turn(&self, action: &Action, host: HostState) -> Result<(), Refusal> {
-        if action.takes_a_turn() && (host.busy || self.turn.is_some()) {
+    pub(crate) fn check_turn(
+        &self,
+        id: SessionId,
+        action: &Action,
+        host: HostState,
+    ) -> Result<(), Refusal> {
+        let follows =
+            |turn: &Turn| matches!(action, Action::Generate) && turn.can_be_followed_by(id);
+        if action.takes_a_turn() && (host.busy || !self.turn.as_ref().is_none_or(follows)) {
             return Err(Refusal::Busy);
         }
         if matches!(action, Action::Generate) && !host.can_generate {
@@ -61,12 +79,15 @@ impl Engine {
 
     pub(crate) fn submit(&mut self, session: SessionId, call: CallId, text: &str, generate: bool) {
         self.give_the_floor(session);
+        self.withdraw_draft(text);
         self.turn = Some(Turn {
             call,
             session,
             stage: Stage::Sending {
                 then_generate: generate,
             },
+            follower: None,
+            abandoned: false,
         });
         self.effects.push(Effect::SendMessage {
             call,
@@ -75,7 +96,10 @@ impl Engine {
     }
 
     pub(crate) fn generate(&mut self, session: SessionId, call: CallId) {
-        self.start_generating(session, call, r#"{"generated":true}"#);
+        match &mut self.turn {
+            Some(turn) => turn.follower = Some(call),
+            None => self.start_generating(session, call, r#"{"generated":true}"#),
+        }
     }
 
     pub(crate) fn advance_turn(&mut self, turn: Turn, outcome: Outcome, host: HostState) {
@@ -83,24 +107,33 @@ impl Engine {
             call,
             session,
             stage,
+            follower,
+            abandoned,
         } = turn;
         if let Outcome::Failed { message } = outcome {
-            return self.reject(Some(session), call, &Refusal::Failed(message));
+            for call in [call].into_iter().chain(follower) {
+                self.reject(Some(session), call, &Refusal::Failed(message.clone()));
+            }
+            return;
         }
-        match stage {
+        let then_generate = match stage {
             Stage::Generating { result } => return self.resolve(call, result.into()),
-            Stage::Sending {
-                then_generate: false,
-            } => {}
-            Stage::Sending {
-                then_generate: true,
-            } => match self.check_turn(&Action::Generate, host) {
-                Ok(()) => {
-                    let result = r#"{"submitted":true,"generated":true}"#;
-                    return self.start_generating(session, call, result);
-                }
-                Err(refusal) => self.record(session, Topic::Refusal, &refusal.to_string()),
-            },
+            Stage::Sending { then_generate } => then_generate,
+        };
+        let ready = if abandoned {
+            Err(Refusal::Ended)
+        } else {
+            self.check_turn(session, &Action::Generate, host)
+        };
+        match (ready, follower) {
+            (Ok(()), Some(follower)) => self.generate(session, follower),
+            (Err(refusal), Some(follower)) => self.reject(Some(session), follower, &refusal),
+            _ if !then_generate => {}
+            (Ok(()), None) => {
+                let result = r#"{"submitted":true,"generated":true}"#;
+                return self.start_generating(session, call, result);
+            }
+            (Err(refusal), None) => self.record(session, Topic::Refusal, &refusal.to_string()),
         }
         self.resolve(call, r#"{"submitted":true,"generated":false}"#.into());
     }
@@ -110,6 +143,8 @@ impl Engine {
             call,
             session,
             stage: Stage::Generating { result },
+            follower: None,
+            abandoned: false,
         });
         self.effects.push(Effect::Generate { call });
     }

@@ -47,6 +47,7 @@ export type ToApp =
   | { kind: 'reject'; id: number; name: string; message: string }
   | { kind: 'theme'; theme: Theme }
   | { kind: 'fonts'; fonts: Font[] }
+  | { kind: 'avatar'; user: boolean; picture: Blob }
   | News;
 
 export type FromWrapper =

@@ -3,6 +3,7 @@
 import { installApi } from './api';
 import { installConsole } from './console';
 import { installGuards } from './guards';
+import { installHelper, installToastr } from './helper';
 import { installInput } from './input';
 import { installLoader } from './loader';
 import { installLook } from './look';
@@ -18,4 +19,6 @@ installSize();
 installApi();
 installNetwork();
 installPage();
+installHelper();
 installLoader();
+installToastr();

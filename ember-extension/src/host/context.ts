@@ -16,6 +16,8 @@ export interface Message {
   is_system: boolean;
   send_date: string | number;
   force_avatar?: string;
+  original_avatar?: string;
+  variables?: unknown;
   extra?: Extra;
   swipe_id?: number;
   swipes?: string[];
@@ -30,6 +32,7 @@ export interface ChatData {
 export interface Metadata {
   integrity?: string;
   tainted?: boolean;
+  variables?: unknown;
   ember?: ChatData;
 }
 
@@ -44,6 +47,7 @@ export interface Stream {
 }
 
 export interface HookContext {
+  ch_name: unknown;
   isUser: boolean;
   isReasoning: boolean;
   messageId: number | string;
@@ -52,11 +56,14 @@ export interface HookContext {
 export interface Context {
   chat: Message[];
   chatMetadata: Metadata;
-  characters: { avatar: string; name: string }[];
+  characters: { avatar: string; name: string; json_data?: string; data?: { extensions?: Record<string, unknown> } }[];
   characterId: string | undefined;
   groups: { id: string; members: string[]; disabled_members: string[] }[];
   groupId: string | null;
   name1: string;
+  name2: string;
+  constants: { unset: string };
+  getRequestHeaders: () => Record<string, string>;
   onlineStatus: string;
   streamingProcessor: Stream | null;
   extensionSettings: Record<string, Record<string, JsonValue> | undefined>;
@@ -70,7 +77,7 @@ export interface Context {
   messageFormatter: {
     addHook(hook: (text: string, context: HookContext) => string, options: { stage: string; order: number }): void;
   };
-  swipe: { state(): string; hide(): void; show(): void };
+  swipe: { state(): string; hide(): void; show(): void; to(event: null, direction: string, options: object): Promise<void> };
   getCurrentChatId: () => string | undefined;
   getThumbnailUrl: (type: string, file: string) => string;
   addOneMessage: (message: Message) => void;

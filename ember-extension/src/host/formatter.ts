@@ -4,6 +4,7 @@ import { isGenerating } from '/script.js';
 
 import { format } from '../runtime';
 import { context, markIn, type HookContext, type Message } from './context';
+import { hideFromHelper } from './helper-blocks';
 import { markMessage } from './messages';
 import { t } from './widgets';
 
@@ -20,6 +21,7 @@ export function hookFormatter(): void {
   // Last before Markdown, to see what other extensions add, and first after it.
   messageFormatter.addHook(swapBlocks, { stage: 'afterRegex', order: 1000 });
   messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
+  messageFormatter.addHook((html, { ch_name: speaker }) => hideFromHelper(html, String(speaker)), { stage: 'afterMarkdown', order: 1000 });
   document.body.style.setProperty('--ember-pending-text', JSON.stringify(t`Being written…`));
 }
 

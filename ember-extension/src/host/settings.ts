@@ -16,11 +16,11 @@ export function storedSettings(): JsonValue {
 
 export function saveSettings({ version, section, value }: Extract<Effect, { kind: 'saveSettings' }>): void {
   Object.assign((context().extensionSettings[KEY] ??= {}), { version, [section]: value });
-  void flush();
+  void flushSettings();
 }
 
 /** At once, because the host's delayed save is lost on a reload; in turn, to keep the order. */
-async function flush(): Promise<void> {
+export async function flushSettings(): Promise<void> {
   again = true;
   if (saving) return;
   saving = true;

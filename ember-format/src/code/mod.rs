@@ -36,9 +36,12 @@ pub(crate) use findings::{is_web, web_address};
 /// ```
 pub fn analyze(runtime: Runtime, source: &str) -> Analysis {
     let (source, arena) = (lines::normalize(source), Allocator::default());
-    reader::Reader::read(&arena, runtime, &source)
+    let blanked = crate::macros::blanked(runtime, &source);
+    let mut analysis = reader::Reader::read(&arena, runtime, &blanked)
         .findings
-        .analysis
+        .analysis;
+    crate::macros::infer(&source, &mut analysis);
+    analysis
 }
 
 /// What an app's source shows about it. Lines count from 1.

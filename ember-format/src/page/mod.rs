@@ -42,6 +42,7 @@ pub fn build(
     options: Options,
 ) -> Result<Page, CodeError> {
     let (source, arena) = (normalize(source), Allocator::default());
+    let source = crate::macros::blanked(runtime, &source);
     let mut reader = Reader::read(&arena, runtime, &source);
     if let Some(refusal) = reader.refusal.take() {
         return Err(refusal);

@@ -47,6 +47,12 @@ pub fn scan(text: &str) -> Vec<Block> {
     } = Scanner::run(text);
     fenced.extend(unfenced.into_blocks(text));
     fenced.sort_unstable_by_key(|block| block.span.start);
+    for block in &mut fenced {
+        // Variables are read under an app's permissions, and only a frame follows their changes.
+        if block.form == Form::Static && crate::macros::find(&block.body).next().is_some() {
+            block.form = Form::Html;
+        }
+    }
     fenced
 }
 

@@ -42,6 +42,7 @@ wire! {
         Watch { suspects: Vec<String>, held: Vec<String> },
         /// Something that the user must be told, outside any one app.
         Warn { warning: Warning },
+        Helper { task: super::HelperTask },
         /// Replaces the one timer.
         WakeAt { at: Millis },
     }

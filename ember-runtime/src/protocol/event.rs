@@ -75,6 +75,7 @@ wire! {
         GenerationEnded,
         /// The start-up check of the sandbox has passed. No app runs before this.
         IsolationConfirmed,
+        Helper { event: super::HelperEvent },
         Timer,
     }
 

@@ -6,6 +6,8 @@ use ember_format::page::Page;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{PartKind, Snapshot};
+
 wire! {
     /// A call that gets an answer. `args` is whatever the author passed.
     #[derive(Deserialize)]
@@ -21,6 +23,16 @@ wire! {
         Copy { text: String },
         /// The file's bytes travel beside the request.
         SaveFile { name: String },
+        /// Gives the [`Step`](super::Step)s of a script for `triggerSlash`, and runs none.
+        Slash { script: String },
+        /// `messages` and `options` are the arguments of `createChatMessages`.
+        CreateMessages { messages: Value, options: Value },
+        /// `changes` is the argument of `setChatMessages`.
+        SetMessages { changes: Value },
+        /// An empty `text` takes the app's earlier text out of the message box.
+        Draft { text: String },
+        /// The table with this tag as the app saw it and as it wants it, both as JSON text.
+        Variables { of: PartKind, tag: u32, before: String, after: String },
     }
 
     /// A report that gets no answer.
@@ -46,6 +58,9 @@ wire! {
     pub enum News {
         /// Another app of this chat changed the storage, as in [`Notice::Storage`].
         Storage { area: Area, key: Option<String>, value: Option<String> },
+        Snapshot { snapshot: Box<Snapshot> },
+        /// One of the host's events. The snapshot already shows its outcome.
+        Heard { name: String, argument: Option<u32> },
     }
 
     /// What a frame knows before the author's code runs.
@@ -56,6 +71,8 @@ wire! {
         pub buttons: bool,
         /// Given only to an app whose source mentions storage.
         pub storage: Option<Storage>,
+        /// Given only to an app that uses Tavern Helper's interface.
+        pub snapshot: Option<Snapshot>,
     }
 
     #[derive(Serialize)]

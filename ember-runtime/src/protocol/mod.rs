@@ -38,6 +38,7 @@ mod card;
 mod effect;
 mod event;
 mod guest;
+mod helper;
 #[cfg(feature = "ts")]
 mod typescript;
 
@@ -45,6 +46,7 @@ pub use card::*;
 pub use effect::*;
 pub use event::*;
 pub use guest::*;
+pub use helper::*;
 #[cfg(feature = "ts")]
 pub use typescript::typescript;
 

@@ -19,6 +19,7 @@ pub fn typescript() -> String {
     all.visit::<Formatted>();
     all.visit::<Request>();
     all.visit::<Notice>();
+    all.visit::<super::Step>();
     // An alias leaves no trace in the types that use it.
     for alias in ["CallId", "FrameId", "SlotId"] {
         all.found

@@ -1,5 +1,6 @@
 mod calls;
 mod frames;
+mod helper;
 mod properties;
 mod state;
 mod world;

@@ -1,0 +1,44 @@
+// Says which name is missing, where the browser's own error would only say "undefined".
+
+import { lineOf, report } from '../loader/errors';
+
+/** Names that code tries on any object. */
+const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
+
+const mentioned = new Set<string>();
+let justMissed: string | undefined;
+
+export function unavailable(name: string): Error {
+  return Object.assign(new Error(`${name} is not available in Ember, which runs this app in a sandbox`), { name: 'NotSupportedError' });
+}
+
+/** The same object. A member that it lacks is still undefined, but is named if that ends in an error. */
+export function noteMissing<Members extends object>(owner: string, members: Members, handler: ProxyHandler<Members> = {}): Members {
+  return new Proxy(members, {
+    ...handler,
+    get(target, key) {
+      if (typeof key === 'string' && !(key in target) && !PROBED.has(key) && !key.startsWith('__')) miss(`${owner}.${key}`);
+      return Reflect.get(target, key) as unknown;
+    },
+  });
+}
+
+export function miss(name: string): void {
+  if (!mentioned.has(name)) console.info(unavailable(name).message);
+  mentioned.add(name);
+  // A rejection is found to be unhandled in a task of its own.
+  if (justMissed === undefined) setTimeout(() => setTimeout(() => (justMissed = undefined)));
+  justMissed = name;
+}
+
+/** The first error is the one on the card, so this listens before the loader does. */
+export function explainMissingNames(): void {
+  addEventListener('error', ({ error }) => explain(error));
+  addEventListener('unhandledrejection', ({ reason }) => explain(reason));
+}
+
+export function explain(error: unknown): void {
+  if (justMissed !== undefined && error instanceof TypeError && /undefined|null|not a function/.test(error.message)) {
+    report(`${unavailable(justMissed).message} (${error.message})`, lineOf(error));
+  }
+}

@@ -1,0 +1,266 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { buttons, logged, output, press } from '../support/apps.mjs';
+import { delivering, frontEnd, installTavernHelper, mvuUpdate, PLACEHOLDER, turn } from '../support/helper.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern();
+const composer = () => tavern.page.locator('#send_textarea');
+const texts = async () => (await tavern.messages()).map(({ mes }) => mes);
+const panels = () => tavern.page.locator('#chat [data-ember-slot] .panel').allInnerTexts();
+const line = (index) => tavern.app(index).locator('#line');
+const count = (start) => tavern.logs.filter((each) => each.startsWith(start)).length;
+const hero = (health, place = 'Quay') => ({ place, hero: { health: [health, 'out of 100'] } });
+const probe = (actions) => fence('js', buttons(actions));
+const expectDraft = (text) => eventually(async () => assert.equal(await composer().inputValue(), text));
+
+/** Waits for the bundled front end in a message to go through its data a few more times. */
+function polls(index) {
+  const before = count(`polled ${index}`);
+  return eventually(() => assert.ok(count(`polled ${index}`) > before + 3));
+}
+
+test('a status bar shows the numbers of its own turn and follows MVU, without a request or a restart', async () => {
+  await tavern.openChat([turn('Dawn.', hero(90)), { user: 'On.' }, turn('Noon.', hero(70, 'Ridge'))], delivering('status-bar'));
+  await expectText(line(0), '#0 Quay, health 90');
+  await expectText(line(1), '#2 Ridge, health 70');
+  await mvuUpdate(tavern, 2, hero(55, 'Ridge'));
+  await expectText(line(1), '#2 Ridge, health 55');
+  await expectText(line(0), '#0 Quay, health 90');
+
+  await tavern.page.evaluate(() => SillyTavern.getContext().deleteMessage(1));
+  await expectText(line(1), '#1 Ridge, health 55');
+  assert.deepEqual([await panels(), count('bar started')], [[], 2]);
+
+  const frame = await tavern.appFrame(1);
+  for (const selector of ['.char_avatar', '.user-avatar']) {
+    const width = async (selector) => {
+      const [, address] = /^url\("(blob:.*)"\)$/.exec(getComputedStyle(document.querySelector(selector)).backgroundImage);
+      return (await createImageBitmap(await (await fetch(address)).blob())).width;
+    };
+    assert.ok((await eventually(() => frame.evaluate(width, selector))) > 50);
+  }
+});
+
+test('a status bar follows swipes, and fills in when MVU has been through a new reply', async () => {
+  const swipes = ['Left.', 'Right.'].map((text) => `${text}\n\n${PLACEHOLDER}`);
+  await tavern.openChat([{ user: 'On.' }, { swipes, variables: { 0: { stat_data: hero(10) }, 1: { stat_data: hero(20) } } }], delivering('status-bar'));
+  await expectText(line(), '#1 Quay, health 10');
+  await tavern.page.locator('.last_mes .swipe_right').click();
+  await expectText(line(), '#1 Quay, health 20');
+  tavern.model.reply(`Dusk.\n\n${PLACEHOLDER}`);
+  await tavern.send('Further.');
+  await expectText(line(1), '#3 nowhere, health ?');
+  await mvuUpdate(tavern, 3, hero(30, 'Inn'));
+  await expectText(line(1), '#3 Inn, health 30');
+});
+
+test('a bundled front end that writes its data back unchanged asks for nothing, and a real change is saved', async () => {
+  await tavern.openChat([turn('Market.', { mood: 'glad', coins: 7 })], delivering('bundled'));
+  await polls(0);
+  await mvuUpdate(tavern, 0, { mood: 'glad', coins: 12 });
+  await expectText(output(tavern), '12 coins, glad');
+  assert.deepEqual(await panels(), []);
+
+  await press(tavern, 'Spend one');
+  await press(tavern, 'Spend one');
+  await polls(0);
+  await expectText(output(tavern), '10 coins, glad');
+  await tavern.allow();
+  await eventually(() => assert.deepEqual(tavern.readChat().messages[0].variables, [{ stat_data: { mood: 'glad', coins: 10 }, schema: {} }]));
+  await expectText(output(tavern), '10 coins, glad');
+});
+
+test('a denied write-back leaves the bar showing and asks once, and an old bar neither asks nor writes', async () => {
+  await tavern.openChat([turn('Then.', { coins: '3' }), { user: 'On.' }, turn('Now.', { coins: 5000 })], delivering('bundled'));
+  await polls(0);
+  assert.equal(await tavern.block(0).locator('.panel').count(), 0);
+  await tavern.deny(1);
+  await polls(2);
+  assert.deepEqual(await panels(), []);
+  await expectText(output(tavern, 0), '3 coins, calm');
+  await expectText(output(tavern, 1), '999 coins, calm');
+  assert.deepEqual((await tavern.messages()).map(({ variables }) => variables?.[0].stat_data), [{ coins: '3' }, undefined, { coins: 5000 }]);
+});
+
+test('a write that waited for Allow does not undo what MVU stored meanwhile', async () => {
+  await tavern.openChat([turn('Now.', { coins: 5000 })], delivering('bundled'));
+  await tavern.block().locator('.ask').waitFor();
+  await mvuUpdate(tavern, 0, { coins: 40, mood: 'wary' });
+  await expectText(output(tavern), '40 coins, wary');
+  await tavern.allow();
+  await polls(0);
+  assert.deepEqual((await tavern.messages())[0].variables[0].stat_data, { coins: 40, mood: 'wary' });
+});
+
+test('an opening page picks a greeting, and one past the last is the last', async () => {
+  await tavern.openChat([], { character: { greeting: frontEnd('opening'), alternateGreetings: ['Gulls cry.', 'Snow falls.'] } });
+  await press(tavern, 'The harbour');
+  await tavern.allow();
+  await expectText(tavern.message(0), 'Gulls cry.');
+  await tavern.page.locator('.last_mes .swipe_left').click();
+  await tavern.idle();
+  await press(tavern, 'The pass');
+  await expectText(tavern.message(0), 'Snow falls.');
+  assert.equal(tavern.model.requests.length, 0);
+});
+
+test('a choice that clicks the send button from a timer is sent, and the draft stays as it was', async () => {
+  await tavern.openChat([`The ferry is gone.\n\n${PLACEHOLDER}`], delivering('choices'));
+  await composer().fill('half a thought');
+  await press(tavern, 'Row across');
+  await tavern.allow();
+  await eventually(async () => assert.deepEqual((await texts()).slice(1), ['Row across', 'The story goes on.']));
+  await expectDraft('half a thought');
+});
+
+test('a drafted choice joins the draft, replaces the last one, and is neither command nor macro', async () => {
+  await tavern.openChat([], { character: { greeting: frontEnd('choices').replace('{{user}}', '{<i></i>{user}}') } });
+  await composer().fill('my secret');
+  await press(tavern, 'Wait for dawn');
+  await tavern.allow();
+  await expectDraft('my secret\nWait for dawn');
+  await expectText(output(tavern), 'before:');
+  await press(tavern, '/echo {{user}} shouts');
+  await expectDraft('my secret\n\u200b/echo {\u200b{\u200buser}} shouts');
+  await composer().fill('');
+  await press(tavern, '/echo {{user}} shouts');
+  await expectDraft('\u200b/echo {\u200b{\u200buser}} shouts');
+  await tavern.page.locator('#send_but').click();
+  await eventually(async () => assert.equal((await texts())[1]?.replaceAll('\u200b', ''), '/echo {{user}} shouts'));
+  assert.deepEqual(await panels(), []);
+});
+
+test('one click sends and triggers, whether the calls are awaited or not', async () => {
+  const actions = {
+    Loose: `{ triggerSlash('/send ' + '{' + '{char}}, wait | please'); triggerSlash('/trigger'); return 1; }`,
+    Created: `{ await createChatMessages([{ role: 'user', message: 'Two' }]); return triggerSlash('/trigger await=true'); }`,
+  };
+  await tavern.openChat([probe(actions)]);
+  await press(tavern, 'Loose');
+  await tavern.allow();
+  await eventually(async () => assert.deepEqual((await texts()).slice(1), ['Narrator, wait | please', 'The story goes on.']));
+  await tavern.idle();
+  await press(tavern, 'Created');
+  await expectText(output(tavern), '""');
+  assert.deepEqual([(await texts()).slice(3), await panels()], [['Two', 'The story goes on.'], []]);
+});
+
+test('a denied choice is no fault of the app', async () => {
+  await tavern.openChat([fence('html', `<button onclick="triggerSlash('/send North|/trigger').finally(() => setTimeout(console.log, 200, 'ended'))">North</button>`)]);
+  await press(tavern, 'North');
+  await tavern.deny();
+  await logged(tavern, 'ended');
+  assert.deepEqual([(await texts()).length, await panels()], [1, []]);
+});
+
+test('/echo and toastr show as text', async () => {
+  await tavern.openChat([probe({ Echo: `triggerSlash('/echo title="The well" severity=info <b>dry</b>')`, Toast: `toastr.success('<i>full</i>', 'Cup')` })]);
+  await press(tavern, 'Echo');
+  await expectText(tavern.app().getByRole('alert').locator('span'), 'The well: <b>dry</b>');
+  await press(tavern, 'Toast');
+  await expectText(tavern.app().getByRole('alert').locator('span'), 'Cup: <i>full</i>');
+});
+
+test('other messages and variables are asked for before the app starts, and are absent if denied', async () => {
+  const reader = probe({
+    Story: `getChatMessages('0-' + getLastMessageId(), { role: 'user' }).map((each) => each.message)`,
+    Chat: `getVariables()`,
+    Own: `getChatMessages(getCurrentMessageId())[0].data`,
+  });
+  const open = () => tavern.openChat([{ user: 'A secret' }, { mes: reader, variables: [{ own: 1 }] }], { metadata: { variables: { key: 'brass' } } });
+  await open();
+  await tavern.allow();
+  for (const [label, shown] of [['Story', '["A secret"]'], ['Chat', '{"key":"brass"}']]) {
+    await press(tavern, label);
+    await expectText(output(tavern), shown);
+  }
+  await open();
+  await tavern.deny();
+  for (const [label, shown] of [['Story', /NotAllowedError.*host\.chat\.read/], ['Chat', /NotAllowedError.*host\.variables\.read/], ['Own', '{"own":1}']]) {
+    await press(tavern, label);
+    await expectText(output(tavern), shown);
+  }
+  const wrapper = tavern.block().frameLocator('iframe');
+  assert.doesNotMatch(await wrapper.locator('iframe').getAttribute('srcdoc'), /A secret|brass/);
+});
+
+test('each scope is written where Tavern Helper keeps it, and odd keys stay data', async () => {
+  const scopes = `['chat', 'global', 'character']`;
+  const actions = {
+    Write: `${scopes}.map((type) => insertOrAssignVariables(JSON.parse('{"bag":{"rope":0.30000000000000004},"__proto__":{"admin":1}}'), { type }) && getVariables({ type }).bag)`,
+    Delete: `${scopes}.map((type) => deleteVariable('bag.lamp', { type }).delete_occurred)`,
+  };
+  const start = { bag: { lamp: 1 } };
+  const where = await tavern.openChat([probe(actions)], { metadata: { variables: start }, character: { extensions: { tavern_helper: { scripts: [1], variables: start } } } });
+  await tavern.allow();
+  await press(tavern, 'Write');
+  await expectText(output(tavern), '[{"lamp":1,"rope":0.30000000000000004},{"rope":0.30000000000000004},{"lamp":1,"rope":0.30000000000000004}]');
+  await press(tavern, 'Delete');
+  const expected = '{"bag":{"rope":0.30000000000000004},"__proto__":{"admin":1}}';
+  await eventually(() => assert.equal(JSON.stringify(tavern.readChat().metadata.variables), expected));
+  await eventually(() => assert.equal(JSON.stringify(tavern.data.readSettings().extension_settings.variables.global), expected));
+  const card = async (avatar) => {
+    const request = { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders(), body: JSON.stringify({ avatar_url: avatar }) };
+    const { scripts, variables } = (await (await fetch('/api/characters/get', request)).json()).data.extensions.tavern_helper;
+    return [scripts, variables.bag, {}.admin];
+  };
+  await eventually(async () => assert.deepEqual(await tavern.page.evaluate(card, where.avatar), [[1], { rope: 0.1 + 0.2 }, undefined]));
+});
+
+test('variable macros give their values as data, also in markup without a script, and follow changes', async () => {
+  const name = `"'\`</script><img src=x onerror=alert(1)>`;
+  const scripted = `<body><p></p><script>
+const all = {{get_message_variable::stat_data}};
+document.querySelector('p').textContent = [all.name === '{{get_message_variable::stat_data.name}}', all.bag[1]];
+</script></body>`;
+  const plain = `<body><b>{{get_message_variable::stat_data.name}}</b><pre>{{format_message_variable::stat_data.bag}}</pre></body>`;
+  await tavern.openChat([{ user: 'On.' }, { mes: `${fence('', scripted)}\n\n${fence('', plain)}`, variables: [{ stat_data: { name, bag: ['rope', 'lamp'] } }] }]);
+  await expectText(tavern.app(0).locator('p'), 'true,lamp');
+  await expectText(tavern.app(1).locator('b'), name);
+  await expectText(tavern.app(1).locator('pre'), '- rope\n- lamp');
+  await mvuUpdate(tavern, 1, { name: 'Wren', bag: [] });
+  await expectText(tavern.app(1).locator('b'), 'Wren');
+  assert.deepEqual(await panels(), []);
+});
+
+test('whatever else an app tries fails under its own name, and a feature test says no', async () => {
+  const refused = {
+    Slash: [`triggerSlash('/send Hello|/setvar key=a 1')`, /does not run \/setvar/],
+    Generate: [`generate({ user_input: 'x' })`, /generate is not defined/],
+    Book: [`TavernHelper.getWorldbook('x')`, /TavernHelper\.getWorldbook/],
+    Updater: [`Mvu.parseMessage('x')`, /Mvu\.parseMessage/],
+    Context: [`SillyTavern.getContext()`, /SillyTavern is not defined/],
+    Preset: [`getVariables({ type: 'preset' })`, /'preset' scope/],
+    Edit: [`setChatMessages([{ message_id: 0, message: 'x' }])`, /setChatMessages only picks a greeting/],
+    Forge: [`createChatMessages([{ role: 'assistant', message: 'x' }])`, /createChatMessages only adds/],
+    Body: [`parent.document.body`, /parent\.document\.body is not available/],
+    Tests: [`[typeof generate, typeof SillyTavern, typeof parent.SillyTavern, typeof parent.triggerSlash].join()`, '"undefined,undefined,undefined,function"'],
+  };
+  const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.getContext();`);
+  await tavern.openChat([`${probe(Object.fromEntries(Object.entries(refused).map(([label, [code]]) => [label, code])))}\n\n${uncaught}`]);
+  for (const [label, [, shown]] of Object.entries(refused)) {
+    await press(tavern, label, 0);
+    await expectText(output(tavern, 0), shown);
+  }
+  await expectText(tavern.block(1).getByRole('status'), /^Line 2: parent\.SillyTavern is not available in Ember/);
+  assert.equal((await texts()).length, 1);
+});
+
+test('with Tavern Helper installed, no block runs twice or outside the sandbox', async () => {
+  const page = (name) => `<body><p>${name}</p><script>console.log('ran ${name} in', origin)</script></body>`;
+  const escaped = page('tag').replaceAll('<', '&lt;').replace('&lt;body', '&lt;bo<b></b>dy');
+  await installTavernHelper(tavern);
+  await tavern.openChat([
+    { mes: fence('', page('app')), extra: { reasoning: fence('html', page('reasoning')) } },
+    { user: fence('html', '<body><p>A page to read</p></body>') },
+    `${fence('text', page('snippet'))}\n\n<think>\n${fence('html', page('thought'))}\n</think>\n\n${fence('python', 'print(1 < 2)')}`,
+    `Look: <PRE><code>${escaped}</code></PRE> and go on.`,
+  ]);
+  await logged(tavern, 'ran app');
+  await tavern.message(2).getByText('ran snippet').waitFor();
+  assert.equal(await tavern.page.locator('.TH-render').count(), 0);
+  assert.deepEqual(tavern.logs.filter((each) => each.startsWith('ran ')), ['ran app in null']);
+  assert.equal(await tavern.message(2).locator('pre code.hljs').count(), 1, 'other code is highlighted as ever');
+});
