@@ -312,6 +312,25 @@ fn what_will_be_refused_is_named_with_its_line() {
 }
 
 #[test]
+fn reaching_into_the_host_page_is_named() {
+    let source =
+        "const host = window.parent.document; host.body.append(a); document.body.append(a);
+        top.document.querySelector('#chat'); host.querySelector('#send_but')";
+    let names: Vec<_> = read(source)
+        .unsupported
+        .into_iter()
+        .map(|each| each.name)
+        .collect();
+    assert_eq!(
+        names,
+        [
+            "parent.document.body",
+            "parent.document.querySelector('#chat')"
+        ]
+    );
+}
+
+#[test]
 fn a_need_has_its_first_line_and_a_reason() {
     let needs =
         read("const a = '\\n\\n';\nhtml = `\n<p onclick='ember.generate()'>`;\nember.generate()")

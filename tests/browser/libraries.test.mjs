@@ -38,7 +38,6 @@ const WRITERS = {
   'Vue and its router': `const router = VueRouter.createRouter({ history: VueRouter.createMemoryHistory(), routes: [{ path: '/', component: { template: '<output>{{ 6 * 7 }}</output>' } }] });
     Vue.createApp({ template: '<router-view/>' }).use(router).mount(root);`,
   Showdown: `root.innerHTML = '<output>' + new showdown.Converter().makeHtml('**42**');`,
-  toastr: `toastr.info('<output>42</output>', '', { timeOut: 0 });`,
 };
 
 describe('with the libraries installed', () => {
@@ -63,6 +62,11 @@ describe('with the libraries installed', () => {
       await expectText(tavern.app().locator('output'), '42');
     });
   }
+
+  test('toastr shows its message', async () => {
+    await tavern.openChat([fence('js', `root.append('Bar'); toastr.info('Saved', '', { timeOut: 0 });`)]);
+    await tavern.app().getByText('Saved').waitFor();
+  });
 
   test("a bundle's imports come from the catalog, and share the ambient Vue", async () => {
     const cdn = (name) => `'https://testingcf.jsdelivr.net/npm/${name}/+esm'`;

@@ -41,3 +41,18 @@ test('a long job that was stopped finishes without the guard', async () => {
   await tavern.block().getByRole('button', { name: 'Run without the loop guard' }).click();
   await expectText(tavern.app().locator('body'), 'done');
 });
+
+test('code nested almost to the limit runs, and past it is refused with the reason', async () => {
+  const nested = (open, close, depth) => `root.append(String(${open.repeat(depth)}1${close.repeat(depth)}).length);`;
+  const deepest = [
+    nested('(', ')', 195),
+    nested('`${', '}`', 195),
+    nested('(function(){return ', '})()', 95),
+    nested('root.x=', '', 780),
+    nested('', '.toString()', 490),
+    `${'if (!root); else '.repeat(390)}root.append(1);`,
+  ];
+  await tavern.openChat([fence('js', deepest.join('\n')), fence('js', nested('[', ']', 100_000))]);
+  await expectText(tavern.app(0).locator('body'), '111111');
+  await expectText(tavern.block(1).getByRole('status'), /nests too deeply/);
+});

@@ -18,7 +18,7 @@ const READS: &str = "getVariables Mvu.getMvuData";
 const WRITES: &str = "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
     deleteVariable Mvu.replaceMvuData";
 const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
-    deleteChatMessages rotateChatMessages setChatMessage injectPrompts uninjectPrompts eventEmit \
+    deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts eventEmit \
     eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
     getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
     createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
@@ -27,11 +27,12 @@ const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopA
     getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
     retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
     getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar";
+const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
 const SCOPES: &str = "message chat global character preset extension script";
 
 /// The calls that need a permission, for when only their last name can be seen.
 pub(super) fn calls() -> impl Iterator<Item = &'static str> {
-    let others = "triggerSlash getChatMessages createChatMessages setChatMessages";
+    let others = "triggerSlash getChatMessages createChatMessages setChatMessages setChatMessage";
     [READS, WRITES, others]
         .into_iter()
         .flat_map(str::split_ascii_whitespace)
@@ -63,7 +64,9 @@ impl<'a> Helper<'_, 'a> {
                 None => self.commands(&HOLE.to_string(), line),
             },
             "createChatMessages" => self.findings.need(Permission::Submit, line, &because),
-            "setChatMessages" => self.findings.need(Permission::Greeting, line, &because),
+            "setChatMessages" | "setChatMessage" => {
+                self.findings.need(Permission::Greeting, line, &because)
+            }
             "getChatMessages" if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
                 let because = "calls getChatMessages for other messages";
                 self.findings
@@ -114,6 +117,43 @@ impl<'a> Helper<'_, 'a> {
                 self.findings
                     .need_at_once(Permission::VariablesRead, line, &because);
             }
+        }
+    }
+
+    /// A use of the host's document, of which only the message box and its button are imitated.
+    pub fn host_document(
+        &mut self,
+        member: &'a MemberExpression<'a>,
+        arguments: Option<&'a [Argument<'a>]>,
+        line: usize,
+    ) {
+        let name = member.static_property_name().unwrap_or_default();
+        let selector = match arguments {
+            Some([Argument::StringLiteral(selector)]) if listed(SEARCHES, name) => {
+                selector.value.as_str()
+            }
+            _ if matches!(name, "body" | "head" | "addEventListener") => "",
+            _ => return,
+        };
+        let is_hosts = |origin: Option<&'a Expression<'a>>| {
+            let window = origin
+                .and_then(|origin| member_or_call(origin).0)
+                .map(MemberExpression::object);
+            matches!(
+                window.and_then(|window| self.tree.path(window)).as_deref(),
+                Some("parent" | "top")
+            )
+        };
+        if !selector.contains("send_")
+            && self.tree.origins(member.object()).into_iter().any(is_hosts)
+        {
+            let detail = if selector.is_empty() {
+                String::new()
+            } else {
+                format!("('{selector}')")
+            };
+            self.findings
+                .unsupported(&format!("parent.document.{name}{detail}"), line);
         }
     }
 

@@ -144,6 +144,11 @@ impl<'a> Reader<'a> {
                 });
                 self.code_in(node, code);
             }
+            _ if path.starts_with("document.") => {
+                if let Some(member) = node.expression.and_then(|it| member_or_call(it).0) {
+                    self.helper().host_document(member, arguments, line);
+                }
+            }
             _ => self.helper().call(path, arguments, line),
         }
     }
@@ -159,6 +164,7 @@ impl<'a> Reader<'a> {
         let is_helper = helper::is_helper_name(path);
         findings.analysis.helper |= is_helper;
         is_helper
+            || path.starts_with("document.")
             || matches!(path, "ember" | "ember.state" | "ember.?" | "ember.state.?")
             || matches!(path, "eval" | "Function" | "setTimeout" | "setInterval")
             || API.iter().any(|(name, _)| *name == path)

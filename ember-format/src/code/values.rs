@@ -268,7 +268,7 @@ impl<'a> Tree<'a> {
         let spell = |origin: Option<&'a Expression<'a>>| match origin {
             Some(origin)
                 if origin.span().size() <= MAX_FOLLOWED_TEXT
-                    && self.afford(origin.span().size() as usize / 8) =>
+                    && self.afford(origin.span().size() as usize / 2) =>
             {
                 spell(origin, &|part| self.constant(part))
             }
