@@ -35,6 +35,10 @@ async function lint() {
   ensureRustLinters();
   run('cargo', ['fmt', '--all', '--check']);
   run('cargo', ['clippy', '--workspace', '--all-targets', '--all-features', '--locked', '--', '-D', 'warnings']);
+  // The fuzz targets are a workspace of their own. This also shows that they build.
+  const fuzz = ['--manifest-path', 'fuzz/Cargo.toml'];
+  run('cargo', ['fmt', ...fuzz, '--check']);
+  run('cargo', ['clippy', ...fuzz, '--target-dir', 'target', '--locked', '--', '-D', 'warnings']);
   await generateBinding({ dev: true });
   runTool('typescript/bin/tsc', []);
   runTool('eslint/bin/eslint.js', ['--max-warnings', '0', '.']);

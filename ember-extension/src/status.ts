@@ -21,5 +21,6 @@ export function onStatus(listener: () => void): void {
 export function setPhase(phase: Phase, error?: string): void {
   if (status.phase === 'failed') return;
   Object.assign(status, { phase, error });
+  performance.mark(`ember:${phase}`);
   for (const listener of listeners) listener();
 }

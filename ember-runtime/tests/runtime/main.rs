@@ -1,4 +1,5 @@
 mod calls;
+mod deeds;
 mod frames;
 mod helper;
 mod properties;

@@ -1,0 +1,28 @@
+//! Guarding keeps a script valid and on its lines, and adds nothing but guards and braces.
+
+#![no_main]
+
+use ember_format::page::{Options, build};
+use ember_format::{Runtime, code};
+
+const GUARD: &str = "{typeof __emberLoop=='function'&&__emberLoop();";
+
+libfuzzer_sys::fuzz_target!(|source: &str| {
+    for runtime in [Runtime::Javascript, Runtime::Html] {
+        let [plain, guarded] = [false, true].map(|guard_loops| build(runtime, source, &[], Options { guard_loops }));
+        assert_eq!(plain.is_ok(), guarded.is_ok());
+        let (Ok(plain), Ok(guarded)) = (plain, guarded) else { continue };
+        assert_eq!(plain.html.lines().count(), guarded.html.lines().count());
+        assert_eq!(plain.scripts.len(), guarded.scripts.len());
+        for (plain, guarded) in plain.scripts.iter().zip(&guarded.scripts) {
+            let bare = |code: &str| code.replace(GUARD, "").replace('}', "");
+            assert_eq!(bare(&plain.code), bare(&guarded.code));
+            // Each guard is one more level, which can take a script past the limit on nesting.
+            let parses = |code: &str| {
+                let error = code::analyze(Runtime::Javascript, code).syntax_error;
+                error.is_none_or(|it| it.message.contains("nest"))
+            };
+            assert!(!parses(&plain.code) || parses(&guarded.code) || plain.code == guarded.code);
+        }
+    }
+});
