@@ -9,9 +9,12 @@ const GUARD: &str = "{typeof __emberLoop=='function'&&__emberLoop();";
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     for runtime in [Runtime::Javascript, Runtime::Html] {
-        let [plain, guarded] = [false, true].map(|guard_loops| build(runtime, source, &[], Options { guard_loops }));
+        let [plain, guarded] =
+            [false, true].map(|guard_loops| build(runtime, source, &[], Options { guard_loops }));
         assert_eq!(plain.is_ok(), guarded.is_ok());
-        let (Ok(plain), Ok(guarded)) = (plain, guarded) else { continue };
+        let (Ok(plain), Ok(guarded)) = (plain, guarded) else {
+            continue;
+        };
         assert_eq!(plain.html.lines().count(), guarded.html.lines().count());
         assert_eq!(plain.scripts.len(), guarded.scripts.len());
         for (plain, guarded) in plain.scripts.iter().zip(&guarded.scripts) {

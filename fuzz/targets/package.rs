@@ -13,9 +13,17 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Ok(again) => assert_eq!(again.to_json(), json),
             Err(error) => {
                 let libraries = &package.artifact().manifest().libraries;
-                assert!(!libraries.iter().all(|it| ember_format::catalog::knows(it)), "{error}");
+                assert!(
+                    !libraries.iter().all(|it| ember_format::catalog::knows(it)),
+                    "{error}"
+                );
             }
         }
-        assert!(package.file_name().bytes().all(|it| it.is_ascii_alphanumeric() || b"_.-".contains(&it)));
+        assert!(
+            package
+                .file_name()
+                .bytes()
+                .all(|it| it.is_ascii_alphanumeric() || b"_.-".contains(&it))
+        );
     }
 });

@@ -9,22 +9,36 @@ const OWN_HOST: &str = "tavern.example.org";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let rules = Rules::new(OWN_HOST);
-    let Ok(request) = rules.check(Draft::get(text)) else { return };
+    let Ok(request) = rules.check(Draft::get(text)) else {
+        return;
+    };
     let url = Url::parse(request.url()).unwrap();
     assert!(matches!(url.scheme(), "http" | "https"));
     assert!(url.username().is_empty() && url.password().is_none());
     match url.host().unwrap() {
         Host::Ipv6(_) => panic!("an IPv6 literal passed"),
         Host::Ipv4(ip) => {
-            assert!(!(ip.is_private() || ip.is_loopback() || ip.is_link_local() || ip.is_documentation()));
+            assert!(
+                !(ip.is_private()
+                    || ip.is_loopback()
+                    || ip.is_link_local()
+                    || ip.is_documentation())
+            );
             assert!((1..224).contains(&ip.octets()[0]));
         }
         Host::Domain(name) => {
             let name = name.trim_end_matches('.');
             assert!(name.contains('.') && name != OWN_HOST);
-            assert!(![".localhost", ".local", ".lan", ".internal", ".home.arpa"].iter().any(|it| name.ends_with(it)));
+            assert!(
+                ![".localhost", ".local", ".lan", ".internal", ".home.arpa"]
+                    .iter()
+                    .any(|it| name.ends_with(it))
+            );
         }
     }
     let again = rules.check(Draft::get(request.url())).unwrap();
-    assert_eq!((again.url(), again.origin()), (request.url(), request.origin()));
+    assert_eq!(
+        (again.url(), again.origin()),
+        (request.url(), request.origin())
+    );
 });

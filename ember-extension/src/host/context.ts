@@ -113,6 +113,13 @@ export function currentAvatar(): string | null {
   return characters[Number(characterId ?? NaN)]?.avatar ?? null;
 }
 
+export const MARK_VERSION = 1;
+
+/** A mark of a later format is read as far as we know it, and never written over. */
+export function hasLaterMark(extra: Extra | undefined): boolean {
+  return Number((extra?.ember as { version?: unknown } | undefined)?.version) > MARK_VERSION;
+}
+
 /** Ember's mark in a message's `extra`, which anybody may have written. */
 export function markIn(extra: Extra | undefined): Mark | null {
   if (!extra?.ember) return null;

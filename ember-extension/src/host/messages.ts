@@ -1,7 +1,7 @@
 // Reads and touches up single messages.
 
 import type { Mark, MessageView } from '../generated/protocol';
-import { context, markIn, type Message } from './context';
+import { context, hasLaterMark, MARK_VERSION, markIn, type Message } from './context';
 
 const revisions = new WeakMap<Message, { mes: string; swipe: number; revision: number }>();
 let lastRevision = 0;
@@ -43,10 +43,10 @@ export function indexOf(element: Element): number {
 /** The mark goes with the host's next save; it needs none of its own. */
 export function markMessage(index: number, mark: Mark): void {
   const message = context().chat[index];
-  if (!message) return;
+  if (!message || hasLaterMark(message.extra)) return;
   const stored = Object.fromEntries(Object.entries(mark).filter(([, value]) => value !== null));
   for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
-    if (holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { ember: { ...stored } });
+    if (holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { ember: { version: MARK_VERSION, ...stored } });
   }
 }
 

@@ -14,12 +14,20 @@ pub fn check_frames_and_prompt(deeds: &[(u8, usize)]) {
     let mut clicks = 0;
     for &(deed, pick) in deeds {
         clicks += usize::from(matches!(deed, 9 | 10));
-        act(&mut world, deed, pick, [Choice::Allow, Choice::Always, Choice::Deny][pick % 3]);
+        act(
+            &mut world,
+            deed,
+            pick,
+            [Choice::Allow, Choice::Always, Choice::Deny][pick % 3],
+        );
 
         let framed: BTreeSet<_> = world.frames.values().copied().collect();
         assert_eq!(framed, BTreeSet::from_iter(world.slots()));
         for text in world.injected() {
-            let spoken = world.messages.iter().any(|it| !it.hidden && text == format!("revision {}", it.revision));
+            let spoken = world
+                .messages
+                .iter()
+                .any(|it| !it.hidden && text == format!("revision {}", it.revision));
             assert!(spoken, "{text} is still in the prompt");
         }
         assert!(world.sent().len() <= clicks);
@@ -34,14 +42,28 @@ pub fn check_nothing_happens_ungranted(deeds: &[(u8, usize)], requests: &[&str])
     let mut world = World::with(&[&app("a", ALL)]);
     for (turn, &(deed, pick)) in deeds.iter().enumerate() {
         act(&mut world, deed, pick, Choice::Deny);
-        if let Some((request, frame)) = requests.get(turn).zip(world.frames.keys().next().copied()) {
+        if let Some((request, frame)) = requests.get(turn).zip(world.frames.keys().next().copied())
+        {
             let (call, request) = (world.number(), request.to_string());
-            world.send(Event::Call { frame, call, request, body_bytes: 0, input: Input::default(), host: IDLE });
+            world.send(Event::Call {
+                frame,
+                call,
+                request,
+                body_bytes: 0,
+                input: Input::default(),
+                host: IDLE,
+            });
         }
         assert!(world.injected().is_empty());
     }
     let acts = |it: &&Effect| {
-        matches!(it, Effect::SendMessage { .. } | Effect::Generate { .. } | Effect::Store { .. } | Effect::Fetch { .. })
+        matches!(
+            it,
+            Effect::SendMessage { .. }
+                | Effect::Generate { .. }
+                | Effect::Store { .. }
+                | Effect::Fetch { .. }
+        )
     };
     assert_eq!(world.effects.iter().find(acts), None);
 }
@@ -73,4 +95,3 @@ fn act(world: &mut World, deed: u8, pick: usize, choice: Choice) {
     }
     world.show();
 }
-
