@@ -137,3 +137,8 @@ fn tags_that_close_each_other_are_not_nesting() {
         2000
     );
 }
+
+#[test]
+fn a_use_of_itself_makes_no_copies() {
+    assert!(clean("<svg id=a><use href=#a>").contains("<use"));
+}

@@ -56,13 +56,19 @@ impl Uses {
         }
     }
 
-    /// Expands every use until the limit is passed, which a cycle does too.
+    /// Expands every use until the limit is passed, which a longer cycle does too.
     pub fn check(&self) -> Result<(), Error> {
         let mut by_id = BTreeMap::new();
         for group in &self.groups {
             by_id.entry(&group.id).or_insert(group);
         }
-        let resolved: Vec<_> = self.targets.iter().map(|id| by_id.get(id)).collect();
+        // Browsers ignore a use that is inside what it names.
+        let resolve = |(index, id)| {
+            by_id
+                .get(id)
+                .filter(|group| !group.targets.contains(&index))
+        };
+        let resolved: Vec<_> = self.targets.iter().enumerate().map(resolve).collect();
         let mut elements = self.elements;
         let mut pending: Vec<_> = resolved.iter().flatten().collect();
         while let Some(group) = pending.pop() {
