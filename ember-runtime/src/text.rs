@@ -9,7 +9,8 @@ const ANGLE_MACROS: [&str; 5] = ["user>", "bot>", "char>", "group>", "charifnotg
 
 /// The same text to a reader, with nothing left that SillyTavern would expand as a macro.
 ///
-/// Every `{` is broken and not just `{{`, because the host turns `\{\{` into `{{`.
+/// Every `{` is broken and not just `{{`, because the host turns `\{\{` into `{{`. A backslash
+/// is kept apart from its brace, or the host would drop it.
 pub(crate) fn without_macros(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
@@ -19,7 +20,8 @@ pub(crate) fn without_macros(text: &str) -> String {
             rest.get(..name.len())
                 .is_some_and(|it| it.eq_ignore_ascii_case(name))
         };
-        if character == '{' || (character == '<' && ANGLE_MACROS.iter().any(names)) {
+        let escapes = character == '\\' && rest.starts_with(['{', '}']);
+        if character == '{' || escapes || (character == '<' && ANGLE_MACROS.iter().any(names)) {
             out.push(ZERO_WIDTH_SPACE);
         }
     }

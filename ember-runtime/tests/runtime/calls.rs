@@ -116,7 +116,7 @@ fn text_from_an_app_holds_no_macro() {
     world.click(0);
     world.allowed(0, inject(text)).unwrap();
     world.allowed(0, submit(text)).unwrap();
-    let expected = r"{·{·user}} \{·\{·char}} <·UsEr> <·bot> <b>é<".replace('·', "\u{200B}");
+    let expected = r"{·{·user}} \·{·\·{·char}} <·UsEr> <·bot> <b>é<".replace('·', "\u{200B}");
     assert_eq!(
         (world.injected(), world.sent()),
         (vec![&*expected], vec![&*expected])
