@@ -1,6 +1,6 @@
-// A Chromium that can reach loopback and nothing else.
+// A browser that can reach loopback and nothing else.
 
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 
 import { ensureBrowser } from '../../scripts/lib/setup.mjs';
 
@@ -9,19 +9,29 @@ export const LAN_HOST = 'tavern.lan';
 
 const LOOPBACK_NAMES = [LAN_HOST, ...['com', 'net', 'org'].flatMap((top) => [`example.${top}`, `*.example.${top}`])];
 
+export const isFirefox = process.env.EMBER_BROWSER === 'firefox';
+
+const engine = isFirefox ? firefox : chromium;
+const headless = process.env.EMBER_HEADED !== '1';
+
 function launchOptions(args = []) {
+  if (isFirefox) {
+    // This channel drives an ordinary Firefox, over WebDriver BiDi.
+    const firefoxUserPrefs = { 'network.dns.forceResolve': '127.0.0.1', 'network.proxy.type': 0, 'media.peerconnection.ice.loopback': true };
+    return { channel: 'moz-firefox', executablePath: ensureBrowser('firefox'), headless, firefoxUserPrefs };
+  }
   const rules = [...LOOPBACK_NAMES.map((name) => `MAP ${name} 127.0.0.1`), 'MAP * ~NOTFOUND', 'EXCLUDE 127.0.0.1'];
   return {
     executablePath: ensureBrowser('chromium'),
-    headless: process.env.EMBER_HEADED !== '1',
+    headless,
     args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', ...args],
   };
 }
 
-export const launchChromium = (args) => chromium.launch(launchOptions(args));
+export const launchBrowser = (args) => engine.launch(launchOptions(args));
 
 /** A context with an ordinary, temporary profile. Playwright's usual ones are private, and ignore connection hints. */
-export const launchProfile = (args, context) => chromium.launchPersistentContext('', { ...launchOptions(args), ...context });
+export const launchProfile = (args, context) => engine.launchPersistentContext('', { ...launchOptions(args), ...context });
 
 /** Calls `report` with each uncaught error of the page itself. Apps may throw what they like. */
 export async function watchErrors(page, report) {

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { scratch } from '../../scripts/lib/paths.mjs';
 import { ensureSillyTavern, startSillyTavern } from '../../scripts/lib/sillytavern.mjs';
 import { UserData } from '../../scripts/lib/user-data.mjs';
-import { LAN_HOST, launchChromium, launchProfile, watchErrors } from './browser.mjs';
+import { LAN_HOST, launchBrowser, launchProfile, watchErrors } from './browser.mjs';
 import { ScriptedModel } from './model.mjs';
 import { PATIENCE } from './wait.mjs';
 import { MockWeb } from './web.mjs';
@@ -64,14 +64,19 @@ export class Tavern {
     if (!browser) return this;
 
     const contextOptions = { viewport: DESKTOP, ...context };
-    this.context = profile ? await launchProfile(browserArgs, contextOptions) : await (await launchChromium(browserArgs)).newContext(contextOptions);
+    this.context = profile ? await launchProfile(browserArgs, contextOptions) : await (await launchBrowser(browserArgs)).newContext(contextOptions);
     this.browser = this.context.browser();
     this.context.setDefaultTimeout(PATIENCE);
+    await this.openPage();
+    return this;
+  }
+
+  /** Loads SillyTavern in a new tab, which becomes `page`. */
+  async openPage() {
     this.page = await this.context.newPage();
     this.page.on('console', (message) => this.logs.push(message.text()));
     await watchErrors(this.page, (error) => this.errors.push(error));
     await this.#load();
-    return this;
   }
 
   async stop() {
