@@ -136,7 +136,7 @@ await main(async () => {
   const { Tavern } = await import('../tests/support/tavern.mjs');
   try {
     for (const ember of [false, true]) {
-      const side = { tavern: new Tavern({ ember, browser: false, settings: { power_user: { chat_truncation: 0 } } }) };
+      const side = { tavern: new Tavern({ ember, browser: false, allExtensions: true, settings: { power_user: { chat_truncation: 0 } } }) };
       sides.push(side);
       await side.tavern.start();
       await launch(side);

@@ -63,8 +63,8 @@ async function stream(response, { text, reasoning, chunkSize = 200, delay = 0, p
     if (sent === pause?.at) await linger(pause.wait());
     if (sent === failAt) {
       await linger(sleep(600));
-      send({ error: { message: 'The scripted model broke off.' } });
-      return response.end();
+      // SillyTavern takes an error object, or a closed connection, for the end. Half an event fails.
+      return response.end('data: {"choices":\n\n');
     }
     if (sent === text.length) break;
     const end = Math.min(...[sent + chunkSize, text.length, pause?.at, failAt].filter((stop) => stop > sent));

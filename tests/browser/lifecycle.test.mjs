@@ -68,11 +68,20 @@ test('a swipe, a regeneration and a continuation replace the app and its prompt 
 });
 
 test('switching, branching and reloading leave one frame for each app, and add no listener', async () => {
-  const listeners = () => tavern.page.evaluate(() => Object.values(SillyTavern.getContext().eventSource.events).flat().length);
   const other = await tavern.openChat([drawing('elsewhere')]);
   const home = await tavern.openChat([speaking('ash')]);
   await tavern.allow();
-  const before = await listeners();
+  await tavern.page.evaluate(() => {
+    globalThis.added = [];
+    const { eventSource } = SillyTavern.getContext();
+    for (const [target, method] of [[eventSource, 'on'], [window, 'addEventListener'], [document, 'addEventListener']]) {
+      const add = target[method];
+      target[method] = (type, ...rest) => {
+        if (new Error().stack.includes('ember-extension')) globalThis.added.push(type);
+        return add.call(target, type, ...rest);
+      };
+    }
+  });
   for (let round = 0; round < 3; round++) {
     await tavern.switchTo(other);
     await expectApps(['elsewhere'], []);
@@ -81,7 +90,7 @@ test('switching, branching and reloading leave one frame for each app, and add n
   }
   await tavern.page.evaluate(() => SillyTavern.getContext().reloadCurrentChat());
   await expectApps(['ash']);
-  assert.equal(await listeners(), before);
+  assert.deepEqual(await tavern.page.evaluate(() => globalThis.added), []);
   await tavern.reload();
   await expectApps(['ash']);
   await tavern.command('/branch-create 0');
@@ -170,16 +179,17 @@ test('the runtime recovers from a trap', async () => {
   await tavern.openChat([speaking('ash')]);
   await tavern.allow();
   await expectApps(['ash']);
-  const frame = await tavern.appFrame();
+  const frame = await tavern.block().locator('iframe').elementHandle();
   // The binding reads each result with this, so the fault arrives as a trap would.
   await tavern.page.evaluate(() => {
     const { decode } = TextDecoder.prototype;
-    TextDecoder.prototype.decode = () => {
+    TextDecoder.prototype.decode = function (...values) {
+      if (!new Error().stack.includes('ember-extension')) return decode.apply(this, values);
       TextDecoder.prototype.decode = decode;
       throw new WebAssembly.RuntimeError('unreachable');
     };
     return SillyTavern.getContext().eventSource.emit('message_updated', 0);
   });
-  await eventually(() => assert.ok(frame.isDetached()));
+  await eventually(async () => assert.equal(await frame.evaluate((element) => element.isConnected), false));
   await expectApps(['ash']);
 });

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { buttons, declared, expectFrames, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
-const tavern = useTavern({ folder: 'Any folder name', lan: true, libraries: false });
+const tavern = useTavern({ folder: 'Any folder name', lan: true, libraries: false, allExtensions: true });
 
 const CHOICES = fence(
   'js',

@@ -15,6 +15,9 @@ import { MockWeb } from './web.mjs';
 const DESKTOP = { width: 1280, height: 900 };
 const STARTUP = 120_000;
 
+/** Built-in extensions that have nothing to do with messages, and take much of the time that a page needs to load. */
+const UNUSED_EXTENSIONS = 'assets attachments caption connection-manager expressions gallery memory quick-reply stable-diffusion token-counter translate tts vectors'.split(' ');
+
 const THEMES = {
   dark: { Body: '#dcdcd2', Em: '#919191', Quote: '#e18a24', BlurTint: '#171717', ChatTint: '#171717', UserMesBlurTint: '#1e1e1e', BotMesBlurTint: '#1e1e1e' },
   light: { Body: '#26221c', Em: '#6b655a', Quote: '#9a4a00', BlurTint: '#f3efe6', ChatTint: '#f3efe6', UserMesBlurTint: '#fbf9f4', BotMesBlurTint: '#fbf9f4' },
@@ -40,6 +43,7 @@ export class Tavern {
    *   lan                 true to reach SillyTavern as an insecure context
    *   settings            merged into settings.json, such as `{power_user: {encode_tags: true}}`
    *   extensionSettings   merged into its `extension_settings`
+   *   allExtensions       true to keep all of SillyTavern's built-in extensions on
    *   prepare             called with the `UserData` before the server starts
    *   waitForEmber        false if Ember is not expected to get ready
    *   browser             false for the servers alone
@@ -264,6 +268,7 @@ export class Tavern {
     this.data.resetSettings();
     this.data.connectModel(this.model.url);
     this.data.mergeSettings({ power_user: { auto_load_chat: false, reduced_motion: true }, extension_settings: extensionSettings });
+    if (!this.#options.allExtensions) this.data.mergeSettings({ extension_settings: { disabledExtensions: UNUSED_EXTENSIONS } });
     this.data.mergeSettings(settings);
   }
 
