@@ -74,6 +74,7 @@ function storeForCharacter(task: Store): Promise<void> {
   if (!isTable(extensions['tavern_helper'] ?? {})) throw new Error("this card keeps Tavern Helper's data in a form that Ember does not write");
   const stored = scopeTable('character');
   const variables = edit(isTable(stored) ? structuredClone(stored) : {}, task);
+  if (JSON.stringify(variables).includes('"__proto__":')) throw new Error('SillyTavern cannot store the key __proto__ in a character');
   tableAt(extensions, ['tavern_helper'])['variables'] = variables;
   // The character's editor saves this text back, and would undo the change.
   if (character.json_data) {
@@ -83,13 +84,17 @@ function storeForCharacter(task: Store): Promise<void> {
     const field = document.querySelector<HTMLInputElement>('#character_json_data');
     if (field) field.value = character.json_data;
   }
-  // The server merges, so a removal has to be spelled out. Only the variables are sent.
-  const update = structuredClone(variables);
-  for (const path of task.remove) put(update, path, constants.unset);
-  const body = JSON.stringify({ avatar: character.avatar, data: { extensions: { tavern_helper: { variables: update } } } });
+  // The server merges. It has to be told what goes, and cannot put an object where something else is.
+  const cleared: Table = {};
+  const displaced = task.set.filter((path) => isTable(at(variables, path)) && at(stored, path) !== undefined);
+  for (const path of [...task.remove, ...displaced]) put(cleared, path, constants.unset);
+  const updates = [cleared, variables].filter((each) => Object.keys(each).length > 0);
+  const bodies = updates.map((each) => JSON.stringify({ avatar: character.avatar, data: { extensions: { tavern_helper: { variables: each } } } }));
   const saving = savingCharacter.then(async () => {
-    const response = await fetch('/api/characters/merge-attributes', { method: 'POST', headers: getRequestHeaders(), body });
-    if (!response.ok) throw new Error(`the character could not be saved (HTTP ${response.status})`);
+    for (const body of bodies) {
+      const response = await fetch('/api/characters/merge-attributes', { method: 'POST', headers: getRequestHeaders(), body });
+      if (!response.ok) throw new Error(`the character could not be saved (HTTP ${response.status})`);
+    }
   });
   savingCharacter = saving.catch(() => undefined);
   return saving;

@@ -103,7 +103,8 @@ pub fn expand<'a>(
             Value::String(text) => text.clone(),
             _ if found.yaml => {
                 let line = before.rsplit('\n').next().unwrap_or_default();
-                yaml::write(&value, line.chars().count().min(80))
+                let indent = line.len() - line.trim_start_matches(' ').len();
+                yaml::write(&value, indent.min(80))
             }
             _ => value.to_string(),
         };
