@@ -17,7 +17,7 @@ export function ensurePackages() {
 }
 
 export function ensureLibraries() {
-  if (fs.existsSync(path.join(root, 'scripts/libraries.mjs'))) run(process.execPath, ['scripts/libraries.mjs']);
+  run(process.execPath, ['scripts/libraries.mjs']);
 }
 
 export function ensureWasmTarget() {

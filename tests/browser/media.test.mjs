@@ -155,7 +155,7 @@ function fontApp() {
   const linked = web.route('/linked.css', { type: 'text/css', body: face('Linked Sans', 'latin.woff2', 'U+0-FF') + face('Linked Sans', 'greek.woff2', 'U+370-3FF') });
   const imported = web.route('/imported.css', { type: 'text/css', body: face('Imported', `${web.origin()}/imported.woff2`, 'U+0-FF') });
   return open(
-    `<link rel="stylesheet" href="${linked}" onload="note('load')" onerror="note('error')">
+    `<link rel="stylesheet" href="${linked}"><script>document.querySelector('link').onerror = () => note('error')</script>
     <style>@import url('${imported}'); ${face('Inline', `${web.origin()}/inline.woff2`, 'U+0-FF')}</style>
     <p style="font-family: 'Linked Sans'">a</p><p style="font-family: Imported">b</p><p style="font-family: Inline">c</p>`,
     '',

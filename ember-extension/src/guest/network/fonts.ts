@@ -63,7 +63,8 @@ async function replaceFailedFaces(): Promise<void> {
   await Promise.all(failed.map((face) => addTwin(face, scripted.get(face) ?? declared.get(identify(face)) ?? '')));
 }
 
-const familyOf = (face: FontFace): string => face.family.replace(/^["']+|["']+$/g, '').replace(/\\?"/g, '');
+/** Browsers differ in whether they quote a family's name. */
+const familyOf = (face: FontFace): string => face.family.replace(/[\\"]/g, '');
 const identify = (face: FontFace): string => [familyOf(face), face.style, face.weight, face.stretch, face.unicodeRange].join('|');
 
 /** The `src` of each `@font-face` rule, by the face that it declares. */
