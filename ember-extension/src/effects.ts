@@ -1,5 +1,6 @@
 // Performs what the runtime decided. Outcomes go back as events.
 
+import { receiveReport } from './errands';
 import { bodyOf, finishCall, frameOf, holdResponse, mountFrame, unmountFrame } from './frames/live';
 import type { CallId, Effect, Event, Outcome } from './generated/protocol';
 import { performHelperTask } from './host/helper';
@@ -90,6 +91,8 @@ function performOne(effect: Effect): void {
       return warn(effect.warning);
     case 'helper':
       return report('call' in effect.task ? effect.task.call : null, performHelperTask(effect.task) ?? Promise.resolve());
+    case 'report':
+      return receiveReport(effect.report);
     case 'wakeAt':
       clearTimeout(timer);
       timer = setTimeout(() => send({ kind: 'timer' }), effect.at - Date.now() + 1);

@@ -3,10 +3,11 @@
 import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
+import { watchSentMessages } from './host/composer';
 import { hookFormatter } from './host/formatter';
 import { watchStory } from './host/helper-story';
 import { watchGenerations } from './host/prompts';
-import { storedSettings } from './host/settings';
+import { earlierSettings, storedSettings } from './host/settings';
 import { loadJournal } from './io/journal';
 import { heldApps, watchPageLife } from './io/suspects';
 import { startOver, watchChat } from './page/watch';
@@ -30,7 +31,7 @@ async function start(): Promise<void> {
   await Promise.all([loadRuntime(), loadJournal()]);
 
   startRuntime({
-    stored: () => ({ settings: storedSettings(), suspects: heldApps() }),
+    stored: () => ({ settings: storedSettings(), earlierSettings: earlierSettings(), suspects: heldApps() }),
     perform,
     recovered() {
       closeAllFrames();
@@ -42,6 +43,7 @@ async function start(): Promise<void> {
   hookFormatter();
   watchGenerations();
   watchStory();
+  watchSentMessages();
   watchPageLife();
   watchFrames();
   watchChat();

@@ -5,7 +5,7 @@ import type { Effect, Event, Formatted, Formatting, Setup } from './generated/pr
 import { status } from './status';
 
 export interface Surroundings {
-  stored(): Pick<Setup, 'settings' | 'suspects'>;
+  stored(): Pick<Setup, 'settings' | 'earlierSettings' | 'suspects'>;
   perform(effects: Effect[], cause: Event): void;
   /** The runtime has forgotten everything, and must be told about the page again. */
   recovered(): void;

@@ -26,6 +26,10 @@ const STAND_IN_TITLES: [&str; 3] = [
     "Interactive HTML",
 ];
 
+pub(crate) fn is_stand_in(title: &str) -> bool {
+    STAND_IN_TITLES.contains(&title)
+}
+
 pub(crate) struct Blocks {
     secret: String,
     prefix: String,
@@ -80,7 +84,7 @@ impl Found {
     /// The title, if the author gave one. The stand-ins that digests need tell a reader nothing.
     pub fn title(&self) -> Option<String> {
         let title = self.parsed().ok()?.artifact.manifest().title.to_string();
-        (!STAND_IN_TITLES.contains(&title.as_str())).then_some(title)
+        (!is_stand_in(&title)).then_some(title)
     }
 
     pub fn id(&self) -> Option<&str> {
@@ -116,7 +120,7 @@ impl Blocks {
         });
     }
 
-    fn remember(&mut self, block: Block, rules: &Rc<Rules>, now: Millis) -> String {
+    pub fn remember(&mut self, block: Block, rules: &Rc<Rules>, now: Millis) -> String {
         let kind = format!("{:?} {}", block.form, block.closed);
         let token = format!(
             "{}{}",

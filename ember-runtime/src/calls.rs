@@ -41,6 +41,9 @@ impl Engine {
         if !self.frame_mut(id)?.calls.take(now) {
             return Err(Refusal::TooManyCalls);
         }
+        if self.sessions[&id].preview {
+            return Err(Refusal::Preview);
+        }
         let action = Action::parse(request, body_bytes, &self.rules)?;
         let session = &self.sessions[&id];
         let verdict = self.settings.grants.authorize(session.subject(), action);

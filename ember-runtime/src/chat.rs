@@ -1,6 +1,7 @@
 //! The open chat. Everything that belongs to it ends when it closes.
 
 use crate::Engine;
+use crate::legacy::state::EarlierState;
 use crate::protocol::{Effect, OpenedChat, Warning};
 use crate::storage::WebStorage;
 use crate::store::Store;
@@ -9,6 +10,7 @@ use crate::timeline::Timeline;
 pub(crate) struct Chat {
     pub key: String,
     pub store: Store,
+    pub earlier: EarlierState,
     pub storage: WebStorage,
     pub timeline: Timeline,
     pub external_media: bool,
@@ -25,7 +27,14 @@ impl Engine {
         } else {
             store.replay(opened.journal, opened.from_server, &mut self.effects);
         }
+        let earlier = EarlierState::load(&opened.earlier);
+        if earlier.is_newer {
+            self.effects.push(Effect::Warn {
+                warning: Warning::EarlierDataUnreadable,
+            });
+        }
         self.chat = Some(Chat {
+            earlier,
             key: opened.key,
             storage: WebStorage::load(&store),
             store,

@@ -15,7 +15,7 @@ use crate::files::Files;
 use crate::helper::Helper;
 use crate::log::Log;
 use crate::prompts::Prompts;
-use crate::protocol::{CallId, Effect, Event, FrameId, Millis, Setup, SlotId, Warning};
+use crate::protocol::{CallId, Effect, Event, FrameId, Millis, Setup, SlotId};
 use crate::reconcile::Slot;
 use crate::session::{Session, SessionId};
 use crate::settings::Settings;
@@ -64,13 +64,8 @@ pub(crate) enum Job {
 
 impl Engine {
     pub fn new(setup: Setup) -> Self {
-        let settings = Settings::load(&setup.settings);
         let mut effects = Vec::new();
-        if settings.is_unreadable() {
-            effects.push(Effect::Warn {
-                warning: Warning::SettingsUnreadable,
-            });
-        }
+        let settings = Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
         Self {
             now: 0,
             effects,
@@ -142,6 +137,7 @@ impl Engine {
             }
             Event::PromptBuilt => self.use_ephemerals(),
             Event::GenerationEnded => self.drop_ephemerals(),
+            Event::Errand { errand } => self.run_errand(errand),
             Event::IsolationConfirmed => self.isolated = true,
             Event::Helper { event } => self.hear_helper(event),
             Event::Timer => {

@@ -51,6 +51,10 @@ pub const RECENT_MESSAGES: usize = 10;
 /// The apps touched last keep their frames wherever the user scrolls.
 pub const KEPT_FRAMES: usize = 20;
 
+/// Apps in the library, and bytes in their files. The host uploads them with every setting.
+pub const LIBRARY_ENTRIES: usize = 200;
+pub const LIBRARY_BYTES: usize = 8_000_000;
+
 /// Entries in one log. The oldest go first.
 pub const LOG_ENTRIES: usize = 200;
 /// Characters in one log entry or error message.

@@ -46,6 +46,13 @@ impl Log {
 }
 
 impl Engine {
+    pub(crate) fn clear_events(&mut self) {
+        self.log = Log::default();
+        for session in self.sessions.values_mut() {
+            session.log = Log::default();
+        }
+    }
+
     pub(crate) fn record(&mut self, id: SessionId, topic: Topic, text: &str) {
         let Some(session) = self.sessions.get_mut(&id) else {
             return;

@@ -153,7 +153,7 @@ impl Engine {
         }
         let start = Box::new(Start {
             page: session.page.take()?,
-            buttons: parsed.analysis.buttons,
+            buttons: parsed.analysis.buttons && self.settings.options.plain_buttons,
             storage: parsed.analysis.storage.then(|| chat.storage.snapshot()),
             snapshot,
         });

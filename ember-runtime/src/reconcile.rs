@@ -32,6 +32,17 @@ pub(crate) enum Content {
     App(SessionId),
 }
 
+impl Slot {
+    pub fn for_preview(session: SessionId) -> Self {
+        Self {
+            revision: 0,
+            near: true,
+            content: Content::App(session),
+            shown: None,
+        }
+    }
+}
+
 impl Engine {
     pub(crate) fn reconcile(&mut self, mut page: PageView) {
         let Some(chat) = &mut self.chat else { return };
@@ -52,14 +63,16 @@ impl Engine {
 
         let mut unclaimed: HashMap<SessionKey, SessionId> = HashMap::new();
         let mut ended = Vec::new();
+        let mut before = std::mem::take(&mut self.slots);
         for (&id, session) in &self.sessions {
-            if moved.contains(&session.key.stamp) {
+            if session.preview {
+                self.slots.extend(before.remove_entry(&session.slot));
+            } else if moved.contains(&session.key.stamp) {
                 ended.push(id);
             } else {
                 unclaimed.insert(session.key.clone(), id);
             }
         }
-        let mut before = std::mem::take(&mut self.slots);
         for message in &page.messages {
             self.reconcile_message(message, page.external_media, &mut before, &mut unclaimed);
         }

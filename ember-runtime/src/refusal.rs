@@ -20,6 +20,8 @@ pub(crate) enum Refusal {
     Font,
     #[error("this app's message has changed or its chat has closed")]
     Ended,
+    #[error("a preview has no permissions; this call can work once the repair is applied")]
+    Preview,
     #[error("a reply is being generated; try again when it has finished")]
     Busy,
     #[error("no reply can be generated: no model is connected, or nobody in the group can speak")]
@@ -72,6 +74,7 @@ impl Refusal {
         match self {
             Self::Invalid(_) | Self::Network(_) | Self::Unreachable(_) | Self::Font => "TypeError",
             Self::Policy(_)
+            | Self::Preview
             | Self::NotConfirmed
             | Self::Replaced
             | Self::Superseded

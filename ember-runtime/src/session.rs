@@ -39,6 +39,8 @@ pub(crate) struct Session {
     pub slot: SlotId,
     pub index: usize,
     pub hidden: bool,
+    /// It tries out a repair, outside the chat.
+    pub preview: bool,
     subject: OnceCell<Subject>,
 
     pub frame: Option<Frame>,
@@ -92,6 +94,7 @@ impl Session {
             slot: 0,
             index: 0,
             hidden: false,
+            preview: false,
             subject: OnceCell::new(),
             frame: None,
             page: None,
@@ -117,6 +120,13 @@ impl Session {
             let Ok(parsed) = self.found.parsed() else {
                 return Subject::default();
             };
+            if self.preview {
+                return Subject {
+                    digest: parsed.digest.clone(),
+                    title: "Preview".into(),
+                    ..Subject::default()
+                };
+            }
             let manifest = parsed.artifact.manifest();
             let reads =
                 |it: &Permission| matches!(it, Permission::ChatRead | Permission::VariablesRead);

@@ -32,7 +32,11 @@ impl Chat {
     pub fn state_of(&self, session: &Session, scope: Scope) -> BTreeMap<&str, &str> {
         let prefix = prefix(session, scope);
         if scope == Scope::Chat {
-            return self.store.under(&prefix).collect();
+            let own: BTreeMap<_, _> = self.store.under(&prefix).collect();
+            return match own.is_empty() {
+                true => self.earlier_values(session),
+                false => own,
+            };
         }
         let mut changes: Vec<_> = (self.store.under(&prefix))
             .filter_map(|(rest, json)| {
@@ -60,6 +64,10 @@ impl Engine {
         scope: Scope,
         key: &str,
     ) -> Result<(), Refusal> {
+        // Ember 4 kept state for each version of an app, and the latest is the one to carry on.
+        if scope == Scope::Chat && !self.is_superseded(self.readable(id)?.1) {
+            self.adopt_earlier_state(id);
+        }
         let (chat, session) = self.readable(id)?;
         let json = chat.state_of(session, scope).get(key).copied();
         // The chat file is a stranger's text until it has been parsed.
@@ -77,6 +85,9 @@ impl Engine {
         key: &str,
         json: String,
     ) -> Result<(), Refusal> {
+        if scope == Scope::Chat {
+            self.adopt_earlier_state(id);
+        }
         let (chat, session) = self.readable(id)?;
         let prefix = prefix(session, scope);
         let mut values = chat.state_of(session, scope);
@@ -128,7 +139,7 @@ impl Engine {
     }
 }
 
-fn prefix(session: &Session, scope: Scope) -> String {
+pub(crate) fn prefix(session: &Session, scope: Scope) -> String {
     let scope = match scope {
         Scope::Chat => "chat",
         Scope::Story => "story",

@@ -85,6 +85,9 @@ impl Engine {
         key: Option<String>,
         value: Option<String>,
     ) {
+        if self.sessions[&id].preview {
+            return;
+        }
         let Some(chat) = &mut self.chat else { return };
         let items = match area {
             Area::Local => &mut chat.storage.local,

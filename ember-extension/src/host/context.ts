@@ -34,6 +34,7 @@ export interface Metadata {
   tainted?: boolean;
   variables?: unknown;
   ember?: ChatData;
+  emberV4?: unknown;
 }
 
 export interface Stream {

@@ -7,6 +7,8 @@ declare module '*/script.js' {
   export function setSendButtonState(busy: boolean): void;
   export function setExternalAbortController(controller: AbortController): void;
   export function saveChatConditional(): Promise<void>;
+  export function generateRawData(request: { prompt: string; responseLength: number }): Promise<unknown>;
+  export function extractMessageFromData(data: unknown): string | undefined;
   export function saveSettings(): Promise<void>;
 }
 
@@ -17,6 +19,20 @@ declare module '*/scripts/group-chats.js' {
 
 declare module '*/scripts/chats.js' {
   export function isExternalMediaAllowed(): boolean;
+}
+
+declare module '*/scripts/popup.js' {
+  export const POPUP_TYPE: { TEXT: number; CONFIRM: number };
+  export class Popup {
+    constructor(content: Element, type: number, input: string, options: object);
+    dlg: HTMLDialogElement;
+    show(): Promise<unknown>;
+    completeCancelled(): Promise<unknown>;
+  }
+}
+
+declare module '*/scripts/tokenizers.js' {
+  export function getTokenCountAsync(text: string): Promise<number>;
 }
 
 declare module '*/scripts/user.js' {

@@ -25,6 +25,15 @@ function keyOf(owner: string, name: string): string {
   return JSON.stringify([owner, name]);
 }
 
+/** The name in a key, for people to read. */
+export function chatName(key: string): string {
+  try {
+    return String((JSON.parse(key) as string[])[1]);
+  } catch {
+    return key;
+  }
+}
+
 function loadedChat(): Open | undefined {
   const { chat, chatMetadata, groupId, getCurrentChatId } = context();
   const name = getCurrentChatId();
@@ -57,6 +66,7 @@ export function openLoadedChat(): OpenedChat | undefined {
     stored: (open.data ?? null) as JsonValue,
     fromServer: !open.data || !changedHere.has(open.data),
     journal: journalOf(getCurrentUserHandle(), open.key),
+    earlier: JSON.stringify(context().chatMetadata.emberV4 ?? null),
   };
 }
 

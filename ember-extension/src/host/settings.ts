@@ -14,6 +14,12 @@ export function storedSettings(): JsonValue {
   return context().extensionSettings[KEY] ?? null;
 }
 
+/** Those of Ember 4 and Ember 3, which are only ever read. */
+export function earlierSettings(): string {
+  const { Ember4, Ember } = context().extensionSettings;
+  return JSON.stringify({ Ember4, Ember });
+}
+
 export function saveSettings({ version, section, value }: Extract<Effect, { kind: 'saveSettings' }>): void {
   Object.assign((context().extensionSettings[KEY] ??= {}), { version, [section]: value });
   void flushSettings();

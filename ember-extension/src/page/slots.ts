@@ -28,7 +28,7 @@ export function slotOf(id: SlotId): Slot | undefined {
 
 /** The slots that are in the page now, by the position of their message. */
 export function collectSlots(): Map<number, SlotView[]> {
-  const gone = new Set(byId.values());
+  const gone = new Set(byElement.values());
   const found = new Map<number, SlotView[]>();
   for (const element of chatElement().querySelectorAll<HTMLElement>(`.mes_text [${SLOT_ATTRIBUTE}]`)) {
     const token = element.getAttribute(SLOT_ATTRIBUTE) as string;
@@ -49,6 +49,17 @@ export function collectSlots(): Map<number, SlotView[]> {
   return found;
 }
 
+/** A slot outside the chat, for a preview. It has no token, and lasts until it is dropped. */
+export function addLooseSlot(element: HTMLElement): SlotId {
+  byId.set(++lastId, { id: lastId, token: '', element });
+  return lastId;
+}
+
+export function dropSlot(id: SlotId): void {
+  const slot = byId.get(id);
+  if (slot) drop(slot);
+}
+
 export function dropAllSlots(): void {
   [...byId.values()].forEach(drop);
 }
@@ -58,7 +69,7 @@ export function showCard(id: SlotId, card: Card): void {
   if (!slot) return;
   slot.view ??= new CardView(slot);
   slot.view.show(card);
-  if (card.kind !== 'app') return;
+  if (card.kind !== 'app' || !slot.token) return;
   observers ??= [observe(NEAR, true), observe(FAR, false)];
   for (const observer of observers) observer.observe(slot.element);
 }

@@ -10,11 +10,12 @@ import { send } from '../runtime';
 import { askPanel } from './ask';
 import styles from './card.css';
 import { button, h, iconButton, present } from './dom';
+import { openInspector, repairAt } from './inspector';
 import { sourceListing } from './source';
 import sourceStyles from './source.css';
 import { troublePanel } from './trouble';
 
-const SIGNS = { expand: '\uf065', compress: '\uf066', restart: '\uf2f9' };
+const SIGNS = { expand: '\uf065', compress: '\uf066', restart: '\uf2f9', inspect: '\uf002' };
 
 const sheet = new CSSStyleSheet();
 sheet.replaceSync(styles + sourceStyles);
@@ -75,7 +76,7 @@ export class CardView {
 
   resize(height: number): void {
     if (this.fullScreen) return;
-    heights.set(this.#token, height);
+    if (this.#token) heights.set(this.#token, height);
     this.#setHeight(height);
   }
 
@@ -108,21 +109,25 @@ export class CardView {
     }
     if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
       const run = (command: Command): void => this.#command(command);
-      this.#notes.replaceChildren(...present([card.trouble && troublePanel(card.trouble, card.source ?? '', card.drew, run)]));
+      const repair = this.#token ? () => repairAt(this.#slot) : undefined;
+      this.#notes.replaceChildren(...present([card.trouble && troublePanel(card.trouble, card.source ?? '', card.drew, run, repair)]));
     }
-    if (changed(({ opened, staged, denied }) => [opened, staged, denied])) this.#drawBar(card);
+    if (changed(({ opened, staged, denied, trouble }) => [opened || trouble !== null, staged, denied, opened])) this.#drawBar(card);
     // The button that had the focus is gone; without this, Tab would start from the top of the page.
     if (hadFocus && !this.#root.activeElement) this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
   }
 
-  #drawBar({ opened, staged, denied, title }: AppCard): void {
-    if (!opened) return;
+  #drawBar({ opened, staged, denied, title, trouble }: AppCard): void {
+    // A preview has no token, and no bar.
+    this.#bar.hidden = !this.#token;
+    if (!opened && !trouble) return;
     const fullScreen = this.fullScreen ? iconButton(SIGNS.compress, t`Leave full screen`, () => this.#toggleFullScreen())
       : iconButton(SIGNS.expand, t`Full screen`, () => this.#toggleFullScreen());
     this.#bar.replaceChildren(
       ...present([
         h('span', { class: 'title' }, title),
         denied && button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' }),
+        iconButton(SIGNS.inspect, t`Inspect`, () => openInspector(this.#slot)),
         staged && iconButton(SIGNS.restart, t`Restart`, () => this.#command('restart')),
         staged && fullScreen,
       ]),

@@ -2,7 +2,11 @@
 
 import { settingsColumn, t } from '../host/widgets';
 import { onStatus, status, type Phase } from '../status';
-import { h } from './dom';
+import { hint } from './controls';
+import { h, present } from './dom';
+import { librarySection } from './settings/library';
+import { currentOptions, optionControls } from './settings/options';
+import { recordSections } from './settings/records';
 
 export function addDrawer(): void {
   const phase = h('span', { class: 'ember-phase', role: 'status' });
@@ -14,12 +18,16 @@ export function addDrawer(): void {
     phase,
     h('div', { class: 'inline-drawer-icon fa-solid fa-circle-chevron-down down', role: 'button', 'aria-label': t`Ember's settings` }),
   );
-  const content = h('div', { class: 'inline-drawer-content' }, h('small', {}, t`Version ${status.version}`));
+  const controls = h('div');
+  const content = h('div', { class: 'inline-drawer-content' }, controls, h('div', { class: 'ember-section' }, hint(t`Version ${status.version}`)));
   settingsColumn()?.append(h('div', { id: 'ember-settings', class: 'inline-drawer' }, header, reason, content));
 
   onStatus(() => {
     const words: Record<Phase, string> = { created: t`starting`, starting: t`starting`, ready: t`ready`, failed: t`failed` };
     phase.textContent = words[status.phase];
     reason.textContent = status.error ?? '';
+    controls.hidden = status.phase !== 'ready';
+    const current = status.phase === 'ready' && !controls.hasChildNodes() && currentOptions();
+    if (current) controls.append(...present([...optionControls(current), librarySection(), recordSections()]));
   });
 }

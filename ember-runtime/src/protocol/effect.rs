@@ -45,6 +45,8 @@ wire! {
         Helper { task: super::HelperTask },
         /// Replaces the one timer.
         WakeAt { at: Millis },
+        /// How an errand ended.
+        Report { report: Box<super::Report> },
     }
 
     #[derive(Serialize)]
@@ -65,5 +67,5 @@ wire! {
         pub mark: Option<Mark>,
     }
 
-    pub words Warning { SettingsUnreadable, ChatDataUnreadable }
+    pub words Warning { SettingsUnreadable, ChatDataUnreadable, EarlierDataUnreadable }
 }

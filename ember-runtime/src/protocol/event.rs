@@ -17,6 +17,8 @@ wire! {
         pub own_host: String,
         /// What the user's settings hold for Ember, or null.
         pub settings: Value,
+        /// `{ Ember4, Ember }` from the same settings, as JSON text.
+        pub earlier_settings: String,
         /// Digests of the apps that were running when an earlier page froze.
         pub suspects: Vec<String>,
         /// What [`block_being_read`](crate::block_being_read) gave after each trap in this page.
@@ -77,6 +79,8 @@ wire! {
         IsolationConfirmed,
         Helper { event: super::HelperEvent },
         Timer,
+        /// The user did something in the Inspector or the settings.
+        Errand { errand: super::Errand },
     }
 
     #[derive(Deserialize)]
@@ -88,6 +92,8 @@ wire! {
         /// Whether `stored` is as the server has it, without changes made in this page.
         pub from_server: bool,
         pub journal: BTreeMap<String, Entry>,
+        /// What the chat's metadata holds for Ember 4, as JSON text.
+        pub earlier: String,
     }
 
     /// One stored value, in the chat's metadata and in the journal.

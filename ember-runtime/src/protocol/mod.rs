@@ -36,6 +36,7 @@ pub(crate) use wire;
 
 mod card;
 mod effect;
+mod errand;
 mod event;
 mod guest;
 mod helper;
@@ -44,6 +45,7 @@ mod typescript;
 
 pub use card::*;
 pub use effect::*;
+pub use errand::*;
 pub use event::*;
 pub use guest::*;
 pub use helper::*;

@@ -92,6 +92,7 @@ impl World {
             stored,
             from_server: true,
             journal,
+            earlier: String::new(),
         };
         let effects = self.send(Event::ChatOpened { chat });
         (0..self.messages.len()).for_each(|index| self.draw(index));

@@ -1,0 +1,52 @@
+//! Reads what Ember 3 and Ember 4 stored. None of it is changed, and no grant is taken over.
+//!
+//! It arrives as JSON text and is taken apart one level at a time, so that one odd value costs
+//! only itself, and packages and state keep their exact bytes.
+
+pub(crate) mod repairs;
+pub(crate) mod settings;
+pub(crate) mod state;
+
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+/// A JSON object. Anything else has no members.
+#[derive(Default)]
+struct Object<'a>(BTreeMap<String, &'a RawValue>);
+
+impl<'a> Object<'a> {
+    fn parse(json: &'a str) -> Self {
+        Self(serde_json::from_str(json).unwrap_or_default())
+    }
+
+    fn list(json: &'a str) -> Vec<Self> {
+        let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+        items.into_iter().map(|it| Self::parse(it.get())).collect()
+    }
+
+    fn json(&self, name: &str) -> &'a str {
+        self.0.get(name).map_or("null", |value| value.get())
+    }
+
+    fn object(&self, name: &str) -> Self {
+        Self::parse(self.json(name))
+    }
+
+    fn text(&self, name: &str) -> Option<String> {
+        serde_json::from_str(self.json(name)).ok()
+    }
+
+    fn number(&self, name: &str) -> Option<u64> {
+        self.json(name).trim_matches('"').parse().ok()
+    }
+
+    fn is_off(&self, name: &str) -> bool {
+        self.json(name) == "false"
+    }
+
+    /// Stored by a later Ember 4 than the one whose format we know.
+    fn is_newer(&self) -> bool {
+        self.number("schemaVersion").is_some_and(|it| it > 1)
+    }
+}
