@@ -2,6 +2,8 @@
 // npm test -- FILE...      only those test files
 // npm run lint             only the linters
 
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
@@ -9,9 +11,14 @@ import { parseArgs } from 'node:util';
 import { generateBinding } from './lib/binding.mjs';
 import { build } from './lib/build.mjs';
 import { root, useDevBuild } from './lib/paths.mjs';
+import { offerServers } from './lib/servers.mjs';
 import { ensureBrowser, ensureLibraries, ensurePackages, ensureRustLinters } from './lib/setup.mjs';
-import { main, run, runTool } from './lib/shell.mjs';
+import { Problem, main, run, runTool } from './lib/shell.mjs';
 import { ensureSillyTavern } from './lib/sillytavern.mjs';
+
+/** A test file has a server and a browser to itself, which keep a core busy. */
+const AT_ONCE = 2;
+const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({ options: { lint: { type: 'boolean' } }, allowPositionals: true });
@@ -21,7 +28,7 @@ await main(async () => {
   await step('Linters', lint);
   if (values.lint) return;
   await step('Rust tests', () => run('cargo', ['test', '--workspace', '--all-features', '--locked', '--quiet']));
-  await step('Browser tests', () => testFiles(allTestFiles()));
+  await step('Browser tests', () => testFiles(allTestFiles(), IN_FIREFOX));
 });
 
 async function step(name, work) {
@@ -44,13 +51,28 @@ async function lint() {
   runTool('eslint/bin/eslint.js', ['--max-warnings', '0', '.']);
 }
 
-async function testFiles(files) {
+async function testFiles(files, inFirefox = []) {
   if (useDevBuild) await build({ dev: true });
   ensureLibraries();
   ensureBrowser('chromium');
   await ensureSillyTavern();
-  // Each file has a server and a browser of its own, which keep a core busy.
-  run(process.execPath, ['--test', '--test-concurrency=2', '--test-reporter=spec', ...files]);
+  const withdraw = await offerServers(files.length > AT_ONCE ? AT_ONCE : 0);
+  try {
+    await runFiles(files);
+    if (inFirefox.length === 0) return;
+    ensureBrowser('firefox');
+    console.log('\n== In Firefox');
+    await runFiles(inFirefox, { EMBER_BROWSER: 'firefox' });
+  } finally {
+    await withdraw();
+  }
+}
+
+/** Without blocking, because this process reads what the servers print. */
+async function runFiles(files, env) {
+  const args = ['--test', `--test-concurrency=${AT_ONCE}`, '--test-reporter=spec', ...files];
+  const [status] = await once(spawn(process.execPath, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } }), 'exit');
+  if (status !== 0) throw new Problem('Some browser tests failed.');
 }
 
 function allTestFiles() {

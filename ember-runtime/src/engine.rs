@@ -95,7 +95,10 @@ impl Engine {
             Event::ChatOpened { chat } => self.open_chat(chat),
             Event::ChatClosed => self.close_chat(),
             Event::Page { page } => self.reconcile(page),
-            Event::Viewport { near, far } => self.move_viewport(&near, &far),
+            Event::Viewport { near, far } => self.flag_slots(&near, &far, |slot| &mut slot.near),
+            Event::InView { entered, left } => {
+                self.flag_slots(&entered, &left, |slot| &mut slot.in_view);
+            }
             Event::Call {
                 frame,
                 call,

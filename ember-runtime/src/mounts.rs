@@ -18,7 +18,7 @@ use crate::session::{Frame, SessionId};
 impl Engine {
     /// Unmounts what is far away, and returns the next mount, if one is due.
     ///
-    /// Apps start one after another, the newest message first. If one freezes the page as it
+    /// Apps start one after another: those in view, then the newest. If one freezes the page as it
     /// starts, we then know which.
     pub(crate) fn settle_frames(&mut self) -> Vec<Effect> {
         let mut touches: Vec<_> = self
@@ -31,13 +31,15 @@ impl Engine {
 
         let (mut far, mut due) = (Vec::new(), Vec::new());
         for (&id, session) in &self.sessions {
-            let near = self.slots.get(&session.slot).is_some_and(|slot| slot.near);
+            let slot = self.slots.get(&session.slot);
+            let near = slot.is_some_and(|slot| slot.near);
+            let can_wait = !session.eager && !slot.is_some_and(|slot| slot.in_view);
             let wanted = self.settings.options.run_apps && (near || session.eager);
             let kept = self.settings.options.run_apps && touches.iter().any(|&(_, it)| it == id);
             match session.frame {
                 Some(_) if !wanted && !kept => far.push(id),
                 None if wanted && !session.halted => {
-                    due.push((Reverse(session.index), session.key.ordinal, id))
+                    due.push((can_wait, Reverse(session.index), session.key.ordinal, id))
                 }
                 _ => {}
             }

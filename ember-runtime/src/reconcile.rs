@@ -16,6 +16,7 @@ pub(crate) struct Slot {
     /// The revision of its message that this element was drawn from.
     revision: u32,
     pub near: bool,
+    pub in_view: bool,
     pub content: Content,
     /// The card that the extension has, kept for apps only.
     pub shown: Option<Card>,
@@ -37,6 +38,7 @@ impl Slot {
         Self {
             revision: 0,
             near: true,
+            in_view: true,
             content: Content::App(session),
             shown: None,
         }
@@ -102,6 +104,7 @@ impl Engine {
             let mut slot = before.remove(&view.id).unwrap_or(Slot {
                 revision: message.revision,
                 near: false,
+                in_view: false,
                 content: Content::Nothing,
                 shown: None,
             });
@@ -197,10 +200,15 @@ impl Engine {
         self.sessions.remove(&id);
     }
 
-    pub(crate) fn move_viewport(&mut self, near: &[SlotId], far: &[SlotId]) {
-        for (ids, near) in [(far, false), (near, true)] {
+    pub(crate) fn flag_slots(
+        &mut self,
+        on: &[SlotId],
+        off: &[SlotId],
+        flag: fn(&mut Slot) -> &mut bool,
+    ) {
+        for (ids, value) in [(off, false), (on, true)] {
             for id in ids {
-                self.slots.entry(*id).and_modify(|slot| slot.near = near);
+                self.slots.entry(*id).and_modify(|slot| *flag(slot) = value);
             }
         }
     }

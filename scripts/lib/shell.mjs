@@ -73,7 +73,7 @@ export async function exclusively(lock, work) {
   }
 }
 
-function tryLock(lock) {
+export function tryLock(lock) {
   try {
     fs.writeFileSync(lock, String(process.pid), { flag: 'wx' });
     return true;
@@ -81,9 +81,19 @@ function tryLock(lock) {
     if (error.code !== 'EEXIST') throw error;
   }
   try {
-    process.kill(Number(fs.readFileSync(lock, 'utf8')), 0);
-  } catch (error) {
-    if (error.code === 'ESRCH') fs.rmSync(lock, { force: true });
+    if (isRunning(Number(fs.readFileSync(lock, 'utf8')))) return false;
+  } catch {
+    // Its holder has just let go.
+    return tryLock(lock);
   }
-  return false;
+  fs.rmSync(lock, { force: true });
+  return tryLock(lock);
+}
+
+export function isRunning(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return error.code !== 'ESRCH';
+  }
 }

@@ -1,11 +1,10 @@
 // A running SillyTavern with Ember, a scripted model, a mock web and a browser page on it.
 
-import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 
 import { scratch } from '../../scripts/lib/paths.mjs';
-import { ensureSillyTavern, startSillyTavern } from '../../scripts/lib/sillytavern.mjs';
+import { borrowServer } from '../../scripts/lib/servers.mjs';
+import { ensureSillyTavern } from '../../scripts/lib/sillytavern.mjs';
 import { UserData } from '../../scripts/lib/user-data.mjs';
 import { LAN_HOST, launchBrowser, launchProfile, watchErrors } from './browser.mjs';
 import { ScriptedModel } from './model.mjs';
@@ -31,7 +30,6 @@ export class Tavern {
   /** Console output of the page and its frames during this test. */
   logs = [];
   #options;
-  #dataRoot;
   #chats = 0;
 
   /**
@@ -44,7 +42,7 @@ export class Tavern {
    *   settings            merged into settings.json, such as `{power_user: {encode_tags: true}}`
    *   extensionSettings   merged into its `extension_settings`
    *   allExtensions       true to keep all of SillyTavern's built-in extensions on
-   *   prepare             called with the `UserData` before the server starts
+   *   prepare             called with the `UserData` before the page loads
    *   waitForEmber        false if Ember is not expected to get ready
    *   browser             false for the servers alone
    *   browserArgs         more Chromium flags
@@ -58,12 +56,11 @@ export class Tavern {
   async start() {
     const { ember, folder, libraries, lan, prepare, browser, browserArgs, context, profile } = this.#options;
     await Promise.all([ensureSillyTavern(), this.model.start(), this.web.start()]);
-    this.#dataRoot = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-'));
-    this.data = new UserData(this.#dataRoot);
+    this.server = await borrowServer();
+    this.data = new UserData(this.server.dataRoot);
     this.#seedSettings(this.#options);
     if (ember) this.data.installEmber({ folder, withLibraries: libraries });
     await prepare?.(this.data);
-    this.server = await startSillyTavern({ dataRoot: this.#dataRoot });
     this.url = `http://${lan ? LAN_HOST : '127.0.0.1'}:${this.server.port}/`;
     if (!browser) return this;
 
@@ -85,10 +82,9 @@ export class Tavern {
 
   async stop() {
     await this.browser?.close();
-    await this.server?.stop();
+    await this.server?.release();
     this.model.stop();
     this.web.stop();
-    if (this.#dataRoot) fs.rmSync(this.#dataRoot, { recursive: true, force: true });
   }
 
   /** Clears what one test would leave to the next. Settings stay; `restart` clears those. */

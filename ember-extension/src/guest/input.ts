@@ -33,6 +33,29 @@ export function installInput(): void {
       if (mayFocus()) take.apply(this, args);
     });
   }
+
+  // These have other work to do as well, so they run while nothing can take the focus.
+  const movers: [object, string][] = [
+    [HTMLElement.prototype, 'click'],
+    [HTMLElement.prototype, 'showPopover'],
+    [HTMLDialogElement.prototype, 'show'],
+    [HTMLDialogElement.prototype, 'showModal'],
+    [HTMLDialogElement.prototype, 'close'],
+    [HTMLFormElement.prototype, 'reportValidity'],
+    [HTMLInputElement.prototype, 'reportValidity'],
+  ];
+  for (const [owner, name] of movers) {
+    const move = Reflect.get(owner, name) as (...args: unknown[]) => unknown;
+    Reflect.set(owner, name, function (this: HTMLElement, ...args: unknown[]) {
+      const stilled = mayFocus() ? [] : [document.documentElement, this].filter(({ inert }) => !inert);
+      for (const element of stilled) element.inert = true;
+      try {
+        return move.apply(this, args);
+      } finally {
+        for (const element of stilled) element.inert = false;
+      }
+    });
+  }
 }
 
 function onPointer(event: PointerEvent): void {

@@ -70,16 +70,20 @@ export function showCard(id: SlotId, card: Card): void {
   slot.view ??= new CardView(slot);
   slot.view.show(card);
   if (card.kind !== 'app' || !slot.token) return;
-  observers ??= [observe(NEAR, true), observe(FAR, false)];
+  observers ??= [
+    observe('0px', (entered, left) => send({ kind: 'inView', entered, left })),
+    observe(NEAR, (near) => send({ kind: 'viewport', near, far: [] })),
+    observe(FAR, (_, far) => send({ kind: 'viewport', near: [], far })),
+  ];
   for (const observer of observers) observer.observe(slot.element);
 }
 
-function observe(rootMargin: string, reportsNear: boolean): IntersectionObserver {
+function observe(rootMargin: string, report: (entered: SlotId[], left: SlotId[]) => void): IntersectionObserver {
   return new IntersectionObserver(
     (entries) => {
-      const latest = new Map(entries.map(({ target, isIntersecting }) => [target, isIntersecting]));
-      const ids = [...latest].flatMap(([target, within]) => (within === reportsNear ? (byElement.get(target)?.id ?? []) : []));
-      if (ids.length > 0) send({ kind: 'viewport', near: reportsNear ? ids : [], far: reportsNear ? [] : ids });
+      const latest = [...new Map(entries.map(({ target, isIntersecting }) => [target, isIntersecting]))];
+      const ids = (wanted: boolean): SlotId[] => latest.flatMap(([target, within]) => (within === wanted ? (byElement.get(target)?.id ?? []) : []));
+      report(ids(true), ids(false));
     },
     { root: chatElement(), rootMargin },
   );

@@ -5,6 +5,9 @@
 
 import type { FromApp, FromWrapper, Launch, ToWrapper } from '../frames/envelope';
 
+/** Activation lasts for seconds, in which the user may have gone back to typing. */
+const JUST_PRESSED_MS = 1000;
+
 addEventListener('message', function launch({ source, data, ports: [page] }: MessageEvent<Launch>) {
   if (source !== parent || !page) return;
   removeEventListener('message', launch);
@@ -28,12 +31,16 @@ function run({ document: html, title, maxMessage }: Launch, page: MessagePort): 
     addEventListener('message', (event) => {
       if (event.source === app.contentWindow && event.data === 'ports') report({ kind: 'lost', navigated: false });
     });
+    let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
       const message = wellFormed(data, maxMessage);
-      if (message) report({ kind: 'app', message, active: navigator.userActivation.isActive });
+      if (!message) return;
+      if ('gesture' in message && message.gesture > latest.gesture) latest = { gesture: message.gesture, at: performance.now() };
+      report({ kind: 'app', message, active: navigator.userActivation.isActive });
     };
+    const wasJustPressed = (): boolean => navigator.userActivation.isActive && performance.now() - latest.at < JUST_PRESSED_MS;
     page.onmessage = ({ data }: MessageEvent<ToWrapper>) => {
-      if (data.kind === 'focus') report({ kind: 'focus', active: navigator.userActivation.isActive });
+      if (data.kind === 'focus') report({ kind: 'focus', active: wasJustPressed() });
       else toApp.postMessage(data.message, 'response' in data.message && data.message.response ? [data.message.response.body] : []);
     };
   });

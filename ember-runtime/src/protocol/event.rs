@@ -53,6 +53,8 @@ wire! {
         Page { page: PageView },
         /// Slots that came near the viewport, or left it.
         Viewport { near: Vec<SlotId>, far: Vec<SlotId> },
+        /// Slots that came into the viewport itself, or left it.
+        InView { entered: Vec<SlotId>, left: Vec<SlotId> },
         /// `request` is the JSON of a [`Request`](super::Request), as the frame sent it.
         Call { frame: FrameId, call: CallId, request: String, body_bytes: u64, input: Input, host: HostState },
         /// `notice` is the JSON of a [`Notice`](super::Notice), as the frame sent it.
