@@ -1,5 +1,6 @@
 // npm start                a SillyTavern with Ember, a scripted model and the gallery
-// npm start -- --reset     the same, forgetting earlier visits
+// npm start -- --reset     the same, with the gallery and the settings as they were at first
+// npm start -- --data DIR  keeps its data there
 //
 // PORT chooses the port.
 
@@ -11,26 +12,26 @@ import { addGallery } from '../gallery/index.mjs';
 import { continueStory } from '../gallery/story.mjs';
 import { build } from './lib/build.mjs';
 import { startModel } from './lib/model.mjs';
-import { root, scratch, useDevBuild } from './lib/paths.mjs';
+import { devDist, root, scratch, useDevBuild } from './lib/paths.mjs';
 import { ensureLibraries, ensurePackages } from './lib/setup.mjs';
 import { Problem, main } from './lib/shell.mjs';
 import { ensureSillyTavern, startSillyTavern } from './lib/sillytavern.mjs';
+import { isCurrent } from './lib/sources.mjs';
 import { UserData } from './lib/user-data.mjs';
 
 await main(async () => {
-  const { values } = parseArgs({ options: { reset: { type: 'boolean' } } });
+  const { values } = parseArgs({ options: { reset: { type: 'boolean' }, data: { type: 'string' } } });
   const port = Number(process.env.PORT || 8000);
   if (!Number.isInteger(port) || port < 0 || port > 65535) throw new Problem(`PORT is ${process.env.PORT}, which is not a port number.`);
   await ensurePackages();
-  if (useDevBuild) await build({ dev: true });
+  if (useDevBuild && !isCurrent(devDist)) await build({ dev: true });
   ensureLibraries();
   await ensureSillyTavern();
 
-  const dataRoot = path.join(scratch, 'demo');
-  if (values.reset) fs.rmSync(dataRoot, { recursive: true, force: true });
+  const dataRoot = path.resolve(values.data ?? path.join(scratch, 'demo'));
   const data = new UserData(dataRoot);
   const model = await startModel(({ messages }) => ({ text: continueStory(messages), chunkSize: 10, delay: 20 }));
-  if (!fs.existsSync(data.path('settings.json'))) {
+  if (values.reset || !fs.existsSync(data.path('settings.json'))) {
     data.resetSettings();
     await addGallery(data);
   }

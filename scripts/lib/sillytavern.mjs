@@ -58,7 +58,7 @@ export async function startSillyTavern({ dataRoot, port: wanted = 0 }) {
   const port = await freePort(wanted).catch(() => freePort(0));
   const config = path.join(dataRoot, 'config.yaml');
   fs.writeFileSync(config, JSON.stringify(CONFIG));
-  fs.rmSync(path.join(dataRoot, '_webpack'), { force: true });
+  fs.rmSync(path.join(dataRoot, '_webpack'), { force: true, recursive: true });
   fs.symlinkSync(webpackCache, path.join(dataRoot, '_webpack'), 'junction');
 
   const server = spawn(process.execPath, ['server.js', '--dataRoot', dataRoot, '--configPath', config, '--port', String(port)], {

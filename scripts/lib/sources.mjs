@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { root } from './paths.mjs';
-import { hashFiles } from './shell.mjs';
+import { hashFiles, isStamped } from './shell.mjs';
 
 /** The file in a build that holds `sourceHash()`. */
 export const HASH_FILE = 'sources.sha256';
@@ -21,6 +21,11 @@ export function rustHash() {
 export function sourceHash() {
   const tooling = ['package-lock.json', 'tsconfig.json', 'scripts/lib/binding.mjs', 'scripts/lib/bundle.mjs'];
   return hashFiles([...rustSources(), ...filesIn('ember-extension'), ...tooling]);
+}
+
+/** Whether the build in `folder` was made from the sources as they are now. */
+export function isCurrent(folder) {
+  return isStamped(path.join(folder, HASH_FILE), `${sourceHash()}\n`);
 }
 
 function rustSources() {

@@ -172,9 +172,12 @@ test('web fonts load without a prompt where external media is allowed, and only 
   await eventually(async () => assert.deepEqual(await frame.evaluate(loadedFonts), ['Imported', 'Inline', 'Linked Sans']));
   assert.deepEqual(paths(), ['/imported.css', '/imported.woff2', '/inline.woff2', '/latin.woff2', '/linked.css']);
 
+  await frame.evaluate(() => document.querySelector('p[style]').append('λ'));
+  await eventually(() => assert.ok(paths().includes('/greek.woff2')));
+
   // An address that the script made up could carry anything.
   await frame.evaluate((origin) => new FontFace('Made', `url(${origin}/scripted.woff2?secret)`).load().then(() => {}), web.origin());
-  assert.equal(web.requests.length, 5);
+  assert.equal(web.requests.length, 6);
   assert.equal(await tavern.block().getByRole('button', { name: 'Allow' }).count(), 0);
 });
 

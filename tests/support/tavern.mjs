@@ -12,7 +12,7 @@ import { PATIENCE } from './wait.mjs';
 import { MockWeb } from './web.mjs';
 
 const DESKTOP = { width: 1280, height: 900 };
-const STARTUP = 120_000;
+export const STARTUP = Math.max(120_000, PATIENCE * 6);
 
 /** Built-in extensions that have nothing to do with messages, and take much of the time that a page needs to load. */
 const UNUSED_EXTENSIONS = 'assets attachments caption connection-manager expressions gallery memory quick-reply stable-diffusion token-counter translate tts vectors'.split(' ');

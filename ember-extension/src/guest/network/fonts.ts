@@ -1,12 +1,13 @@
 // Web fonts. They never hold an app up and never ask: what the host will not fetch falls back.
 //
 // A font service's stylesheet lists hundreds of files, one for each weight and range of
-// characters. The browser tries only those that the text needs, and the frame's policy makes
-// them fail. Each face that fails gets a twin, made from bytes that came through the broker.
+// characters. The browser tries the weights that are in use, and the frame's policy makes them
+// fail. Each failed face whose characters are shown gets a twin, made from brokered bytes.
 
 import { LINK_ADDRESS } from '../guards/elements';
 import { replaceMethod } from '../guards/primitives';
 import { remote } from './address';
+import { isInUse, watchCharacters } from './characters';
 import { mapAddresses, rulesOf } from './css';
 import { fetchResource } from './fetch';
 
@@ -24,6 +25,7 @@ const NativeFace = FontFace;
 const scripted = new WeakMap<FontFace, string>();
 /** By face and `src`. Says whether the twin was added. */
 const twins = new Map<string, Promise<boolean>>();
+const replaced = new WeakMap<FontFace, Promise<boolean>>();
 const files = new Map<string, Promise<ArrayBuffer>>();
 const linked = new WeakMap<Element, { url: string; style?: HTMLStyleElement | undefined }>();
 const imported = new WeakMap<Element, Set<string>>();
@@ -59,8 +61,13 @@ export function installFonts(): void {
 async function replaceFailedFaces(): Promise<void> {
   const failed = [...document.fonts].filter((face) => face.status === 'error');
   if (failed.length === 0) return;
-  const declared = declaredFaces();
-  await Promise.all(failed.map((face) => addTwin(face, scripted.get(face) ?? declared.get(identify(face)) ?? '')));
+  watchCharacters(() => void replaceFailedFaces());
+  const needed = failed.filter((face) => !replaced.has(face) && isInUse(face.unicodeRange));
+  if (needed.length > 0) {
+    const declared = declaredFaces();
+    for (const face of needed) replaced.set(face, addTwin(face, scripted.get(face) ?? declared.get(identify(face)) ?? ''));
+  }
+  await Promise.all(failed.flatMap((face) => replaced.get(face) ?? []));
 }
 
 /** Browsers differ in whether they quote a family's name. */
