@@ -7,7 +7,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { root } from '../../scripts/lib/paths.mjs';
-import { launchChromium, watchErrors } from '../support/browser.mjs';
+import { launchBrowser, watchErrors } from '../support/browser.mjs';
 import { eventually, expectText } from '../support/index.mjs';
 import { STARTUP, Tavern } from '../support/tavern.mjs';
 import { PATIENCE } from '../support/wait.mjs';
@@ -16,7 +16,7 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
   const data = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-'));
   const demo = spawn(process.execPath, ['scripts/start.mjs', '--data', data], { cwd: root, env: { ...process.env, PORT: '0' }, stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(demo, 'exit');
-  const browser = await launchChromium();
+  const browser = await launchBrowser();
   t.after(async () => {
     await browser.close();
     demo.kill();

@@ -168,8 +168,10 @@ test('a click saves a file, however its link is made', async () => {
 });
 
 test('document.write works during and after loading, and forms still submit', async () => {
-  await open(`<p id="line">a<script>document.write('<b id="w">', 'b'); document.write('</b>'); note(w.textContent)</script>c</p>
-    <button onclick="document.write('<form onsubmit=&quot;this.append(1 + 1)&quot;><button>Go</button></form>'); document.close()">Redraw</button>`);
+  const source = `<!DOCTYPE html><html><head><script>document.write('<output id="out"></output>')</script></head><body>
+    <p id="line">a<script>document.write('<b id="w">', 'b'); document.write('</b>'); const found = w.textContent; onload = () => out.append(found + ';')</script>c</p>
+    <button onclick="document.write('<form onsubmit=&quot;this.append(1 + 1)&quot;><button>Go</button></form>'); document.close()">Redraw</button></body></html>`;
+  await tavern.openChat(fence('html', source));
   await expectNotes('b;');
   await expectText(tavern.app().locator('#line'), 'abc');
   await press('Redraw');
