@@ -23,7 +23,7 @@ export function watchCharacters(listener: () => void): void {
     const changed = records.flatMap(({ type, target, addedNodes }) => (type === 'characterData' ? [target] : [...addedNodes]));
     if (changed.filter((node) => note(node.textContent)).length > 0) listener();
   }).observe(document, { subtree: true, childList: true, characterData: true });
-  addEventListener('input', (event) => note((event as InputEvent).data) && listener(), true);
+  addEventListener('input', (event) => note((event).data) && listener(), true);
 }
 
 /** Whether a face with this `unicode-range` may be needed. Icons are named in CSS, so they always may. */
