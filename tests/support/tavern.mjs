@@ -65,8 +65,9 @@ export class Tavern {
     if (!browser) return this;
 
     const contextOptions = { viewport: DESKTOP, ...context };
-    this.context = profile ? await launchProfile(browserArgs, contextOptions) : await (await launchBrowser(browserArgs)).newContext(contextOptions);
-    this.browser = this.context.browser();
+    if (!profile) this.browser = await launchBrowser(browserArgs);
+    this.context = await (profile ? launchProfile(browserArgs, contextOptions) : this.browser.newContext(contextOptions));
+    this.browser ??= this.context.browser();
     this.context.setDefaultTimeout(PATIENCE);
     await this.openPage();
     return this;
