@@ -245,7 +245,6 @@ fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
             VariablesWrite,
             false,
         ),
-        ("updateVariablesWith(f)", VariablesWrite, false),
     ] {
         let needs: Vec<_> = read(source)
             .needs
@@ -253,6 +252,20 @@ fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
             .map(|need| (need.permission, need.synchronous))
             .collect();
         assert_eq!(needs, [(permission, synchronous)], "{source}");
+    }
+}
+
+#[test]
+fn a_write_needs_the_right_to_read_its_table() {
+    for source in [
+        "updateVariablesWith(f)",
+        "deleteVariable('a', { type: 'global' })",
+    ] {
+        assert_eq!(
+            read(source).permissions(),
+            [VariablesRead, VariablesWrite],
+            "{source}"
+        );
     }
 }
 

@@ -152,7 +152,8 @@ impl Engine {
         let mut blocks = ember_format::scan(text);
         let shows_static = self.settings.options.shows_static(message.is_user);
         blocks.retain(|block| block.form != Form::Static || shows_static);
-        if blocks.is_empty() {
+        let left_to_helper = self.leave_to_helper(message, &mut blocks);
+        if blocks.is_empty() && !left_to_helper {
             return None;
         }
         let stored = message.mark.clone().unwrap_or_default();
@@ -169,6 +170,7 @@ impl Engine {
         let mut formatted = Formatted {
             text: String::new(),
             tokens: Vec::new(),
+            left_to_helper,
             mark,
         };
         let mut copied = 0;

@@ -38,6 +38,8 @@ wire! {
         pub guide_text: Option<String>,
         /// The avatars of the characters whose prompts go without the guide.
         pub guide_off_for: BTreeSet<String>,
+        /// The avatars of the characters whose front ends Tavern Helper runs, without a sandbox.
+        pub left_to_helper: BTreeSet<String>,
     }
 }
 
@@ -51,6 +53,7 @@ impl Default for Options {
             guide: true,
             guide_text: None,
             guide_off_for: BTreeSet::new(),
+            left_to_helper: BTreeSet::new(),
         }
     }
 }

@@ -161,6 +161,7 @@ test('/echo and toastr show as text', async () => {
   await expectText(tavern.app().getByRole('alert').locator('span'), 'The well: <b>dry</b>');
   await press(tavern, 'Toast');
   await expectText(tavern.app().getByRole('alert').locator('span'), 'Cup: <i>full</i>');
+  await tavern.app().getByRole('alert').waitFor({ state: 'detached' });
 });
 
 test('other messages and variables are asked for before the app starts, and are absent if denied', async () => {
@@ -267,4 +268,42 @@ test('with Tavern Helper installed, no block runs twice or outside the sandbox',
   assert.equal(await tavern.page.locator('.TH-render').count(), 0);
   assert.deepEqual(tavern.logs.filter((each) => each.startsWith('ran ')), ['ran app in null']);
   assert.equal(await tavern.message(2).locator('pre code.hljs').count(), 1, 'other code is highlighted as ever');
+});
+
+test("Tavern Helper's streaming copy does not hide an app", async () => {
+  await installTavernHelper(tavern);
+  await tavern.openChat([turn('Dawn.', hero(90))], delivering('status-bar'));
+  await tavern.message(0).evaluate((text) => {
+    text.after(Object.assign(document.createElement('div'), { className: 'TH-streaming', textContent: 'A copy' }));
+    text.style.display = 'none';
+  });
+  await line().waitFor();
+  assert.equal(await tavern.page.locator('.TH-streaming').isVisible(), false);
+});
+
+test('a character can be left to Tavern Helper after a warning, and taken back', async () => {
+  const page = (name) => fence('', `<body><p>${name}</p><script>console.log('ran ${name} in', origin)</script></body>`);
+  await installTavernHelper(tavern);
+  const other = await tavern.addChat([page('other')]);
+  const own = await tavern.openChat([`${page('card')}\n\n${fence('js', `root.append('Still in Ember')`)}`, { user: page('user') }], { character: { name: 'Mira' } });
+  await logged(tavern, 'ran card in null');
+  const panel = tavern.page.locator('#extensions-settings-button .drawer-toggle');
+  const leave = tavern.page.getByLabel('Leave Mira to Tavern Helper');
+  await panel.click();
+  await tavern.page.locator('#ember-settings .inline-drawer-header').click();
+  await leave.click();
+  const warning = tavern.page.getByRole('dialog').filter({ hasText: 'without a sandbox' });
+  await warning.getByText('Leave them to Tavern Helper').click();
+  await logged(tavern, 'ran card in http://');
+  await tavern.app(0).getByText('Still in Ember').waitFor();
+  assert.equal(await tavern.page.locator('.TH-render').count(), 1);
+
+  await tavern.switchTo(other);
+  await logged(tavern, 'ran other in null');
+  await tavern.switchTo(own);
+  if (!(await leave.isVisible())) await panel.click();
+  await leave.click();
+  await tavern.app(0).getByText('card').waitFor();
+  assert.deepEqual([await tavern.page.locator('.TH-render').count(), count('ran user in http'), count('ran other in http')], [0, 0, 0]);
+  await panel.click();
 });

@@ -37,6 +37,7 @@ export function mvuUpdate(tavern, index, stat_data) {
 /** Runs each `<pre>` that looks like a page in a frame without a sandbox, as soon as it appears. */
 export function installTavernHelper(tavern) {
   return tavern.page.evaluate(() => {
+    if (globalThis.TavernHelper) return;
     globalThis.TavernHelper = {};
     const chat = document.querySelector('#chat');
     new MutationObserver(() => {

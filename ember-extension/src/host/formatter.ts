@@ -4,7 +4,7 @@ import { isGenerating } from '/script.js';
 
 import { format } from '../runtime';
 import { context, markIn, type HookContext, type Message } from './context';
-import { hideFromHelper } from './helper-blocks';
+import { hideFromHelper, speakerForHelper } from './helper-blocks';
 import { markMessage } from './messages';
 import { t } from './widgets';
 
@@ -15,13 +15,14 @@ export const PENDING_ATTRIBUTE = 'data-ember-pending';
 const arrivals = new WeakMap<Message, { mes: string; received: string }>();
 /** The two hooks run back to back for one message. */
 let between: { tokens: string[]; streaming: boolean } | undefined;
+let leftToHelper = false;
 
 export function hookFormatter(): void {
   const { messageFormatter } = context();
   // Last before Markdown, to see what other extensions add, and first after it.
   messageFormatter.addHook(swapBlocks, { stage: 'afterRegex', order: 1000 });
   messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
-  messageFormatter.addHook((html, { ch_name: speaker }) => hideFromHelper(html, String(speaker)), { stage: 'afterMarkdown', order: 1000 });
+  messageFormatter.addHook((html, { ch_name: speaker }) => (leftToHelper ? html : hideFromHelper(html, String(speaker))), { stage: 'afterMarkdown', order: 1000 });
   document.body.style.setProperty('--ember-pending-text', JSON.stringify(t`Being written…`));
 }
 
@@ -34,6 +35,7 @@ export function isStreaming(index: number): boolean {
 
 function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContext): string {
   between = undefined;
+  leftToHelper = false;
   const index = Number(messageId);
   const { chat, streamingProcessor: stream } = context();
   const message = chat[index];
@@ -46,10 +48,11 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   }
   const arrival = arrivals.get(message);
   const received = !streaming && arrival?.mes === message.mes ? arrival.received : null;
-  const formatted = format(text, { isUser: Boolean(isUser), streaming, received, mark: markIn(message.extra) });
+  const formatted = format(text, { isUser: Boolean(isUser), streaming, received, mark: markIn(message.extra), speaker: speakerForHelper(message) });
   if (!formatted) return text;
   if (formatted.mark) markMessage(index, formatted.mark);
-  between = { tokens: formatted.tokens, streaming };
+  ({ leftToHelper } = formatted);
+  if (formatted.tokens.length > 0) between = { tokens: formatted.tokens, streaming };
   return formatted.text;
 }
 

@@ -4,6 +4,7 @@ import { settingsColumn, t } from '../host/widgets';
 import { onStatus, status, type Phase } from '../status';
 import { hint } from './controls';
 import { h, present } from './dom';
+import { helperSection } from './settings/helper';
 import { librarySection } from './settings/library';
 import { currentOptions, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
@@ -28,6 +29,6 @@ export function addDrawer(): void {
     reason.textContent = status.error ?? '';
     controls.hidden = status.phase !== 'ready';
     const current = status.phase === 'ready' && !controls.hasChildNodes() && currentOptions();
-    if (current) controls.append(...present([...optionControls(current), librarySection(), recordSections()]));
+    if (current) controls.append(...present([...optionControls(current), helperSection(), librarySection(), recordSections()]));
   });
 }

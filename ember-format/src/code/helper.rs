@@ -72,22 +72,35 @@ impl<'a> Helper<'_, 'a> {
                 self.findings
                     .need_at_once(Permission::ChatRead, line, because);
             }
-            _ if listed(READS, path) => match self.is_free_option(argument(0), line) {
-                Some(true) => {}
-                None if arguments.is_none_or(|list| !list.is_empty()) => {
-                    self.untraced.push((line, because))
-                }
-                _ => self
-                    .findings
-                    .need_at_once(Permission::VariablesRead, line, &because),
-            },
+            _ if listed(READS, path) => self.read(arguments, 0, line, because),
             _ if listed(WRITES, path) => {
                 self.findings
                     .need(Permission::VariablesWrite, line, &because);
-                self.is_free_option(argument(1), line);
+                // A write starts from the stored table, and most return it.
+                self.read(arguments, 1, line, because);
             }
             _ if listed(REFUSED, path) => self.findings.unsupported(path, line),
             _ => {}
+        }
+    }
+
+    /// A call that reads the table which its argument at `index` names.
+    fn read(
+        &mut self,
+        arguments: Option<&'a [Argument<'a>]>,
+        index: usize,
+        line: usize,
+        because: String,
+    ) {
+        let option = arguments.and_then(|list| list.get(index)?.as_expression());
+        match self.is_free_option(option, line) {
+            Some(true) => {}
+            None if arguments.is_none_or(|list| list.len() > index) => {
+                self.untraced.push((line, because))
+            }
+            _ => self
+                .findings
+                .need_at_once(Permission::VariablesRead, line, &because),
         }
     }
 

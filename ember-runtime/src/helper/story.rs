@@ -186,7 +186,7 @@ impl Story {
                 "chat" => (1, PartKind::Chat, 0),
                 "character" => (2, PartKind::Character, 0),
                 "global" => (3, PartKind::Global, 0),
-                _ => return Value::Null,
+                scope => return format!("({scope} variables are not available in Ember)").into(),
             };
             let part = Part { of, index };
             let table = tables[slot].get_or_insert_with(|| {

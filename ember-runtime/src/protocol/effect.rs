@@ -65,6 +65,8 @@ wire! {
         pub tokens: Vec<String>,
         /// A new mark for the message.
         pub mark: Option<Mark>,
+        /// The user has left this message's front ends to Tavern Helper.
+        pub left_to_helper: bool,
     }
 
     pub words Warning { SettingsUnreadable, ChatDataUnreadable, EarlierDataUnreadable }

@@ -33,6 +33,8 @@ wire! {
         /// For text left by a stream: what had arrived, without the host's made-up closers.
         pub received: Option<String>,
         pub mark: Option<Mark>,
+        /// The avatar of the character who wrote it, given only while Tavern Helper is loaded.
+        pub speaker: Option<String>,
     }
 
     /// What Ember keeps in a message's `extra`.

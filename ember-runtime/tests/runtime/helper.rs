@@ -345,3 +345,31 @@ fn only_a_click_in_the_first_message_picks_a_greeting() {
     }
     assert_eq!(tavern.clicked(0, pick()), Ok(Value::Null));
 }
+
+#[test]
+fn only_the_fences_that_tavern_helper_runs_are_left_to_it_and_only_for_that_character() {
+    let settings = json!({ "version": 1, "options": { "leftToHelper": ["mira.png"] } });
+    let mut world = World::set_up(Setup {
+        settings,
+        ..Setup::default()
+    });
+    let text = "```\n<body><script>a()</script></body>\n```\n\n```html\n<script>b()</script>\n```";
+    for (speaker, is_user, tokens) in [
+        (Some("mira.png"), false, 1),
+        (Some("mira.png"), true, 2),
+        (Some("ash.png"), false, 2),
+        (None, false, 2),
+    ] {
+        let message = Formatting {
+            speaker: speaker.map(Into::into),
+            is_user,
+            ..Formatting::default()
+        };
+        let formatted = world.engine.format(text, &message, 0).unwrap();
+        assert_eq!(
+            (formatted.tokens.len(), formatted.left_to_helper),
+            (tokens, tokens == 1),
+            "{message:?}"
+        );
+    }
+}
