@@ -56,6 +56,13 @@ test('a status bar follows swipes, and fills in when MVU has been through a new 
   await expectText(line(1), '#3 Inn, health 30');
 });
 
+test('a status bar works in a group', async () => {
+  await tavern.openGroup([{ mes: frontEnd('status-bar'), variables: [{ stat_data: hero(40) }] }]);
+  await expectText(line(), '#0 Quay, health 40');
+  await mvuUpdate(tavern, 0, hero(35));
+  await expectText(line(), '#0 Quay, health 35');
+});
+
 test('a bundled front end that writes its data back unchanged asks for nothing, and a real change is saved', async () => {
   await tavern.openChat([turn('Market.', { mood: 'glad', coins: 7 })], delivering('bundled'));
   await polls(0);

@@ -20,6 +20,7 @@ const MAX_LINES = 20;
 const sheet = new CSSStyleSheet();
 let pointerY = Infinity;
 let next: Notice | undefined;
+let brief: Notice | undefined;
 let box: HTMLElement | undefined;
 /** What was said since the reader last did anything. A browser would have shown each in turn. */
 let lines: string[] = [];
@@ -41,6 +42,20 @@ export function say(text: string): void {
   // An open question stays. What the app says next is only its reaction to getting no answer.
   const question = lines.length > 0 && next && Object.keys(next.actions).length > 1 ? next : undefined;
   if (!question) show({ text, actions: { OK: () => undefined } });
+}
+
+/** Closes by itself, unless it has joined something that the reader has yet to answer. */
+export function sayBriefly(text: string, ms: number): void {
+  const joins = lines.length > 0 && next !== undefined && next !== brief;
+  say(text);
+  if (joins) return;
+  const shown = (brief = next);
+  setTimeout(() => {
+    if (next !== shown) return;
+    close();
+    next = undefined;
+    lines = [];
+  }, ms);
 }
 
 export function show(notice: Notice): void {
