@@ -6,7 +6,7 @@ use ember_policy::{Answer, Decision, Grants, Need, Question, Rule, Subject, Verd
 use crate::Engine;
 use crate::engine::Job;
 use crate::errands::Refused;
-use crate::protocol::{Given, HostState, Report, Standing, Wish};
+use crate::protocol::{CallId, Effect, Given, HostState, Report, Standing, Topic, Wish};
 use crate::session::{Session, SessionId};
 
 impl Engine {
@@ -44,11 +44,7 @@ impl Engine {
                 let need =
                     Permission::named(key).map_or(Need::Origin(key.into()), Need::Permission);
                 revoke_need(&mut self.settings.grants, &subject, &need);
-                self.record(
-                    app,
-                    crate::log::Topic::Permission,
-                    &format!("revoked: {key}"),
-                );
+                self.record(app, Topic::Permission, &format!("revoked: {key}"));
             }
             (None, Some(key)) => {
                 let grants = &mut self.settings.grants;
@@ -82,8 +78,7 @@ impl Engine {
     }
 
     /// Ending a request lets the next in its queue start, which is about to be ended as well.
-    fn call_off(&mut self, call: crate::protocol::CallId) {
-        use crate::protocol::Effect;
+    fn call_off(&mut self, call: CallId) {
         self.effects
             .retain(|it| !matches!(it, Effect::Fetch { call: started, .. } if *started == call));
         self.cancel(call);

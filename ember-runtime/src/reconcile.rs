@@ -86,6 +86,7 @@ impl Engine {
         drop(before);
         self.blocks.sweep(self.now);
         self.find_eager();
+        self.note_places_for_earlier_state();
     }
 
     fn reconcile_message(

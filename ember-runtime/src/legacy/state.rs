@@ -22,6 +22,8 @@ const NULL: &str = "null";
 #[derive(Default)]
 pub(crate) struct EarlierState {
     records: Vec<Record>,
+    /// The message and the token of each app in the page.
+    places: Vec<(u64, String)>,
     pub is_newer: bool,
 }
 
@@ -44,8 +46,8 @@ impl EarlierState {
     pub fn load(json: &str) -> Self {
         let stored = Object::parse(json);
         let mut earlier = Self {
-            records: Vec::new(),
             is_newer: stored.is_newer(),
+            ..Self::default()
         };
         let artifacts = stored.object("artifacts");
         for key in artifacts.0.keys().filter(|_| !earlier.is_newer) {
@@ -98,11 +100,20 @@ impl Chat {
             let here = record.message == Some(session.index as u64);
             // A place can be another app's by now, after a swipe or a deletion.
             let free = self.store.get(&record.claim()).is_none();
+            // A deletion has moved this app up, unless its twin is where the record says.
+            let shifted = || {
+                let is_twin = |(at, token): &(u64, String)| {
+                    record.message == Some(*at) && *token == session.key.token
+                };
+                record.owner.contains(':')
+                    && record.message > Some(session.index as u64)
+                    && !self.earlier.places.iter().any(is_twin)
+            };
             let fits = match id {
                 Some(id) => record.owner == id,
                 None if record.owner == NULL => same || here && free && !parsed.artifact.inferred(),
                 // Ember 4 knew fewer kinds of block, and so may have counted differently.
-                None => free && (record.owner == place || same && here),
+                None => free && (record.owner == place || same && (here || shifted())),
             };
             fits.then_some((same, id.is_none() && here, record.updated))
         };
@@ -112,6 +123,17 @@ impl Chat {
 }
 
 impl Engine {
+    pub(crate) fn note_places_for_earlier_state(&mut self) {
+        if let Some(chat) = self
+            .chat
+            .as_mut()
+            .filter(|it| !it.earlier.records.is_empty())
+        {
+            let place = |it: &Session| (it.index as u64, it.key.token.clone());
+            chat.earlier.places = self.sessions.values().map(place).collect();
+        }
+    }
+
     pub(crate) fn adopt_earlier_state(&mut self, id: SessionId) {
         let Some((chat, session)) = self.chat.as_mut().zip(self.sessions.get(&id)) else {
             return;

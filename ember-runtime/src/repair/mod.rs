@@ -15,6 +15,7 @@ use crate::errands::Refused;
 use crate::inspector::diagnostics;
 use crate::protocol::{Obstacle, RepairTask, Report, SlotId, Written};
 use crate::reconcile::Slot;
+use crate::refusal::Refusal;
 use crate::session::{Session, SessionId};
 use crate::state::Scope;
 
@@ -41,11 +42,15 @@ impl Engine {
                     .values()
                     .filter(|it| it.preview || it.key == session.key);
                 let tried = tried.rfind(|it| it.found.block.body.lines().eq(text.lines()));
-                Ok(model::question(
-                    block.form,
-                    text,
-                    &diagnostics(tried.unwrap_or(session)),
-                ))
+                let tried = tried.unwrap_or(session);
+                // The model would "repair" a refusal that is no fault by taking the call out.
+                let mut faults = diagnostics(tried);
+                let preview = Refusal::Preview.to_string();
+                faults.retain(|fault| {
+                    let denials = tried.frame.iter().flat_map(|it| &it.denials);
+                    !denials.chain([&preview]).any(|it| fault.text.contains(it))
+                });
+                Ok(model::question(block.form, text, &faults))
             }
             RepairTask::ReadAnswer => Ok(Report::Text {
                 text: model::read_answer(block, text)?,

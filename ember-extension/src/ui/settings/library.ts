@@ -75,6 +75,6 @@ function entryRow({ number, title, savedAt, permissions, libraries, problem, rem
     {},
     h('b', {}, h('bdi', {}, name)),
     problem === null ? hint(facts.filter(Boolean).join(' · ')) : h('p', { class: 'ember-reason' }, t`This version of Ember cannot use it: ${problem}`),
-    actions(problem === null && menuButton(t`Add to composer`, 'pen-to-square', compose), menuButton(t`Export`, 'file-export', save), menuButton(t`Remove`, 'trash-can', setRemoved('remove'))),
+    actions(problem === null && menuButton(t`Add to composer`, null, compose), menuButton(t`Export`, null, save), menuButton(t`Remove`, null, setRemoved('remove'))),
   );
 }
