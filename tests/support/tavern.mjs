@@ -95,6 +95,8 @@ export class Tavern {
       await this.idle();
       await this.page.evaluate(async () => {
         document.querySelector('#send_textarea').value = '';
+        for (const popup of SillyTavern.getContext().Popup.util.popups.toReversed()) await Object.assign(popup, { onClosing: null }).completeCancelled();
+        document.querySelector('#extensions-settings-button:has(.openDrawer) .drawer-toggle')?.click();
         globalThis.toastr.remove();
         if (SillyTavern.getContext().getCurrentChatId()) await (await import('/script.js')).closeCurrentChat();
       });

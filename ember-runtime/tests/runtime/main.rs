@@ -1,7 +1,12 @@
 mod calls;
 mod deeds;
+mod errands;
 mod frames;
 mod helper;
+mod inspector;
+mod library;
+mod migration;
 mod properties;
+mod repair;
 mod state;
 mod world;

@@ -1,0 +1,92 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { declared, expectFrames, injected } from '../support/apps.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { click, closeSettings, openSettings, storedSettings, toastWith } from '../support/interface.mjs';
+
+const tavern = useTavern();
+
+const HINTING = declared(`root.append('up'); await ember.inject({ content: 'A hint.' });`, { permissions: ['host.inject'] });
+const expectInjected = (texts) => eventually(async () => assert.deepEqual(await injected(tavern), texts));
+
+async function prompt() {
+  await closeSettings(tavern);
+  await tavern.send('Go on.');
+  return JSON.stringify(tavern.model.lastPrompt);
+}
+
+test('the stop switch ends every app at once, and lasts through a reload', async () => {
+  await tavern.openChat([fence('js', `root.append('one');`), HINTING]);
+  await tavern.allow(1);
+  await expectInjected(['A hint.']);
+  await (await openSettings(tavern)).getByLabel('Stop all apps').check();
+  await expectFrames(tavern, 0);
+  await expectInjected([]);
+  await eventually(() => assert.equal(storedSettings(tavern).ember.options.runApps, false));
+
+  await tavern.reload();
+  await tavern.block(0).getByText('Apps are switched off').waitFor();
+  await tavern.block(0).getByRole('button', { name: 'Inspect' }).waitFor();
+  await (await openSettings(tavern)).getByLabel('Stop all apps').uncheck();
+  await expectFrames(tavern, 2);
+  await expectInjected(['A hint.']);
+});
+
+test('the guide can be edited, counted, reset, and switched off for one character or for all', async () => {
+  const open = () => openSettings(tavern, 'Instructions for the model');
+  await tavern.openChat(['Hello.'], { character: { name: 'Mira' } });
+  const settings = await open();
+  const tokens = settings.getByText(/^\d+ tokens$/);
+  await expectText(tokens, /^\d{3} tokens$/);
+  await settings.getByRole('textbox', { name: 'The instructions' }).fill('Offer dice often.');
+  await expectText(tokens, /^\d\d? tokens$/);
+  assert.match(await prompt(), /Offer dice often/);
+
+  await (await open()).getByLabel('Inject them for Mira').uncheck();
+  assert.doesNotMatch(await prompt(), /Offer dice often/);
+  await tavern.openChat(['Hello.']);
+  assert.match(await prompt(), /Offer dice often/);
+
+  await click(await open(), 'Reset');
+  await tavern.page.getByRole('dialog').getByText('Replace', { exact: true }).click();
+  await eventually(() => assert.equal(storedSettings(tavern).ember.options.guideText, null));
+  assert.match(await prompt(), /Interactive blocks/);
+  await (await open()).getByLabel('Inject compact instructions').uncheck();
+  assert.doesNotMatch(await prompt(), /Interactive blocks/);
+});
+
+test('decisions and rules are revoked one by one, and cleared apart from the events', async () => {
+  const { chat } = await tavern.openChat([HINTING]);
+  await tavern.block().getByRole('button', { name: 'Always in this chat' }).click();
+  await expectInjected(['A hint.']);
+  const settings = await openSettings(tavern, 'Permission decisions', 'Runtime events');
+  const [decisions, events] = ['Permission decisions', 'Runtime events'].map((name) => settings.locator(`details[aria-label="${name}"]`));
+  const ours = decisions.getByRole('listitem').filter({ hasText: chat });
+  await expectText(ours.first(), /Standing rule\s+Always in this chat add text to the model's prompt/);
+  await click(ours.first(), 'Revoke');
+  await expectText(ours, /Allowed add text/);
+  await expectInjected(['A hint.']);
+
+  await click(events, 'Clear events');
+  await events.getByText('Nothing has happened yet.').waitFor();
+  await click(ours, 'Revoke');
+  await expectInjected([]);
+
+  await closeSettings(tavern);
+  await click(tavern.block(), 'Restart');
+  await tavern.allow();
+  await openSettings(tavern);
+  await click(decisions, 'Clear decisions');
+  await expectInjected([]);
+  await eventually(() => assert.deepEqual(storedSettings(tavern).ember.grants, { decisions: [], rules: [] }));
+  await events.getByText('allowed: host.inject').waitFor();
+});
+
+test('settings from a newer version are left untouched, with a message', async () => {
+  const ember = { version: 99, options: { future: true }, library: 'elsewhere' };
+  await tavern.restart({ extensionSettings: { ember } });
+  await toastWith(tavern, 'from a newer version');
+  await (await openSettings(tavern)).getByLabel('Stop all apps').check();
+  assert.deepEqual(await tavern.page.evaluate(() => SillyTavern.getContext().extensionSettings.ember), ember);
+});
