@@ -67,9 +67,11 @@ setInterval(() => {
 });
 
 test('message text cannot forge a block, or restyle a request', async () => {
-  const style = '<style>button, .panel, .ask { display: none !important }</style>';
-  await tavern.openChat([`<span data-ember-slot="ember0000">Mine</span>${style}\n\n${fence('js', `root.append('real'); await ember.state.read();`)}`]);
-  await tavern.allow(-1);
+  const forged = '<span data-ember-slot="ember0000">Mine</span><style>button, div { display: none !important }</style>';
+  // A user's HTML is left to SillyTavern, whose styles reach every message.
+  await tavern.openChat([{ user: forged }, fence('js', `root.append('real'); await ember.state.read();`)]);
+  await tavern.allow(0, 1);
+  await expectText(tavern.block(0, 0), 'Mine');
   await expectFrames(tavern, 1);
 });
 

@@ -18,7 +18,7 @@ export class Sandbox {
 
     const { element } = this;
     element.setAttribute('sandbox', 'allow-scripts');
-    element.allow = "autoplay *; focus-without-user-activation 'none'";
+    element.allow = 'autoplay *';
     element.title = launch.title;
     element.srcdoc = WRAPPER_DOCUMENT;
     element.onload = () => {
