@@ -31,7 +31,7 @@ export function generateBinding({ dev }) {
 export function writeWasm(folder, { dev }) {
   const [from, to] = [generated, folder].map((place) => path.join(place, WASM_FILE));
   if (dev) return fs.copyFileSync(from, to);
-  runTool('binaryen/bin/wasm-opt', [from, '-Os', ...WASM_FEATURES.map((name) => `--enable-${name}`), '-o', to]);
+  runTool('binaryen/bin/wasm-opt', [from, '-Oz', '--strip-debug', '--strip-producers', ...WASM_FEATURES.map((name) => `--enable-${name}`), '-o', to]);
 }
 
 /** Panic messages name source files, which would give away the builder's folders. */

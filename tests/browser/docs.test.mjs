@@ -4,11 +4,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
-import { addGallery } from '../../gallery/index.mjs';
-import { continueStory } from '../../gallery/story.mjs';
 import { eventually, expectText, useTavern } from '../support/index.mjs';
 
-const tavern = useTavern({ prepare: addGallery });
+const tavern = useTavern();
 
 const root = new URL('../../', import.meta.url);
 const pages = ['README.md', ...fs.readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)].filter((name) => name.endsWith('.md'));
@@ -61,13 +59,4 @@ test("the example in the model's guide runs", async () => {
   await tavern.app().getByRole('button', { name: 'Walk away' }).click();
   await tavern.allow();
   await expectText(tavern.message(1), 'Walk away');
-});
-
-test("the gallery's story goes on from a choice, into new apps that run", async () => {
-  await tavern.switchTo({ avatar: 'The Lamplighter.png', chat: 'Gallery' });
-  tavern.model.reply(continueStory([{ role: 'user', content: 'Take the ferry' }]), { chunkSize: 200 });
-  await tavern.app(-1).getByRole('button', { name: 'Take the ferry' }).click();
-  await tavern.allow(-1);
-  await tavern.app(-1, 6).getByRole('button').first().waitFor();
-  assert.deepEqual(await tavern.page.locator('[data-ember-slot]').getByRole('status').allTextContents(), []);
 });

@@ -180,12 +180,12 @@ test('the runtime recovers from a trap', async () => {
   await tavern.allow();
   await expectApps(['ash']);
   const frame = await tavern.block().locator('iframe').elementHandle();
-  // The binding reads each result with this, so the fault arrives as a trap would.
+  // Text goes into the binding through this, so the fault arrives as a trap would.
   await tavern.page.evaluate(() => {
-    const { decode } = TextDecoder.prototype;
-    TextDecoder.prototype.decode = function (...values) {
-      if (!new Error().stack.includes('ember-extension')) return decode.apply(this, values);
-      TextDecoder.prototype.decode = decode;
+    const { charCodeAt } = String.prototype;
+    String.prototype.charCodeAt = function (index) {
+      if (!this.startsWith('{"kind":"page"')) return charCodeAt.call(this, index);
+      String.prototype.charCodeAt = charCodeAt;
       throw new WebAssembly.RuntimeError('unreachable');
     };
     return SillyTavern.getContext().eventSource.emit('message_updated', 0);

@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 
+import { isFirefox } from './browser.mjs';
 import { eventually } from './wait.mjs';
 
 export const HOST_PERMISSIONS = ['host.submit', 'host.inject', 'host.generate', 'host.state.read', 'host.state.write'];
@@ -27,8 +28,17 @@ ${lines.join('\n')}
 root.append(out);`;
 }
 
-export function press(tavern, label, index) {
-  return tavern.app(index).getByRole('button', { name: label, exact: true }).click();
+export async function press(tavern, label, index) {
+  const button = tavern.app(index).getByRole('button', { name: label, exact: true });
+  if (!isFirefox) return button.click();
+  // In Firefox, Playwright cannot tell where a frame in a shadow root is.
+  const boxOf = (locator) => locator.evaluate((element) => element.getBoundingClientRect().toJSON());
+  await button.waitFor();
+  await tavern.idle();
+  await tavern.block(index).scrollIntoViewIfNeeded();
+  await tavern.page.waitForTimeout(700);
+  const [inner, outer] = [await boxOf(button), await boxOf(tavern.block(index).locator('iframe'))];
+  await tavern.page.mouse.click(outer.x + inner.x + inner.width / 2, outer.y + inner.y + inner.height / 2);
 }
 
 /** What the last press of a `buttons` app gave. */

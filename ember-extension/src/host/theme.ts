@@ -38,7 +38,7 @@ export function fontsOf({ fontFamily }: Theme): Promise<Font[]> {
 
 async function loadFamily(family: string): Promise<Font[]> {
   const addresses = new Map<string, URL>();
-  for (const { style, parentStyleSheet } of fontFaces([...document.styleSheets])) {
+  for (const { style, parentStyleSheet } of [...document.styleSheets].flatMap(fontFaces)) {
     const weight = { normal: '400', 400: '400', bold: '700', 700: '700' }[style.fontWeight || 'normal'];
     const source = /url\("?([^")]+)/.exec(style.getPropertyValue('src'))?.[1];
     if (!weight || !source || unquoted(style.fontFamily) !== family || style.fontStyle === 'italic') continue;
@@ -48,14 +48,16 @@ async function loadFamily(family: string): Promise<Font[]> {
   return Promise.all([...addresses].map(async ([weight, address]) => ({ family, weight, file: await (await fetch(address)).blob() })));
 }
 
-function fontFaces(sheets: (CSSStyleSheet | null)[]): CSSFontFaceRule[] {
-  const readable = sheets.filter((sheet) => sheet && new URL(sheet.href ?? location.href).origin === location.origin);
-  return readable.flatMap((sheet) =>
-    [...(sheet?.cssRules ?? [])].flatMap((rule) => {
-      if (rule instanceof CSSImportRule) return fontFaces([rule.styleSheet]);
+function fontFaces(sheet: CSSStyleSheet | null): CSSFontFaceRule[] {
+  try {
+    return [...(sheet?.cssRules ?? [])].flatMap((rule) => {
+      if (rule instanceof CSSImportRule) return fontFaces(rule.styleSheet);
       return rule instanceof CSSFontFaceRule ? [rule] : [];
-    }),
-  );
+    });
+  } catch {
+    // A sheet from another site, or one that failed to load, cannot be read.
+    return [];
+  }
 }
 
 function unquoted(name: string): string {

@@ -4,10 +4,11 @@ import type { Effect } from '../generated/protocol';
 
 const KEY = 'ember.suspects.v1';
 
-let record = { suspects: [] as string[], held: [] as string[] };
+let record: { suspects: string[]; held: string[] } | undefined;
 
+/** Only an earlier page's suspects count. This one is evidently not frozen. */
 export function heldApps(): string[] {
-  return localStorage.getItem(KEY)?.split(' ').filter(Boolean) ?? [];
+  return record?.held ?? localStorage.getItem(KEY)?.split(' ').filter(Boolean) ?? [];
 }
 
 export function recordSuspects({ suspects, held }: Extract<Effect, { kind: 'watch' }>): void {
@@ -22,5 +23,5 @@ export function watchPageLife(): void {
 }
 
 function write(inUse: boolean): void {
-  localStorage.setItem(KEY, [...record.held, ...(inUse ? record.suspects : [])].join(' '));
+  if (record) localStorage.setItem(KEY, [...record.held, ...(inUse ? record.suspects : [])].join(' '));
 }

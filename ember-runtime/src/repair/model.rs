@@ -33,10 +33,7 @@ pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> Report
     };
     text.push_str(&format!("\n{marker}{language}\n{body}\n{marker}"));
     Report::Question {
-        // The host also takes the backslash off `\{` and `\}`, which regular expressions need.
-        text: without_macros(&text)
-            .replace("\\{", "\\\u{200B}{")
-            .replace("\\}", "\\\u{200B}}"),
+        text: without_macros(&text),
         // The length that the user set for replies in a story is too short for code.
         tokens: (body.len() / 2 + 2_000).min(32_000),
     }
