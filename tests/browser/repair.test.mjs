@@ -37,22 +37,25 @@ test('a repair changes one block of one swipe, and rolls back to the exact bytes
 
 test('the model is asked only by the button, sees source and error alone, and runs no macro', async () => {
   const source = String.raw`const label = '{{setvar::leak::1}} <USER>'.replace(/\{\}/, '');` + '\nroot.appnd(label);';
-  await tavern.openChat([{ user: 'A private thought.' }, fence('js', source)]);
+  // The macro is only in the editor, since the host runs those in the chat whenever it counts tokens.
+  const written = fence('js', source.replace('setvar', 'plain'));
+  await tavern.openChat([{ user: 'A private thought.' }, written]);
   await tavern.block().getByRole('status').waitFor();
   await click(tavern.block(), 'Repair');
   const dialog = tavern.page.getByRole('dialog', { name: 'Repair' });
+  await editor(dialog).fill(source);
   assert.equal(tavern.model.requests.length, 0);
 
   tavern.model.reply(`Here:\n\n${fence('js', source.replace('appnd', 'append').replaceAll('{', '{\u200b'))}\n\nA typo.`);
   await click(dialog, 'Ask the model');
-  await expectText(dialog.locator('ins'), '2 + root.append(label);');
+  await expectText(dialog.locator('ins'), /2 \+ root\.append\(label\);$/);
   const asked = JSON.stringify(tavern.model.lastPrompt);
   assert.ok(tavern.model.lastPrompt.at(-1).content.replaceAll('\u200b', '').includes(source), asked);
   assert.match(asked, /line 2: .*appnd is not a function/);
   assert.doesNotMatch(asked, /private thought|Interactive blocks/);
   assert.equal(await tavern.command('/getvar leak'), '');
   assert.equal(await editor(dialog).inputValue(), source.replace('appnd', 'append'));
-  assert.deepEqual((await tavern.messages()).map(({ mes }) => mes), ['A private thought.', fence('js', source)]);
+  assert.deepEqual((await tavern.messages()).map(({ mes }) => mes), ['A private thought.', written]);
 });
 
 test('an answer that is cut off, has no code or fails leaves the source alone and says why', async () => {
