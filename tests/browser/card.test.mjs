@@ -125,3 +125,8 @@ test('full screen keeps the app running, and Escape leaves it', async () => {
   assert.equal(await tavern.app().getByLabel('Name').inputValue(), 'Mira');
   await expectFrames(tavern, 1);
 });
+
+test("static HTML has SillyTavern's icons", async () => {
+  await tavern.openChat([fence('html', '<style>p { margin: 0 }</style><p><i class="fa-solid fa-heart"></i> Health</p>')]);
+  assert.match(await tavern.block().locator('i').evaluate((icon) => getComputedStyle(icon, '::before').content), /\uf004/);
+});

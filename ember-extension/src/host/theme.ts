@@ -63,3 +63,15 @@ function fontFaces(sheet: CSSStyleSheet | null): CSSFontFaceRule[] {
 function unquoted(name: string): string {
   return name.trim().replaceAll('"', '');
 }
+
+let icons: CSSStyleSheet | undefined;
+
+/** The host's Font Awesome classes, which do not reach into a shadow root. In a layer, so that an author's rules win. */
+export function iconSheet(): CSSStyleSheet {
+  if (icons) return icons;
+  const sheets = [...document.styleSheets].filter(({ href }) => /\/css\/(fontawesome|solid|brands)\.min\.css$/.test(href ?? ''));
+  const rules = sheets.flatMap(({ cssRules }) => [...cssRules]).filter((rule) => !(rule instanceof CSSFontFaceRule));
+  icons = new CSSStyleSheet();
+  icons.replaceSync(`@layer icons{${rules.map(({ cssText }) => cssText).join('')}}`);
+  return icons;
+}

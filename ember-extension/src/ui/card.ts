@@ -4,6 +4,7 @@
 // permission, and so that other extensions do not take a failed app's source for a page to run.
 
 import type { AppCard, Card, Choice, Command, SlotId } from '../generated/protocol';
+import { iconSheet } from '../host/theme';
 import { hostState } from '../host/turns';
 import { t } from '../host/widgets';
 import { send } from '../runtime';
@@ -59,7 +60,9 @@ export class CardView {
       case 'static': {
         // Two elements, because rules inside a shadow root can restyle its host but not that one's parent.
         const host = h('div');
-        host.attachShadow({ mode: 'open' }).innerHTML = card.html;
+        const content = host.attachShadow({ mode: 'open' });
+        content.innerHTML = card.html;
+        if (card.html.includes('fa-')) content.adoptedStyleSheets = [iconSheet()];
         return this.#root.replaceChildren(h('div', { class: 'static' }, host));
       }
       case 'code':
