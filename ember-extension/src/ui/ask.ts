@@ -28,7 +28,7 @@ export function siteName(origin: string): string {
   return origin.replace(/^https:\/\//, '');
 }
 
-export function askPanel({ about }: Ask, title: string | null, answer: (choice: Choice) => void): HTMLElement {
+export function askPanel({ about }: Ask, answer: (choice: Choice) => void): HTMLElement {
   const [yes, no] = about.kind === 'oldMessage' ? [t`Send anyway`, t`Cancel`] : [t`Allow`, t`Deny`];
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
   if (about.kind === 'permissions' && about.always) buttons.push(button(t`Always in this chat`, () => answer('always')));
@@ -36,17 +36,17 @@ export function askPanel({ about }: Ask, title: string | null, answer: (choice: 
   setTimeout(() => buttons.forEach((each) => (each.disabled = false)), ARMING_MS);
 
   const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
-  return h('div', attributes, ...question(about, title), h('div', { class: 'buttons' }, ...buttons));
+  return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));
 }
 
-function question(about: About, title: string | null): Child[] {
+function question(about: About): Child[] {
   switch (about.kind) {
     case 'permissions': {
       const { permissions, origins, couldLeak } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
       const wishes = [...named.map(permissionWords), ...origins.map((origin) => t`contact ${siteName(origin)}`)];
       return [
-        h('p', {}, t`This app asks to:`, title && h('bdi', { class: 'title' }, title)),
+        h('p', {}, t`This app asks to:`),
         h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
         couldLeak && h('p', { class: 'caution' }, t`It reads your story and uses the internet, so it could send the story there.`),
       ];

@@ -107,8 +107,8 @@ export class CardView {
     if (changed(({ ask }) => ask)) {
       const { ask } = card;
       const answer = (choice: Choice): void => send({ kind: 'answer', slot: this.#slot, ask: ask?.number ?? 0, choice, host: hostState() });
-      this.#ask.replaceChildren(...present([ask && askPanel(ask, card.title, answer)]));
-      if (ask?.afterClick) this.#ask.scrollIntoView({ block: 'nearest' });
+      this.#ask.replaceChildren(...present([ask && askPanel(ask, answer)]));
+      if (ask?.afterClick) this.#ask.firstElementChild?.scrollIntoView({ block: 'nearest' });
     }
     if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
       const run = (command: Command): void => this.#command(command);
