@@ -170,6 +170,7 @@ impl Engine {
         let mut formatted = Formatted {
             text: String::new(),
             tokens: Vec::new(),
+            pattern: format!("{}(?:pending|[0-9a-f]{{24}})", self.blocks.prefix),
             left_to_helper,
             mark,
         };

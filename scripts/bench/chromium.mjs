@@ -10,6 +10,7 @@ import path from 'node:path';
 
 import { ensureBrowser } from '../lib/setup.mjs';
 
+const PATIENCE_MS = 150_000;
 const FLAGS = [
   '--headless',
   '--remote-debugging-pipe',
@@ -22,6 +23,7 @@ const FLAGS = [
 export class Chromium {
   #profile = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-bench-'));
   #process;
+  #exited;
   #waiting = new Map();
   #calls = 0;
   #session;
@@ -29,6 +31,7 @@ export class Chromium {
   /** `atStart` runs in the page before any of its scripts. */
   async open(url, atStart) {
     this.#process = spawn(ensureBrowser('chromium'), [...FLAGS, `--user-data-dir=${this.#profile}`, 'about:blank'], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
+    this.#exited = once(this.#process, 'exit');
     let rest = '';
     this.#process.stdio[4].setEncoding('utf8').on('data', (chunk) => {
       const parts = (rest + chunk).split('\0');
@@ -46,7 +49,7 @@ export class Chromium {
 
   async close() {
     this.#send('Browser.close').catch(() => undefined);
-    await once(this.#process, 'exit');
+    await this.#exited;
     fs.rmSync(this.#profile, { recursive: true, force: true, maxRetries: 5 });
   }
 
@@ -86,7 +89,12 @@ export class Chromium {
   async #send(method, params = {}, sessionId) {
     const id = ++this.#calls;
     this.#process.stdio[3].write(`${JSON.stringify({ id, method, params, sessionId })}\0`);
-    const { result, error } = await new Promise((resolve) => this.#waiting.set(id, resolve));
+    let timer;
+    const { result, error } = await new Promise((resolve) => {
+      this.#waiting.set(id, resolve);
+      timer = setTimeout(resolve, PATIENCE_MS, { error: { message: `no answer to ${JSON.stringify(params).slice(0, 80)}` } }).unref();
+    });
+    clearTimeout(timer);
     this.#waiting.delete(id);
     if (error) throw new Error(`${method}: ${error.message}`);
     return result;

@@ -3,6 +3,7 @@
 /* global bench */
 
 export function instrument() {
+  performance.setResourceTimingBufferSize(5000);
   const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const slots = () => [...document.querySelectorAll('#chat [data-ember-slot]')];
   globalThis.bench = {
@@ -34,8 +35,9 @@ export function instrument() {
 }
 
 export async function whenReady() {
-  const ready = () => globalThis.SillyTavern?.getContext?.().onlineStatus;
-  while (!ready() || ready() === 'no_connection') await new Promise((resolve) => setTimeout(resolve, 100));
+  while (document.readyState !== 'complete') await new Promise((resolve) => setTimeout(resolve, 100));
+  const host = await import('/script.js');
+  while (host.online_status === 'no_connection') await new Promise((resolve) => setTimeout(resolve, 100));
   const { eventSource, eventTypes } = SillyTavern.getContext();
   await new Promise((resolve) => eventSource.once(eventTypes.APP_READY, resolve));
   while (globalThis.Ember?.phase === 'starting') await new Promise((resolve) => setTimeout(resolve, 100));

@@ -49,7 +49,7 @@ test('code nested almost to the limit runs, and past it is refused with the reas
     nested('`${', '}`', 195),
     nested('(function(){return ', '})()', 95),
     nested('root.x=', '', 780),
-    nested('', '.toString()', 490),
+    nested('', ' .toString()', 490),
     `${'if (!root); else '.repeat(390)}root.append(1);`,
   ];
   await tavern.openChat([fence('js', deepest.join('\n')), fence('js', nested('[', ']', 100_000))]);

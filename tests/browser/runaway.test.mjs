@@ -24,8 +24,8 @@ root.append(all.find(({ reason }) => reason).reason.message);`;
   await expectNeighbour(1);
 });
 
-test('a flood of storage writes stops its app alone, and a huge height is capped', async () => {
-  const flood = `root.append('x'); setInterval(() => { for (let line = 0; line < 2000; line++) localStorage.n = line; });`;
+test('a flood that goes on stops its app alone, and a huge height is capped', async () => {
+  const flood = `root.append('x'); setInterval(() => { for (let call = 0; call < 500; call++) ember.generate().catch(() => {}); }, 20);`;
   await tavern.openChat([fence('js', `root.style.height = '1e6px'; root.append('tall');`), fence('js', flood), NEIGHBOUR]);
   await tavern.block(1).getByText('too many calls and log lines').waitFor();
   await eventually(async () => assert.equal(await tavern.block(0).locator('iframe').evaluate((frame) => frame.offsetHeight), 20_000));

@@ -14,7 +14,7 @@ export const PENDING_ATTRIBUTE = 'data-ember-pending';
 /** What a stream had really delivered when it last wrote a message's text. */
 const arrivals = new WeakMap<Message, { mes: string; received: string }>();
 /** The two hooks run back to back for one message. */
-let between: { tokens: string[]; streaming: boolean } | undefined;
+let between: { tokens: string[]; pattern: string; streaming: boolean } | undefined;
 let leftToHelper = false;
 
 export function hookFormatter(): void {
@@ -52,19 +52,20 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   if (!formatted) return text;
   if (formatted.mark) markMessage(index, formatted.mark);
   ({ leftToHelper } = formatted);
-  if (formatted.tokens.length > 0) between = { tokens: formatted.tokens, streaming };
+  if (formatted.tokens.length > 0) between = { tokens: formatted.tokens, pattern: formatted.pattern, streaming };
   return formatted.text;
 }
 
 function placeSlots(html: string): string {
   if (!between) return html;
-  const { tokens, streaming } = between;
+  const { pattern, streaming } = between;
+  const tokens = new Set(between.tokens);
   between = undefined;
   // Markdown makes a paragraph of a token, or a code block if it was indented.
-  const token = `(${[...new Set(tokens)].join('|')})`;
+  const token = `(${pattern})`;
   const placed = new RegExp(`<p>${token}</p>|<pre><code>\\s*${token}\\s*</code></pre>|${token}`, 'g');
-  return html.replace(placed, (_, inParagraph?: string, inCode?: string, bare?: string) => {
-    const attribute = streaming ? PENDING_ATTRIBUTE : `${SLOT_ATTRIBUTE}=${inParagraph ?? inCode ?? bare}`;
-    return `<span ${attribute}></span>`;
+  return html.replace(placed, (match, inParagraph?: string, inCode?: string) => {
+    const found = inParagraph ?? inCode ?? match;
+    return tokens.has(found) ? `<span ${streaming ? PENDING_ATTRIBUTE : `${SLOT_ATTRIBUTE}=${found}`}></span>` : match;
   });
 }

@@ -63,6 +63,8 @@ wire! {
         pub text: String,
         /// Single words, which pass through Markdown unchanged.
         pub tokens: Vec<String>,
+        /// A regular expression that any token of this page matches.
+        pub pattern: String,
         /// A new mark for the message.
         pub mark: Option<Mark>,
         /// The user has left this message's front ends to Tavern Helper.
