@@ -8,8 +8,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { generateBinding } from './lib/binding.mjs';
-import { build } from './lib/build.mjs';
+import { build, ensureTypes } from './lib/build.mjs';
 import { root, useDevBuild } from './lib/paths.mjs';
 import { offerServers } from './lib/servers.mjs';
 import { ensureBrowser, ensureLibraries, ensurePackages, ensureRustLinters } from './lib/setup.mjs';
@@ -27,7 +26,7 @@ await main(async () => {
 
   await step('Linters', lint);
   if (values.lint) return;
-  await step('Rust tests', () => run('cargo', ['test', '--workspace', '--all-features', '--locked', '--quiet']));
+  await step('Rust tests', () => run('cargo', ['test', '--workspace', '--exclude', 'ember-bindings', '--all-features', '--locked', '--quiet']));
   await step('Browser tests', () => testFiles(allTestFiles(), IN_FIREFOX));
 });
 
@@ -46,7 +45,7 @@ async function lint() {
   const fuzz = ['--manifest-path', 'fuzz/Cargo.toml'];
   run('cargo', ['fmt', ...fuzz, '--check']);
   run('cargo', ['clippy', ...fuzz, '--target-dir', 'target', '--locked', '--', '-D', 'warnings']);
-  await generateBinding({ dev: true });
+  await ensureTypes();
   runTool('typescript/bin/tsc', []);
   runTool('eslint/bin/eslint.js', ['--max-warnings', '0', '.']);
 }

@@ -8,14 +8,14 @@ import path from 'node:path';
 import { devDist, dist, libraries, root, useDevBuild } from './paths.mjs';
 import { WASM_TARGET, ensureLibraries } from './setup.mjs';
 import { Problem, run } from './shell.mjs';
-import { HASH_FILE, sourceHash } from './sources.mjs';
+import { isCurrent } from './sources.mjs';
 
 const FILES = ['manifest.json', 'README.md', 'CHANGELOG.md', 'SECURITY.md', 'LICENSE-APACHE', 'LICENSE-MIT', 'docs'];
 
 /** Writes `ember-VERSION.tar.gz`, which unpacks to the folder `ember`, and gives its path. */
 export function writeArchive(outFolder) {
   const build = useDevBuild ? devDist : dist;
-  if (!useDevBuild && fs.readFileSync(path.join(build, HASH_FILE), 'utf8').trim() !== sourceHash()) {
+  if (!useDevBuild && !isCurrent(build)) {
     throw new Problem('ember-extension/dist is older than its sources. Run: npm run build');
   }
   ensureLibraries();

@@ -5,16 +5,20 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { isFirefox } from '../support/browser.mjs';
 import { DISRUPTIVE, NAVIGATION, QUIET, attempt, partsFor } from '../support/channels.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { startListener } from '../support/listener.mjs';
 
 const tavern = useTavern({ profile: true });
 
+/** Ways that cause no traffic in Firefox even from an ordinary frame. */
+const NOT_IN_FIREFOX = ['WebRTC under its old name', 'an xml-stylesheet instruction'];
+
 /** Gives each channel a listener and the markup that tries it. */
 function prepare(channels, toMarkup) {
   return Promise.all(
-    Object.entries(channels).map(async ([name, channel]) => {
+    Object.entries(channels).filter(([name]) => !(isFirefox && NOT_IN_FIREFOX.includes(name))).map(async ([name, channel]) => {
       const listener = await startListener();
       return { name, listener, markup: toMarkup(channel, listener) };
     }),
@@ -23,6 +27,7 @@ function prepare(channels, toMarkup) {
 
 const asScript = (code, listener) => `<script>${attempt(code, listener)}</script>`;
 const heard = (trials) => trials.filter(({ listener }) => listener.contacts > 0).map(({ name }) => name);
+const unheard = (trials) => trials.filter(({ listener }) => listener.contacts === 0).map(({ name }) => name);
 const documents = (trials, together) => (together ? [trials.map(({ markup }) => markup).join('')] : trials.map(({ markup }) => markup));
 
 async function control(trials, together) {
@@ -31,7 +36,7 @@ async function control(trials, together) {
   await page.evaluate((sources) => {
     for (const source of sources) document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: `<body>${source}` }));
   }, documents(trials, together));
-  await eventually(() => assert.deepEqual(heard(trials), trials.map(({ name }) => name), 'the control must be noticed'));
+  await eventually(() => assert.deepEqual(unheard(trials), [], 'the control must be noticed'));
   await page.close();
 }
 
@@ -79,5 +84,7 @@ test('nor does any markup', async () => {
 test('an app that navigates its frame sends no request, and is stopped', async () => {
   const trials = await tryChannels(NAVIGATION, asScript);
   assert.deepEqual(trials.map(({ listener }) => listener.bytes), trials.map(() => 0));
-  assert.equal(await tavern.page.locator('[data-ember-slot] iframe').count(), 0);
+  // Firefox does not even connect, and its sandbox ignores a refresh, so that app goes on.
+  if (isFirefox) assert.deepEqual(heard(trials), []);
+  assert.equal(await tavern.page.locator('[data-ember-slot] iframe').count(), isFirefox ? 1 : 0);
 });

@@ -17,7 +17,13 @@ const headless = process.env.EMBER_HEADED !== '1';
 function launchOptions(args = []) {
   if (isFirefox) {
     // This channel drives an ordinary Firefox, over WebDriver BiDi.
-    const firefoxUserPrefs = { 'network.dns.forceResolve': '127.0.0.1', 'network.proxy.type': 0, 'media.peerconnection.ice.loopback': true };
+    const firefoxUserPrefs = {
+      'network.dns.forceResolve': '127.0.0.1',
+      'network.proxy.type': 0,
+      'media.peerconnection.ice.loopback': true,
+      // Automation turns connection hints off, and people's browsers have them on.
+      'network.http.speculative-parallel-limit': 20,
+    };
     return { channel: 'moz-firefox', executablePath: ensureBrowser('firefox'), headless, firefoxUserPrefs };
   }
   const rules = [...LOOPBACK_NAMES.map((name) => `MAP ${name} 127.0.0.1`), 'MAP * ~NOTFOUND', 'EXCLUDE 127.0.0.1'];
