@@ -28,12 +28,6 @@ export function isCurrent(folder) {
   return isStamped(path.join(folder, HASH_FILE), `${sourceHash()}\n`);
 }
 
-/** Whether the build in this folder was made from the sources as they are now. */
-export function isCurrent(build) {
-  const file = path.join(build, HASH_FILE);
-  return fs.existsSync(file) && fs.readFileSync(file, 'utf8').trim() === sourceHash();
-}
-
 function rustSources() {
   const crates = fs.readdirSync(root).filter((name) => fs.existsSync(path.join(root, name, 'Cargo.toml')));
   const ours = crates.filter((name) => name.startsWith('ember-'));
