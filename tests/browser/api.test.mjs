@@ -58,7 +58,8 @@ test('a group in which nobody can speak refuses to generate, and keeps the draft
 
 test('submitted text is neither a command nor a macro', async () => {
   const text = '/setvar key=a 1 | {{setvar::b::2}} {{user}} \\{\\{char}} <USER>';
-  await tavern.openChat(['Hello.', declared(buttons({ Send: `ember.submit({ text: ${JSON.stringify(text)}, generate: true })` }))]);
+  // Encoded, because SillyTavern expands the macros in a character's message, source included.
+  await tavern.openChat(['Hello.', declared(buttons({ Send: `ember.submit({ text: atob('${btoa(text)}'), generate: true })` }))]);
   await press(tavern, 'Send');
   await tavern.allow();
   await expectText(output(tavern), /"generated":true/);
