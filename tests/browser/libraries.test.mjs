@@ -105,7 +105,7 @@ document.head.append(script);</script>`)]);
 
   test("Font Awesome's icons have their font", async () => {
     await tavern.openChat([fence('html', '<i class="fa-solid fa-heart"></i><i class="fab fa-github"></i><script>0</script>')]);
-    const loaded = () => [...document.fonts].filter((face) => face.status === 'loaded').map((face) => face.family.replaceAll('"', '')).sort();
+    const loaded = () => [...document.fonts].filter((face) => face.status === 'loaded').flatMap((face) => face.family.match(/Font Awesome[^"]*/) ?? []).sort();
     await eventually(async () => assert.deepEqual(await (await tavern.appFrame()).evaluate(loaded), ['Font Awesome 6 Brands', 'Font Awesome 6 Free']));
   });
 
