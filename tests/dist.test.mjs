@@ -22,8 +22,7 @@ test('the committed build names no folder of the machine that made it', options,
   }
 });
 
-// The target is 1.8 MB, which docs/performance.md reports as missed. This keeps the gap from widening.
-test('the code loaded at start does not grow past 2.3 MB', options, () => {
+test('the code loaded at start is at most 1.8 MB', options, () => {
   const bytes = ['index.js', 'ember.css', 'ember_wasm_bg.wasm'].reduce((sum, name) => sum + read(name).length, 0);
-  assert.ok(bytes <= 2_300_000, `it is ${bytes} bytes`);
+  assert.ok(bytes <= 1_800_000, `it is ${bytes} bytes`);
 });

@@ -2,9 +2,10 @@
 //!
 //! They belong in the user's settings and never in a chat file, which strangers can write.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use ember_format::Permission;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{Action, Answer, Authorized, Denial, Need, Question, Subject, Verdict};
@@ -30,7 +31,7 @@ pub struct Decision {
     pub permissions: BTreeSet<Permission>,
     /// The answer for the set. `None` while standing rules have made asking needless.
     pub allowed: Option<bool>,
-    pub origins: BTreeMap<String, bool>,
+    pub origins: IndexMap<String, bool>,
     pub title: String,
     /// Milliseconds since the epoch.
     pub at: u64,
@@ -192,7 +193,7 @@ impl Grants {
     /// Everything still open about this app, so that one answer covers it.
     fn question(&self, subject: &Subject, need: Need) -> Question {
         let open = |need: Need| self.decide(subject, &need).is_none();
-        let mut origins: BTreeSet<String> = (subject.origins.iter())
+        let mut origins: IndexSet<String> = (subject.origins.iter())
             .filter(|origin| open(Need::Origin(origin.to_string())))
             .take(MAX_ORIGINS - 1)
             .cloned()
@@ -255,7 +256,7 @@ impl Decision {
             message: subject.message.clone(),
             permissions: subject.permissions.clone(),
             allowed: None,
-            origins: BTreeMap::new(),
+            origins: IndexMap::new(),
             title: subject.title.clone(),
             at: 0,
         }

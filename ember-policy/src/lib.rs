@@ -31,6 +31,7 @@ mod grants;
 use std::collections::BTreeSet;
 
 use ember_format::Permission;
+use indexmap::IndexSet;
 
 pub use click::{CLICK_LIFETIME_MS, Clicks, Privilege};
 pub use grants::{Decision, Grants, MAX_DECISIONS, MAX_ORIGINS, Rule};
@@ -45,7 +46,7 @@ pub struct Subject {
     /// Declared or inferred. Nothing outside this set can be granted.
     pub permissions: BTreeSet<Permission>,
     /// The origins that the source names.
-    pub origins: BTreeSet<String>,
+    pub origins: IndexSet<String>,
     /// Standing rules cover only what a character wrote.
     pub from_character: bool,
     /// Whether the app sees any of the story, which it could then send out.
@@ -104,7 +105,7 @@ pub enum Verdict<A> {
 pub struct Question {
     /// The app's whole set, or nothing when only an origin is new.
     pub permissions: BTreeSet<Permission>,
-    pub origins: BTreeSet<String>,
+    pub origins: IndexSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use ember_format::Permission::{self, ChatRead, Inject, NetworkFetch, Submit};
 use ember_policy::{
     Answer, CLICK_LIFETIME_MS, Clicks, Denial, Grants, MAX_DECISIONS, MAX_ORIGINS, Need, Privilege,
@@ -87,14 +85,13 @@ fn a_change_in_digest_chat_message_or_permissions_asks_again() {
 #[test]
 fn one_answer_covers_the_set_and_its_named_origins_and_no_other() {
     let mut grants = Grants::default();
-    let origins = BTreeSet::from(["https://maps.example".to_owned()]);
     let subject = Subject {
-        origins: origins.clone(),
+        origins: ["https://maps.example".to_owned()].into(),
         ..app(&[Submit, Inject, NetworkFetch])
     };
     assert_eq!(
         answer(&mut grants, &subject, SEND, Answer::Allow).origins,
-        origins
+        subject.origins
     );
     assert_eq!(
         outcome(&grants, &subject, Need::Permission(Inject)),

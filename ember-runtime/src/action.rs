@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::helper::{self, Change};
 use crate::limits;
-use crate::protocol::{Request, Step};
+use crate::protocol::{self, Request, Step};
 use crate::refusal::Refusal;
 use crate::state::Scope;
 use crate::text::{clipped, utf16_len};
@@ -67,7 +67,7 @@ impl Action {
                 limits::MESSAGE
             ));
         }
-        let request = serde_json::from_str(json)
+        let request = protocol::from_json(json)
             .or_else(|error| invalid(clipped(&format!("this call is malformed: {error}"))))?;
         Ok(match request {
             Request::Submit { args } => {

@@ -5,12 +5,13 @@
 //! reading the code of apps that nobody scrolls to.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use ember_broker::Rules;
 use ember_format::code::{self, Analysis};
 use ember_format::{Artifact, Block, Form};
+use indexmap::IndexSet;
 
 use crate::Engine;
 use crate::breadcrumb::reading;
@@ -52,7 +53,7 @@ pub(crate) struct Parsed {
     pub digest: String,
     pub analysis: Analysis,
     /// Those of the source's origins that the broker would serve, as the broker spells them.
-    pub origins: BTreeSet<String>,
+    pub origins: IndexSet<String>,
 }
 
 impl Found {

@@ -159,7 +159,7 @@ impl Engine {
         if let Some(turn) = self.turn.take_if(|turn| turn.call == call) {
             return self.advance_turn(turn, outcome, host);
         }
-        let Some(Running { session, job }) = self.running.remove(&call) else {
+        let Some(Running { session, job }) = self.running.shift_remove(&call) else {
             return;
         };
         match (job, outcome) {

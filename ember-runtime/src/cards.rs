@@ -1,8 +1,7 @@
 //! Works out what each card shows.
 
-use std::collections::BTreeSet;
-
 use ember_policy::Question;
+use indexmap::IndexSet;
 
 use crate::Engine;
 use crate::asks::{Asking, Matter};
@@ -96,7 +95,7 @@ impl Engine {
             }
             Matter::OldMessage { text } => About::OldMessage { text: text.clone() },
             Matter::Download => {
-                let (libraries, origins): (BTreeSet<_>, BTreeSet<_>) =
+                let (libraries, origins): (IndexSet<_>, IndexSet<_>) =
                     (self.files.to_download(session))
                         .filter_map(|it| {
                             Some((it.title.clone(), self.rules.origin(it.cdn.as_ref()?).ok()?))

@@ -45,9 +45,7 @@ impl Engine {
 
     pub(crate) fn close_chat(&mut self) {
         self.settle_storage(true);
-        while let Some((&id, _)) = self.sessions.first_key_value() {
-            self.end_session(id);
-        }
+        self.end_sessions(self.sessions.keys().copied().collect());
         self.slots.clear();
         self.chat = None;
         if let Some(turn) = &mut self.turn {

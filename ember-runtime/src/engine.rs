@@ -4,10 +4,11 @@
 //! timer) is worked out afterwards in [`Engine::settle`], in one place, so no order of events
 //! can leave a frame or a piece of prompt behind.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use ember_broker::Rules;
+use indexmap::IndexMap;
 
 use crate::blocks::Blocks;
 use crate::chat::Chat;
@@ -30,10 +31,10 @@ pub struct Engine {
     pub(crate) own_host: String,
     pub(crate) blocks: Blocks,
     pub(crate) chat: Option<Chat>,
-    pub(crate) slots: BTreeMap<SlotId, Slot>,
-    pub(crate) sessions: BTreeMap<SessionId, Session>,
+    pub(crate) slots: HashMap<SlotId, Slot>,
+    pub(crate) sessions: IndexMap<SessionId, Session>,
     /// The calls that end when the extension reports `Done`, and whose they are.
-    pub(crate) running: BTreeMap<CallId, Running>,
+    pub(crate) running: IndexMap<CallId, Running>,
     pub(crate) turn: Option<Turn>,
     pub(crate) prompts: Prompts,
     pub(crate) files: Files,
@@ -74,9 +75,9 @@ impl Engine {
             own_host: setup.own_host,
             blocks: Blocks::new(setup.secret, setup.crashed_on),
             chat: None,
-            slots: BTreeMap::new(),
-            sessions: BTreeMap::new(),
-            running: BTreeMap::new(),
+            slots: HashMap::new(),
+            sessions: IndexMap::new(),
+            running: IndexMap::new(),
             turn: None,
             prompts: Prompts::default(),
             files: Files::default(),

@@ -1,8 +1,7 @@
 //! Gets the library files that an app needs: installed, cached, or downloaded after asking.
 
-use std::collections::BTreeMap;
-
 use ember_format::page::LibraryUse;
+use indexmap::IndexMap;
 
 use crate::Engine;
 use crate::asks::Matter;
@@ -11,7 +10,7 @@ use crate::session::{Session, SessionId};
 
 /// What is known of each file. `None` while it loads.
 #[derive(Default)]
-pub(crate) struct Files(BTreeMap<String, Option<FileOutcome>>);
+pub(crate) struct Files(IndexMap<String, Option<FileOutcome>>);
 
 impl Files {
     pub fn loaded(&mut self, file: String, outcome: FileOutcome) {

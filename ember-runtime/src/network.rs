@@ -83,7 +83,7 @@ impl Engine {
     }
 
     pub(crate) fn abort_fetch(&mut self, id: SessionId, call: CallId) {
-        self.running.remove(&call);
+        self.running.shift_remove(&call);
         self.effects.push(Effect::AbortFetch { call });
         self.leave_queue(id, call);
     }
@@ -119,7 +119,7 @@ impl Engine {
                     headers: request.headers().to_vec(),
                 }),
                 Step::Abort(call, refusal) => {
-                    self.running.remove(&call);
+                    self.running.shift_remove(&call);
                     self.effects.push(Effect::AbortFetch { call });
                     self.reject(Some(id), call, &refusal.into());
                 }

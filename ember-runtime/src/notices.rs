@@ -3,7 +3,7 @@
 use crate::Engine;
 use crate::limits;
 use crate::log::Topic;
-use crate::protocol::{Effect, FrameId, Input, Notice, Trouble};
+use crate::protocol::{self, Effect, FrameId, Input, Notice, Trouble};
 use crate::session::SessionId;
 use crate::text::clipped;
 
@@ -31,7 +31,7 @@ impl Engine {
         let Some(id) = self.hear(frame, input) else {
             return;
         };
-        let Ok(notice) = serde_json::from_str(json) else {
+        let Ok(notice) = protocol::from_json(json) else {
             return self.record(
                 id,
                 Topic::Refusal,

@@ -3,7 +3,7 @@
 //! Several of the host's actions fire no event, so the page is the truth: a session exists
 //! exactly while its token is there.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::Engine;
@@ -79,10 +79,7 @@ impl Engine {
             self.reconcile_message(message, page.external_media, &mut before, &mut unclaimed);
         }
         ended.extend(unclaimed.into_values());
-        ended.sort_unstable();
-        for id in ended {
-            self.end_session(id);
-        }
+        self.end_sessions(ended);
         drop(before);
         self.blocks.sweep(self.now);
         self.find_eager();
@@ -93,7 +90,7 @@ impl Engine {
         &mut self,
         message: &MessageView,
         external_media: bool,
-        before: &mut BTreeMap<SlotId, Slot>,
+        before: &mut HashMap<SlotId, Slot>,
         unclaimed: &mut HashMap<SessionKey, SessionId>,
     ) {
         let mut redraw = false;
@@ -196,9 +193,12 @@ impl Engine {
         }
     }
 
-    pub(crate) fn end_session(&mut self, id: SessionId) {
-        self.unmount(id);
-        self.sessions.remove(&id);
+    pub(crate) fn end_sessions(&mut self, mut ids: Vec<SessionId>) {
+        ids.sort_unstable();
+        for &id in &ids {
+            self.unmount(id);
+        }
+        self.sessions.retain(|id, _| ids.binary_search(id).is_err());
     }
 
     pub(crate) fn flag_slots(

@@ -3,13 +3,13 @@
 //! A session outlives its frame, so that scrolling away leaves the prompt as it was.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use ember_broker::Queue;
 use ember_format::Permission;
 use ember_format::page::Page;
 use ember_policy::{Clicks, Subject};
+use indexmap::{IndexMap, IndexSet};
 
 use crate::asks::{Asking, Waiting};
 use crate::blocks::Found;
@@ -58,7 +58,7 @@ pub(crate) struct Session {
     /// The position of the last message that this app sent, or is about to.
     pub spoke_at: Option<usize>,
 
-    pub injections: BTreeMap<String, Injection>,
+    pub injections: IndexMap<String, Injection>,
     pub ask: Option<Asking>,
     pub trouble: Option<Trouble>,
     pub height: Option<u32>,
@@ -76,9 +76,9 @@ pub(crate) struct Frame {
     pub waiting: Vec<Waiting>,
     pub queue: Queue<CallId>,
     /// Addresses found in the font stylesheets that this frame loaded.
-    pub fonts: BTreeSet<String>,
+    pub fonts: IndexSet<String>,
     /// The wording of each refusal that the user caused.
-    pub denials: BTreeSet<String>,
+    pub denials: IndexSet<String>,
     /// A call that no click will repeat was denied, so a later Allow needs a restart.
     pub missed_a_call: bool,
 }
@@ -105,7 +105,7 @@ impl Session {
             reloads: 0,
             touched: None,
             spoke_at: None,
-            injections: BTreeMap::new(),
+            injections: IndexMap::new(),
             ask: None,
             trouble: cut_off.then_some(Trouble::CutOff),
             height: None,
@@ -154,8 +154,8 @@ impl Frame {
             messages: Budget::new(limits::MESSAGES),
             waiting: Vec::new(),
             queue: Queue::default(),
-            fonts: BTreeSet::new(),
-            denials: BTreeSet::new(),
+            fonts: IndexSet::new(),
+            denials: IndexSet::new(),
             missed_a_call: false,
         }
     }

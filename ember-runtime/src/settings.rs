@@ -1,8 +1,7 @@
 //! What Ember keeps in the user's settings: `{ version, options, grants, library }`.
 
-use std::collections::BTreeSet;
-
 use ember_policy::Grants;
+use indexmap::IndexSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,7 +10,7 @@ use crate::Engine;
 use crate::legacy;
 use crate::library::Library;
 use crate::prompts::GUIDE;
-use crate::protocol::{Effect, Report, Warning, wire};
+use crate::protocol::{Effect, Report, Warning, from_value, wire};
 
 const VERSION: u32 = 1;
 
@@ -37,9 +36,9 @@ wire! {
         /// `None` follows the built-in text as it improves.
         pub guide_text: Option<String>,
         /// The avatars of the characters whose prompts go without the guide.
-        pub guide_off_for: BTreeSet<String>,
+        pub guide_off_for: IndexSet<String>,
         /// The avatars of the characters whose front ends Tavern Helper runs, without a sandbox.
-        pub left_to_helper: BTreeSet<String>,
+        pub left_to_helper: IndexSet<String>,
     }
 }
 
@@ -52,8 +51,8 @@ impl Default for Options {
             plain_buttons: true,
             guide: true,
             guide_text: None,
-            guide_off_for: BTreeSet::new(),
-            left_to_helper: BTreeSet::new(),
+            guide_off_for: IndexSet::new(),
+            left_to_helper: IndexSet::new(),
         }
     }
 }
@@ -161,5 +160,5 @@ impl Engine {
 fn section<T: DeserializeOwned + Default>(stored: &Value, name: &str) -> Option<T> {
     stored
         .get(name)
-        .map_or_else(|| Some(T::default()), |value| T::deserialize(value).ok())
+        .map_or_else(|| Some(T::default()), |value| from_value(value).ok())
 }

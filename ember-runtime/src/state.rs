@@ -7,8 +7,7 @@
 //!
 //! The owner is the app's id, or `<stamp>#<place in its message>` when it has none.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use crate::Engine;
@@ -29,10 +28,10 @@ const SAVED: &str = r#"{"saved":true}"#;
 
 impl Chat {
     /// The values that this app sees, as JSON text.
-    pub fn state_of(&self, session: &Session, scope: Scope) -> BTreeMap<&str, &str> {
+    pub fn state_of(&self, session: &Session, scope: Scope) -> IndexMap<&str, &str> {
         let prefix = prefix(session, scope);
         if scope == Scope::Chat {
-            let own: BTreeMap<_, _> = self.store.under(&prefix).collect();
+            let own: IndexMap<_, _> = self.store.under(&prefix).collect();
             return match own.is_empty() {
                 true => self.earlier_values(session),
                 false => own,

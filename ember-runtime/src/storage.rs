@@ -1,6 +1,6 @@
 //! The `localStorage` and `sessionStorage` that the apps of one chat share.
 
-use std::collections::BTreeMap;
+use indexmap::IndexMap;
 
 use crate::Engine;
 use crate::limits;
@@ -24,7 +24,7 @@ pub(crate) struct WebStorage {
 
 #[derive(Default)]
 struct Items {
-    values: BTreeMap<String, String>,
+    values: IndexMap<String, String>,
     size: usize,
 }
 
@@ -33,7 +33,7 @@ impl WebStorage {
         let stored = store
             .get(KEY)
             .and_then(|json| serde_json::from_str(json).ok());
-        let values: BTreeMap<String, String> = stored.unwrap_or_default();
+        let values: IndexMap<String, String> = stored.unwrap_or_default();
         let size = values
             .iter()
             .map(|(key, value)| utf16_len(key) + utf16_len(value))
@@ -71,7 +71,7 @@ impl Items {
         self.size = size;
         let before = match value {
             Some(value) => self.values.insert(key.clone(), value.clone()),
-            None => self.values.remove(key),
+            None => self.values.swap_remove(key),
         };
         Some(before.as_ref() != value)
     }

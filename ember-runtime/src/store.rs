@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::protocol::{CallId, Effect, Entry, Millis};
+use crate::protocol::{CallId, Effect, Entry, Millis, from_value};
 
 const VERSION: u32 = 1;
 
@@ -27,7 +28,7 @@ struct Stored {
 
 impl Store {
     pub fn load(stored: &Value) -> Self {
-        match Stored::deserialize(stored) {
+        match from_value(stored) {
             Ok(Stored {
                 version: VERSION,
                 entries,
@@ -49,7 +50,7 @@ impl Store {
 
     pub fn replay(
         &mut self,
-        journal: BTreeMap<String, Entry>,
+        journal: IndexMap<String, Entry>,
         from_server: bool,
         effects: &mut Vec<Effect>,
     ) {

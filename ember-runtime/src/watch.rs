@@ -3,7 +3,7 @@
 //! A frozen page cannot write anything down, so the suspects are on record beforehand. A page
 //! that closes in good order takes the record back.
 
-use std::collections::BTreeSet;
+use indexmap::IndexSet;
 
 use crate::Engine;
 use crate::protocol::{Effect, Millis};
@@ -15,7 +15,7 @@ const TURN_MS: Millis = 400;
 const OVERDUE_MS: Millis = 5_000;
 
 pub(crate) struct Watch {
-    held: BTreeSet<String>,
+    held: IndexSet<String>,
     on_record: Option<(Vec<String>, Vec<String>)>,
 }
 
@@ -32,7 +32,7 @@ impl Watch {
     }
 
     pub fn release(&mut self, digest: &str) {
-        self.held.remove(digest);
+        self.held.shift_remove(digest);
     }
 }
 

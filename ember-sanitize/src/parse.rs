@@ -6,7 +6,7 @@
 //! tree builder, and the source is fed in small pieces.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use html5ever::interface::{Tracer, TreeSink, create_element};
 use html5ever::tendril::StrTendril;
@@ -105,7 +105,7 @@ struct Seen {
     a_token: Cell<bool>,
     a_page_tag: Cell<bool>,
     tags: Cell<usize>,
-    made_up_names: RefCell<BTreeSet<LocalName>>,
+    made_up_names: RefCell<HashSet<LocalName>>,
     /// At the last census: the open elements plus the formatting elements awaiting reopening.
     held: Cell<usize>,
     /// At the last census: those formatting elements and their attributes.

@@ -9,7 +9,8 @@
 //! assert!(effects.contains("ember.submit"), "the first effects hold the model's guide");
 //! ```
 
-use serde_json::{from_str, to_string};
+use ember_runtime::protocol::from_json;
+use serde_json::to_string;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -19,19 +20,19 @@ pub struct Engine(ember_runtime::Engine);
 impl Engine {
     #[wasm_bindgen(constructor)]
     pub fn new(setup: &str) -> Result<Engine, JsError> {
-        Ok(Self(ember_runtime::Engine::new(from_str(setup)?)))
+        Ok(Self(ember_runtime::Engine::new(from_json(setup)?)))
     }
 
     /// Takes an `Event` and gives a list of `Effect`s.
     pub fn step(&mut self, event: &str, now: f64) -> Result<String, JsError> {
-        Ok(to_string(&self.0.step(from_str(event)?, now as u64))?)
+        Ok(to_string(&self.0.step(from_json(event)?, now as u64))?)
     }
 
     /// Takes a `Formatting` and gives a `Formatted` or null.
     pub fn format(&mut self, text: &str, message: &str, now: f64) -> Result<String, JsError> {
         Ok(to_string(&self.0.format(
             text,
-            &from_str(message)?,
+            &from_json(message)?,
             now as u64,
         ))?)
     }

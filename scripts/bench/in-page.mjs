@@ -39,7 +39,8 @@ export async function whenReady() {
   const host = await import('/script.js');
   while (host.online_status === 'no_connection') await new Promise((resolve) => setTimeout(resolve, 100));
   const { eventSource, eventTypes } = SillyTavern.getContext();
-  await new Promise((resolve) => eventSource.once(eventTypes.APP_READY, resolve));
+  // A listener that is added while the event is being handled would never be called.
+  while (!eventSource.autoFireLastArgs.has(eventTypes.APP_READY)) await new Promise((resolve) => setTimeout(resolve, 100));
   while (globalThis.Ember?.phase === 'starting') await new Promise((resolve) => setTimeout(resolve, 100));
 }
 

@@ -19,7 +19,7 @@ export function rustHash() {
 }
 
 export function sourceHash() {
-  const tooling = ['package-lock.json', 'tsconfig.json', 'scripts/lib/binding.mjs', 'scripts/lib/bundle.mjs'];
+  const tooling = ['package-lock.json', 'tsconfig.json', 'scripts/lib/bundle.mjs'];
   return hashFiles([...rustSources(), ...filesIn('ember-extension'), ...tooling]);
 }
 
@@ -31,7 +31,7 @@ export function isCurrent(folder) {
 function rustSources() {
   const crates = fs.readdirSync(root).filter((name) => fs.existsSync(path.join(root, name, 'Cargo.toml')));
   const ours = crates.filter((name) => name.startsWith('ember-'));
-  return ['Cargo.toml', 'Cargo.lock', ...[...ours, 'tools/bindings'].flatMap(filesIn)];
+  return ['Cargo.toml', 'Cargo.lock', 'scripts/lib/binding.mjs', ...[...ours, 'tools/bindings'].flatMap(filesIn)];
 }
 
 function filesIn(folder) {

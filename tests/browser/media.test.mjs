@@ -163,7 +163,8 @@ function fontApp() {
   );
 }
 
-const loadedFonts = () => [...document.fonts].filter(({ status }) => status === 'loaded').map(({ family }) => family.replaceAll('"', '')).sort();
+/** Without the theme's, which every app gets. */
+const loadedFonts = () => [...document.fonts].filter(({ status }) => status === 'loaded').map(({ family }) => family.replaceAll('"', '')).filter((family) => family !== 'Noto Sans').sort();
 
 test('web fonts load without a prompt where external media is allowed, and only the files in use', async (t) => {
   await allowExternalMedia(true);

@@ -283,10 +283,11 @@ export class Tavern {
     const patient = { timeout: STARTUP };
     await this.page.goto(this.url, patient);
     await this.page.waitForFunction(() => globalThis.SillyTavern?.getContext, null, patient);
-    await this.page.evaluate(() => {
+    // A listener that is added while the event is being handled would never be called.
+    await this.page.waitForFunction(() => {
       const { eventSource, eventTypes } = SillyTavern.getContext();
-      return new Promise((resolve) => eventSource.once(eventTypes.APP_READY, resolve));
-    });
+      return eventSource.autoFireLastArgs.has(eventTypes.APP_READY);
+    }, null, patient);
     await this.page.waitForFunction(() => SillyTavern.getContext().onlineStatus !== 'no_connection', null, patient);
     if (!this.#options.waitForEmber) return;
     await this.page.waitForFunction(() => globalThis.Ember?.phase === 'ready').catch(async (cause) => {

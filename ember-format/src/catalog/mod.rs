@@ -7,10 +7,10 @@
 #[cfg(feature = "code")]
 mod lookup;
 
-use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use base64::Engine;
+use indexmap::IndexMap;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
@@ -79,7 +79,7 @@ pub(crate) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(|| {
 });
 
 /// For each alias, the integrity hash of each file.
-pub(crate) static PINS: LazyLock<BTreeMap<String, BTreeMap<String, String>>> =
+pub(crate) static PINS: LazyLock<IndexMap<String, IndexMap<String, String>>> =
     LazyLock::new(|| {
         serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
     });

@@ -1,7 +1,8 @@
 //! Collects what reading a source turns up, each thing once.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use url::Url;
 
 use super::values::HOLE;
@@ -22,9 +23,9 @@ pub(crate) struct Findings {
     /// Some element has the id `root`.
     pub own_root: bool,
     /// Addresses and import specifiers that the catalog stands in for, with the alias for each.
-    pub served: BTreeMap<String, &'static str>,
+    pub served: IndexMap<String, &'static str>,
     /// Aliases inferred from use.
-    pub used: BTreeSet<&'static str>,
+    pub used: HashSet<&'static str>,
     /// Globals that the source assigns itself.
     pub assigned: HashSet<String>,
     /// The names of the methods that it calls.
@@ -138,7 +139,7 @@ impl Findings {
         {
             self.used.insert("tailwind");
         }
-        let asked: BTreeSet<&str> = self.served.values().copied().collect();
+        let asked: HashSet<&str> = self.served.values().copied().collect();
         let mut aliases: Vec<String> = Vec::new();
         for library in catalog::LIBRARIES.iter() {
             let by_method = library

@@ -1,8 +1,9 @@
 //! Reads a whole source once, for both inference and the loader.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
+use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use serde::Deserialize;
@@ -50,7 +51,7 @@ pub(crate) struct Reader<'a> {
     /// Why it cannot run at all.
     pub refusal: Option<CodeError>,
     pub(super) loose: Loose,
-    pub(super) import_map: BTreeMap<String, String>,
+    pub(super) import_map: IndexMap<String, String>,
     /// How many more bytes may be parsed in search of a script's real end.
     retries: usize,
 }
@@ -68,7 +69,7 @@ pub(crate) struct Script {
 
 #[derive(Deserialize)]
 struct ImportMap {
-    imports: BTreeMap<String, String>,
+    imports: IndexMap<String, String>,
 }
 
 impl<'a> Reader<'a> {
@@ -84,7 +85,7 @@ impl<'a> Reader<'a> {
             document: false,
             refusal: None,
             loose: Loose::default(),
-            import_map: BTreeMap::new(),
+            import_map: IndexMap::new(),
             retries: 4 * source.len() + 1_000_000,
         };
         if source.len() > MAX_SOURCE_BYTES {

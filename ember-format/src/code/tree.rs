@@ -4,8 +4,9 @@
 //! each further visitor would put another copy of oxc's tree walk in the binding.
 
 use std::cell::Cell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+use indexmap::IndexSet;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
@@ -52,9 +53,9 @@ pub(crate) struct Unit<'a> {
     /// How many strings it lies inside.
     pub quoted: u8,
     /// Its top-level `let`, `const` and `class` names.
-    pub lexical: BTreeSet<&'a str>,
+    pub lexical: IndexSet<&'a str>,
     /// Its top-level `var` and `function` names.
-    pub hoisted: BTreeSet<&'a str>,
+    pub hoisted: IndexSet<&'a str>,
 }
 
 #[derive(Default)]
@@ -108,8 +109,8 @@ impl<'a> Tree<'a> {
             lines,
             nodes: first..first,
             quoted,
-            lexical: BTreeSet::new(),
-            hoisted: BTreeSet::new(),
+            lexical: IndexSet::new(),
+            hoisted: IndexSet::new(),
         });
         let mut builder = Builder {
             tree: self,

@@ -1,7 +1,8 @@
 //! Finds the globals that code uses, and what its strings hold.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
@@ -45,7 +46,7 @@ enum Usage<'a> {
 #[derive(Default)]
 pub(super) struct Loose {
     /// Objects that escaped, with the first line where each did.
-    escaped: BTreeMap<String, usize>,
+    escaped: IndexMap<String, usize>,
     untraced: Vec<(usize, String)>,
     /// Whether each path is of any interest. Most repeat, and few are.
     notable: HashMap<String, bool>,

@@ -1,7 +1,8 @@
 //! Works out which files a page's libraries consist of, and how the frame sets each up.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashSet;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::CodeError;
@@ -44,7 +45,7 @@ pub struct LibrarySetup {
 /// The named libraries, those asked for by address and all that they need, in loading order.
 pub(super) fn resolve(
     named: &[String],
-    served: &BTreeMap<String, &'static str>,
+    served: &IndexMap<String, &'static str>,
 ) -> Result<Vec<&'static Library>, CodeError> {
     if let Some(unknown) = named.iter().find(|alias| !catalog::knows(alias)) {
         let known = catalog::aliases().collect::<Vec<_>>().join(", ");
@@ -54,7 +55,7 @@ pub(super) fn resolve(
             line: None,
         });
     }
-    let mut wanted: BTreeSet<&str> = named
+    let mut wanted: HashSet<&str> = named
         .iter()
         .map(String::as_str)
         .chain(served.values().copied())
@@ -86,7 +87,7 @@ pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
         .collect()
 }
 
-pub(super) fn setup(library: &Library, served: &BTreeMap<String, &'static str>) -> LibrarySetup {
+pub(super) fn setup(library: &Library, served: &IndexMap<String, &'static str>) -> LibrarySetup {
     let locate = |file: &String| match file.starts_with('/') {
         true => file.clone(),
         false => format!("{}@{}/{file}", library.package, library.version),

@@ -2,7 +2,7 @@
 //!
 //! Code is edited in place and never printed from the tree, so every line keeps its number.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use oxc_ast::AstKind;
@@ -56,8 +56,8 @@ pub(super) fn plan(
     options: Options,
 ) -> Vec<PageScript> {
     let tree = &reader.tree;
-    let mut lexical = BTreeSet::<&str>::new();
-    let mut hoisted: BTreeSet<&str> = libraries
+    let mut lexical = HashSet::<&str>::new();
+    let mut hoisted: HashSet<&str> = libraries
         .iter()
         .filter_map(|library| library.global.as_deref())
         .collect();

@@ -4,10 +4,10 @@
 //! nothing until an app is allowed to read all of it.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use ember_format::{Permission, Runtime, macros};
 use ember_policy::{Grants, Need, Verdict};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::Engine;
@@ -24,7 +24,7 @@ pub(super) struct Story {
     asked: u32,
     answered: u32,
     outline: Outline,
-    facts: BTreeMap<Part, Known>,
+    facts: IndexMap<Part, Known>,
     /// Counts the reports, so that a frame is sent only what changed since it was last told.
     clock: u32,
     written: bool,
@@ -102,7 +102,7 @@ impl Story {
         for Fact { part, tag, json } in facts {
             let changed = self.clock;
             let fresh = json.map(|json| Known { tag, json, changed });
-            if let Some(known) = fresh.or_else(|| before.remove(&part)) {
+            if let Some(known) = fresh.or_else(|| before.swap_remove(&part)) {
                 self.facts.insert(part, known);
             }
         }

@@ -7,13 +7,12 @@ pub(crate) mod repairs;
 pub(crate) mod settings;
 pub(crate) mod state;
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 /// A JSON object. Anything else has no members.
 #[derive(Default)]
-struct Object<'a>(BTreeMap<String, &'a RawValue>);
+struct Object<'a>(IndexMap<String, &'a RawValue>);
 
 impl<'a> Object<'a> {
     fn parse(json: &'a str) -> Self {

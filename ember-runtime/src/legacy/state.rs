@@ -6,9 +6,8 @@
 //!
 //! An app's first call copies what was found into the store, and it is the app's own from then on.
 
-use std::collections::BTreeMap;
-
 use ember_format::{Artifact, Manifest};
+use indexmap::IndexMap;
 
 use super::Object;
 use crate::Engine;
@@ -32,7 +31,7 @@ struct Record {
     digest: String,
     message: Option<u64>,
     updated: Option<u64>,
-    values: BTreeMap<String, String>,
+    values: IndexMap<String, String>,
 }
 
 impl Record {
@@ -54,7 +53,7 @@ impl EarlierState {
             let record = artifacts.object(key);
             // The first test versions left the digest out.
             let (owner, digest) = key.split_once(":sha256:").unwrap_or((key, ""));
-            let mut values = BTreeMap::new();
+            let mut values = IndexMap::new();
             for (key, value) in record.object("state").0 {
                 values.insert(key, value.get().into());
             }
@@ -72,7 +71,7 @@ impl EarlierState {
 
 impl Chat {
     /// What an app that has no state of its own would take over.
-    pub fn earlier_values(&self, session: &Session) -> BTreeMap<&str, &str> {
+    pub fn earlier_values(&self, session: &Session) -> IndexMap<&str, &str> {
         let values = self
             .earlier_record(session)
             .into_iter()

@@ -8,8 +8,7 @@ pub use crate::settings::Options;
 
 wire! {
     /// `app` is the number from [`Opened`]. It stands for nothing once the message has changed.
-    #[derive(Deserialize)]
-    pub enum Errand {
+    pub incoming Errand {
         Open { slot: SlotId, message: Written },
         App { app: u32, task: AppTask },
         /// `text` is the block's new content, or for [`RepairTask::ReadAnswer`] the model's answer.

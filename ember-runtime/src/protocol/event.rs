@@ -1,7 +1,6 @@
 //! What the extension tells the runtime.
 
-use std::collections::BTreeMap;
-
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -47,8 +46,7 @@ wire! {
         pub cut_off: Option<String>,
     }
 
-    #[derive(Deserialize)]
-    pub enum Event {
+    pub incoming Event {
         ChatOpened { chat: OpenedChat },
         ChatClosed,
         /// The page as it is now. Saying the same again changes nothing.
@@ -95,7 +93,7 @@ wire! {
         pub stored: Value,
         /// Whether `stored` is as the server has it, without changes made in this page.
         pub from_server: bool,
-        pub journal: BTreeMap<String, Entry>,
+        pub journal: IndexMap<String, Entry>,
         /// What the chat's metadata holds for Ember 4, as JSON text.
         pub earlier: String,
     }
@@ -157,8 +155,7 @@ wire! {
         pub can_generate: bool,
     }
 
-    #[derive(Deserialize)]
-    pub enum Outcome {
+    pub incoming Outcome {
         Ok,
         /// A response that is a stylesheet, with its text.
         Stylesheet { text: String },
@@ -168,8 +165,7 @@ wire! {
         Failed { message: String },
     }
 
-    #[derive(Deserialize)]
-    pub enum FileOutcome {
+    pub incoming FileOutcome {
         Ready,
         /// Neither installed nor cached.
         Missing,

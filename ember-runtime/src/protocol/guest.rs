@@ -1,17 +1,15 @@
 //! What an app's frame says and is told. Nothing that it says is trusted.
 
-use std::collections::BTreeMap;
-
 use ember_format::page::Page;
-use serde::{Deserialize, Serialize};
+use indexmap::IndexMap;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::{PartKind, Snapshot};
 
 wire! {
     /// A call that gets an answer. `args` is whatever the author passed.
-    #[derive(Deserialize)]
-    pub enum Request {
+    pub incoming Request {
         Submit { args: Value },
         Generate,
         Inject { args: Value },
@@ -36,8 +34,7 @@ wire! {
     }
 
     /// A report that gets no answer.
-    #[derive(Deserialize)]
-    pub enum Notice {
+    pub incoming Notice {
         /// The document is parsed, and its scripts have had their first turn.
         Started,
         /// The user clicked, tapped or pressed a key.
@@ -77,8 +74,8 @@ wire! {
 
     #[derive(Serialize)]
     pub struct Storage {
-        pub local: BTreeMap<String, String>,
-        pub session: BTreeMap<String, String>,
+        pub local: IndexMap<String, String>,
+        pub session: IndexMap<String, String>,
         /// UTF-16 units of keys and values, for each area.
         pub quota: usize,
     }

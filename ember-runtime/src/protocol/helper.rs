@@ -9,13 +9,13 @@ use super::{CallId, FrameId};
 
 wire! {
     /// Names one fact. `index` is a message's position, and 0 for the other kinds.
-    #[derive(Serialize, Deserialize, Copy, Eq, PartialOrd, Ord)]
+    #[derive(Serialize, Deserialize, Copy, Eq, Hash)]
     pub struct Part {
         pub of: PartKind,
         pub index: usize,
     }
 
-    #[derive(PartialOrd, Ord)]
+    #[derive(Hash)]
     pub words PartKind {
         /// A message's speaker, text and swipes.
         Text,
@@ -64,8 +64,7 @@ wire! {
         pub macros: Vec<(String, String)>,
     }
 
-    #[derive(Deserialize)]
-    pub enum HelperEvent {
+    pub incoming HelperEvent {
         /// The facts that the `Follow` with this number asked for, as they are now.
         Seen { number: u32, outline: Outline, facts: Vec<Fact>, written: bool },
         /// One of the host's events, with the message id or count that it carries.

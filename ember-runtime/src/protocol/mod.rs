@@ -22,6 +22,15 @@ macro_rules! wire {
         pub enum $name $body
         $crate::protocol::wire! { $($rest)* }
     };
+    // An enum that only arrives, and that [`from_json`] tells by its `kind`.
+    ($(#[$meta:meta])* pub incoming $name:ident $body:tt $($rest:tt)*) => {
+        #[derive(Clone, Debug, PartialEq, serde::Deserialize)]
+        $(#[$meta])*
+        #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(tag = "kind"))]
+        #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+        pub enum $name $body
+        $crate::protocol::wire! { $($rest)* }
+    };
     // An enum of bare words, which travels as a string.
     ($(#[$meta:meta])* pub words $name:ident $body:tt $($rest:tt)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -40,6 +49,7 @@ mod errand;
 mod event;
 mod guest;
 mod helper;
+mod read;
 #[cfg(feature = "ts")]
 mod typescript;
 
@@ -49,6 +59,8 @@ pub use errand::*;
 pub use event::*;
 pub use guest::*;
 pub use helper::*;
+pub use read::from_json;
+pub(crate) use read::from_value;
 #[cfg(feature = "ts")]
 pub use typescript::typescript;
 

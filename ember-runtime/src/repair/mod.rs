@@ -138,7 +138,7 @@ impl Engine {
     ) -> Result<Report, Refused> {
         if let Some((&id, earlier)) = self.sessions.iter().find(|(_, it)| it.preview) {
             self.slots.remove(&earlier.slot);
-            self.end_session(id);
+            self.end_sessions(vec![id]);
         }
         let Some(slot) = slot else {
             return Ok(Report::Done);

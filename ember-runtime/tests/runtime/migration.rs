@@ -102,7 +102,8 @@ fn the_stored_chats_apps_find_their_state() {
     let messages = file["chat"].as_array().unwrap().iter();
     let texts: Vec<_> = messages.map(|it| it["mes"].as_str().unwrap()).collect();
     let mut world = chat_with(&texts, &file["chat_metadata"]["emberV4"]);
-    assert_eq!(world.inspection(0).state[1], ("coins".into(), "12".into()));
+    let coins = ("coins".into(), "12".into());
+    assert!(world.inspection(0).state.contains(&coins));
     assert_eq!(world.inspection(2).state, [("roll".into(), "4".into())]);
     assert_eq!(world.inspection(3).state, []);
 }

@@ -91,7 +91,7 @@ impl World {
             key: key.into(),
             stored,
             from_server: true,
-            journal,
+            journal: journal.into_iter().collect(),
             earlier: String::new(),
         };
         let effects = self.send(Event::ChatOpened { chat });

@@ -3,7 +3,7 @@
 //! Ten groups that each use the one before ten times are a few hundred bytes, and ten billion
 //! elements once the browser has expanded them on the page's own thread.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use html5ever::ns;
@@ -58,7 +58,7 @@ impl Uses {
 
     /// Expands every use until the limit is passed, which a longer cycle does too.
     pub fn check(&self) -> Result<(), Error> {
-        let mut by_id = BTreeMap::new();
+        let mut by_id = HashMap::new();
         for group in &self.groups {
             by_id.entry(&group.id).or_insert(group);
         }
