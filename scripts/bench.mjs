@@ -56,19 +56,25 @@ const parts = {
     }
     note('Code loaded at start', `${(all[0].bytes / 1e6).toFixed(2)} MB`, '≤ 1.8 MB');
     note('From its arrival to `ready`', `${median(all.map(({ ready }) => ready)).toFixed(0)} ms`, '≤ 100 ms');
-    // Memory is compared between browsers with the same past.
-    await sides[1].browser.close();
-    await launch(sides[1]);
   },
 
   async open() {
+    row('Open 100 tiny apps', await compare((side) => open(side, chatOf(100, content.tinyApp)), runs * 2), 'time', 'ms', '≤ 1.25×');
+  },
+
+  /** One fresh browser at a time, because two would share their program's pages. */
+  async memory() {
+    for (const side of sides) await side.browser.close();
     const results = await compare(async (side) => {
-      const { time } = await open(side, chatOf(100, content.tinyApp));
-      await sleep(1500);
-      return { time, memory: await side.browser.memory() };
-    });
-    row('Open 100 tiny apps', results, 'time', 'ms', '≤ 1.25×');
-    row("The browser's memory then", results, 'memory', 'MB', '≤ 1.1×');
+      await launch(side);
+      await open(side, chatOf(100, content.tinyApp));
+      await sleep(3000);
+      const memory = await side.browser.memory();
+      await side.browser.close();
+      return { memory };
+    }, Math.min(runs, 3));
+    for (const side of sides) await launch(side);
+    row("The browser's memory with 100 tiny apps", results, 'memory', 'MB', '≤ 1.1×');
   },
 
   async cards() {

@@ -14,6 +14,8 @@ pub(crate) struct Chat {
     pub storage: WebStorage,
     pub timeline: Timeline,
     pub external_media: bool,
+    /// No block of it has been in the page yet.
+    pub opening: bool,
 }
 
 impl Engine {
@@ -40,6 +42,7 @@ impl Engine {
             store,
             timeline: Timeline::default(),
             external_media: false,
+            opening: true,
         });
     }
 

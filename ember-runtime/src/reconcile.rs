@@ -84,6 +84,19 @@ impl Engine {
         self.blocks.sweep(self.now);
         self.find_eager();
         self.note_places_for_earlier_state();
+        self.expect_the_end(&page);
+    }
+
+    /// A chat opens at its end, so its last app can start while the host still lays out the page.
+    fn expect_the_end(&mut self, page: &PageView) {
+        let Some(chat) = &mut self.chat else { return };
+        if self.slots.is_empty() || !std::mem::take(&mut chat.opening) {
+            return;
+        }
+        let newest = (page.messages.last()).filter(|it| it.index + 1 == chat.timeline.length());
+        if let Some(last) = newest.and_then(|it| it.slots.last()) {
+            self.flag_slots(&[last.id], &[], |slot| &mut slot.near);
+        }
     }
 
     fn reconcile_message(

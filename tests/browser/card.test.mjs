@@ -54,6 +54,14 @@ test('a frame follows its content up and down, with nothing to scroll', async ()
   await eventually(async () => assert.equal(await frame.evaluate(() => document.documentElement.scrollHeight - innerHeight), 0));
 });
 
+test('an app knows its width from its first line, also while its chat is still opening', async () => {
+  for (const length of [1, 10, 100]) {
+    await tavern.openChat(Array(length).fill(fence('js', 'root.append(innerWidth);')));
+    const width = await tavern.block(length - 1).locator('iframe').evaluate((frame) => frame.offsetWidth);
+    await expectText(tavern.app(length - 1).locator('body'), String(width));
+  }
+});
+
 test('pages that size themselves by the viewport settle, and get room', async () => {
   const pages = {
     'min-height': '<body style="min-height: 100vh; padding: 20px; box-sizing: content-box"><p>Sky</p>',
@@ -105,7 +113,9 @@ test('a choice can be made and allowed by keyboard alone', async () => {
   await tavern.openChat([declared(buttons({ Send: `ember.submit({ text: 'North' })` }))]);
   await tavern.app().getByRole('button').waitFor();
   const { keyboard } = tavern.page;
-  await tavern.app().getByRole('button').focus();
+  await tavern.block().getByRole('button', { name: 'Inspect' }).focus();
+  await keyboard.press('Shift+Tab');
+  await tavern.app().locator('button:focus').waitFor();
   await keyboard.press('Enter');
   await tavern.block().getByRole('button', { name: 'Allow', exact: true, disabled: false }).waitFor();
   await keyboard.press('Tab');
@@ -116,7 +126,8 @@ test('a choice can be made and allowed by keyboard alone', async () => {
 
 test('full screen keeps the app running, and Escape leaves it', async () => {
   await tavern.openChat([fence('html', '<input aria-label="Name"><script>0</script>')]);
-  await tavern.app().getByLabel('Name').fill('Mira');
+  await tavern.app().getByLabel('Name').click();
+  await tavern.page.keyboard.type('Mira');
   const before = await frameHeight();
   await tavern.block().getByRole('button', { name: 'Full screen' }).click();
   await expectHeight(900 - 44);

@@ -170,6 +170,9 @@ export class Tavern {
         if (context().getCurrentChatId() !== chat) await host.openCharacterChat(chat);
       }
       if (context().getCurrentChatId() !== chat) throw new Error(`SillyTavern did not open ${chat}`);
+      // The host then gives its message box the focus, from a timer that runs before this one.
+      const { debounce_timeout } = await import('/scripts/constants.js');
+      await new Promise((resolve) => setTimeout(resolve, debounce_timeout.short));
     }, where);
     this.current = where;
     return where;

@@ -14,7 +14,7 @@ export interface Slot extends SlotView {
 }
 
 // An app starts at one distance and stops at a greater one, so small scrolls restart nothing.
-const NEAR = '400px 0px';
+const NEAR = '300px 0px';
 const FAR = '1200px 0px';
 
 const byId = new Map<SlotId, Slot>();

@@ -22,6 +22,19 @@ fn far_apps_lose_their_frames_but_for_the_twenty_touched_last() {
 }
 
 #[test]
+fn only_the_last_app_of_an_opening_chat_starts_before_the_page_is_laid_out() {
+    let block = app("a", "");
+    let live_on_opening = |texts: &[&str]| {
+        let mut world = World::with(texts);
+        world.load("another", Default::default(), Default::default());
+        world.reconcile();
+        (world.frames.len(), world.frame(1).is_some())
+    };
+    assert_eq!(live_on_opening(&[&block, &block]), (1, true));
+    assert_eq!(live_on_opening(&[&block, &block, "Prose."]), (0, false));
+}
+
+#[test]
 fn a_recent_app_that_may_inject_runs_wherever_the_user_has_scrolled() {
     let mut world = World::with(&[&app("a", ALL), &app("b", ALL)]);
     world.allowed(0, inject("note")).unwrap();

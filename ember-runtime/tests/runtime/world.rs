@@ -87,6 +87,18 @@ impl World {
         stored: Value,
         journal: BTreeMap<String, Entry>,
     ) -> Vec<Effect> {
+        let effects = self.load(key, stored, journal);
+        self.show();
+        effects
+    }
+
+    /// Opens a chat and draws it, with no word yet on what is near the viewport.
+    pub fn load(
+        &mut self,
+        key: &str,
+        stored: Value,
+        journal: BTreeMap<String, Entry>,
+    ) -> Vec<Effect> {
         let chat = OpenedChat {
             key: key.into(),
             stored,
@@ -96,7 +108,6 @@ impl World {
         };
         let effects = self.send(Event::ChatOpened { chat });
         (0..self.messages.len()).for_each(|index| self.draw(index));
-        self.show();
         effects
     }
 
