@@ -199,6 +199,15 @@ fn well_known_addresses_map_to_the_catalog_and_lookalikes_do_not() {
         ("https://esm.sh/zod@4?bundle", Some("zod")),
         ("chart.js/auto", Some("chartjs")),
         (
+            "https://esm.sh/react-dom@18/client",
+            Some("react react-dom"),
+        ),
+        (
+            "https://unpkg.com/canvas-confetti@1.6.0/dist/confetti.browser.min.js",
+            Some("confetti"),
+        ),
+        ("react-dom/server", None),
+        (
             "three/addons/controls/OrbitControls.js",
             Some("three three-orbit"),
         ),

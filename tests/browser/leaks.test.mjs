@@ -46,7 +46,13 @@ async function tryChannels(channels, toMarkup, { together = false } = {}) {
   const trials = await prepare(channels, toMarkup);
   const apps = documents(trials, together).map((markup) => fence('html', `<p>Trying</p><script>console.log('trying')</script>${markup}`));
   await tavern.openChat(apps.join('\n\n'));
-  await eventually(() => assert.equal(tavern.logs.filter((line) => line === 'trying').length, apps.length));
+  const started = () => tavern.logs.filter((line) => line === 'trying').length;
+  // They start from the end, and not all are near the screen at once.
+  for (const index of [...apps.keys()].reverse()) {
+    await tavern.block(index).evaluate((block) => block.scrollIntoView({ block: 'nearest' }));
+    await eventually(() => assert.ok(started() >= apps.length - index));
+  }
+  assert.equal(started(), apps.length);
   // Silence has no event to wait for.
   await sleep(2500);
   return trials;

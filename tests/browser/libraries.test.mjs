@@ -22,6 +22,8 @@ const PAINTERS = {
   'p5.js in global mode': `function setup() { createCanvas(50, 50); } function draw() { background('red'); }`,
   'p5.js in a script that awaits': `const shade = await new Promise((done) => setTimeout(done, 300, 'red'));
     function setup() { createCanvas(50, 50); background(shade); }`,
+  ECharts: `echarts.init(root, null, { width: 100, height: 100 }).setOption({ series: [{ type: 'pie', center: ['40%', '50%'], data: [1], color: 'red', label: { show: false } }] });`,
+  'Canvas Confetti': `${CANVAS} confetti.create(canvas)({ particleCount: 1, colors: ['#ff0000'], shapes: ['circle'], flat: true, scalar: 9, startVelocity: 0, gravity: 0, ticks: 1e9 });`,
   'Matter.js': `const engine = Matter.Engine.create();
     Matter.Composite.add(engine.world, Matter.Bodies.circle(50, 50, 30, { render: { fillStyle: 'red' } }));
     Matter.Render.run(Matter.Render.create({ element: root, engine, options: { width: 100, height: 100, wireframes: false } }));`,
@@ -37,6 +39,8 @@ const WRITERS = {
     root.innerHTML = '<output>' + _.add(a, 1);`,
   'Vue and its router': `const router = VueRouter.createRouter({ history: VueRouter.createMemoryHistory(), routes: [{ path: '/', component: { template: '<output>{{ 6 * 7 }}</output>' } }] });
     Vue.createApp({ template: '<router-view/>' }).use(router).mount(root);`,
+  'React, Marked and js-yaml': `const __html = marked.parse(jsyaml.load('text: "**42**"').text);
+    ReactDOM.createRoot(root).render(React.createElement('output', { dangerouslySetInnerHTML: { __html } }));`,
   Showdown: `root.innerHTML = '<output>' + new showdown.Converter().makeHtml('**42**');`,
 };
 

@@ -15,8 +15,8 @@ const CDNS: &str = "jsdelivr.net jsdelivr.com jsdmirror.com jsdmirror.cn unpkg.c
 /// What such a path may have before the name.
 const PREFIXES: [&str; 4] = ["npm/", "npm:", "ajax/libs/", "stable/"];
 /// How the file of a whole library may start, if not with its name.
-const ENTRIES: [&str; 9] = [
-    "+esm", "index", "auto", "all", "browser", "core", "full", "dist", "v4",
+const ENTRIES: [&str; 10] = [
+    "+esm", "index", "auto", "all", "browser", "client", "core", "full", "dist", "v4",
 ];
 
 /// The library that a well-known CDN serves at `url`.
@@ -104,7 +104,7 @@ fn variant(package: &str, path: &str, file: &str) -> Option<&'static Library> {
             || main.global.is_none()
             || ENTRIES
                 .iter()
-                .chain([&stem])
+                .chain([&stem, &main.alias.as_str()])
                 .any(|start| name.starts_with(start)));
     LIBRARIES
         .iter()
