@@ -6,12 +6,11 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const CATALOG = join(ROOT, 'ember-format/src/catalog');
-const OUTPUT = join(ROOT, 'ember-extension/libraries');
-const CACHE = join(ROOT, '.cache/libraries');
+import { cache, libraries as OUTPUT, root } from './lib/paths.mjs';
+
+const CATALOG = join(root, 'ember-format/src/catalog');
+const CACHE = join(cache, 'libraries');
 const LICENCE = 'LICENSE.txt';
 
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
