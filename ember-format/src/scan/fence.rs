@@ -166,7 +166,10 @@ impl Opener {
                 dedented = true;
             }
             let depth = cursor.skip_blanks(usize::MAX);
-            let first = cursor.at;
+            let mut first = cursor.at;
+            if markup || self.language.runs() {
+                first = end - text[first..end].trim_start_matches(is_invisible).len();
+            }
             let mut from = first;
             let mut markers = 0;
             while let Some(found) = text[from..end].find(mark) {
@@ -256,12 +259,23 @@ impl Opener {
             let word = after.starts_with(|c: char| c.is_ascii_alphanumeric());
             let sentence =
                 !rest.is_empty() && (spaced || after.starts_with(|c: char| c.is_ascii_uppercase()));
+            // A regex script's fence can replace a few words in the middle of a sentence.
+            let sentence_goes_on = markup
+                && (after.starts_with(|c| ".,;:!?\"'()[]_-".contains(c))
+                    || word && spaced && is_last_marker(text, end, '`'));
             !language.runs()
-                && (word && sentence || after.starts_with(|c: char| !c.is_ascii() || c == '*'))
+                && (word && sentence
+                    || sentence_goes_on
+                    || after.starts_with(|c: char| !c.is_ascii() || c == '*'))
         };
         let next_app = after.strip_prefix("```").is_some_and(starts_app);
         (after.is_empty() || after.starts_with('<') || prose || next_app).then_some(marker.len())
     }
+}
+
+/// Such as the wide space that indents a Chinese or Japanese paragraph.
+fn is_invisible(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
 /// Whether a marker after `code`, on the same line, is likely to be the closer.
