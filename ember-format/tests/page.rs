@@ -270,6 +270,7 @@ fn sizing_by_the_viewport_is_noticed() {
             true,
         ),
         ("<p class=min-h-screen>", true),
+        ("<p style='width: 80vmin'>", true),
         ("<script>a.height = window.innerHeight</script>", true),
         ("<script>a.style.height = '50vh'</script>", true),
         (

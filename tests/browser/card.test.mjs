@@ -83,6 +83,35 @@ test('pages that size themselves by the viewport settle, and get room', async ()
   }
 });
 
+test('viewport units refer to the stage in any property', async () => {
+  const expected = {
+    '--tall: 50vh; height: var(--tall)': 320,
+    'padding: 10vh 0': 128,
+    'display: grid; grid-template-rows: 30dvh 20vh': 320,
+    'height: 25vh; margin-top: -5vh': 128,
+    'width: 10px; height: 10vmax': 64,
+  };
+  await tavern.openChat([Object.keys(expected).map((css) => fence('html', `<style>main { ${css} }</style><main></main><script>0</script>`)).join('\n')]);
+  for (const [index, height] of Object.values(expected).entries()) {
+    await tavern.block(index).scrollIntoViewIfNeeded();
+    await expectHeight(height, index);
+  }
+});
+
+test('a low app makes room for a dialog while it is open, and none for falling snow', async () => {
+  await tavern.openChat([fence('html', `<style>i { position: absolute; animation: fall 1s infinite } @keyframes fall { from { top: 900px } to { top: 950px } }</style>
+<div style="height: 80px"><button onclick="own.hidden = false">Own</button><button onclick="native.showModal()">Native</button><i>*</i></div>
+<div id="own" hidden style="position: fixed; inset: 0"><button onclick="own.hidden = true">Close</button></div>
+<dialog id="native"><button onclick="native.close()">Close</button></dialog>`)]);
+  for (const name of ['Own', 'Native']) {
+    await expectHeight(80);
+    await tavern.app().getByRole('button', { name }).click();
+    await expectHeight(640);
+    await tavern.app().getByRole('button', { name: 'Close' }).click();
+  }
+  await expectHeight(80);
+});
+
 test("an app takes the theme's colour and font on a transparent ground, and follows a change", async () => {
   await tavern.openChat([fence('js', `root.append('Plain text');`)]);
   const frame = await tavern.appFrame();

@@ -7,14 +7,13 @@
 import { boot, isWaiting, notify, on } from './channel';
 import { mendContrast } from './contrast';
 import { theme } from './look';
+import { pinViewportUnits } from './stage';
 
 /** How long an app may stay empty before the reader is shown its source. */
 const BLANK_AFTER_MS = 500;
 /** A change this soon after a resize may be the resize's echo. */
 const ECHO_WITHIN_MS = 120;
 const MAX_ECHOES = 3;
-const VIEWPORT_UNIT = /(\d*\.?\d+)[dsl]?vh\b/gi;
-const HEIGHTS = ['height', 'min-height', 'max-height'];
 
 const later = setTimeout.bind(window);
 
@@ -93,7 +92,17 @@ function contentHeight(): number {
   } else if (flow === 0) {
     height = lowestEdge(body);
   }
-  return height;
+  return hasModal() ? Math.max(height, theme.stage) : height;
+}
+
+/** A dialog over the whole frame adds nothing to the flow, and would be cut off by a low one. */
+function hasModal(): boolean {
+  let element = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  for (; element instanceof Element; element = element.parentElement) {
+    const covers = element.matches(':modal') || element.clientHeight >= innerHeight;
+    if (covers && getComputedStyle(element).position === 'fixed') return element.checkVisibility({ checkOpacity: true }) && element.textContent.trim() !== '';
+  }
+  return false;
 }
 
 /** The bottom of whatever has left the flow. Something fixed asks for the whole stage. */
@@ -113,31 +122,10 @@ function lowestEdge(parent: Element): number {
     if (shown && style.position === 'absolute' && document.documentElement.offsetHeight < 24) {
       lowest = Math.max(lowest, box.height >= innerHeight || box.top < 0 ? theme.stage : 0);
     }
+    // Snow and sparks drift out of the app on purpose.
+    if (style.position === 'absolute' && style.animationIterationCount.includes('infinite')) continue;
     if (shown && box.height > 0) lowest = Math.max(lowest, Math.ceil(box.bottom + scrollY));
     if (style.overflowY === 'visible') lowest = Math.max(lowest, lowestEdge(element));
   }
   return lowest;
-}
-
-const pinnedRules = new WeakSet<CSSRule>();
-
-function pinViewportUnits(): void {
-  const visit = (rules: CSSRuleList): void => {
-    for (const rule of rules) {
-      if (pinnedRules.has(rule)) continue;
-      pinnedRules.add(rule);
-      if (rule instanceof CSSStyleRule) pin(rule.style);
-      if ('cssRules' in rule) visit(rule.cssRules as CSSRuleList);
-    }
-  };
-  for (const sheet of document.styleSheets) if (sheet.href === null) visit(sheet.cssRules);
-  for (const element of document.querySelectorAll<HTMLElement>('[style*="vh" i]')) pin(element.style);
-}
-
-function pin(style: CSSStyleDeclaration): void {
-  for (const name of HEIGHTS) {
-    const value = style.getPropertyValue(name);
-    const pinned = value.replace(VIEWPORT_UNIT, 'calc($1 * var(--ember-stage) / 100)');
-    if (pinned !== value) style.setProperty(name, pinned, style.getPropertyPriority(name));
-  }
 }

@@ -133,7 +133,9 @@ fn leading_address(text: &str) -> (&str, usize) {
 }
 
 fn has_viewport_unit(css: &str) -> bool {
-    css.match_indices("vh").any(|(at, _)| {
+    let units = ["vh", "vmin", "vmax"].into_iter();
+    let mut found = units.flat_map(|unit| css.match_indices(unit));
+    found.any(|(at, unit)| {
         let before = css[..at]
             .strip_suffix(['d', 's', 'l'])
             .unwrap_or(&css[..at]);
@@ -143,7 +145,7 @@ fn has_viewport_unit(css: &str) -> bool {
         // Base64 has such letters too, but not between these neighbours.
         digits.len() < before.len()
             && !digits.ends_with(|each: char| each.is_ascii_alphabetic())
-            && !css[at + 2..].starts_with(|each: char| each.is_ascii_alphanumeric())
+            && !css[at + unit.len()..].starts_with(|each: char| each.is_ascii_alphanumeric())
     })
 }
 
