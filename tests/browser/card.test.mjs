@@ -166,6 +166,13 @@ test('full screen keeps the app running, and Escape leaves it', async () => {
   await expectFrames(tavern, 1);
 });
 
+test('static HTML stays readable too, and large text gets taller lines', async () => {
+  await tavern.openChat([fence('html', '<div style="background: #fff; font-size: 40px"><p>Plain</p><p style="color: #eee">Meant</p></div>')]);
+  const style = (text, name) => tavern.block().getByText(text).evaluate((element, name) => getComputedStyle(element)[name], name);
+  await eventually(async () => assert.deepEqual([await style('Plain', 'color'), await style('Meant', 'color')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']));
+  assert.equal(await style('Plain', 'lineHeight'), '60px');
+});
+
 test("static HTML has SillyTavern's icons", async () => {
   await tavern.openChat([fence('html', '<style>p { margin: 0 }</style><p><i class="fa-solid fa-heart"></i> Health</p>')]);
   assert.match(await tavern.block().locator('i').evaluate((icon) => getComputedStyle(icon, '::before').content), /\uf004/);

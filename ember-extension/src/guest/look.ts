@@ -1,6 +1,7 @@
 // Gives the app the theme's colours and font.
 
 import type { Theme } from '../frames/envelope';
+import inks from '../ui/contrast.css';
 import { boot, on } from './channel';
 import defaults from './look.css';
 
@@ -11,7 +12,7 @@ export function installLook(): void {
   const style = document.head.appendChild(document.createElement('style'));
   const apply = (next: Theme): void => {
     theme = next;
-    style.textContent = `${defaults}:root{--ember-text:${theme.color};--ember-accent:${theme.accent};
+    style.textContent = `${defaults}${inks}:root{--ember-text:${theme.color};--ember-accent:${theme.accent};
       --ember-emphasis:${theme.emphasis};--ember-border:${theme.border};--ember-ground:${theme.ground};
       --ember-font:${theme.fontFamily};--ember-font-size:${theme.fontSize};--ember-stage:${String(theme.stage)}px}`;
   };

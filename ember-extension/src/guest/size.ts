@@ -4,8 +4,8 @@
 // grow for ever. Viewport units are therefore pinned to a fixed stage, and whatever still
 // answers each resize by changing again is left at the height that it has.
 
+import { mendContrast } from '../ui/contrast';
 import { boot, isWaiting, notify, on } from './channel';
-import { mendContrast } from './contrast';
 import { theme } from './look';
 import { pinViewportUnits } from './stage';
 
@@ -31,7 +31,7 @@ export function installSize(): void {
     const height = contentHeight();
     const now = performance.now();
     if (height === reported) return;
-    mendContrast();
+    mendContrast(document, theme.color);
     if (height === 0 && (now < blankFrom || isWaiting())) {
       later(schedule, BLANK_AFTER_MS);
       return;
@@ -50,7 +50,7 @@ export function installSize(): void {
     queued = true;
   };
 
-  on('theme', mendContrast);
+  on('theme', () => mendContrast(document, theme.color));
   const boxes = new ResizeObserver(schedule);
   boxes.observe(document.documentElement);
   new MutationObserver(schedule).observe(document, {

@@ -4,7 +4,6 @@
 // permission, and so that other extensions do not take a failed app's source for a page to run.
 
 import type { AppCard, Card, Choice, Command, SlotId } from '../generated/protocol';
-import { iconSheet } from '../host/theme';
 import { hostState } from '../host/turns';
 import { t } from '../host/widgets';
 import { send } from '../runtime';
@@ -14,6 +13,7 @@ import { button, h, iconButton, present } from './dom';
 import { openInspector, repairAt } from './inspector';
 import { sourceListing } from './source';
 import sourceStyles from './source.css';
+import { staticBox } from './static';
 import { troublePanel } from './trouble';
 
 const SIGNS = { expand: '\uf065', compress: '\uf066', restart: '\uf2f9', inspect: '\uf002' };
@@ -57,14 +57,8 @@ export class CardView {
         return this.#showApp(card.app);
       case 'pending':
         return this.#root.replaceChildren(this.#stage);
-      case 'static': {
-        // Two elements, because rules inside a shadow root can restyle its host but not that one's parent.
-        const host = h('div');
-        const content = host.attachShadow({ mode: 'open' });
-        content.innerHTML = card.html;
-        if (card.html.includes('fa-')) content.adoptedStyleSheets = [iconSheet()];
-        return this.#root.replaceChildren(h('div', { class: 'static' }, host));
-      }
+      case 'static':
+        return this.#root.replaceChildren(staticBox(card.html));
       case 'code':
         return this.#root.replaceChildren(h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${card.reason}`), sourceListing(card.source)));
     }

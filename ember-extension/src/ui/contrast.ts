@@ -2,8 +2,6 @@
 //
 // In a tab that colour is black. Here it is the theme's, which may be as light as the background.
 
-import { theme } from './look';
-
 /** Enough for any card, and a bound on the work for a page of thousands of cells. */
 const MAX_ELEMENTS = 1500;
 /** Styled in the weakest layer, so a colour that the author sets later still wins. */
@@ -11,7 +9,8 @@ const ATTRIBUTE = 'data-ember-ink';
 
 const inks = new WeakMap<Element, string>();
 
-export function mendContrast(): void {
+/** `themeColour` is the colour that `root` inherits. It needs the rules of `contrast.css`. */
+export function mendContrast(root: ParentNode, themeColour: string): void {
   let left = MAX_ELEMENTS;
   const visit = (element: Element, inherited: string): void => {
     const style = getComputedStyle(element);
@@ -27,7 +26,7 @@ export function mendContrast(): void {
     }
     if (!(element instanceof SVGElement)) for (const child of element.children) visit(child, colour);
   };
-  visit(document.documentElement, theme.color);
+  for (const element of root.children) visit(element, themeColour);
 }
 
 /** From 0 to 1, of the first colour in a computed value, unless that is mostly transparent. */

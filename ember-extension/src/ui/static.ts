@@ -1,0 +1,26 @@
+// Shows sanitized markup in the page.
+
+import { iconSheet } from '../host/theme';
+import { mendContrast } from './contrast';
+import inks from './contrast.css';
+import { h } from './dom';
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(inks);
+
+// Reading styles takes time, so only what comes into view is looked at.
+const arrivals = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (isIntersecting) mendContrast(target.shadowRoot as ShadowRoot, getComputedStyle(target).color);
+  }
+});
+
+/** Two elements, because rules inside a shadow root can restyle its host but not that one's parent. */
+export function staticBox(html: string): HTMLElement {
+  const host = h('div');
+  const content = host.attachShadow({ mode: 'open' });
+  content.innerHTML = html;
+  content.adoptedStyleSheets = html.includes('fa-') ? [sheet, iconSheet()] : [sheet];
+  arrivals.observe(host);
+  return h('div', { class: 'static' }, host);
+}
