@@ -59,7 +59,13 @@ const parts = {
   },
 
   async open() {
-    row('Open 100 tiny apps', await compare((side) => open(side, chatOf(100, content.tinyApp)), runs * 2), 'time', 'ms', '≤ 1.25×');
+    const results = await compare(async (side) => {
+      const { time } = await open(side, chatOf(100, content.tinyApp));
+      // What this side still has to do must not fall into the other's turn.
+      await sleep(1500);
+      return { time };
+    }, runs * 2);
+    row('Open 100 tiny apps', results, 'time', 'ms', '≤ 1.25×');
   },
 
   /** One fresh browser at a time, because two would share their program's pages. */

@@ -97,9 +97,11 @@ export async function purify(cards) {
   return performance.now() - start;
 }
 
-export function startUp() {
+export async function startUp() {
   const files = performance.getEntriesByType('resource').filter(({ name }) => name.includes('/ember-extension/dist/'));
   const arrived = Math.max(...files.map(({ responseEnd }) => responseEnd));
   const since = (mark) => performance.getEntriesByName(mark)[0].startTime - arrived;
-  return { bytes: files.reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0), ready: since('ember:ready') };
+  // The timing entry of a cached file has no size.
+  const bodies = await Promise.all(files.map(async ({ name }) => (await fetch(name)).blob()));
+  return { bytes: bodies.reduce((sum, { size }) => sum + size, 0), ready: since('ember:ready') };
 }
