@@ -27,6 +27,7 @@ pub struct Block {
     pub source_span: Range<usize>,
     /// The content, without the prefixes of quotations and lists. An unfenced [`Form::Static`]
     /// block is followed by the `<style>` elements elsewhere in the message that it relies on.
+    /// Blank lines stand in for any [`prose`](Self::prose).
     pub body: String,
     /// What kind of block it is.
     pub form: Form,
@@ -35,6 +36,14 @@ pub struct Block {
     pub(crate) fence: Option<Fence>,
     /// What keeps a new line inside the block's quotations and lists.
     pub(crate) prefix: String,
+    pub(crate) prose: Prose,
+}
+
+/// Text within a block's span that belongs to the message, by its side of what the block draws.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Prose {
+    pub span: Range<usize>,
+    pub above: bool,
 }
 
 /// The lengths of a fence's markers.
@@ -48,6 +57,21 @@ impl Block {
     /// Whether the block is a fence, and not bare markup.
     pub fn fenced(&self) -> bool {
         self.fence.is_some()
+    }
+
+    /// The prose between an unfenced script and its markup, to show above and below the block.
+    ///
+    /// ```
+    /// let text = "<p id=hp></p>\n*Ouch.*\n<script>show('hp')</script>";
+    /// assert_eq!(ember_format::scan(text)[0].prose(text), ("", "\n*Ouch.*\n"));
+    /// ```
+    pub fn prose<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+        let prose = &text[self.prose.span.clone()];
+        if self.prose.above {
+            (prose, "")
+        } else {
+            ("", prose)
+        }
     }
 
     /// The body without its manifest or front matter, whether or not those are valid.
@@ -65,8 +89,8 @@ impl Block {
 
 /// `text` with new source in one of its blocks, which must come from scanning that same text.
 ///
-/// The manifest or front matter, the prefixes of quotations and lists, and the line endings stay.
-/// The fence grows if the new source has markers in it.
+/// The manifest or front matter, the prefixes of quotations and lists, the line endings and any
+/// [`prose`](Block::prose) stay. The fence grows if the new source has markers in it.
 ///
 /// ```
 /// let text = "> ```js\n> old();\n> ```";
@@ -93,13 +117,15 @@ pub fn replace_source(text: &str, block: &Block, new_source: &str) -> String {
     let crlf = first_break.is_some_and(|at| text[..at].ends_with('\r'));
     let line_break = format!("{}{prefix}", if crlf { "\r\n" } else { "\n" });
     let source = new_source.replace("\r\n", "\n").replace('\n', &line_break);
-    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let (above, below) = block.prose(text);
+    let before = [&text[..span.start], above].concat();
+    let after = [below, &text[span.end..]].concat();
     let Some(fence) = block.fence else {
         // Bare markup is a block only by what it holds, so other source gets a fence.
         let bare = format!("{before}{source}{after}");
         if crate::scan(&bare)
             .iter()
-            .any(|found| found.closed && found.span == (span.start..span.start + source.len()))
+            .any(|found| found.closed && found.span == (before.len()..before.len() + source.len()))
         {
             return bare;
         }

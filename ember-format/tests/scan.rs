@@ -213,6 +213,16 @@ fn markers_inside_code_do_not_close_its_fence() {
             "<textarea hidden>\n```json\n{}\n```\n</textarea>\n<script>go()</script>",
         ),
         (
+            "html",
+            Html,
+            "<div id=data>\n```yaml\nhp: 3\n```\n</div>\n<script>go()</script>",
+        ),
+        (
+            "",
+            Html,
+            "<div><span style=\"display: none\">Now:\n```\nHP 3\n```\n</span></div>\n<script>go()</script>",
+        ),
+        (
             "",
             Html,
             "<body>\n<div id=\"data\">\n```\nHP 3\n```\n</div>\n<script>go()</script>\n</body>",
@@ -339,7 +349,6 @@ fn unfenced_markup_with_code_or_controls_needs_a_frame() {
             "<button>Left</button> | <button>Right</button><br>\n<button>Back</button>",
             "<label for=\"n\">Name</label> <input id=\"n\">\n<button data-submit>Send</button>",
             "<div>\n<label for=\"s\">Pick</label><select id=\"s\"><option>A</select>\n\nThen\n\n<button data-submit>Send</button></div>",
-            "<div id=\"out\"></div>\n\nShe waits.\n\n<script>document.getElementById('out').append(1)</script>",
             "<div>(´・ω・`)</div><script>go(`a`)</script>",
             "<div><script>go()</script>",
             "<dice-tray></dice-tray>\n<script>go()</script>",
@@ -363,6 +372,82 @@ fn unfenced_markup_with_code_or_controls_needs_a_frame() {
             &[(Html, "<button>Go</button>")],
         ),
     ]);
+}
+
+#[test]
+fn an_open_element_does_not_take_an_end_tag_from_outside_its_fence() {
+    assert_blocks(&[(
+        "<div>\n```html\n<div id=a onclick=go()>\n```\n</div>\n\n```js\ngo();\n```",
+        &[(Html, "<div id=a onclick=go()>"), (Javascript, "go();")],
+    )]);
+}
+
+#[test]
+fn a_bare_fence_may_start_with_an_xml_declaration() {
+    for (form, markup) in [
+        (Static, "<svg><circle r=\"1\"/></svg>"),
+        (Html, "<html><script>go()</script></html>"),
+    ] {
+        let body = format!("<?xml version=\"1.0\"?>\n{markup}");
+        assert_blocks(&[(&format!("```\n{body}\n```"), &[(form, &body)])]);
+    }
+    assert_no_blocks(&["```\n<?xml version=\"1.0\"?>\n<note><to>Ash</to></note>\n```"]);
+}
+
+#[test]
+fn prose_between_a_script_and_its_markup_is_left_out_and_survives_a_repair() {
+    // M is the markup and S the script. Each row has a message, its body, and the prose above and below.
+    for (text, body, above, below) in [
+        (
+            "M\n\nShe <b>waits</b>.\n\nS",
+            "M\n\n\n\nS",
+            "",
+            "\n\nShe <b>waits</b>.\n\n",
+        ),
+        ("S\n\n*She waits.*\nM", "S\n\n\nM", "\n\n*She waits.*\n", ""),
+        (
+            "M points\nShe waits.\nS",
+            "M points\n\nS",
+            "",
+            "\nShe waits.\n",
+        ),
+        (
+            "S\nShe waits.\nYou have M",
+            "S\n\nYou have M",
+            "\nShe waits.\n",
+            "",
+        ),
+        ("M\nOne.\nM\nTwo.\nS", "M\nOne.\nM\n\nS", "", "\nTwo.\n"),
+        ("> M\n> She waits.\n> S", "M\n\nS", "", "\n> She waits.\n> "),
+        ("> S\n> She waits.\n> M", "S\n\nM", "\n> She waits.\n> ", ""),
+    ] {
+        for line_break in ["\n", "\r\n"] {
+            let fill = |text: &str| {
+                text.split('\n')
+                    .map(|line| {
+                        let word = |word| match word {
+                            "M" => "<div onclick=go()></div>",
+                            "S" => "<script>function go() {}</script>",
+                            other => other,
+                        };
+                        line.split(' ').map(word).collect::<Vec<_>>().join(" ")
+                    })
+                    .collect::<Vec<_>>()
+                    .join(line_break)
+            };
+            let (text, above, below) = (fill(text), fill(above), fill(below));
+            let [block] = &scan(&text)[..] else {
+                panic!("{text:?} is not one block")
+            };
+            assert_eq!(block.body, fill(body));
+            assert_eq!(block.prose(&text), (&*above, &*below));
+            let (margin, source) = (&text[..block.span.start], "<button>Go</button>");
+            assert_eq!(
+                replace_source(&text, block, source),
+                [margin, &above, source, &below].concat()
+            );
+        }
+    }
 }
 
 #[test]

@@ -178,6 +178,7 @@ impl Engine {
         let mut copied = 0;
         for mut block in blocks {
             let span = block.span.clone();
+            let (above, below) = block.prose(text);
             let token = if message.streaming {
                 format!("{}pending", self.blocks.prefix)
             } else {
@@ -187,10 +188,17 @@ impl Engine {
                 self.blocks.remember(block, &self.rules, now)
             };
             let before = &text[copied..span.start];
-            formatted.text.push_str(before);
+            formatted.text.extend([before, above]);
+            let before = if above.is_empty() { before } else { above };
+            let after = if below.is_empty() {
+                &text[span.end..]
+            } else {
+                below
+            };
             let line_start = before.rsplit_once('\n').map(|(_, line)| line);
             let line_start = line_start.or((copied == 0).then_some(before));
-            push_paragraph(&mut formatted.text, &token, line_start, &text[span.end..]);
+            push_paragraph(&mut formatted.text, &token, line_start, after);
+            formatted.text.push_str(below);
             formatted.tokens.push(token);
             copied = span.end;
         }

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::fence::starts_app;
-use super::tag::{Token, token};
+use super::tag::{Kind, Tag, Token, token};
 use super::text::{past_end_tag, run_length, starts_with_name};
 
 /// Follows one fence's content. Markers must be asked about in order.
@@ -59,8 +59,17 @@ impl Literals {
                 {
                     (past_end_tag(text, tag.end, tag.name), tag.name)
                 }
+                Token::Tag(tag) if holds_data(&tag, text, marker) => {
+                    let end = past_end_tag(text, tag.end, tag.name);
+                    self.lookahead = self.lookahead.max(end.unwrap_or(text.len()));
+                    // An end tag after a lone marker belongs to something around the fence.
+                    if end.is_some_and(|end| text[start..end].matches("```").count() % 2 == 1) {
+                        return;
+                    }
+                    (end, tag.name)
+                }
                 Token::Comment(end) => (end, "!--"),
-                Token::Tag(super::tag::Tag { end, .. }) | Token::Text(end) => {
+                Token::Tag(Tag { end, .. }) | Token::Text(end) => {
                     self.lookahead = self.lookahead.max(end);
                     self.read = end.min(marker);
                     continue;
@@ -117,4 +126,18 @@ impl Literals {
         }
         self.lookahead = text.len();
     }
+}
+
+/// Whether the marker is in the plain text of an element that a script can find or that is hidden.
+fn holds_data(tag: &Tag, text: &str, marker: usize) -> bool {
+    !tag.closing
+        && matches!(tag.kind, Kind::Box | Kind::Inline | Kind::Custom)
+        && text
+            .get(tag.end..marker)
+            .is_some_and(|data| !data.contains('<'))
+        && tag.attributes().any(|(name, value)| {
+            name.eq_ignore_ascii_case("id")
+                || name.eq_ignore_ascii_case("hidden")
+                || value.contains("none")
+        })
 }

@@ -22,7 +22,7 @@ use fence::{Ending, Language, Opener};
 use tag::{Kind, Tag, Token};
 use text::{code_span, line_end, past_end_tag, run_length, starts_with_marker};
 
-use crate::block::{Block, Fence, Form};
+use crate::block::{Block, Fence, Form, Prose};
 use crate::header;
 
 /// The blocks in a message, in order. They never overlap.
@@ -274,6 +274,7 @@ impl<'a> Scanner<'a> {
                 closer: marker.len(),
             }),
             prefix: container::prefix(&self.containers, indent),
+            prose: Prose::default(),
         });
     }
 

@@ -249,6 +249,9 @@ pub(super) fn labelled_form(body: &str, closed: bool) -> Option<Form> {
 /// The form of a fence that names no language, or none if it holds plain text.
 pub(super) fn bare_form(body: &str, closed: bool) -> Option<Form> {
     let mut markup = body.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    if markup.starts_with("<?xml") {
+        markup = markup.split_once("?>")?.1.trim_start();
+    }
     let first = loop {
         match markup.starts_with('<').then(|| token(markup, 0))? {
             Token::Comment(Some(end)) => markup = markup[end..].trim_start(),

@@ -6,7 +6,7 @@
 use super::container::{self, Container};
 use super::element::Markup;
 use super::traits::Traits;
-use crate::block::{Block, Form};
+use crate::block::{Block, Form, Prose};
 
 /// Neighbouring elements.
 struct Group {
@@ -14,6 +14,7 @@ struct Group {
     containers: Vec<Container>,
     /// Counts the fences and reasoning before it. No block reaches across those.
     stretch: usize,
+    prose: Prose,
 }
 
 #[derive(Default)]
@@ -46,6 +47,7 @@ impl Groups {
                 markup,
                 containers: containers.to_vec(),
                 stretch: self.stretch,
+                prose: Prose::default(),
             }),
         }
     }
@@ -81,7 +83,7 @@ impl Groups {
             let Some(form) = group.form(text, alone).or(adopted.then_some(Form::Static)) else {
                 continue;
             };
-            let mut body = container::strip(source, &group.containers, 0, true);
+            let mut body = group.body(text);
             if borrows && !cut {
                 body.push_str(&shared);
             }
@@ -94,6 +96,7 @@ impl Groups {
                 closed: !cut,
                 fence: None,
                 prefix,
+                prose: group.prose.clone(),
             });
         }
         blocks
@@ -103,6 +106,18 @@ impl Groups {
 impl Group {
     fn source<'a>(&self, text: &'a str) -> &'a str {
         &text[self.markup.span.clone()]
+    }
+
+    /// Prose leaves its line breaks behind, so that errors name the right lines of the message.
+    fn body(&self, text: &str) -> String {
+        let strip = |part| container::strip(part, &self.containers, 0, true);
+        let (span, prose) = (&self.markup.span, &self.prose.span);
+        if prose.is_empty() {
+            return strip(self.source(text));
+        }
+        let mut body = strip(&text[span.start..prose.start]);
+        body.extend(text[prose.clone()].matches(['\r', '\n']));
+        body + &strip(&text[prose.end..span.end])
     }
 
     fn extend(&mut self, next: &Markup) {
@@ -124,11 +139,7 @@ impl Group {
                 && !gap.contains('\n')
                 && gap.trim().chars().count() <= 2;
         // A link or emphasis that starts the next paragraph is prose, not part of the card.
-        let plain = |traits: Traits| {
-            !traits.needs_frame()
-                && !traits.any(Traits::BLOCK | Traits::SHEET | Traits::DOCUMENT | Traits::NAMED)
-                && traits.any(Traits::CONTENT)
-        };
+        let plain = |traits: Traits| is_inline(traits) && traits.any(Traits::CONTENT);
         let label = text[next.span.start..].starts_with("<label")
             || self.source(text).ends_with("</label>");
         let apart = (plain(ours) || plain(theirs)) && !label && gap.matches('\n').nth(1).is_some();
@@ -160,6 +171,13 @@ impl Group {
         (mangled || traits.any(Traits::BLOCK) && !hosts && (broken || whole()))
             .then_some(Form::Static)
     }
+}
+
+/// Whether this is markup of the kind that prose has in it.
+fn is_inline(traits: Traits) -> bool {
+    !traits.needs_frame()
+        && !traits
+            .any(Traits::BLOCK | Traits::SHEET | Traits::DOCUMENT | Traits::NAMED | Traits::SVG)
 }
 
 /// Whether `gap` holds only blanks and comments.
@@ -204,6 +222,7 @@ fn join_scripts(text: &str, groups: Vec<Group>) -> Vec<Group> {
         };
         let from = joined.len().saturating_sub(REACH);
         if let Some(first) = joined[from..].iter().position(belongs) {
+            group.prose = prose_between(text, &joined[from + first..], &group, only_script(traits));
             for earlier in joined.drain(from + first..).rev() {
                 group.markup.span.start = earlier.markup.span.start;
                 group.markup.traits.add(earlier.markup.traits);
@@ -212,6 +231,28 @@ fn join_scripts(text: &str, groups: Vec<Group>) -> Vec<Group> {
         joined.push(group);
     }
     joined
+}
+
+/// The lines between a script and the nearest of its markup. What shares a line with that
+/// markup is its label, and stays in the app.
+fn prose_between(text: &str, earlier: &[Group], last: &Group, script_is_last: bool) -> Prose {
+    let is_drawn = |group: &&Group| !is_inline(group.markup.traits);
+    let span = if script_is_last {
+        let drawn = earlier.iter().rfind(is_drawn).unwrap_or(&earlier[0]);
+        let (from, to) = (drawn.markup.span.end, last.markup.span.start);
+        text[from..to].find(['\r', '\n']).map(|at| from + at..to)
+    } else {
+        let drawn = earlier[1..].iter().find(is_drawn).unwrap_or(last);
+        let (from, to) = (earlier[0].markup.span.end, drawn.markup.span.start);
+        let line = text[from..to]
+            .rfind('\n')
+            .map(|at| &text[from + at + 1..to]);
+        line.map(|line| from..to - line.trim_start_matches(['>', ' ', '\t']).len())
+    };
+    Prose {
+        span: span.unwrap_or_default(),
+        above: !script_is_last,
+    }
 }
 
 /// The ids and classes in `markup`.
