@@ -42,12 +42,12 @@ function filesOf(library, folder) {
 }
 
 function pin(libraries) {
-  const pins = libraries.map((library) => {
+  const pins = {};
+  for (const library of libraries) {
     const folder = unpack(release(library));
-    const files = filesOf(library, folder).map((file) => [`${release(library)}/${file}`, hash(join(folder, file))]);
-    return [library.alias, Object.fromEntries(files)];
-  });
-  writeFileSync(join(CATALOG, 'pins.json'), `${JSON.stringify(Object.fromEntries(pins), null, 1)}\n`);
+    for (const file of filesOf(library, folder)) (pins[release(library)] ??= {})[file] = hash(join(folder, file));
+  }
+  writeFileSync(join(CATALOG, 'pins.json'), `${JSON.stringify(pins, null, 1)}\n`);
 }
 
 /** The package's licence file or, where it has none, the terms that its manifest names. */
@@ -65,16 +65,16 @@ function write(file, content) {
 
 function copy(library, pins) {
   const name = release(library);
-  if (!library.files.every((file) => pins?.[`${name}/${file}`])) {
+  if (!library.files.every((file) => pins?.[file])) {
     throw new Error(`${name} is not pinned. Run: npm run libraries -- --pin`);
   }
   for (const [file, pinned] of Object.entries(pins)) {
-    const target = join(OUTPUT, file);
+    const target = join(OUTPUT, name, file);
     if (existsSync(target) && hash(target) === pinned) continue;
-    const source = join(unpack(name), file.slice(name.length));
+    const source = join(unpack(name), file);
     if (hash(source) !== pinned) {
       rmSync(dirname(unpack(name)), { recursive: true });
-      throw new Error(`${file} from npm does not match its pinned hash, so it was not copied.`);
+      throw new Error(`${name}/${file} from npm does not match its pinned hash, so it was not copied.`);
     }
     write(target, readFileSync(source));
   }
@@ -87,7 +87,7 @@ try {
   const libraries = readJson(join(CATALOG, 'libraries.json')).filter(({ files }) => !files[0].startsWith('/'));
   if (process.argv.includes('--pin')) pin(libraries);
   const pins = readJson(join(CATALOG, 'pins.json'));
-  for (const library of libraries) copy(library, pins[library.alias]);
+  for (const library of libraries) copy(library, pins[release(library)]);
   console.log(`${libraries.length} libraries are in ember-extension/libraries.`);
 } catch (error) {
   console.error(error.message);

@@ -15,7 +15,7 @@ const WASM_FILE = 'ember_wasm_bg.wasm';
 const WASM_FEATURES = ['bulk-memory', 'multivalue', 'mutable-globals', 'nontrapping-float-to-int', 'reference-types', 'sign-ext'];
 
 /** Passes for the smallest module. Huge functions compress badly, and only an overflowing stack reaches the lowest memory. */
-const SHRINK = '--one-caller-inline-max-function-size=60 --low-memory-unused --zero-filled-memory -Oz --flatten --rereloop -Oz -Oz --reorder-functions';
+const SHRINK = '--one-caller-inline-max-function-size=60 --low-memory-unused --zero-filled-memory -Oz --flatten --rereloop -Oz --gufa -Oz -Oz --reorder-functions';
 
 /** Half the default, which puts all constants at addresses that take a byte less to write. */
 const STACK_BYTES = 512 * 1024;

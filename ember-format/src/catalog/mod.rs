@@ -39,7 +39,9 @@ pub fn aliases() -> impl Iterator<Item = &'static str> {
 /// ```
 pub fn verify(file: &str, bytes: &[u8]) -> bool {
     let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(bytes));
-    let pin = PINS.values().find_map(|files| files.get(file));
+    let pin = PINS
+        .iter()
+        .find_map(|(release, files)| files.get(file.strip_prefix(release)?.strip_prefix('/')?));
     pin.and_then(|pin| pin.strip_prefix("sha256-")) == Some(&hash)
 }
 
@@ -78,7 +80,7 @@ pub(crate) static LIBRARIES: LazyLock<Vec<Library>> = LazyLock::new(|| {
     serde_json::from_str(include_str!("libraries.json")).expect("libraries.json is well formed")
 });
 
-/// For each alias, the integrity hash of each file.
+/// For each `package@version`, the integrity hash of each file.
 pub(crate) static PINS: LazyLock<IndexMap<String, IndexMap<String, String>>> =
     LazyLock::new(|| {
         serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")

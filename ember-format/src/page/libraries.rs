@@ -72,18 +72,20 @@ pub(super) fn resolve(
 }
 
 pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
-    let describe = |file: &String, integrity: Option<&String>| LibraryUse {
-        file: file.clone(),
+    let describe = |file: String, integrity: Option<&String>| LibraryUse {
         title: library.title.clone(),
         integrity: integrity.cloned(),
         cdn: integrity.map(|_| format!("{CDN}{file}")),
         binary: file.ends_with(".woff2"),
+        file,
     };
     let served = library.files.iter().filter(|file| file.starts_with('/'));
-    let pinned = catalog::PINS.get(&library.alias).into_iter().flatten();
+    let release = format!("{}@{}", library.package, library.version);
+    let pinned = catalog::PINS.get(&release).into_iter().flatten();
+    let pinned = pinned.filter(|(file, _)| library.commonjs || library.files.contains(file));
     served
-        .map(|file| describe(file, None))
-        .chain(pinned.map(|(file, hash)| describe(file, Some(hash))))
+        .map(|file| describe(file.clone(), None))
+        .chain(pinned.map(|(file, hash)| describe(format!("{release}/{file}"), Some(hash))))
         .collect()
 }
 
