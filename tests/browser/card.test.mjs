@@ -83,6 +83,29 @@ test('pages that size themselves by the viewport settle, and get room', async ()
   }
 });
 
+test('a page that centres more than fits loses neither its top nor its left', async () => {
+  const card = '<main style="flex: none; width: 900px; height: 900px"></main>';
+  const centring = ['display: flex; align-items: center; justify-content: center', 'display: grid; place-content: center; overflow-y: hidden'];
+  const pages = centring.flatMap((css) => [`<body style="height: 100vh; ${css}">${card}`, `<div style="height: 100vh; ${css}">${card}</div>`]);
+  for (const page of pages) {
+    await tavern.openChat([fence('html', `${page}<script>0</script>`)]);
+    await expectHeight(900);
+    assert.deepEqual(await tavern.app().locator('main').evaluate((main) => [main.offsetLeft, main.offsetTop]), [0, 0], page);
+  }
+});
+
+test('prose between an unfenced script and its markup stays in the message, as Markdown', async () => {
+  const markup = `<div id="hp" onclick="show()">?</div>`;
+  const script = `<script>function show() { document.getElementById('hp').textContent = 7; }</script>`;
+  await tavern.openChat([`${markup}\n\n*She waits.*\n\n${script}\n\nEnd.`, `${script}\n\n*She waits.*\n\n${markup}\n\nEnd.`]);
+  for (const [id, order] of [['app', 'She waits.', 'End.'], ['She waits.', 'app', 'End.']].entries()) {
+    await tavern.app(0, id).getByText('?').click();
+    await expectText(tavern.app(0, id).locator('body'), '7');
+    await expectText(tavern.message(id).locator('em'), 'She waits.');
+    assert.deepEqual(await tavern.message(id).evaluate((text) => [...text.children].map((part) => part.textContent.trim() || 'app')), order);
+  }
+});
+
 test('viewport units refer to the stage in any property', async () => {
   const expected = {
     '--tall: 50vh; height: var(--tall)': 320,
@@ -171,6 +194,14 @@ test('static HTML stays readable too, and large text gets taller lines', async (
   const style = (text, name) => tavern.block().getByText(text).evaluate((element, name) => getComputedStyle(element)[name], name);
   await eventually(async () => assert.deepEqual([await style('Plain', 'color'), await style('Meant', 'color')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']));
   assert.equal(await style('Plain', 'lineHeight'), '60px');
+});
+
+test('static HTML in view stays readable when the theme changes', async () => {
+  await tavern.openChat([fence('html', '<div style="background: #111"><p>Plain</p></div>')]);
+  for (const [theme, colour] of [['dark', 'rgb(220, 220, 210)'], ['light', 'rgb(242, 242, 242)'], ['dark', 'rgb(220, 220, 210)']]) {
+    await tavern.setTheme(theme);
+    await eventually(async () => assert.equal(await tavern.block().getByText('Plain').evaluate((element) => getComputedStyle(element).color), colour));
+  }
 });
 
 test("static HTML has SillyTavern's icons", async () => {

@@ -171,6 +171,11 @@ test('/echo and toastr show as text', async () => {
   await tavern.app().getByRole('alert').waitFor({ state: 'detached' });
 });
 
+test("an app finds its own message by its frame's name, without asking", async () => {
+  await tavern.openChat([{ user: 'Hello' }, fence('js', 'root.append(getChatMessages(getMessageId(getIframeName()))[0].message_id);')]);
+  await expectText(tavern.app().locator('body'), '1');
+});
+
 test('other messages and variables are asked for before the app starts, and are absent if denied', async () => {
   const reader = probe({
     Story: `getChatMessages('0-' + getLastMessageId(), { role: 'user' }).map((each) => each.message)`,

@@ -101,6 +101,12 @@ document.head.append(script);</script>`)]);
     await expectText(tavern.app().locator('output'), '42');
   });
 
+  test("jQuery's getScript loads a library of the catalog", async () => {
+    await tavern.openChat([fence('html', `<output></output><script>
+$.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' + 3].sum([40, 2])));</script>`)]);
+    await expectText(tavern.app().locator('output'), '42');
+  });
+
   test("Tailwind styles its classes, with version 3's configuration too", async () => {
     await tavern.openChat([fence('html', `<p class="p-4 text-ink">Styled</p>
 <script>tailwind.config = { theme: { extend: { colors: { ink: '#010203' } } } };</script>`)]);

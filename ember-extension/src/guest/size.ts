@@ -5,6 +5,7 @@
 // answers each resize by changing again is left at the height that it has.
 
 import { mendContrast } from '../ui/contrast';
+import { keepCentredInReach } from './centring';
 import { boot, isWaiting, notify, on } from './channel';
 import { theme } from './look';
 import { pinViewportUnits } from './stage';
@@ -28,6 +29,7 @@ export function installSize(): void {
     queued = false;
     if (document.readyState === 'loading') return;
     if (boot.page.viewport) pinViewportUnits();
+    keepCentredInReach();
     const height = contentHeight();
     const now = performance.now();
     if (height === reported) return;

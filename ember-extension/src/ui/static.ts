@@ -1,6 +1,6 @@
 // Shows sanitized markup in the page.
 
-import { iconSheet } from '../host/theme';
+import { iconSheet, onThemeChange } from '../host/theme';
 import { mendContrast } from './contrast';
 import inks from './contrast.css';
 import { h } from './dom';
@@ -11,9 +11,19 @@ sheet.replaceSync(inks);
 // Reading styles takes time, so only what comes into view is looked at.
 const arrivals = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
-    if (isIntersecting) mendContrast(target.shadowRoot as ShadowRoot, getComputedStyle(target).color);
+    inView.delete(target);
+    if (isIntersecting) mend(target);
   }
 });
+/** With the theme's colour that each was mended for. */
+const inView = new Map<Element, string>();
+onThemeChange(() => inView.forEach((_, host) => mend(host)));
+
+function mend(host: Element): void {
+  const { color } = getComputedStyle(host);
+  if (inView.get(host) !== color) mendContrast(host.shadowRoot as ShadowRoot, color);
+  inView.set(host, color);
+}
 
 /** Two elements, because rules inside a shadow root can restyle its host but not that one's parent. */
 export function staticBox(html: string): HTMLElement {

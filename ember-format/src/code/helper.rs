@@ -10,8 +10,8 @@ use crate::Permission;
 
 /// Names that need no permission.
 const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
-    getLastMessageId getAllVariables getIframeName substitudeMacros eventOn eventOnce eventMakeFirst \
-    eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
+    getLastMessageId getAllVariables getIframeName getMessageId substitudeMacros eventOn eventOnce \
+    eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
     tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events";
 const READS: &str = "getVariables Mvu.getMvuData";
 /// Each takes its option second.
@@ -249,7 +249,7 @@ impl<'a> Helper<'_, 'a> {
         let fits = |origin: &'a Expression<'a>| match origin {
             _ if let Some(call) = member_or_call(origin).1 => {
                 match self.tree.path(&call.callee).as_deref() {
-                    Some("getCurrentMessageId") => true,
+                    Some("getCurrentMessageId" | "getMessageId") => true,
                     Some("getLastMessageId") => or_latest,
                     Some("Number" | "String" | "parseInt") => call
                         .arguments

@@ -25,7 +25,7 @@ export function installHelper(): void {
   watchEvents();
   installAvatars();
   explainMissingNames();
-  const functions = { ...variables, ...messages, ...events, triggerSlash, errorCatched, waitGlobalInitialized, getIframeName };
+  const functions = { ...variables, ...messages, ...events, triggerSlash, errorCatched, waitGlobalInitialized, getIframeName, getMessageId };
   const globals = { ...functions, TavernHelper: noteMissing('TavernHelper', functions), Mvu: noteMissing('Mvu', Mvu) };
   Object.assign(window, globals);
   installParent(Object.keys(globals));
@@ -59,6 +59,12 @@ function waitGlobalInitialized(name: unknown): Promise<void> {
 
 function getIframeName(): string {
   return `TH-message--${snapshot.own}--0`;
+}
+
+function getMessageId(frameName: string): number {
+  const id = /^TH-message--(\d+)--/.exec(frameName)?.[1];
+  if (id === undefined) throw new Error(`getMessageId: ${frameName} is not the name of a message's frame`);
+  return Number(id);
 }
 
 function installAvatars(): void {

@@ -7,10 +7,12 @@ import { boot } from '../channel';
 import { report } from './errors';
 
 const EMPTY_SCRIPT = 'data:text/javascript,';
+/** What jQuery's `getScript` adds to an address. */
+const CACHE_BUSTER = /[?&]_=\d+$/;
 
 export function installRemoteScripts(): void {
   const served = new Set(boot.page.setups.flatMap(({ addresses }) => addresses));
-  const stand = (address: string): string => (served.has(address) ? EMPTY_SCRIPT : address);
+  const stand = <Address>(address: Address): Address | string => (served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address);
   const { prototype } = HTMLScriptElement;
   const src = Object.getOwnPropertyDescriptor(prototype, 'src');
   Reflect.defineProperty(prototype, 'src', {
