@@ -27,6 +27,17 @@ async function open(side, messages) {
   return side.browser.evaluate(inPage.openChat, where);
 }
 
+/** Also waits for the browser to go quiet, so that what it still has to do stays out of the other side's turn. */
+async function openAndSettle(side, messages) {
+  const result = await open(side, messages);
+  for (let waited = 0; waited < 40; waited++) {
+    const before = await side.browser.processorTime();
+    await sleep(500);
+    if ((await side.browser.processorTime()) - before < 50) return result;
+  }
+  throw new Problem('The browser was still busy 20 s after a chat had opened.');
+}
+
 /** Takes turns between the sides, so that both meet the same noise. Gives each side's medians. */
 async function compare(measure, count = runs) {
   const results = sides.map(() => []);
@@ -59,12 +70,7 @@ const parts = {
   },
 
   async open() {
-    const results = await compare(async (side) => {
-      const { time } = await open(side, chatOf(100, content.tinyApp));
-      // What this side still has to do must not fall into the other's turn.
-      await sleep(1500);
-      return { time };
-    }, runs * 2);
+    const results = await compare((side) => openAndSettle(side, chatOf(100, content.tinyApp)), runs * 2);
     row('Open 100 tiny apps', results, 'time', 'ms', '≤ 1.25×');
   },
 
@@ -84,12 +90,11 @@ const parts = {
   },
 
   async cards() {
-    row('Open 100 apps of 17 KB', await compare((side) => open(side, chatOf(100, content.largeApp)), Math.min(runs, 3)), 'time', 'ms', '≤ 0.2×');
+    row('Open 100 apps of 17 KB', await compare((side) => openAndSettle(side, chatOf(100, content.largeApp)), Math.min(runs, 3)), 'time', 'ms', '≤ 0.2×');
   },
 
   async long() {
-    row('Open 1,000 tiny apps', await compare((side) => open(side, chatOf(1000, content.tinyApp)), Math.min(runs, 3)), 'time', 'ms', '≤ the ratio for 100');
-    await sleep(1500);
+    row('Open 1,000 tiny apps', await compare((side) => openAndSettle(side, chatOf(1000, content.tinyApp))), 'time', 'ms', '≤ the ratio for 100');
     const { fromEnd, mostFrames, drift } = await sides[1].browser.evaluate(inPage.scrollThrough);
     note('Distance from the end after opening', `${fromEnd} px`, '0');
     note('Most live frames while scrolling through', mostFrames, 'bounded');

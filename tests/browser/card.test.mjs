@@ -62,6 +62,11 @@ test('an app knows its width from its first line, also while its chat is still o
   }
 });
 
+test('an app has room inside an element that shrinks to fit', async () => {
+  await tavern.openChat([`<div style="display: inline-block">\n\n*Map*\n\n${fence('js', 'root.append(innerWidth);')}\n\n</div>`]);
+  await expectText(tavern.app().locator('body'), '300');
+});
+
 test('pages that size themselves by the viewport settle, and get room', async () => {
   const pages = {
     'min-height': '<body style="min-height: 100vh; padding: 20px; box-sizing: content-box"><p>Sky</p>',
