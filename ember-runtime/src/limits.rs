@@ -38,7 +38,8 @@ pub const SAVED_FILE: u64 = 50_000_000;
 /// Calls at once, and each second after that. Further ones are refused.
 pub const CALLS: (u32, u32) = (500, 100);
 /// Messages of any kind at once, and each second after that. One more stops the app.
-pub const MESSAGES: (u32, u32) = (20_000, 1_000);
+/// They are counted as they are handled, so the rate must be one that a slow phone can exceed.
+pub const MESSAGES: (u32, u32) = (20_000, 300);
 /// Calls of one app that wait for the user.
 pub const WAITING_CALLS: usize = 300;
 /// CSS pixels.

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 
 import { buttons, declared, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { PATIENCE } from '../support/wait.mjs';
 
 const tavern = useTavern({ browserArgs: ['--disable-site-isolation-trials'] });
 const NEIGHBOUR = fence('js', buttons({ Ping: `'pong'` }));
@@ -27,7 +28,7 @@ root.append(all.find(({ reason }) => reason).reason.message);`;
 test('a flood that goes on stops its app alone, and a huge height is capped', async () => {
   const flood = `root.append('x'); setInterval(() => { for (let call = 0; call < 500; call++) ember.generate().catch(() => {}); }, 20);`;
   await tavern.openChat([fence('js', `root.style.height = '1e6px'; root.append('tall');`), fence('js', flood), NEIGHBOUR]);
-  await tavern.block(1).getByText('too many calls and log lines').waitFor();
+  await tavern.block(1).getByText('too many calls and log lines').waitFor({ timeout: PATIENCE * 4 });
   await eventually(async () => assert.equal(await tavern.block(0).locator('iframe').evaluate((frame) => frame.offsetHeight), 20_000));
   await expectNeighbour(2);
 });

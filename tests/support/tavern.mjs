@@ -1,5 +1,6 @@
 // A running SillyTavern with Ember, a scripted model, a mock web and a browser page on it.
 
+import assert from 'node:assert/strict';
 import path from 'node:path';
 
 import { scratch } from '../../scripts/lib/paths.mjs';
@@ -8,7 +9,7 @@ import { ensureSillyTavern } from '../../scripts/lib/sillytavern.mjs';
 import { UserData } from '../../scripts/lib/user-data.mjs';
 import { LAN_HOST, launchBrowser, launchProfile, watchErrors } from './browser.mjs';
 import { ScriptedModel } from './model.mjs';
-import { PATIENCE } from './wait.mjs';
+import { eventually, PATIENCE } from './wait.mjs';
 import { MockWeb } from './web.mjs';
 
 const DESKTOP = { width: 1280, height: 900 };
@@ -31,6 +32,8 @@ export class Tavern {
   logs = [];
   #options;
   #chats = 0;
+  /** The page's requests to save its settings that have no answer yet. */
+  #saves = new Set();
 
   /**
    * Options, all optional:
@@ -77,6 +80,8 @@ export class Tavern {
   async openPage() {
     this.page = await this.context.newPage();
     this.page.on('console', (message) => this.logs.push(message.text()));
+    this.page.on('request', (request) => request.url().endsWith('/api/settings/save') && this.#saves.add(request));
+    for (const end of ['requestfinished', 'requestfailed']) this.page.on(end, (request) => this.#saves.delete(request));
     await watchErrors(this.page, (error) => this.errors.push(error));
     await this.#load();
   }
@@ -116,6 +121,9 @@ export class Tavern {
 
   /** Loads the page afresh with default settings plus `{settings, extensionSettings}`. */
   async restart(seed = {}) {
+    // A save that is under way would land on top of the new settings.
+    await this.page.evaluate(() => void (globalThis.fetch = () => new Promise(() => undefined)));
+    await eventually(() => assert.equal(this.#saves.size, 0));
     await this.page.goto('about:blank');
     this.#seedSettings(seed);
     await this.#load();
@@ -285,6 +293,7 @@ export class Tavern {
   async #load() {
     const patient = { timeout: STARTUP };
     await this.page.goto(this.url, patient);
+    this.#saves.clear();
     await this.page.waitForFunction(() => globalThis.SillyTavern?.getContext, null, patient);
     // A listener that is added while the event is being handled would never be called.
     await this.page.waitForFunction(() => {
