@@ -1,6 +1,6 @@
 //! Gets the library files that an app needs: installed, cached, or downloaded after asking.
 
-use ember_format::page::LibraryUse;
+use ember_page::LibraryUse;
 use indexmap::IndexMap;
 
 use crate::Engine;

@@ -58,5 +58,5 @@ mod turns;
 mod watch;
 
 pub use breadcrumb::block_being_read;
-pub use ember_format::catalog::verify as verify_library_file;
+pub use ember_page::verify_library_file;
 pub use engine::Engine;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use ember_format::Permission;
-use ember_format::page::{self, Options};
+use ember_page::{self as page, Options};
 use ember_policy::{Need, Verdict};
 
 use crate::Engine;

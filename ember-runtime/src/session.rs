@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use ember_broker::Queue;
 use ember_format::Permission;
-use ember_format::page::Page;
+use ember_page::Page;
 use ember_policy::{Clicks, Subject};
 use indexmap::{IndexMap, IndexSet};
 

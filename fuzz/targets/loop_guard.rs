@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use ember_format::page::{Options, build};
+use ember_page::{Options, build};
 use ember_format::{Runtime, code};
 
 const GUARD: &str = "{typeof __emberLoop=='function'&&__emberLoop();";

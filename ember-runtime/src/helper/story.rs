@@ -5,7 +5,8 @@
 
 use std::borrow::Cow;
 
-use ember_format::{Permission, Runtime, macros};
+use ember_format::{Permission, Runtime};
+use ember_page::macros;
 use ember_policy::{Grants, Need, Verdict};
 use indexmap::IndexMap;
 use serde_json::Value;

@@ -1,6 +1,6 @@
 //! What an app's frame says and is told. Nothing that it says is trusted.
 
-use ember_format::page::Page;
+use ember_page::Page;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;

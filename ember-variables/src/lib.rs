@@ -1,0 +1,1 @@
+//! Paths, patches, MVU's commands and prompt macros for a story's variables.
