@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 use crate::block::marker_for;
 use crate::error::{Error, ErrorKind};
 use crate::header::is_blank;
+use crate::id::Id;
 use crate::manifest::{self, Manifest, quote};
 
 /// A valid manifest with its source.
@@ -27,6 +28,7 @@ use crate::manifest::{self, Manifest, quote};
 pub struct Artifact {
     manifest: Manifest,
     source: String,
+    id: Option<Id>,
     /// For an inferred manifest, how many of its libraries the front matter named.
     inferred_after: Option<usize>,
 }
@@ -45,12 +47,14 @@ impl Artifact {
         {
             return Err(manifest::unknown_library(alias));
         }
-        manifest.id = manifest.id.as_deref().and_then(manifest::normal_id);
+        let id = manifest.id.as_deref().and_then(Id::new);
+        manifest.id = id.as_ref().map(Id::normal);
         manifest.permissions = first_occurrences(manifest.permissions);
         manifest.libraries = first_occurrences(manifest.libraries);
         Ok(Self {
             manifest,
             source: source.to_owned(),
+            id,
             inferred_after: None,
         })
     }
@@ -62,6 +66,7 @@ impl Artifact {
         let Self {
             mut manifest,
             source,
+            id,
             ..
         } = Self::new(manifest, source)?;
         let declared = manifest.libraries.len();
@@ -72,13 +77,28 @@ impl Artifact {
         Ok(Self {
             manifest,
             source,
+            id,
             inferred_after: Some(declared),
         })
     }
 
-    /// The manifest.
+    /// The manifest, normalized.
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    /// The manifest with its id as the author wrote it, as packages and canonical fences have it.
+    /// An artifact that is made from it has the same digest and the same state id.
+    pub fn written_manifest(&self) -> Manifest {
+        Manifest {
+            id: self.id.as_ref().map(|id| id.written().to_owned()),
+            ..self.manifest.clone()
+        }
+    }
+
+    /// The id under which its state is filed. Ids that differ in any script differ here too.
+    pub fn state_id(&self) -> Option<String> {
+        self.id.as_ref().map(Id::for_state)
     }
 
     /// The source, exactly as written.
@@ -103,7 +123,11 @@ impl Artifact {
 
     /// An `ember` fence that reads back as this artifact, with the same digest.
     pub fn canonical_fence(&self) -> String {
-        let body = format!("{}\n---\n{}", self.manifest.to_json(Some(0)), self.source);
+        let body = format!(
+            "{}\n---\n{}",
+            self.written_manifest().to_json(Some(0)),
+            self.source
+        );
         let marker = marker_for(&body, '`', 3);
         format!("{marker}ember\n{body}\n{marker}")
     }
@@ -116,12 +140,12 @@ impl Artifact {
             return Self::infer(
                 Manifest {
                     libraries,
-                    ..self.manifest.clone()
+                    ..self.written_manifest()
                 },
                 source,
             );
         }
-        Self::new(self.manifest.clone(), source)
+        Self::new(self.written_manifest(), source)
     }
 }
 

@@ -34,6 +34,7 @@ pub mod catalog;
 pub mod code;
 mod error;
 mod header;
+mod id;
 pub mod macros;
 mod manifest;
 mod package;

@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
 
 use crate::error::{ErrorKind, excerpt};
 use crate::{Error, Permission, Runtime, Title, catalog};
@@ -13,7 +12,6 @@ use crate::{Error, Permission, Runtime, Title, catalog};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(transform = crate::schema::add_version))]
 pub struct Manifest {
     /// The name under which the app keeps its state.
-    #[cfg_attr(feature = "schema", schemars(length(max = Self::MAX_ID), regex(pattern = "^([A-Za-z0-9][A-Za-z0-9_.-]*)?$")))]
     pub id: Option<String>,
     /// The name that people see.
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>", length(max = Title::MAX_UNITS)))]
@@ -37,8 +35,8 @@ pub struct Manifest {
 impl Manifest {
     /// The format's version.
     pub const VERSION: u8 = 2;
-    /// The longest id.
-    pub const MAX_ID: usize = 128;
+    /// The longest id in a normalized manifest.
+    pub const MAX_ID: usize = crate::id::MAX_NORMAL;
 
     /// The manifest as `JSON.stringify` writes it: compact, or by two spaces at this depth.
     pub(crate) fn to_json(&self, depth: Option<usize>) -> String {
@@ -160,7 +158,7 @@ impl Written<'_> {
 
     pub fn id(&self) -> Result<Option<String>, Error> {
         match scalar(&self.fields.id) {
-            Some(id) => Ok(normal_id(&id)),
+            Some(id) => Ok(Some(id)),
             None if self.fields.id.is_null() => Ok(None),
             None => Err(self.blame(
                 "id",
@@ -326,27 +324,4 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
-}
-
-/// Each UTF-16 unit that an id cannot hold becomes a dash, as in Ember 4.
-///
-/// An id in another script would be dashes alone, and share its state with every other of its
-/// length. Ember 4 refused ids that do not start with a letter or digit; we name them by a hash.
-pub(crate) fn normal_id(written: &str) -> Option<String> {
-    let written = written.trim();
-    if !written.chars().next()?.is_ascii_alphanumeric() {
-        return Some(format!("id-{:.16x}", Sha256::digest(written)));
-    }
-    let allowed = |unit| {
-        u8::try_from(unit)
-            .ok()
-            .filter(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte))
-    };
-    Some(
-        written
-            .encode_utf16()
-            .take(Manifest::MAX_ID)
-            .map(|unit| allowed(unit).map_or('-', char::from))
-            .collect(),
-    )
 }

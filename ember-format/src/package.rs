@@ -195,14 +195,14 @@ impl Package {
         &self.0
     }
 
-    /// The file's content, byte for byte as Ember 4 exports it.
+    /// The file's content, byte for byte as Ember 4 exports it, but with the id as it was written.
     pub fn to_json(&self) -> String {
         format!(
             "{{\n  \"kind\": \"{}\",\n  \"version\": {},\n  \"digest\": \"{}\",\n  \"artifact\": {{\n    \"manifest\": {},\n    \"source\": {}\n  }}\n}}\n",
             Self::KIND,
             Self::VERSION,
             self.0.digest(),
-            self.0.manifest().to_json(Some(2)),
+            self.0.written_manifest().to_json(Some(2)),
             quote(self.0.source()),
         )
     }
@@ -218,11 +218,8 @@ impl Package {
     }
 
     fn name(&self, longest: usize) -> String {
-        let manifest = self.0.manifest();
-        let name = manifest
-            .id
-            .clone()
-            .unwrap_or_else(|| manifest.title.to_string())
+        let name = (self.0.state_id())
+            .unwrap_or_else(|| self.0.manifest().title.to_string())
             .to_lowercase();
         let words: Vec<&str> = name
             .split(|c: char| !c.is_ascii_alphanumeric() && !"_.-".contains(c))

@@ -2,13 +2,30 @@
 
 #[cfg(feature = "code")]
 use crate::{Artifact, Error, ErrorKind, Form, Manifest, Runtime, manifest::Written};
-use crate::{Block, header, yaml};
+use crate::{Block, header, id::Id, yaml};
 
 impl Block {
-    /// The id in the block's manifest or front matter, without reading its source.
+    /// The id in the block's manifest or front matter, normalized as it is for digests. The source
+    /// is not read.
     pub fn declared_id(&self) -> Option<String> {
+        Some(self.id()?.normal())
+    }
+
+    /// The id under which the app's state is filed. It is the [declared id](Self::declared_id)
+    /// unless normalizing lost part of what was written. It is ASCII, without `/` or `#`.
+    ///
+    /// ```
+    /// let block = |id| ember_format::scan(&format!("```js\n---\nid: {id}\n---\ngo();\n```")).remove(0);
+    /// assert_eq!(block("bag").state_id().unwrap(), "bag");
+    /// assert_ne!(block("bag玩家").state_id(), block("bag商人").state_id());
+    /// ```
+    pub fn state_id(&self) -> Option<String> {
+        Some(self.id()?.for_state())
+    }
+
+    fn id(&self) -> Option<Id> {
         let header = header::split(self.form, &self.body).header?;
-        yaml::read(&self.body[header]).ok()?.id().ok()?
+        Id::new(&yaml::read(&self.body[header]).ok()?.id().ok()??)
     }
 
     /// Reads the manifest, or infers one. Errors are placed in [`body`](Self::body).

@@ -29,15 +29,17 @@ pub enum Permission {
     ChatRead,
     /// Read variables other than those of the app's own and the latest message.
     VariablesRead,
-    /// Change variables.
+    /// Change the variables of messages and of the chat.
     VariablesWrite,
     /// Pick one of the character's greetings.
     Greeting,
+    /// Change global or character variables, which outlast the chat.
+    SharedVariablesWrite,
 }
 
 impl Permission {
     /// Every permission, in order.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Submit,
         Self::Inject,
         Self::Generate,
@@ -49,6 +51,7 @@ impl Permission {
         Self::VariablesRead,
         Self::VariablesWrite,
         Self::Greeting,
+        Self::SharedVariablesWrite,
     ];
 
     /// The name that manifests use.
@@ -65,6 +68,7 @@ impl Permission {
             Self::VariablesRead => "host.variables.read",
             Self::VariablesWrite => "host.variables.write",
             Self::Greeting => "host.greeting",
+            Self::SharedVariablesWrite => "host.variables.shared.write",
         }
     }
 

@@ -89,6 +89,36 @@ fn ids_in_other_scripts_stay_apart() {
 }
 
 #[test]
+fn state_ids_differ_where_the_written_ids_do_and_survive_a_package() {
+    let long = |last: char| format!("{}{last}", "a".repeat(2000));
+    let (one, other) = (long('b'), long('c'));
+    let mut seen = std::collections::HashSet::new();
+    for (id, unchanged) in [
+        ("bag--", true),
+        ("状态", true),
+        ("bag玩家", false),
+        ("bag商人", false),
+        ("bag/#", false),
+        (&one, false),
+        (&other, false),
+    ] {
+        let block = scan(&format!("```js\n---\nid: {id}\n---\ngo();\n```")).remove(0);
+        let state_id = block.state_id().unwrap();
+        assert_eq!(block.state_id() == block.declared_id(), unchanged, "{id}");
+        assert!(
+            !state_id.contains(['/', '#']) && seen.insert(state_id),
+            "{id}"
+        );
+
+        let edited = block.artifact().unwrap().with_source("stop();").unwrap();
+        assert_eq!(edited.manifest().id, block.declared_id());
+        let package = Package::parse(Package::from(edited).to_json().as_bytes()).unwrap();
+        let fence = package.artifact().canonical_fence();
+        assert_eq!(scan(&fence)[0].state_id(), block.state_id(), "{id}");
+    }
+}
+
+#[test]
 fn empty_front_matter_is_not_source() {
     assert_eq!(
         artifact("```js\n---\n---\ngo();\n```").unwrap().source(),

@@ -130,7 +130,7 @@ fn origins_are_listed_as_far_as_they_can_be_read() {
 }
 
 #[test]
-fn fonts_and_catalog_addresses_need_no_network() {
+fn fonts_need_the_network_and_catalog_addresses_do_not() {
     let analysis = read(
         "<link rel=stylesheet href='https://fonts.example.com/a?x=1&amp;y=2'>
         <script src='https://unpkg.com/lodash'></script>
@@ -143,10 +143,26 @@ fn fonts_and_catalog_addresses_need_no_network() {
         "https://example.com/c",
     ];
     assert_eq!(analysis.fonts, fonts);
+    assert_eq!(analysis.permissions(), [NetworkFetch]);
     assert_eq!(
-        (analysis.needs, analysis.origins, analysis.unsupported),
-        (vec![], vec![], vec![])
+        analysis.origins,
+        ["https://fonts.example.com", "https://example.com"]
     );
+    assert_eq!(
+        read("<style>@import '//fonts.googleapis.com/css2?family=Lora';</style>").origins,
+        ["https://fonts.googleapis.com", "https://fonts.gstatic.com"]
+    );
+    assert_needs(&[
+        ("<script src='https://unpkg.com/lodash'></script>", &[]),
+        (
+            "<style>@font-face { src: local(A), url(data:font/woff2,a) }</style>",
+            &[],
+        ),
+        (
+            "css = `@font-face { src: url(https://example.com/${name}) }`",
+            &[NetworkFetch],
+        ),
+    ]);
 }
 
 #[test]
@@ -197,7 +213,6 @@ fn a_status_bar_reads_its_own_and_the_latest_message_freely() {
         "let id = null; id = getCurrentMessageId(); getChatMessages(Number(id))",
         "getChatMessages(typeof getCurrentMessageId === 'function' ? getCurrentMessageId() : 0)",
         "function load(id) { getChatMessages(id) } load(getCurrentMessageId())",
-        "getAllVariables()",
         "getVariables({ type: 'message' })",
         "Mvu.getMvuData({ type: 'message', message_id: 'latest' })",
         "const message_id = getCurrentMessageId(); getVariables({ type: 'message', message_id })",
@@ -229,6 +244,7 @@ fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
         ),
         ("ids.map(getChatMessages)", ChatRead, true),
         ("getVariables()", VariablesRead, true),
+        ("getAllVariables()", VariablesRead, true),
         ("getVariables({ type: 'global' })", VariablesRead, true),
         (
             "getVariables({ type: 'message', message_id: 3 })",
@@ -259,7 +275,7 @@ fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
 fn a_write_needs_the_right_to_read_its_table() {
     for source in [
         "updateVariablesWith(f)",
-        "deleteVariable('a', { type: 'global' })",
+        "deleteVariable('a', { type: 'chat' })",
     ] {
         assert_eq!(
             read(source).permissions(),
@@ -375,4 +391,133 @@ fn storage_and_the_helpers_extras_are_noticed() {
     assert!(read("<div class='a user_avatar'>").helper);
     assert!(read("window.top.document").helper);
     assert!(!read("const { top, parent } = box; top + parent").helper);
+}
+
+#[test]
+fn a_write_that_may_outlast_the_chat_has_a_permission_of_its_own() {
+    let (own, shared) = (&[VariablesWrite][..], &[SharedVariablesWrite][..]);
+    let both = &[VariablesWrite, SharedVariablesWrite][..];
+    for (source, expected) in [
+        ("replaceVariables(v)", own),
+        ("replaceVariables(v, {})", own),
+        ("replaceVariables(v, { type: a ? 'chat' : 'message' })", own),
+        (
+            "define({ type: 'message' }, (option) => replaceVariables(v, option))",
+            own,
+        ),
+        ("insertVariables(v, { type: 'global' })", shared),
+        (
+            "const type = 'character'; deleteVariable('a', { type })",
+            shared,
+        ),
+        (
+            "define({ type: 'global' }, (option) => replaceVariables(v, option))",
+            shared,
+        ),
+        ("replaceVariables(v, { type: a ? 'chat' : 'global' })", both),
+        ("replaceVariables(v, { type: select.value })", both),
+        ("replaceVariables(v, { ...option })", both),
+        ("replaceVariables(v, option)", both),
+        ("replaceVariables(...all)", both),
+    ] {
+        let mut permissions = read(source).permissions();
+        permissions.retain(|it| *it != VariablesRead);
+        assert_eq!(permissions, expected, "{source}");
+    }
+}
+
+#[test]
+fn dialogs_are_seen_however_they_are_called() {
+    for (source, dialogs) in [
+        ("if (confirm('Pay?')) pay()", true),
+        ("name = window.prompt('Name?')", true),
+        ("self.confirm?.(a); globalThis.x", true),
+        ("parent.confirm(a)", true),
+        ("const { prompt: ask } = globalThis; ask()", true),
+        ("const ask = confirm.bind(window); ask()", true),
+        ("confirm.call(window, a)", true),
+        ("questions.filter(confirm)", true),
+        ("<a onclick='return confirm(1)'>", true),
+        ("root.innerHTML = '<a onclick=\"prompt()\">'", true),
+        ("function confirm() {} confirm()", false),
+        ("const send = (prompt) => go(prompt)", false),
+        ("prompt = 'A castle'; go(prompt)", false),
+        ("dialog.confirm(); alert('confirm(a)') // prompt()", false),
+        (
+            "<p id=confirm></p><script>confirm.hidden = true</script>",
+            false,
+        ),
+    ] {
+        assert_eq!(read(source).dialogs, dialogs, "{source}");
+    }
+}
+
+#[test]
+fn avatars_are_seen_by_class_macro_and_path() {
+    for (source, user, character) in [
+        ("<p class='a user-avatar'>", true, false),
+        ("a.classList.add('char_avatar')", false, true),
+        ("html = `<p class='${who}_avatar'>`", true, true),
+        ("<img src='{{userAvatarPath}}'>", true, false),
+        (
+            "<style>p { background: url({{CHARAVATARPATH}}) }</style>",
+            false,
+            true,
+        ),
+        ("<img src='/User Avatars/me.png'>", true, false),
+        (
+            "<p style='background: url(User%20Avatars/me.png)'>",
+            true,
+            false,
+        ),
+        ("face = `./characters/${name}.png`", false, true),
+        (
+            "<img src='/thumbnail?type=avatar&amp;file=a.png'>",
+            false,
+            true,
+        ),
+        (
+            "face = 'thumbnail?file=' + file + '&type=persona'",
+            true,
+            false,
+        ),
+        ("<img src='/thumbnail?type=bg&file=a.png'>", false, false),
+        (
+            "<img src='https://example.com/characters/a.png'>",
+            false,
+            false,
+        ),
+        (
+            "<p class=avatar>/characters/ and user_avatar</p>",
+            false,
+            false,
+        ),
+    ] {
+        let Analysis {
+            avatars, helper, ..
+        } = read(source);
+        let found = (avatars.user, avatars.character, helper);
+        assert_eq!(found, (user, character, user || character), "{source}");
+    }
+}
+
+#[test]
+fn a_page_that_jquery_would_load_is_refused_and_not_asked_for() {
+    for (source, refused) in [
+        (
+            "$('body').load('https://example.com/a')",
+            &["https://example.com/a"][..],
+        ),
+        (
+            "const box = jQuery('#a').empty(); box.load(address)",
+            &["$(…).load"],
+        ),
+        ("$.getScript('https://example.com/a.js')", &["$.getScript"]),
+        ("$(window).load(() => start()); loader().load(name)", &[]),
+    ] {
+        let analysis = read(source);
+        let names: Vec<_> = analysis.unsupported.iter().map(|it| &it.name).collect();
+        assert_eq!(names, refused, "{source}");
+        assert_eq!(analysis.needs, [], "{source}");
+    }
 }

@@ -164,6 +164,7 @@ proptest! {
         let message = format!("Look:\n{}\nThere.", artifact.canonical_fence()).replace('\n', &format!("\n{prefix}"));
         let blocks = scan(&message);
         prop_assert_eq!(blocks.len(), 1);
+        prop_assert_eq!(blocks[0].state_id(), artifact.state_id());
         prop_assert_eq!(blocks[0].artifact()?, artifact);
     }
 

@@ -39,7 +39,7 @@ impl Reader<'_> {
         match (&*tag.name, &tag.text) {
             ("script", _) => return,
             ("link", _) if let Some(address) = tag.stylesheet() => {
-                self.findings.stylesheet(address)
+                self.findings.stylesheet(address, line)
             }
             ("style", Some(text)) => {
                 let css = &source[text.clone()];
@@ -87,8 +87,11 @@ impl Reader<'_> {
             "href" if let Some(code) = value.strip_prefix("javascript:") => {
                 self.quoted_code(code, value_lines(), quoted + 1);
             }
-            name if name.starts_with("data-") && !value.contains(' ') => {
-                self.findings.address(value, line)
+            name if name.starts_with("data-") => {
+                self.findings.analysis.avatars.see_path(value);
+                if !value.contains(' ') {
+                    self.findings.address(value, line);
+                }
             }
             _ => {}
         }

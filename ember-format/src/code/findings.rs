@@ -13,6 +13,14 @@ use crate::catalog::{self, Library};
 /// Lists stop growing here. An origin that is left out is asked for when it is first used.
 const MAX_LISTED: usize = 100;
 const FONT_FILES: [&str; 5] = [".woff2", ".woff", ".ttf", ".otf", ".eot"];
+/// Font services whose stylesheets name files on another host.
+const FONT_FILE_HOSTS: [(&str, &str); 5] = [
+    ("fonts.googleapis.com", "https://fonts.gstatic.com"),
+    ("fonts.googleapis.cn", "https://fonts.gstatic.cn"),
+    ("fonts.loli.net", "https://gstatic.loli.net"),
+    ("api.fontshare.com", "https://cdn.fontshare.com"),
+    ("use.typekit.net", "https://p.typekit.net"),
+];
 /// Hosts whose addresses name XML namespaces and schemas, and are never fetched.
 const NAMESPACE_HOSTS: [&str; 3] = ["www.w3.org", "json-schema.org", "schema.org"];
 
@@ -83,6 +91,7 @@ impl Findings {
 
     /// An address that the page itself will load. Part of it may be a hole.
     pub fn media(&mut self, address: &str, line: usize, because: &str) {
+        self.analysis.avatars.see_path(address);
         if let Some(url) = web_address(address) {
             self.contact(&url, line, because);
         } else if address.starts_with(HOLE) || is_web(address) {
@@ -100,24 +109,33 @@ impl Findings {
             return;
         }
         if is_font_file(&url) || host.starts_with("fonts") {
-            self.font(address);
+            self.font(address, line);
         } else {
             self.contact(&url, line, "names a web address");
         }
     }
 
     /// A stylesheet that is not the catalog's is taken for a font service's.
-    pub fn stylesheet(&mut self, address: &str) {
+    pub fn stylesheet(&mut self, address: &str, line: usize) {
         let Some(url) = web_address(address) else {
             return;
         };
         if !self.serve(address, catalog::at_address(&url)) {
-            self.font(address);
+            self.font(address, line);
         }
     }
 
-    pub fn font(&mut self, address: &str) {
-        if let Some(url) = web_address(address).filter(|_| !address.contains(HOLE)) {
+    pub fn font(&mut self, address: &str, line: usize) {
+        self.media(address, line, "loads a web font");
+        let Some(url) = web_address(address) else {
+            return;
+        };
+        for (service, files) in FONT_FILE_HOSTS {
+            if url.host_str() == Some(service) {
+                push_new(&mut self.analysis.origins, files.into());
+            }
+        }
+        if !address.contains(HOLE) {
             push_new(&mut self.analysis.fonts, url.into());
         }
     }
@@ -162,6 +180,7 @@ impl Findings {
             }
         }
         self.analysis.libraries = aliases;
+        self.analysis.helper |= self.analysis.avatars.any();
         self.analysis.needs.sort_by_key(|need| need.line);
         self.analysis.unsupported.sort_by_key(|each| each.line);
     }

@@ -10,7 +10,7 @@ use crate::Permission;
 
 /// Names that need no permission.
 const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
-    getLastMessageId getAllVariables getIframeName getMessageId substitudeMacros eventOn eventOnce \
+    getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
     eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
     tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events";
 const READS: &str = "getVariables Mvu.getMvuData";
@@ -28,11 +28,13 @@ const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopA
     retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
     getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar";
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
+/// The most properties that an option is searched through.
+const OPTION_SIZE: usize = 8;
 const SCOPES: &str = "message chat global character preset extension script";
 
 /// The calls that need a permission, for when only their last name can be seen.
 pub(super) fn calls() -> impl Iterator<Item = &'static str> {
-    let others = "triggerSlash getChatMessages createChatMessages setChatMessages setChatMessage";
+    let others = "triggerSlash getAllVariables getChatMessages createChatMessages setChatMessages setChatMessage";
     [READS, WRITES, others]
         .into_iter()
         .flat_map(str::split_ascii_whitespace)
@@ -42,11 +44,17 @@ pub(super) fn is_helper_name(path: &str) -> bool {
     listed(FREE, path) || listed(REFUSED, path) || calls().any(|call| call == path)
 }
 
+/// Calls whose option cannot be traced, with their lines, to be judged by [`Helper::finish`].
+#[derive(Default)]
+pub(super) struct Untraced {
+    reads: Vec<(usize, String)>,
+    writes: Vec<(usize, String)>,
+}
+
 pub(super) struct Helper<'t, 'a> {
     pub tree: &'t Tree<'a>,
     pub findings: &'t mut Findings,
-    /// Reads whose option cannot be traced, to be judged by [`Helper::finish`].
-    pub untraced: &'t mut Vec<(usize, String)>,
+    pub untraced: &'t mut Untraced,
 }
 
 impl<'a> Helper<'_, 'a> {
@@ -72,15 +80,68 @@ impl<'a> Helper<'_, 'a> {
                 self.findings
                     .need_at_once(Permission::ChatRead, line, because);
             }
+            "getAllVariables" => {
+                self.findings
+                    .need_at_once(Permission::VariablesRead, line, &because);
+            }
             _ if listed(READS, path) => self.read(arguments, 0, line, because),
             _ if listed(WRITES, path) => {
-                self.findings
-                    .need(Permission::VariablesWrite, line, &because);
+                self.write(arguments, line, &because);
                 // A write starts from the stored table, and most return it.
                 self.read(arguments, 1, line, because);
             }
             _ if listed(REFUSED, path) => self.findings.unsupported(path, line),
             _ => {}
+        }
+    }
+
+    /// A call that changes the table which its second argument names, or else the chat's.
+    fn write(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &str) {
+        let origins = match arguments {
+            Some(list) if !list.iter().any(Argument::is_spread) => match list.get(1) {
+                Some(option) => self.tree.origins(option.to_expression()),
+                None => return self.write_to("chat", line, because),
+            },
+            _ => vec![None],
+        };
+        for origin in origins {
+            match origin {
+                Some(Expression::ObjectExpression(option)) => {
+                    for scope in self.possible_scopes(option) {
+                        self.write_to(&scope, line, because);
+                    }
+                }
+                Some(blank) if blank.is_null_or_undefined() => self.write_to("chat", line, because),
+                _ => self.untraced.writes.push((line, because.into())),
+            }
+        }
+    }
+
+    /// A `scope` that is none of the known ones may be any.
+    fn write_to(&mut self, scope: &str, line: usize, because: &str) {
+        let is_shared = matches!(scope, "global" | "character");
+        if !is_shared {
+            self.findings
+                .need(Permission::VariablesWrite, line, because);
+        }
+        if is_shared || !listed(SCOPES, scope) {
+            self.findings
+                .need(Permission::SharedVariablesWrite, line, because);
+        }
+    }
+
+    /// What an option's `type` may be, with a hole where it cannot be told.
+    fn possible_scopes(&self, option: &'a ObjectExpression<'a>) -> Vec<String> {
+        let is_plain =
+            |each: &ObjectPropertyKind| each.as_property().is_some_and(|it| !it.computed);
+        match property(option, "type") {
+            Some(scope) => self.tree.texts(scope),
+            None if option.properties.len() <= OPTION_SIZE
+                && option.properties.iter().all(is_plain) =>
+            {
+                vec!["chat".into()]
+            }
+            None => vec![HOLE.into()],
         }
     }
 
@@ -96,7 +157,7 @@ impl<'a> Helper<'_, 'a> {
         match self.is_free_option(option, line) {
             Some(true) => {}
             None if arguments.is_none_or(|list| list.len() > index) => {
-                self.untraced.push((line, because))
+                self.untraced.reads.push((line, because))
             }
             _ => self
                 .findings
@@ -104,10 +165,10 @@ impl<'a> Helper<'_, 'a> {
         }
     }
 
-    /// Bundled status bars hand their option through several functions. If every option that
-    /// stands in the source is a free one, it is one of those.
+    /// Bundled status bars hand their option through several functions. It is taken to be one of
+    /// the options that stand in the source, if there are any.
     pub fn finish(&mut self) {
-        if self.untraced.is_empty() {
+        if self.untraced.reads.is_empty() && self.untraced.writes.is_empty() {
             return;
         }
         let options: Vec<_> = self
@@ -121,12 +182,23 @@ impl<'a> Helper<'_, 'a> {
                 _ => None,
             })
             .collect();
+        let mut scopes: Vec<&str> = options.iter().map(|(_, scope)| *scope).collect();
+        scopes.sort_unstable();
+        scopes.dedup();
+        if scopes.is_empty() {
+            scopes.push("");
+        }
+        for (line, because) in std::mem::take(&mut self.untraced.writes) {
+            for scope in &scopes {
+                self.write_to(scope, line, &because);
+            }
+        }
         if options.is_empty()
             || !options
                 .iter()
                 .all(|(object, scope)| self.is_free(object, scope))
         {
-            for (line, because) in self.untraced.drain(..) {
+            for (line, because) in self.untraced.reads.drain(..) {
                 self.findings
                     .need_at_once(Permission::VariablesRead, line, &because);
             }
@@ -290,7 +362,7 @@ fn property<'a>(object: &'a ObjectExpression<'a>, name: &str) -> Option<&'a Expr
     let mut properties = object
         .properties
         .iter()
-        .take(8)
+        .take(OPTION_SIZE)
         .filter_map(|each| each.as_property());
     properties
         .find(|each| key_name(&each.key) == Some(name))

@@ -4,6 +4,7 @@
 //! while an alias or a handler inside a template does. Its result only decides what the user is
 //! asked: a call that it misses is refused when it is made.
 
+mod avatars;
 mod elements;
 mod findings;
 mod helper;
@@ -22,6 +23,7 @@ use oxc_allocator::Allocator;
 use serde::Serialize;
 
 use crate::{Permission, Runtime};
+pub use avatars::{AVATAR_CLASSES, Avatars};
 pub(crate) use findings::{is_web, web_address};
 
 /// Reads `source` without running it.
@@ -53,7 +55,7 @@ pub struct Analysis {
     pub needs: Vec<Need>,
     /// Aliases of the libraries it uses, in the catalog's order.
     pub libraries: Vec<String>,
-    /// The origins it would contact, as far as they stand in the source.
+    /// The origins it would contact, as far as they stand in the source. Fonts count.
     pub origins: Vec<String>,
     /// Addresses of web fonts and font stylesheets.
     pub fonts: Vec<String>,
@@ -61,8 +63,12 @@ pub struct Analysis {
     pub unsupported: Vec<Unsupported>,
     /// The first script that does not parse, or the limit that the source passes.
     pub syntax_error: Option<CodeError>,
-    /// It uses Tavern Helper's interface, the avatar classes, or `parent`.
+    /// It uses Tavern Helper's interface, an avatar, or `parent`.
     pub helper: bool,
+    /// The avatars that it shows, by class, by macro or by path.
+    pub avatars: Avatars<bool>,
+    /// It calls `confirm` or `prompt`, which only the browser's own dialogs can answer in time.
+    pub dialogs: bool,
     /// It uses `localStorage` or `sessionStorage`.
     pub storage: bool,
     /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.

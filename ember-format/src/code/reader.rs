@@ -116,6 +116,7 @@ impl<'a> Reader<'a> {
             next = end;
         }
         reader.settle_loose_ends();
+        reader.findings.analysis.avatars.see_macros(source);
         reader.findings.finish();
         if reader.handlers.is_empty() && reader.scripts.iter().all(|script| script.unit.is_none()) {
             reader.refusal = reader.refusal.take().or(reader

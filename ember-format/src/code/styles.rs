@@ -6,7 +6,6 @@
 use super::findings::{Findings, is_font_file, web_address};
 use super::lines::Lines;
 
-const AVATARS: [&str; 4] = ["user_avatar", "user-avatar", "char_avatar", "char-avatar"];
 const ICON_STYLES: [&str; 6] = ["fas", "far", "fab", "fa-solid", "fa-regular", "fa-brands"];
 
 /// Tailwind classes that nobody would choose for a class of their own, as `flex` or `hidden`.
@@ -50,9 +49,9 @@ impl Findings {
             let (address, length) = leading_address(&css[from..]);
             at = from + length;
             if rest.starts_with('@') {
-                self.stylesheet(address);
+                self.stylesheet(address, lines.at(start));
             } else if in_font_face || web_address(address).is_some_and(|url| is_font_file(&url)) {
-                self.font(address);
+                self.font(address, lines.at(start));
             } else {
                 self.media(address, lines.at(start), "shows a remote picture");
             }
@@ -76,7 +75,7 @@ impl Findings {
     /// Any string, since these classes mean nothing else.
     pub fn possible_classes(&mut self, text: &str) {
         let words = || text.split_ascii_whitespace();
-        self.analysis.helper |= words().any(|word| AVATARS.contains(&word));
+        words().for_each(|word| self.analysis.avatars.see_class(word));
         if words().any(|word| word.starts_with("fa-"))
             && words().any(|word| word == "fa" || ICON_STYLES.contains(&word))
             || ICON_STYLES[3..].contains(&text.trim())

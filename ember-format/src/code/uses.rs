@@ -1,13 +1,13 @@
 //! Finds the globals that code uses, and what its strings hold.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
-use super::findings::is_web;
+use super::findings::{is_web, web_address};
 use super::helper::{self, Helper};
 use super::lines::Lines;
 use super::reader::Reader;
@@ -26,6 +26,7 @@ const NETWORK: &str = "fetch XMLHttpRequest Image Audio $.ajax $.get $.getJSON $
     jQuery.get jQuery.getJSON jQuery.post d3.json d3.csv d3.tsv d3.text loadImage loadJSON loadStrings";
 const MISSING: &str = "WebSocket EventSource RTCPeerConnection indexedDB navigator.sendBeacon \
     navigator.serviceWorker document.cookie $.getScript jQuery.getScript";
+const DIALOGS: &str = "confirm prompt confirm.call confirm.apply prompt.call prompt.apply";
 /// Members and calls that show a string or link to it, and so never load it.
 const SHOWN: &str = "href textContent innerText title placeholder open alert log warn error info \
     text writeText startsWith includes";
@@ -47,7 +48,9 @@ enum Usage<'a> {
 pub(super) struct Loose {
     /// Objects that escaped, with the first line where each did.
     escaped: IndexMap<String, usize>,
-    untraced: Vec<(usize, String)>,
+    untraced: helper::Untraced,
+    /// The dialogs that were handed on. A script may have put a value of its own under that name.
+    dialogs: HashSet<String>,
     /// Whether each path is of any interest. Most repeat, and few are.
     notable: HashMap<String, bool>,
 }
@@ -115,6 +118,7 @@ impl<'a> Reader<'a> {
             Usage::Opened if matches!(path, "ember" | "ember.state" | "TavernHelper" | "Mvu") => {
                 return;
             }
+            Usage::Opened if listed(DIALOGS, path) => return,
             Usage::Called(arguments) => Some(arguments),
             Usage::Opened | Usage::Escaped => None,
         };
@@ -134,6 +138,10 @@ impl<'a> Reader<'a> {
             _ if listed(NETWORK, path) => {
                 findings.need(Permission::NetworkFetch, line, &format!("calls {path}"));
             }
+            _ if listed(DIALOGS, path) => match arguments {
+                Some(_) => findings.analysis.dialogs = true,
+                None => _ = self.loose.dialogs.insert(path.into()),
+            },
             _ if listed(MISSING, path) => findings.unsupported(path, line),
             "eval" | "Function" | "setTimeout" | "setInterval" => {
                 let code = arguments.and_then(|list| {
@@ -170,6 +178,7 @@ impl<'a> Reader<'a> {
             || matches!(path, "eval" | "Function" | "setTimeout" | "setInterval")
             || API.iter().any(|(name, _)| *name == path)
             || listed(NETWORK, path)
+            || listed(DIALOGS, path)
             || listed(MISSING, path)
     }
 
@@ -223,10 +232,14 @@ impl<'a> Reader<'a> {
                 self.attribute_set(node, &name.value.to_ascii_lowercase(), value);
             }
             ("add" | "addClass", Some(classes), _) => self.attribute_set(node, "class", classes),
-            // jQuery's way to run a page from elsewhere.
-            ("load", Some(address), _) if member_or_call(member.object()).1.is_some() => {
-                for address in self.tree.texts(address).iter().filter(|text| is_web(text)) {
-                    self.findings.unsupported(address, self.tree.lines(node).0);
+            (_, Some(address), _) if loads_page(&self.tree, call) => {
+                for address in self.tree.texts(address) {
+                    let name = if is_web(&address) {
+                        &address
+                    } else {
+                        "$(…).load"
+                    };
+                    self.findings.unsupported(name, self.tree.lines(node).0);
                 }
             }
             _ => {}
@@ -286,7 +299,10 @@ impl<'a> Reader<'a> {
             self.findings
                 .need(Permission::Submit, first, "presses the send button");
         } else if is_web(text) && !text.contains(char::is_whitespace) {
-            if !is_shown(&self.tree, node) {
+            if is_refused_address(&self.tree, node) {
+                let library = web_address(text).and_then(|url| catalog::at_address(&url));
+                self.findings.serve(text, library);
+            } else if !is_shown(&self.tree, node) {
                 self.findings.address(text, first);
             }
         } else if text.contains('<') {
@@ -299,6 +315,7 @@ impl<'a> Reader<'a> {
             );
         } else {
             self.findings.possible_classes(text);
+            self.findings.analysis.avatars.see_path(text);
             if text.contains(['(', '{', '@']) || text.contains("vh") {
                 self.findings.css(text, &Lines::between(text, first, last));
             }
@@ -335,6 +352,7 @@ impl<'a> Reader<'a> {
             }
         }
         self.helper().finish();
+        self.findings.analysis.dialogs |= !self.loose.dialogs.is_subset(&self.findings.assigned);
     }
 
     fn helper(&mut self) -> Helper<'_, 'a> {
@@ -385,6 +403,46 @@ fn usage<'a>(tree: &Tree<'a>, start: &Node<'a>) -> Usage<'a> {
         }
     }
     Usage::Escaped
+}
+
+/// Whether this is `$(…).load(address)`, jQuery's way to run a page from elsewhere.
+fn loads_page<'a>(tree: &Tree<'a>, call: &'a CallExpression<'a>) -> bool {
+    let Some(member) = member_or_call(&call.callee).0 else {
+        return false;
+    };
+    let is_address = |argument: &'a Argument<'a>| {
+        let origins = argument.as_expression().map(|it| tree.origins(it));
+        origins.is_some_and(|all| !all.into_iter().flatten().any(Expression::is_function))
+    };
+    member.static_property_name() == Some("load")
+        && call.arguments.first().is_some_and(is_address)
+        && is_jquery_object(tree, member.object())
+}
+
+/// Whether `expression` is `$(…)`, or the end of a short chain of calls on it.
+fn is_jquery_object<'a>(tree: &Tree<'a>, mut expression: &'a Expression<'a>) -> bool {
+    for _ in 0..8 {
+        let mut origins = tree.origins(expression).into_iter().flatten();
+        let Some(call) = origins.find_map(|origin| member_or_call(origin).1) else {
+            break;
+        };
+        if matches!(tree.path(&call.callee).as_deref(), Some("$" | "jQuery")) {
+            return true;
+        }
+        match member_or_call(&call.callee).0 {
+            Some(member) => expression = member.object(),
+            None => break,
+        }
+    }
+    false
+}
+
+/// Whether an address is given to a call that is refused, so that nobody contacts it.
+fn is_refused_address<'a>(tree: &Tree<'a>, node: &Node<'a>) -> bool {
+    let Some(AstKind::CallExpression(call)) = tree.parent(node).map(|parent| parent.kind) else {
+        return false;
+    };
+    loads_page(tree, call) || (tree.path(&call.callee)).is_some_and(|path| listed(MISSING, &path))
 }
 
 /// Whether an address is only displayed, compared or linked to, or is an import's.

@@ -15,6 +15,7 @@ use crate::Runtime;
 pub use crate::code::CodeError;
 use crate::code::lines::normalize;
 use crate::code::reader::Reader;
+use crate::code::{AVATAR_CLASSES, Avatars};
 pub use libraries::{LibrarySetup, LibraryUse};
 pub use scripts::{PageScript, ScriptWrap};
 
@@ -68,6 +69,8 @@ pub fn build(
             .map(|library| libraries::setup(library, served))
             .collect(),
         viewport: reader.findings.viewport,
+        dialogs: reader.findings.analysis.dialogs,
+        avatar_classes: AVATAR_CLASSES,
     })
 }
 
@@ -101,4 +104,8 @@ pub struct Page {
     pub libraries: Vec<LibraryUse>,
     /// It sizes itself by the viewport, so its content's height says little.
     pub viewport: bool,
+    /// It calls `confirm` or `prompt`, so its frame has to allow modals.
+    pub dialogs: bool,
+    /// The classes that show each avatar.
+    pub avatar_classes: Avatars<&'static [&'static str]>,
 }

@@ -69,7 +69,7 @@ impl Pack {
                 ));
             }
         };
-        let mut manifest = artifact.manifest().clone();
+        let mut manifest = artifact.written_manifest();
         manifest.id = self.id.clone().or(manifest.id);
         manifest.title = self.title.as_deref().map_or(manifest.title, Into::into);
         let package = Package::from(
