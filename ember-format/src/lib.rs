@@ -46,6 +46,7 @@ mod permission;
 mod scan;
 #[cfg(feature = "schema")]
 pub mod schema;
+pub mod slash;
 mod title;
 #[cfg(feature = "yaml")]
 mod yaml;

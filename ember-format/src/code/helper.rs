@@ -7,6 +7,7 @@ use super::findings::Findings;
 use super::tree::Tree;
 use super::values::{HOLE, key_name, member_or_call};
 use crate::Permission;
+use crate::slash::{self, Name};
 
 /// Names that need no permission.
 const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
@@ -243,35 +244,23 @@ impl<'a> Helper<'_, 'a> {
     }
 
     fn commands(&mut self, script: &str, line: usize) {
-        let script = script.replace("\\|", "");
-        let mut in_macro = false;
-        for (index, command) in script.split('|').enumerate() {
-            let skipped = in_macro;
-            in_macro = match (command.rfind("{{"), command.rfind("}}")) {
-                (None, None) => in_macro,
-                (open, close) => open > close,
-            };
-            let name = command
-                .split_whitespace()
-                .next()
-                .unwrap_or_default()
-                .to_ascii_lowercase();
-            let because = format!("runs {name}");
-            match &*name {
-                _ if skipped => {}
-                "/send" => self.findings.need(Permission::Submit, line, &because),
-                "/trigger" => self.findings.need(Permission::Generate, line, &because),
-                "/setinput" => self.findings.need(Permission::Draft, line, &because),
-                "/echo" => {}
-                _ if name.contains(HOLE) && (index == 0 || name.starts_with(['/', HOLE])) => {
+        for piece in slash::split(script, &['/', HOLE]) {
+            let word = slash::first_word(&piece.text).0.to_ascii_lowercase();
+            let because = format!("runs {word}");
+            match Name::of(&word) {
+                Some(Name::Send) => self.findings.need(Permission::Submit, line, &because),
+                Some(Name::Trigger) => self.findings.need(Permission::Generate, line, &because),
+                Some(Name::SetInput) => self.findings.need(Permission::Draft, line, &because),
+                Some(Name::Echo) => {}
+                None if word.contains(HOLE) => {
                     for permission in [Permission::Submit, Permission::Generate, Permission::Draft]
                     {
                         self.findings
                             .need(permission, line, "runs a command that it builds");
                     }
                 }
-                _ if name.starts_with('/') => self.findings.unsupported(&name, line),
-                _ => {}
+                None if word.starts_with('/') => self.findings.unsupported(&word, line),
+                None => {}
             }
         }
     }
