@@ -42,6 +42,11 @@ export type FromApp =
   | { kind: 'notice'; gesture: number; text: string }
   | { kind: 'cancel'; id: number };
 
+/** The user pressed Escape in the app, which had no use for it. */
+export interface Escape {
+  kind: 'escape';
+}
+
 export type ToApp =
   | { kind: 'resolve'; id: number; json: string; response: BrokeredResponse | undefined }
   | { kind: 'reject'; id: number; name: string; message: string }
@@ -54,6 +59,7 @@ export type FromWrapper =
   | { kind: 'app'; message: FromApp; active: boolean }
   /** The keyboard focus moved into the frame, with or without input there. */
   | { kind: 'focus'; active: boolean }
+  | Escape
   | { kind: 'lost'; navigated: boolean };
 
 export type ToWrapper = { kind: 'app'; message: ToApp } | { kind: 'focus' };

@@ -5,7 +5,7 @@
 // through a function bound before that code runs: no patched prototype gets hold of it, and the
 // count of gestures that goes out with each message stays honest.
 
-import type { Boot, BrokeredResponse, FromApp, ToApp } from '../frames/envelope';
+import type { Boot, BrokeredResponse, Escape, FromApp, ToApp } from '../frames/envelope';
 import type { Notice, Request } from '../generated/protocol';
 
 export interface Reply {
@@ -26,7 +26,7 @@ script.remove();
 const { parse, stringify } = JSON;
 const outgoing = new MessageChannel();
 const incoming = new MessageChannel();
-const post: (message: FromApp) => void = outgoing.port1.postMessage.bind(outgoing.port1);
+const post: (message: FromApp | Escape) => void = outgoing.port1.postMessage.bind(outgoing.port1);
 parent.postMessage('ports', '*', [outgoing.port2, incoming.port2]);
 
 const waiting = new Map<number, { resolve(reply: Reply): void; reject(error: unknown): void }>();
@@ -82,6 +82,10 @@ export async function call(request: Request, { body, signal }: CallOptions = {})
 
 export function notify(notice: Notice): void {
   post({ kind: 'notice', gesture, text: encode(notice) });
+}
+
+export function reportEscape(): void {
+  post({ kind: 'escape' });
 }
 
 /** Whether the app is waiting for any answer. */

@@ -3,7 +3,7 @@
 // It exists for two things that only a parent frame can do: its policy keeps the app from
 // navigating away, and its user activation shows input in this one app and nowhere else.
 
-import type { FromApp, FromWrapper, Launch, ToWrapper } from '../frames/envelope';
+import type { Escape, FromApp, FromWrapper, Launch, ToWrapper } from '../frames/envelope';
 
 /** Activation lasts for seconds, in which the user may have gone back to typing. */
 const JUST_PRESSED_MS = 1000;
@@ -33,6 +33,7 @@ function run({ document: html, title, maxMessage }: Launch, page: MessagePort): 
     });
     let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
+      if ((data as Partial<Escape> | null)?.kind === 'escape') return report({ kind: 'escape' });
       const message = wellFormed(data, maxMessage);
       if (!message) return;
       if ('gesture' in message && message.gesture > latest.gesture) latest = { gesture: message.gesture, at: performance.now() };

@@ -4,6 +4,7 @@ import { boot } from '../channel';
 import { installButtons } from './buttons';
 import { installClipboard } from './clipboard';
 import { installDialogs } from './dialogs';
+import { installEscape } from './escape';
 import { installForms } from './forms';
 import { installHistory } from './history';
 import { installLinks } from './links';
@@ -14,6 +15,7 @@ import { installStorage } from './storage';
 export function installPage(): void {
   installNotices();
   installDialogs();
+  installEscape();
   installHistory();
   installLinks();
   installForms();
