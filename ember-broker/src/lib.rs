@@ -1,30 +1,32 @@
 //! Rules for the network requests of untrusted apps.
 //!
-//! [`Rules`] turns a [`Draft`] into a [`Request`] or a [`Refusal`]. A [`Queue`] decides when
-//! each request starts and when it has taken too long or brought too much. Nothing here does
+//! [`Rules`] turns an [`UncheckedRequest`] into a [`Request`] or a [`Refusal`]. A [`Queue`] decides
+//! when each request starts and when it has gone silent or brought too much. Nothing here does
 //! I/O or reads a clock: the caller sends the request, without credentials or a referrer,
 //! and fails it with [`Refusal::Redirected`] instead of following a redirect.
 //!
 //! ```
-//! use ember_broker::{Draft, Queue, Rules, Step};
+//! use ember_broker::{UncheckedRequest, Queue, Rules, Step};
 //!
 //! let rules = Rules::new("tavern.example.org");
-//! let request = rules.check(Draft::get("https://PokeAPI.co./api/v2/pokemon/25"))?;
+//! let request = rules.check(UncheckedRequest::get("https://PokeAPI.co./api/v2/pokemon/25"))?;
 //! assert_eq!(request.origin(), "https://pokeapi.co");
 //!
 //! let mut queue = Queue::default();
 //! assert!(matches!(queue.push(7, request, 0)?[..], [Step::Start(7, _)]));
 //!
-//! assert!(rules.check(Draft::get("http://0x7f.1:8000/api/secrets/view")).is_err());
+//! assert!(rules.check(UncheckedRequest::get("http://0x7f.1:8000/api/secrets/view")).is_err());
 //! # Ok::<(), ember_broker::Refusal>(())
 //! ```
 
 pub mod limits;
+mod public_address;
 mod queue;
 mod refusal;
 mod rules;
-mod target;
+mod site;
 
 pub use queue::{Queue, Step};
 pub use refusal::Refusal;
-pub use rules::{Draft, Request, Rules};
+pub use rules::{Request, Rules, UncheckedRequest};
+pub use site::Site;

@@ -16,5 +16,11 @@ pub const RUNNING: usize = 4;
 pub const WAITING: usize = 512;
 /// The most bytes in the bodies of all waiting requests together.
 pub const WAITING_BYTES: u64 = 16_000_000;
-/// How long a request may run, in milliseconds. Waiting does not count.
-pub const TIMEOUT_MS: u64 = 12_000;
+/// How long a server may send nothing, in milliseconds.
+pub const SILENCE_MS: u64 = 12_000;
+/// How long a picture or a recording may take to begin. Some hosts draw it only when asked.
+pub const MEDIA_START_MS: u64 = 60_000;
+/// The slowest upload that is waited for. A browser does not report how far one has come.
+pub const UPLOAD_BYTES_PER_SECOND: u64 = 10_000;
+/// How long a request may run in all, in milliseconds. Waiting for its turn does not count.
+pub const TOTAL_MS: u64 = 600_000;

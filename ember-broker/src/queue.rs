@@ -1,7 +1,8 @@
 //! Paces the requests of one app session.
 //!
 //! A request's clock starts when it does, not when it was asked for. Otherwise the last
-//! pictures of a gallery would time out without ever having been sent.
+//! pictures of a gallery would time out without ever having been sent. What runs out is
+//! the time since the server last sent something, so a slow connection is no failure.
 
 use std::collections::VecDeque;
 
@@ -13,13 +14,15 @@ use crate::{Refusal, Request, limits};
 /// that has left is ignored, since a chunk may arrive just after its request was aborted.
 ///
 /// ```
-/// use ember_broker::{Draft, Queue, Refusal, Rules, Step};
+/// use ember_broker::{UncheckedRequest, Queue, Refusal, Rules, Step};
 ///
 /// let mut queue = Queue::default();
-/// let request = Rules::new("localhost").check(Draft::get("https://example.com/slow"))?;
+/// let request = Rules::new("localhost").check(UncheckedRequest::get("https://example.com/slow"))?;
 /// queue.push('a', request, 500)?;
 /// assert_eq!(queue.deadline(), Some(12_500));
-/// assert_eq!(queue.expire(12_500), [Step::Abort('a', Refusal::TimedOut)]);
+/// queue.received('a', 1400, 10_000);
+/// assert_eq!(queue.expire(12_500), []);
+/// assert_eq!(queue.expire(22_000), [Step::Abort('a', Refusal::Silent { seconds: 12 })]);
 /// # Ok::<(), Refusal>(())
 /// ```
 #[derive(Debug)]
@@ -54,11 +57,14 @@ impl<Id: Copy + Eq> Queue<Id> {
         Ok(self.start_waiting(Vec::new(), now))
     }
 
-    /// Counts one chunk of a response, and aborts the request once it passes the cap.
+    /// Counts one chunk of a response, and aborts the request once it passes the cap. The headers
+    /// count as a chunk of no bytes.
     pub fn received(&mut self, id: Id, bytes: u64, now: u64) -> Vec<Step<Id>> {
         let Some(running) = self.running.iter_mut().find(|running| running.id == id) else {
             return Vec::new();
         };
+        running.last_heard = now;
+        running.allowed_silence = limits::SILENCE_MS;
         running.received = running.received.saturating_add(bytes);
         if running.received <= limits::DOWNLOAD_BYTES {
             return Vec::new();
@@ -78,15 +84,15 @@ impl<Id: Copy + Eq> Queue<Id> {
     pub fn expire(&mut self, now: u64) -> Vec<Step<Id>> {
         let aborts = self
             .running
-            .extract_if(.., |running| running.deadline <= now)
-            .map(|running| Step::Abort(running.id, Refusal::TimedOut))
+            .extract_if(.., |running| running.deadline() <= now)
+            .map(|running| Step::Abort(running.id, running.timeout()))
             .collect();
         self.start_waiting(aborts, now)
     }
 
     /// When [`expire`](Self::expire) next has something to do.
     pub fn deadline(&self) -> Option<u64> {
-        self.running.iter().map(|running| running.deadline).min()
+        self.running.iter().map(Running::deadline).min()
     }
 
     /// Empties the queue, and gives the ids that were running, then those that were waiting.
@@ -101,10 +107,11 @@ impl<Id: Copy + Eq> Queue<Id> {
         while self.running.len() < limits::RUNNING
             && let Some((id, request)) = self.waiting.pop_front()
         {
-            let deadline = now.saturating_add(limits::TIMEOUT_MS);
             self.running.push(Running {
                 id,
-                deadline,
+                started: now,
+                last_heard: now,
+                allowed_silence: time_to_answer(&request),
                 received: 0,
             });
             steps.push(Step::Start(id, request));
@@ -125,6 +132,37 @@ impl<Id> Default for Queue<Id> {
 #[derive(Debug)]
 struct Running<Id> {
     id: Id,
-    deadline: u64,
+    started: u64,
+    last_heard: u64,
+    allowed_silence: u64,
     received: u64,
+}
+
+impl<Id> Running<Id> {
+    fn deadline(&self) -> u64 {
+        let silent = self.last_heard.saturating_add(self.allowed_silence);
+        silent.min(self.latest_end())
+    }
+
+    fn latest_end(&self) -> u64 {
+        self.started.saturating_add(limits::TOTAL_MS)
+    }
+
+    fn timeout(&self) -> Refusal {
+        if self.deadline() == self.latest_end() {
+            return Refusal::TooSlow;
+        }
+        let seconds = self.allowed_silence / 1000;
+        Refusal::Silent { seconds }
+    }
+}
+
+/// How long the first sign of a response may take, in milliseconds.
+fn time_to_answer(request: &Request) -> u64 {
+    let upload = request.body_bytes() * 1000 / limits::UPLOAD_BYTES_PER_SECOND;
+    if request.accepts_media() {
+        upload + limits::MEDIA_START_MS
+    } else {
+        upload + limits::SILENCE_MS
+    }
 }

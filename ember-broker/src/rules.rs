@@ -1,9 +1,10 @@
-//! Checks one request: its target, method, headers and size.
+//! Checks one request: its address, method, headers and size.
 
-use url::Host;
+use url::{Host, Url};
 
-use crate::refusal::excerpt;
-use crate::{Refusal, limits, target};
+use crate::refusal::{Refusal, excerpt};
+use crate::site::Site;
+use crate::{limits, public_address};
 
 /// The rules for apps inside one SillyTavern.
 #[derive(Clone, Debug)]
@@ -13,10 +14,14 @@ pub struct Rules {
 
 /// A request as an app asked for it.
 #[derive(Clone, Copy, Debug)]
-pub struct Draft<'a> {
+pub struct UncheckedRequest<'a> {
+    /// A whole address.
     pub url: &'a str,
+    /// In any letter case.
     pub method: &'a str,
+    /// Names with their values.
     pub headers: &'a [(String, String)],
+    /// The size of the body, which the caller keeps.
     pub body_bytes: u64,
 }
 
@@ -34,38 +39,38 @@ impl Rules {
     /// `own_host` is the page's `location.hostname`.
     pub fn new(own_host: &str) -> Self {
         Self {
-            own_host: target::parse_host(own_host.trim()).ok(),
+            own_host: public_address::parse_host(own_host.trim()).ok(),
         }
     }
 
     /// Applies every rule.
     ///
     /// ```
-    /// use ember_broker::{Draft, Refusal, Rules};
+    /// use ember_broker::{UncheckedRequest, Refusal, Rules};
     ///
     /// let headers = [("Cookie".to_owned(), "a=b".to_owned())];
-    /// let draft = Draft { headers: &headers, ..Draft::get("https://example.com/") };
-    /// let refusal = Rules::new("localhost").check(draft).unwrap_err();
+    /// let unchecked = UncheckedRequest { headers: &headers, ..UncheckedRequest::get("https://example.com/") };
+    /// let refusal = Rules::new("localhost").check(unchecked).unwrap_err();
     /// assert_eq!(refusal, Refusal::ForbiddenHeader("cookie".into()));
     /// ```
-    pub fn check(&self, draft: Draft<'_>) -> Result<Request, Refusal> {
-        let url = target::public_url(draft.url, self.own_host.as_ref())?;
+    pub fn check(&self, unchecked: UncheckedRequest<'_>) -> Result<Request, Refusal> {
+        let url = self.public_url(unchecked.url)?;
         let method = METHODS
             .into_iter()
-            .find(|method| method.eq_ignore_ascii_case(draft.method))
-            .ok_or_else(|| Refusal::Method(excerpt(draft.method)))?;
-        if draft.body_bytes > 0 && matches!(method, "GET" | "HEAD") {
+            .find(|method| method.eq_ignore_ascii_case(unchecked.method))
+            .ok_or_else(|| Refusal::Method(excerpt(unchecked.method)))?;
+        if unchecked.body_bytes > 0 && matches!(method, "GET" | "HEAD") {
             return Err(Refusal::UnexpectedBody(method));
         }
-        if draft.body_bytes > limits::UPLOAD_BYTES {
-            return Err(Refusal::BodyTooLarge(draft.body_bytes));
+        if unchecked.body_bytes > limits::UPLOAD_BYTES {
+            return Err(Refusal::BodyTooLarge(unchecked.body_bytes));
         }
         Ok(Request {
             origin: url.origin().ascii_serialization(),
             url: url.into(),
             method,
-            headers: check_headers(draft.headers)?,
-            body_bytes: draft.body_bytes,
+            headers: check_headers(unchecked.headers)?,
+            body_bytes: unchecked.body_bytes,
         })
     }
 
@@ -77,12 +82,36 @@ impl Rules {
     /// # Ok::<(), ember_broker::Refusal>(())
     /// ```
     pub fn origin(&self, url: &str) -> Result<String, Refusal> {
-        let url = target::public_url(url, self.own_host.as_ref())?;
-        Ok(url.origin().ascii_serialization())
+        Ok(self.public_url(url)?.origin().ascii_serialization())
+    }
+
+    /// The normal form of an address on the public internet. Use it in place of `url`.
+    ///
+    /// ```
+    /// let rules = ember_broker::Rules::new("localhost");
+    /// assert_eq!(rules.public_url("http://0x8.8.8.8/a#b")?.as_str(), "http://8.8.8.8/a");
+    /// assert!(rules.public_url("http://nas.lan/a").is_err());
+    /// # Ok::<(), ember_broker::Refusal>(())
+    /// ```
+    pub fn public_url(&self, url: &str) -> Result<Url, Refusal> {
+        public_address::public_url(url, self.own_host.as_ref())
+    }
+
+    /// The site that a public address belongs to.
+    ///
+    /// ```
+    /// let rules = ember_broker::Rules::new("localhost");
+    /// let site = rules.site("https://i.example.co.uk/map.png")?;
+    /// assert_eq!(site.name(), "example.co.uk");
+    /// assert_eq!(site.csp_sources(), ["https://example.co.uk", "https://*.example.co.uk"]);
+    /// # Ok::<(), ember_broker::Refusal>(())
+    /// ```
+    pub fn site(&self, url: &str) -> Result<Site, Refusal> {
+        Site::of(&self.public_url(url)?, self.own_host.as_ref())
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> UncheckedRequest<'a> {
     /// A plain `GET`, as for a picture.
     pub fn get(url: &'a str) -> Self {
         Self {
@@ -95,7 +124,7 @@ impl<'a> Draft<'a> {
 }
 
 impl Request {
-    /// The normalized address. Send this one, not the draft's.
+    /// The normalized address. Send this one, not the one that the app wrote.
     pub fn url(&self) -> &str {
         &self.url
     }
@@ -118,6 +147,14 @@ impl Request {
     /// The size of the body that was checked.
     pub fn body_bytes(&self) -> u64 {
         self.body_bytes
+    }
+
+    /// Whether its `Accept` header asks first for a picture or a recording.
+    pub(crate) fn accepts_media(&self) -> bool {
+        self.headers.iter().any(|(name, value)| {
+            let kind = value.split('/').next().unwrap_or_default();
+            name == "accept" && matches!(&*kind.to_ascii_lowercase(), "image" | "audio" | "video")
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Runs the WHATWG URL cases through the rules, when they are beside the repository.
+//! Runs the WHATWG URL cases through the rules. They are not part of the repository.
 
 use std::net::Ipv4Addr;
 
@@ -6,15 +6,11 @@ use ember_broker::Rules;
 use serde_json::Value;
 
 #[test]
+#[ignore = "needs the conformance data"]
 fn every_whatwg_url_case_is_judged_by_what_a_browser_would_parse() {
-    let path = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../shared/conformance/urltestdata.json"
-    );
-    let Ok(text) = std::fs::read_to_string(path) else {
-        println!("skipped: the URL test data is not present");
-        return;
-    };
+    let folder =
+        std::env::var("EMBER_CONFORMANCE").expect("EMBER_CONFORMANCE names the data's folder");
+    let text = std::fs::read_to_string(format!("{folder}/urltestdata.json")).unwrap();
     let rules = Rules::new("localhost");
     let cases: Vec<Value> = serde_json::from_str(&text).unwrap();
     let (mut passed, mut refused) = (0, 0);

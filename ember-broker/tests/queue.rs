@@ -1,16 +1,18 @@
+//! Pacing, timeouts and size caps, on a simulated clock.
+
 use std::collections::BTreeSet;
 
-use ember_broker::{Draft, Queue, Refusal, Request, Rules, Step, limits};
+use ember_broker::{Queue, Refusal, Request, Rules, Step, UncheckedRequest, limits};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn request(body_bytes: u64) -> Request {
-    let draft = Draft {
+    let unchecked = UncheckedRequest {
         method: "POST",
         body_bytes,
-        ..Draft::get("https://example.com/")
+        ..UncheckedRequest::get("https://example.com/")
     };
-    Rules::new("localhost").check(draft).unwrap()
+    Rules::new("localhost").check(unchecked).unwrap()
 }
 
 fn queue_of(count: usize, body_bytes: u64) -> Queue<usize> {
@@ -41,11 +43,59 @@ fn a_timeout_starts_when_its_request_does() {
     assert_eq!(
         steps[3..],
         [
-            Step::Abort(3, Refusal::TimedOut),
+            Step::Abort(3, Refusal::Silent { seconds: 12 }),
             Step::Start(4, request(0))
         ]
     );
     assert_eq!(queue.deadline(), Some(24_000));
+}
+
+#[test]
+fn a_response_that_trickles_in_arrives_until_the_outer_bound() {
+    let mut queue = queue_of(1, 0);
+    for now in (0..limits::TOTAL_MS).step_by(11_999) {
+        assert_eq!(queue.expire(now), [], "at {now}");
+        assert_eq!(queue.received(0, 1, now), []);
+    }
+    assert_eq!(queue.deadline(), Some(limits::TOTAL_MS));
+    assert_eq!(
+        queue.expire(limits::TOTAL_MS),
+        [Step::Abort(0, Refusal::TooSlow)]
+    );
+}
+
+#[test]
+fn pictures_and_uploads_may_take_longer_to_begin_but_not_to_go_on() {
+    for (accept, body_bytes, seconds) in [
+        ("application/json", 0, 12),
+        ("text/html, image/*", 0, 12),
+        ("image/*, */*;q=0.8", 0, 60),
+        (" Audio/ogg", 0, 60),
+        ("*/*", 1_000_000, 112),
+    ] {
+        let headers = [("Accept".to_owned(), accept.to_owned())];
+        let unchecked = UncheckedRequest {
+            url: "https://example.com/",
+            method: "POST",
+            headers: &headers,
+            body_bytes,
+        };
+        let mut queue = Queue::default();
+        for id in 0..2 {
+            queue
+                .push(id, Rules::new("localhost").check(unchecked).unwrap(), 0)
+                .unwrap();
+        }
+        let end = seconds * 1000;
+        assert_eq!(queue.expire(end - 1), [], "{accept}");
+        queue.received(1, 0, end - 1);
+        assert_eq!(
+            queue.expire(end),
+            [Step::Abort(0, Refusal::Silent { seconds })],
+            "{accept}"
+        );
+        assert_eq!(queue.deadline(), Some(end - 1 + 12_000), "{accept}");
+    }
 }
 
 #[test]

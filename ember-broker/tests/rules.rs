@@ -1,6 +1,8 @@
+//! Which requests pass, and the site that an address belongs to.
+
 use std::net::Ipv4Addr;
 
-use ember_broker::{Draft, Refusal, Rules, limits};
+use ember_broker::{Refusal, Rules, UncheckedRequest, limits};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -12,9 +14,9 @@ fn rules() -> Rules {
 
 fn with_header(name: &str, value: &str) -> Result<Vec<(String, String)>, Refusal> {
     let headers = [(name.to_owned(), value.to_owned())];
-    let request = rules().check(Draft {
+    let request = rules().check(UncheckedRequest {
         headers: &headers,
-        ..Draft::get(URL)
+        ..UncheckedRequest::get(URL)
     })?;
     Ok(request.headers().to_vec())
 }
@@ -60,7 +62,7 @@ fn a_refused_address_names_the_rule_that_it_met() {
         ),
     ] {
         for url in urls.split(' ') {
-            let refusal = rules().check(Draft::get(url)).expect_err(url);
+            let refusal = rules().check(UncheckedRequest::get(url)).expect_err(url);
             assert!(refusal.to_string().contains(rule), "{url}: {refusal}");
             assert_eq!(rules().origin(url), Err(refusal));
         }
@@ -91,7 +93,7 @@ fn a_public_address_is_sent_in_its_normal_form() {
             "http://local.milan",
         ),
     ] {
-        let request = rules().check(Draft::get(url)).expect(url);
+        let request = rules().check(UncheckedRequest::get(url)).expect(url);
         assert_eq!((request.url(), request.origin()), (sent, origin));
     }
 }
@@ -105,11 +107,85 @@ fn an_own_host_that_is_a_public_address_is_refused_in_any_spelling() {
 }
 
 #[test]
+fn a_site_covers_its_owners_hosts_and_nobody_elses() {
+    for (url, sources, why) in [
+        (
+            "https://I.Example.com./a",
+            "https://example.com https://*.example.com",
+            "a plain domain",
+        ),
+        (
+            "http://a_b.example.com.cn:81",
+            "http://example.com.cn:81 http://*.example.com.cn:81",
+            "a suffix of two labels",
+        ),
+        (
+            "https://图.食狮.公司.cn",
+            "https://xn--85x722f.xn--55qx5d.cn https://*.xn--85x722f.xn--55qx5d.cn",
+            "any script",
+        ),
+        (
+            "https://mira.github.io/a",
+            "https://mira.github.io https://*.mira.github.io",
+            "one tenant of a shared host",
+        ),
+        (
+            "https://github.io/",
+            "https://github.io",
+            "the shared host itself",
+        ),
+        (
+            "https://s3.amazonaws.com/bucket/a",
+            "https://s3.amazonaws.com",
+            "the shared host itself",
+        ),
+        (
+            "https://img.example.org/",
+            "https://img.example.org",
+            "SillyTavern is on this domain",
+        ),
+        (
+            "https://www.asus.com/",
+            "https://www.asus.com",
+            "a router is on this domain",
+        ),
+        (
+            "http://0x8.8.8.8/",
+            "http://8.8.8.8",
+            "an address has no names below it",
+        ),
+    ] {
+        let site = rules().site(url).expect(url);
+        assert_eq!(site.csp_sources().join(" "), sources, "{url}: {why}");
+    }
+}
+
+#[test]
+fn no_site_is_local_or_changes_the_meaning_of_a_policy() {
+    assert_eq!(
+        rules().site("http://nas.lan/"),
+        Err(Refusal::LocalName("nas.lan".into()))
+    );
+    for host in [
+        "*.com",
+        "*.github.io",
+        "a;script-src.com",
+        "a,b.com",
+        "a'b.com",
+        "a\"b.com",
+        "*.example.org",
+    ] {
+        let refusal = rules().site(&format!("https://{host}/"));
+        assert_eq!(refusal, Err(Refusal::SiteName(host.into())));
+    }
+}
+
+#[test]
 fn only_the_six_methods_pass_in_any_letter_case() {
     let check = |method| {
-        rules().check(Draft {
+        rules().check(UncheckedRequest {
             method,
-            ..Draft::get(URL)
+            ..UncheckedRequest::get(URL)
         })
     };
     for method in ["get", "Post", "PUT", "patch", "DELETE", "head"] {
@@ -154,10 +230,10 @@ fn headers_that_speak_for_the_user_or_break_the_request_are_refused() {
 #[test]
 fn a_body_may_reach_the_limit_but_not_pass_it() {
     let check = |method, body_bytes| {
-        rules().check(Draft {
+        rules().check(UncheckedRequest {
             method,
             body_bytes,
-            ..Draft::get(URL)
+            ..UncheckedRequest::get(URL)
         })
     };
     assert!(check("POST", 1_000_000).is_ok());
@@ -209,9 +285,9 @@ proptest! {
 
     #[test]
     fn what_passes_passes_again_unchanged(url in r"https?:[/\\]{0,3}[a-cA1é。.@%:-]{1,8}\.(com|LAN|1)\.{0,2}(:[0-9]{0,4})?(/\PC{0,8})?") {
-        if let Ok(request) = rules().check(Draft::get(&url)) {
+        if let Ok(request) = rules().check(UncheckedRequest::get(&url)) {
             prop_assert!(request.url().starts_with(&[request.origin(), "/"].concat()));
-            let again = rules().check(Draft::get(request.url()));
+            let again = rules().check(UncheckedRequest::get(request.url()));
             prop_assert_eq!(again, Ok(request));
         }
     }

@@ -1,6 +1,6 @@
 //! Turns a frame's request into an action that is valid, or says what is wrong with it.
 
-use ember_broker::{Draft, Rules};
+use ember_broker::{Rules, UncheckedRequest};
 use ember_format::Permission;
 use ember_policy::{Need, Privilege};
 use serde_json::Value;
@@ -109,9 +109,9 @@ impl Action {
                 font,
             } => {
                 let draft = if font {
-                    Draft::get(&url)
+                    UncheckedRequest::get(&url)
                 } else {
-                    Draft {
+                    UncheckedRequest {
                         url: &url,
                         method: &method,
                         headers: &headers,

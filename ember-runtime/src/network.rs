@@ -148,7 +148,7 @@ impl Engine {
     fn normalized(&self, url: &str) -> Option<String> {
         Some(
             self.rules
-                .check(ember_broker::Draft::get(url))
+                .check(ember_broker::UncheckedRequest::get(url))
                 .ok()?
                 .url()
                 .to_owned(),

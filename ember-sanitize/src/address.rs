@@ -5,10 +5,11 @@
 //! a document instead of a picture, and such a document can make requests of its own.
 
 use std::borrow::Cow;
-use std::net::Ipv4Addr;
 use std::sync::LazyLock;
 
-use url::{Host, Url};
+use ember_broker::Rules;
+use ember_broker::limits::URL_BYTES;
+use url::Url;
 
 use crate::{Options, allow};
 
@@ -19,15 +20,6 @@ const PICTURE_FOLDERS: [&str; 5] = [
     "/user/images/",
     "/img/",
 ];
-
-/// Names that only a local resolver or a home router answers, or that exist to point at them.
-const LOCAL_SUFFIXES: &str = "localhost local localdomain localdomain6 lan internal intranet \
-    private corp home domain workgroup router gateway arpa test onion alt \
-    fritz.box speedport.ip routerlogin.net routerlogin.com tplinkwifi.net router.asus.com \
-    miwifi.com localtest.me lvh.me nip.io sslip.io";
-
-/// Longer than any server accepts, and short enough for the quadratic encoding of host names.
-const URL_BYTES: usize = 32_000;
 
 /// Stands for SillyTavern's page. It has a single label, so it is no public address.
 static PAGE: LazyLock<Option<Url>> = LazyLock::new(|| Url::parse("https://inert-page/").ok());
@@ -48,8 +40,11 @@ pub(crate) fn picture<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, st
     let url = page.join(text).ok()?;
     let address = if url.authority() == page.authority() && url.scheme() == page.scheme() {
         own_picture(url)?
-    } else if options.external_media && is_public(&url, &options.own_host) {
-        url.into()
+    } else if options.external_media {
+        Rules::new(&options.own_host)
+            .public_url(url.as_str())
+            .ok()?
+            .into()
     } else {
         return None;
     };
@@ -93,45 +88,4 @@ fn own_picture(mut url: Url) -> Option<String> {
         .iter()
         .any(|folder| path.starts_with(folder));
     (inside && !hides_a_step).then(|| path.to_owned())
-}
-
-fn is_public(url: &Url, own_host: &str) -> bool {
-    let parse = |host: &str| Host::parse(host.trim().trim_end_matches('.')).ok();
-    let host = url.host_str().and_then(parse);
-    matches!(url.scheme(), "http" | "https")
-        && url.username().is_empty()
-        && url.password().is_none()
-        && host != parse(own_host)
-        && match host {
-            Some(Host::Domain(name)) => !is_local(&name),
-            Some(Host::Ipv4(address)) => !is_special(address),
-            Some(Host::Ipv6(_)) | None => false,
-        }
-}
-
-fn is_local(name: &str) -> bool {
-    !name.contains('.')
-        || name.split('.').any(str::is_empty)
-        || LOCAL_SUFFIXES.split(' ').any(|suffix| {
-            name.strip_suffix(suffix)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        })
-}
-
-fn is_special(address: Ipv4Addr) -> bool {
-    address.is_private()
-        || address.is_loopback()
-        || address.is_link_local()
-        || address.is_documentation()
-        || matches!(
-            address.octets(),
-            [0 | 224.., ..]
-                | [100, 64..=127, ..]
-                | [198, 18 | 19, ..]
-                | [192, 0, 0, _]
-                | [192, 31, 196, _]
-                | [192, 52, 193, _]
-                | [192, 88, 99, _]
-                | [192, 175, 48, _]
-        )
 }

@@ -1,19 +1,15 @@
-//! Runs html5lib's tree-construction inputs, when they are beside the repository.
+//! Runs html5lib's tree-construction inputs. They are not part of the repository.
 
 mod common;
 
 use std::fs;
 
 #[test]
+#[ignore = "needs the conformance data"]
 fn every_tree_construction_input_comes_out_stable_and_within_the_allow_list() {
-    let folder = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../shared/conformance/tree-construction"
-    );
-    let Ok(files) = fs::read_dir(folder) else {
-        println!("skipped: the tree-construction data is not present");
-        return;
-    };
+    let folder =
+        std::env::var("EMBER_CONFORMANCE").expect("EMBER_CONFORMANCE names the data's folder");
+    let files = fs::read_dir(format!("{folder}/tree-construction")).unwrap();
     let mut cases = 0;
     for file in files {
         let text = fs::read_to_string(file.unwrap().path()).unwrap();

@@ -1,3 +1,5 @@
+//! Blocks at and past each limit.
+
 mod common;
 
 use common::clean;

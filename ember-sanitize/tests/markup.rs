@@ -1,3 +1,5 @@
+//! What becomes of elements and attributes.
+
 mod common;
 
 use common::{body, clean};

@@ -1,3 +1,5 @@
+//! Which addresses a block may load.
+
 mod common;
 
 use common::{body, clean, clean_with, external, sheet};
@@ -112,20 +114,20 @@ fn relative_addresses_reach_only_the_picture_folders() {
 }
 
 #[test]
-fn external_media_reaches_the_same_hosts_as_the_network_broker() {
-    let options = external();
-    let broker = ember_broker::Rules::new(&options.own_host);
-    let names = "example.com example.com. TAVERN.example.org.:8000 a.tavern.example.org nas nas.local. a.home.arpa fritz.box a.nip.io notlocal.com a..com u:p@example.com [::1] [2606:4700::1] 0x7f.1 2130706433 127.0.0.1.. 192.0.0.9 192.0.2.1 192.31.196.1 192.52.193.1 192.88.99.1 192.175.48.1 198.51.100.1 203.0.113.1";
-    let numbers = (0..=255).flat_map(|a| {
-        [0, 15, 16, 18, 20, 32, 63, 64, 128, 168, 254].map(|b| format!("{a}.{b}.1.1"))
-    });
-    for host in names.split(' ').map(String::from).chain(numbers) {
-        let url = format!("http://{host}/img/a.png");
-        let clean = ember_sanitize::sanitize(&format!("<img src='{url}'>"), &options).unwrap();
-        assert_eq!(
-            clean.contains(r#"referrerpolicy="no-referrer""#),
-            broker.origin(&url).is_ok(),
-            "{host}"
-        );
+fn external_media_reaches_only_the_public_internet() {
+    for (host, expected) in [
+        ("Example.com.", Some("example.com")),
+        ("a.tavern.example.org", Some("a.tavern.example.org")),
+        ("TAVERN.example.org.:8000", None),
+        ("nas.local.", None),
+        ("u:p@example.com", None),
+        ("0x7f.1", None),
+        ("[::1]", None),
+    ] {
+        let clean = common::clean_with(&format!("<img src='http://{host}/a.png'>"), &external());
+        let expected = expected.map_or("<img>".into(), |host| {
+            format!(r#"<img src="http://{host}/a.png" referrerpolicy="no-referrer">"#)
+        });
+        assert!(clean.contains(&expected), "{host}");
     }
 }

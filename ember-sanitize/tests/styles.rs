@@ -1,3 +1,5 @@
+//! What becomes of selectors, rules and values.
+
 mod common;
 
 use common::{clean, sheet};

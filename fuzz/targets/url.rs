@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use ember_broker::{Draft, Rules};
+use ember_broker::{Rules, Site, UncheckedRequest};
 use url::{Host, Url};
 
 const OWN_HOST: &str = "tavern.example.org";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let rules = Rules::new(OWN_HOST);
-    let Ok(request) = rules.check(Draft::get(text)) else {
+    let Ok(request) = rules.check(UncheckedRequest::get(text)) else {
         return;
     };
     let url = Url::parse(request.url()).unwrap();
@@ -36,7 +36,20 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             );
         }
     }
-    let again = rules.check(Draft::get(request.url())).unwrap();
+    for source in rules.site(text).iter().flat_map(Site::csp_sources) {
+        assert!(
+            source
+                .bytes()
+                .all(|b| b.is_ascii_alphanumeric() || b":/.*-".contains(&b))
+        );
+        match source.split_once("://*.") {
+            Some((_, domain)) => assert!(
+                domain.contains('.') && !format!(".{OWN_HOST}").ends_with(&format!(".{domain}"))
+            ),
+            None => assert!(!source.contains('*') && rules.origin(&source).is_ok()),
+        }
+    }
+    let again = rules.check(UncheckedRequest::get(request.url())).unwrap();
     assert_eq!(
         (again.url(), again.origin()),
         (request.url(), request.origin())

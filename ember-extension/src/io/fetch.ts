@@ -4,6 +4,7 @@ import type { BrokeredResponse } from '../frames/envelope';
 import type { CallId, Effect, Outcome } from '../generated/protocol';
 
 export interface Progress {
+  /** Something came from the server: a chunk of the body, or the headers, which count as no bytes. */
   received(bytes: number): void;
   completed(response: BrokeredResponse): void;
 }
@@ -32,6 +33,7 @@ export async function brokeredFetch(
     const response = await fetch(request).catch(() => undefined);
     if (!response) return { kind: 'unreachable' };
     if (response.type === 'opaqueredirect') return { kind: 'redirected' };
+    progress.received(0);
 
     const counter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, next) {

@@ -29,7 +29,9 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
 
 /** A GET for something that the document refers to. */
 export async function fetchResource(url: string, font: boolean): Promise<Response> {
-  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers: [], font });
+  // The broker waits longer for a request that asks for media.
+  const headers: [string, string][] = font ? [] : [['accept', 'image/*, audio/*, video/*, */*;q=0.8']];
+  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers, font });
   return toResponse(response as BrokeredResponse, 'GET');
 }
 

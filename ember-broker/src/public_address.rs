@@ -93,10 +93,22 @@ pub(crate) fn parse_host(text: &str) -> Result<Host, url::ParseError> {
 
 fn is_local(name: &str) -> bool {
     !name.contains('.')
-        || LOCAL_SUFFIXES.split(' ').any(|suffix| {
-            name.strip_suffix(suffix)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-        })
+        || LOCAL_SUFFIXES
+            .split(' ')
+            .any(|suffix| is_within(name, suffix))
+}
+
+/// Whether `domain` or a name below it is one that [`public_url`] refuses.
+pub(crate) fn holds_refused_name(domain: &str, own_host: Option<&Host>) -> bool {
+    matches!(own_host, Some(Host::Domain(own)) if is_within(own, domain))
+        || LOCAL_SUFFIXES
+            .split(' ')
+            .any(|suffix| is_within(suffix, domain))
+}
+
+fn is_within(name: &str, domain: &str) -> bool {
+    name.strip_suffix(domain)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 const fn net([a, b, c, d]: [u8; 4], prefix: u8) -> Ipv4Net {
