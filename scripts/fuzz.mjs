@@ -17,6 +17,8 @@ await main(() => {
 
   const tools = path.join(cache, 'cargo-fuzz');
   if (!fs.existsSync(path.join(tools, 'bin'))) run('cargo', ['install', 'cargo-fuzz', '--locked', '--debug', '--root', tools]);
+  // Builds in a fraction of the time, and runs nearly as fast.
+  process.env.CARGO_PROFILE_RELEASE_OPT_LEVEL ??= '1';
   for (const target of positionals.length > 0 ? positionals : all) {
     const corpus = `fuzz/corpus/${target}`;
     fs.mkdirSync(path.join(root, corpus), { recursive: true });

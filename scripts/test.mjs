@@ -25,7 +25,7 @@ await main(async () => {
   const { values, positionals: files } = parseArgs({ options: { lint: { type: 'boolean' }, rust: { type: 'boolean' } }, allowPositionals: true });
   if (values.rust) {
     await step('Rust linters', lintRust);
-    return step('Rust tests', () => run('cargo', ['test', '--workspace', '--exclude', 'ember-bindings', '--all-features', '--locked', '--quiet']));
+    return step('Rust tests', () => run('cargo', ['test', '--all-features', '--locked', '--quiet']));
   }
   if (values.lint) {
     lintRust();
@@ -67,11 +67,9 @@ function startRust() {
 function lintRust() {
   ensureRustLinters();
   run('cargo', ['fmt', '--all', '--check']);
-  run('cargo', ['clippy', '--workspace', '--all-targets', '--all-features', '--locked', '--', '-D', 'warnings']);
-  // The fuzz targets are a workspace of their own. This also shows that they build.
-  const fuzz = ['--manifest-path', 'fuzz/Cargo.toml'];
-  run('cargo', ['fmt', ...fuzz, '--check']);
-  run('cargo', ['clippy', ...fuzz, '--target-dir', 'target', '--locked', '--', '-D', 'warnings']);
+  // Clippy links nothing, so any file can pass for libFuzzer and spare compiling its C++.
+  const env = { ...process.env, CUSTOM_LIBFUZZER_PATH: path.join(root, 'fuzz/Cargo.toml') };
+  run('cargo', ['clippy', '--workspace', '--all-targets', '--all-features', '--locked', '--', '-D', 'warnings'], { env });
 }
 
 async function lintScripts() {

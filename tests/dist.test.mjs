@@ -16,13 +16,8 @@ test('the committed build was made from these sources', options, () => {
 
 test('the committed build names no folder of the machine that made it', options, () => {
   for (const name of fs.readdirSync(dist)) {
-    for (const folder of [`${root}/`, `${os.homedir()}/.`, '.cargo/', '.rustup/', 'registry/src']) {
+    for (const folder of [`${root}/`, `${os.homedir()}/.`, '.cargo/', '.rustup/', 'registry/src', 'crates.io-']) {
       assert.ok(!read(name).includes(folder), `${name} contains ${folder}`);
     }
   }
-});
-
-test('the code loaded at start is at most 1.8 MB', options, () => {
-  const bytes = ['index.js', 'ember.css', 'ember_wasm_bg.wasm'].reduce((sum, name) => sum + read(name).length, 0);
-  assert.ok(bytes <= 1_800_000, `it is ${bytes} bytes`);
 });

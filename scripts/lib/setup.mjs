@@ -26,11 +26,6 @@ export function ensureWasmTarget() {
   if (!fs.existsSync(folder)) run('rustup', ['target', 'add', WASM_TARGET]);
 }
 
-export function ensureRustSource() {
-  const folder = path.join(outputOf('rustc', ['--print', 'sysroot']), 'lib/rustlib/src/rust/library');
-  if (!fs.existsSync(folder)) run('rustup', ['component', 'add', 'rust-src']);
-}
-
 export function ensureRustLinters() {
   if (!outputOf('cargo', ['fmt', '--version'])) run('rustup', ['component', 'add', 'rustfmt']);
   if (!outputOf('cargo', ['clippy', '--version'])) run('rustup', ['component', 'add', 'clippy']);
