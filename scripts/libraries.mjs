@@ -9,7 +9,9 @@ import { dirname, join, posix } from 'node:path';
 
 import { cache, libraries as OUTPUT, root } from './lib/paths.mjs';
 
-const CATALOG = join(root, 'ember-format/src/catalog');
+const CATALOG = join(root, 'ember-format/src/catalog/libraries.json');
+const FILES = join(root, 'ember-page/src/libraries/files.json');
+const PINS = join(root, 'ember-page/src/libraries/pins.json');
 const CACHE = join(cache, 'libraries');
 const LICENCE = 'LICENSE.txt';
 
@@ -47,7 +49,7 @@ function pin(libraries) {
     const folder = unpack(release(library));
     for (const file of filesOf(library, folder)) (pins[release(library)] ??= {})[file] = hash(join(folder, file));
   }
-  writeFileSync(join(CATALOG, 'pins.json'), `${JSON.stringify(pins, null, 1)}\n`);
+  writeFileSync(PINS, `${JSON.stringify(pins, null, 1)}\n`);
 }
 
 /** The package's licence file or, where it has none, the terms that its manifest names. */
@@ -83,10 +85,12 @@ function copy(library, pins) {
 }
 
 try {
+  const filesByAlias = readJson(FILES);
+  const catalog = readJson(CATALOG).map((library) => ({ ...library, ...filesByAlias[library.alias] }));
   // The rest are served by SillyTavern.
-  const libraries = readJson(join(CATALOG, 'libraries.json')).filter(({ files }) => !files[0].startsWith('/'));
+  const libraries = catalog.filter(({ files }) => !files[0].startsWith('/'));
   if (process.argv.includes('--pin')) pin(libraries);
-  const pins = readJson(join(CATALOG, 'pins.json'));
+  const pins = readJson(PINS);
   for (const library of libraries) copy(library, pins[release(library)]);
   console.log(`${libraries.length} libraries are in ember-extension/libraries.`);
 } catch (error) {

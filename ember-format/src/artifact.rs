@@ -1,12 +1,15 @@
 //! An app apart from any message: its manifest and its source.
 
+use std::borrow::Cow;
+
 use sha2::{Digest, Sha256};
 
 use crate::block::marker_for;
 use crate::error::{Error, ErrorKind};
 use crate::header::is_blank;
 use crate::id::Id;
-use crate::manifest::{self, Manifest, quote};
+use crate::json::quote;
+use crate::manifest::{self, Manifest};
 
 /// A valid manifest with its source.
 ///
@@ -31,11 +34,12 @@ pub struct Artifact {
     id: Option<Id>,
     /// For an inferred manifest, how many of its libraries the front matter named.
     inferred_after: Option<usize>,
+    pub(crate) borrowed_styles: String,
 }
 
 impl Artifact {
     /// The largest source, in bytes.
-    pub const MAX_SOURCE: usize = 1_000_000;
+    pub const MAX_SOURCE: usize = crate::runtime::MAX_SOURCE;
 
     /// Checks the source, and normalizes the manifest's id and lists.
     pub fn new(mut manifest: Manifest, source: &str) -> Result<Self, Error> {
@@ -56,6 +60,7 @@ impl Artifact {
             source: source.to_owned(),
             id,
             inferred_after: None,
+            borrowed_styles: String::new(),
         })
     }
 
@@ -79,6 +84,7 @@ impl Artifact {
             source,
             id,
             inferred_after: Some(declared),
+            borrowed_styles: String::new(),
         })
     }
 
@@ -104,6 +110,15 @@ impl Artifact {
     /// The source, exactly as written.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// What its page is built from: the source, and then its block's
+    /// [borrowed styles](crate::Block::borrowed_styles).
+    pub fn page_source(&self) -> Cow<'_, str> {
+        match &*self.borrowed_styles {
+            "" => self.source().into(),
+            styles => [&self.source, styles].concat().into(),
+        }
     }
 
     /// Whether the permissions come from reading the source, and not from a written manifest.
@@ -134,6 +149,13 @@ impl Artifact {
 
     /// The same app with other source. A manifest that was inferred is inferred again.
     pub fn with_source(&self, source: &str) -> Result<Self, Error> {
+        Ok(Self {
+            borrowed_styles: self.borrowed_styles.clone(),
+            ..self.with_manifest_for(source)?
+        })
+    }
+
+    fn with_manifest_for(&self, source: &str) -> Result<Self, Error> {
         #[cfg(feature = "code")]
         if let Some(declared) = self.inferred_after {
             let libraries = self.manifest.libraries[..declared].to_vec();

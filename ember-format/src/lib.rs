@@ -23,9 +23,8 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `yaml` (default) | Reading manifests and front matter in blocks |
-//! | `code` (default) | Inference from HTML and JavaScript, and the page loader |
+//! | `code` (default) | Inference from HTML and JavaScript |
 //! | `schema` | JSON Schemas for manifests and packages |
-//! | `cli` | The `ember` command |
 
 mod artifact;
 mod block;
@@ -33,16 +32,18 @@ pub mod catalog;
 #[cfg(feature = "code")]
 pub mod code;
 mod error;
+mod form;
 mod header;
+pub mod html;
 mod id;
-pub mod macros;
+mod json;
 mod manifest;
 mod package;
-#[cfg(feature = "code")]
-pub mod page;
 #[cfg(feature = "yaml")]
 mod parse;
 mod permission;
+mod replace;
+mod runtime;
 mod scan;
 #[cfg(feature = "schema")]
 pub mod schema;
@@ -52,34 +53,16 @@ mod title;
 mod yaml;
 
 pub use artifact::Artifact;
-pub use block::{Block, Form, replace_source};
+pub use block::Block;
 pub use error::{Error, ErrorKind};
+pub use form::Form;
 pub use manifest::Manifest;
 pub use package::Package;
 pub use permission::Permission;
+pub use replace::replace_source;
+pub use runtime::Runtime;
 pub use scan::{ends_inside_fence, scan};
 pub use title::Title;
-
-/// The language of an app's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub enum Runtime {
-    /// One script, which draws into `root`.
-    Javascript,
-    /// A fragment or a whole document.
-    Html,
-}
-
-impl Runtime {
-    /// The name that manifests use.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Javascript => "javascript",
-            Self::Html => "html",
-        }
-    }
-}
 
 #[cfg(all(doctest, feature = "yaml", feature = "code"))]
 #[doc = include_str!("../README.md")]

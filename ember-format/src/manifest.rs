@@ -5,11 +5,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::error::{ErrorKind, excerpt};
+use crate::json::quote;
 use crate::{Error, Permission, Runtime, Title, catalog};
 
 /// An app's manifest, in format version 2.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(transform = crate::schema::add_version))]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(transform = schema::add_version))]
 pub struct Manifest {
     /// The name under which the app keeps its state.
     pub id: Option<String>,
@@ -21,13 +22,13 @@ pub struct Manifest {
     /// What the app may ask for, in the author's order.
     #[cfg_attr(
         feature = "schema",
-        schemars(default, schema_with = "crate::schema::permissions")
+        schemars(default, schema_with = "schema::permissions")
     )]
     pub permissions: Vec<Permission>,
     /// The catalog's libraries that it needs, in the author's order.
     #[cfg_attr(
         feature = "schema",
-        schemars(default, schema_with = "crate::schema::libraries")
+        schemars(default, schema_with = "schema::libraries")
     )]
     pub libraries: Vec<String>,
 }
@@ -96,11 +97,6 @@ impl Manifest {
             0,
         )
     }
-}
-
-/// serde_json escapes exactly what `JSON.stringify` does.
-pub(crate) fn quote(text: &str) -> String {
-    Value::from(text).to_string()
 }
 
 /// A manifest's or front matter's fields as they were written. Unknown ones are dropped.
@@ -323,5 +319,34 @@ fn scalar(value: &Value) -> Option<String> {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
+    }
+}
+
+/// What the types alone do not say about a manifest's JSON Schema.
+#[cfg(feature = "schema")]
+mod schema {
+    use schemars::{Schema, SchemaGenerator, json_schema};
+    use serde_json::{Value, json};
+
+    use super::{Manifest, Permission};
+
+    /// A parsed [`Manifest`] has no field for its version, which can have only one value.
+    pub(super) fn add_version(schema: &mut Schema) {
+        if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+            let version =
+                json!({ "description": "The format's version.", "const": Manifest::VERSION });
+            properties.shift_insert(0, "version".into(), version);
+        }
+        if let Some(Value::Array(required)) = schema.get_mut("required") {
+            required.insert(0, "version".into());
+        }
+    }
+
+    pub(super) fn permissions(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": { "enum": Permission::ALL } })
+    }
+
+    pub(super) fn libraries(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "array", "items": { "type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$" } })
     }
 }

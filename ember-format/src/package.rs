@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 
 use crate::Artifact;
 use crate::error::{Error, ErrorKind, excerpt};
-use crate::manifest::{Fields, Written, quote};
+use crate::json::quote;
+use crate::manifest::{Fields, Written};
 
 const EXPORT_AGAIN: &str = "export it again, or ask its author for a fresh copy";
 

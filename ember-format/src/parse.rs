@@ -53,7 +53,9 @@ impl Block {
             )
             .at(&self.body, end.saturating_sub(1)..end));
         }
-        Artifact::parse(self.form, &self.body)
+        let mut artifact = Artifact::parse(self.form, &self.body)?;
+        artifact.borrowed_styles.clone_from(&self.borrowed_styles);
+        Ok(artifact)
     }
 }
 

@@ -38,7 +38,7 @@ impl Title {
         for decoded in char::decode_utf16(self.0.iter().copied()) {
             match decoded {
                 Ok(c) => {
-                    let quoted = crate::manifest::quote(c.encode_utf8(&mut [0; 4]));
+                    let quoted = crate::json::quote(c.encode_utf8(&mut [0; 4]));
                     json.push_str(&quoted[1..quoted.len() - 1]);
                 }
                 Err(half) => _ = write!(json, "\\u{:04x}", half.unpaired_surrogate()),

@@ -1,4 +1,4 @@
-//! The scanner against CommonMark's examples, where a copy of them lies beside the repository.
+//! The scanner against CommonMark's examples. They are not part of the repository.
 
 use ember_format::{Form, scan};
 use serde::Deserialize;
@@ -67,17 +67,13 @@ fn rendered_code(html: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs the conformance data"]
 fn fences_start_and_end_where_commonmark_says() {
     /// Indented code in examples that also have markers. It renders as fenced code does.
     const INDENTED: [(u32, &str); 2] = [(134, "```\naaa\n```"), (280, "baz")];
-    let path = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../shared/conformance/commonmark-blocks.json"
-    );
-    let Ok(json) = std::fs::read_to_string(path) else {
-        println!("skipped: CommonMark's examples are not present");
-        return;
-    };
+    let folder =
+        std::env::var("EMBER_CONFORMANCE").expect("EMBER_CONFORMANCE names the data's folder");
+    let json = std::fs::read_to_string(format!("{folder}/commonmark-blocks.json")).unwrap();
     let examples: Vec<Example> = serde_json::from_str(&json).unwrap();
     let mut different = Vec::new();
     for Example {

@@ -220,7 +220,7 @@ fn a_status_bar_reads_its_own_and_the_latest_message_freely() {
     ] {
         let analysis = read(source);
         assert!(
-            analysis.helper && analysis.needs.is_empty(),
+            analysis.tavern_helper && analysis.needs.is_empty(),
             "{source}: {:?}",
             analysis.needs
         );
@@ -388,9 +388,9 @@ fn buttons_are_wired_only_in_markup_without_code() {
 #[test]
 fn storage_and_the_helpers_extras_are_noticed() {
     assert!(read("window.sessionStorage.a").storage);
-    assert!(read("<div class='a user_avatar'>").helper);
-    assert!(read("window.top.document").helper);
-    assert!(!read("const { top, parent } = box; top + parent").helper);
+    assert!(read("<div class='a user_avatar'>").tavern_helper);
+    assert!(read("window.top.document").tavern_helper);
+    assert!(!read("const { top, parent } = box; top + parent").tavern_helper);
 }
 
 #[test]
@@ -494,9 +494,11 @@ fn avatars_are_seen_by_class_macro_and_path() {
         ),
     ] {
         let Analysis {
-            avatars, helper, ..
+            avatars,
+            tavern_helper,
+            ..
         } = read(source);
-        let found = (avatars.user, avatars.character, helper);
+        let found = (avatars.user, avatars.character, tavern_helper);
         assert_eq!(found, (user, character, user || character), "{source}");
     }
 }
@@ -520,4 +522,14 @@ fn a_page_that_jquery_would_load_is_refused_and_not_asked_for() {
         assert_eq!(names, refused, "{source}");
         assert_eq!(analysis.needs, [], "{source}");
     }
+}
+
+#[test]
+fn a_source_with_macros_is_understood_and_only_other_scopes_need_a_permission() {
+    let own = read("ember.submit({{get_message_variable::a}})");
+    assert!(own.tavern_helper);
+    assert_eq!(own.permissions(), [Submit]);
+    let others = read("<p>{{get_chat_variable::a}}\n{{get_preset_variable::a}}");
+    assert_eq!(others.permissions(), [VariablesRead]);
+    assert_eq!(others.unsupported[0].line, 2);
 }

@@ -480,16 +480,80 @@ fn markup_that_the_host_would_break_is_static() {
 fn a_sheet_reaches_the_cards_that_prose_parts_it_from() {
     let sheet = "<style>.say { color: teal }</style>";
     let card = "<div class=\"say\">Aye</div>";
-    assert_blocks(&[
+    assert_blocks(&[(
+        &format!("{sheet}{card}\n\nHe nods.\n\n{card}\n\nAnd <div class=\"other\">so</div>"),
+        &[
+            (Static, &format!("{sheet}{card}")),
+            (Static, &format!("{card}{sheet}")),
+        ],
+    )]);
+}
+
+#[test]
+fn a_sheet_alone_goes_to_its_card_and_is_kept_from_the_host() {
+    for (sheet, card) in [
         (
-            &format!("{sheet}{card}\n\nHe nods.\n\n{card}\n\nAnd <div class=\"other\">so</div>"),
-            &[
-                (Static, &format!("{sheet}{card}")),
-                (Static, &format!("{card}{sheet}")),
-            ],
+            ".say { top: 0 } p { color: red }",
+            "<div class=\"say\">Aye</div>",
         ),
-        (&format!("{sheet}\n\nHe nods.\n\n{card}"), &[]),
+        ("#say { top: 0 }", "<div\nID = 'say'>Aye</div>"),
+        ("td, th { top: 0 }", "<table><tr><td>Aye</td></tr></table>"),
+        (
+            ":root { --ink: red }",
+            "<p style=\"color: var(--ink)\">Aye</p>",
+        ),
+        (".say { top: 0 }", "<span class=say>Aye</span>"),
+        (".say { top: 0 }", "<style>b {}</style><p class=say>Aye</p>"),
+    ] {
+        let sheet = format!("<STYLE>{sheet}</STYLE>");
+        let (taken, styled) = ((Static, ""), (Static, &*format!("{card}{sheet}")));
+        assert_blocks(&[
+            (&format!("{sheet}\nHe nods.\n{card}"), &[taken, styled]),
+            (&format!("{card}\n\nHe nods.\n\n{sheet}"), &[styled, taken]),
+        ]);
+    }
+    assert_no_blocks(&[
+        "<style>q { color: red }</style>\n\nHe nods.\n\n<div>Aye</div>",
+        "<style>.say { top: 0 }</style>\n\nHe says <span class=say>aye</span>.",
     ]);
+}
+
+#[test]
+#[cfg(all(feature = "yaml", feature = "code"))]
+fn an_app_borrows_a_sheet_without_a_change_of_its_digest() {
+    let sheet = "<style>.say { color: teal }</style>";
+    let card = "<div class=say><button>Aye</button></div>";
+    let blocks = scan(&format!("{sheet}\n\nHe nods.\n\n{card}"));
+    assert_eq!((blocks[0].form, &*blocks[0].body), (Static, ""));
+    let app = blocks[1].artifact().unwrap();
+    assert_eq!(app.page_source(), format!("{card}{sheet}"));
+    assert_eq!(app.digest(), scan(card)[0].artifact().unwrap().digest());
+}
+
+#[test]
+fn markup_with_a_variable_macro_needs_a_frame() {
+    let with_macro = |text: &str| text.replace('§', "{{get_message_variable::hp}}");
+    for markup in [
+        "<div>HP §</div>",
+        "<p>HP <b>§</b></p>",
+        "<span class=hp>§</span>",
+        "<progress value=§></progress>",
+        "<img src=\"§\">",
+        "<div><a href=\"https://example.com\">§</a></div>",
+        "<div>\n\nHP <b>§</b>\n\n</div>",
+        "<details><summary>State</summary>\n\nHP §\n\n</details>",
+    ] {
+        assert_whole(Html, &[&with_macro(markup)]);
+    }
+    let card = with_macro("<div>HP §</div>");
+    assert_blocks(&[
+        (&format!("```html\n{card}\n```"), &[(Html, &card)]),
+        (
+            &format!("<div>\n\n*She waits.*\n\n{card}\n</div>"),
+            &[(Html, &card)],
+        ),
+    ]);
+    assert_no_blocks(&[&with_macro("HP §, <b>low</b>, as in `<p>§</p>`.")]);
 }
 
 #[test]

@@ -1,5 +1,19 @@
 //! Turns an app's source into the document that its frame loads.
+//!
+//! A whole document loads as it would in a tab. A fragment goes into `root` and its scripts run
+//! after it, and JavaScript is a fragment with one script. The markup keeps a stub in each
+//! script's place, and the code travels beside it, where no HTML parser can alter it.
 
-pub use ember_format::catalog::verify as verify_library_file;
-pub use ember_format::macros;
-pub use ember_format::page::*;
+mod libraries;
+mod loop_guard;
+pub mod macros;
+mod markup;
+mod options;
+mod page;
+mod scripts;
+
+pub use ember_format::code::CodeError;
+pub use libraries::{LibrarySetup, LibraryUse, verify_library_file};
+pub use options::Options;
+pub use page::{Page, build};
+pub use scripts::{PageScript, ScriptWrap};

@@ -126,7 +126,7 @@ impl Blocks {
         let token = format!(
             "{}{}",
             self.prefix,
-            short_hash(&[&self.secret, &kind, &block.body])
+            short_hash(&[&self.secret, &kind, &block.body, &block.borrowed_styles])
         );
         let fingerprint = u32::from_str_radix(&token[token.len() - 8..], 16).unwrap_or(0) | 1;
         let unreadable = self.crashed_on.contains(&fingerprint);

@@ -96,7 +96,7 @@ impl Engine {
             let build = || {
                 page::build(
                     manifest.runtime,
-                    parsed.artifact.source(),
+                    &parsed.artifact.page_source(),
                     &manifest.libraries,
                     options,
                 )
@@ -121,7 +121,7 @@ impl Engine {
                 return false;
             }
         }
-        self.has_libraries(id) && (!parsed.analysis.helper || self.has_snapshot(id))
+        self.has_libraries(id) && (!parsed.analysis.tavern_helper || self.has_snapshot(id))
     }
 
     fn refuse_to_start(&mut self, id: SessionId, message: String, line: Option<usize>) -> bool {

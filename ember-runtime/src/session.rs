@@ -137,7 +137,8 @@ impl Session {
                 permissions: manifest.permissions.iter().copied().collect(),
                 origins: parsed.origins.clone(),
                 from_character: self.from_character,
-                reads_story: parsed.analysis.helper || manifest.permissions.iter().any(reads),
+                reads_story: parsed.analysis.tavern_helper
+                    || manifest.permissions.iter().any(reads),
                 title: manifest.title.to_string(),
             }
         })

@@ -6,7 +6,7 @@ import { test } from 'node:test';
 
 import { eventually, useTavern } from '../support/index.mjs';
 
-const fixture = (name) => fs.readFileSync(new URL(`fixtures/cases/${name}`, import.meta.url), 'utf8');
+const fixture = (name) => fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}`, import.meta.url), 'utf8');
 const tavern = useTavern();
 const messages = async () => (await tavern.messages()).slice(1).map(({ mes }) => mes);
 

@@ -9,7 +9,7 @@ import { closeSettings, openSettings } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
-const example = (name) => fs.readFileSync(new URL(`fixtures/cases/${name}.md`, import.meta.url), 'utf8');
+const example = (name) => fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}.md`, import.meta.url), 'utf8');
 const styleOf = (locator, name) => locator.evaluate((element, name) => getComputedStyle(element)[name], name);
 const blocksIn = (id) => tavern.message(id).locator('[data-ember-slot]').count();
 const CARD = fence('html', '<style>p { color: rgb(1, 2, 3) }</style><p>A card</p>');

@@ -5,7 +5,7 @@
 
 use url::Url;
 
-use super::{LIBRARIES, Library};
+use super::library::{Library, libraries};
 
 /// CDNs, with their subdomains, whose paths start with a package or library name.
 const CDNS: &str = "jsdelivr.net jsdelivr.com jsdmirror.com jsdmirror.cn unpkg.com unpkg.zhimg.com \
@@ -20,14 +20,14 @@ const ENTRIES: [&str; 10] = [
 ];
 
 /// The library that a well-known CDN serves at `url`.
-pub(crate) fn at_address(url: &Url) -> Option<&'static Library> {
+pub fn at_address(url: &Url) -> Option<&'static Library> {
     let host = url.host_str()?;
     let path = url
         .path()
         .trim_start_matches('/')
         .to_ascii_lowercase()
         .replace("%40", "@");
-    if let Some(library) = LIBRARIES
+    if let Some(library) = libraries()
         .iter()
         .find(|library| library.sites.iter().any(|site| site == host))
     {
@@ -60,7 +60,7 @@ pub(crate) fn in_package(path: &str) -> Option<&'static Library> {
     let file = path[name.len()..]
         .split_once('/')
         .map_or("", |(_, file)| file);
-    let library = LIBRARIES
+    let library = libraries()
         .iter()
         .find(|library| library.package == name || library.names.iter().any(|each| each == name))?;
     variant(&library.package, &path, file)
@@ -68,7 +68,7 @@ pub(crate) fn in_package(path: &str) -> Option<&'static Library> {
 
 /// The libraries that a use of this global, or member of one, infers.
 pub(crate) fn triggered_by(path: &str) -> impl Iterator<Item = &'static Library> {
-    LIBRARIES.iter().filter(move |library| {
+    libraries().iter().filter(move |library| {
         let global = library.global.iter().filter(|_| library.parts.is_empty());
         global.chain(&library.triggers).any(|name| name == path)
     })
@@ -77,7 +77,7 @@ pub(crate) fn triggered_by(path: &str) -> impl Iterator<Item = &'static Library>
 /// Picks among a package's entries, and turns down files that are none of them: a plugin that
 /// got the main library in its place would fail later, with no word of why.
 fn variant(package: &str, path: &str, file: &str) -> Option<&'static Library> {
-    let main = LIBRARIES
+    let main = libraries()
         .iter()
         .find(|library| library.package == package)?;
     let is_part = |library: &&Library| {
@@ -106,7 +106,7 @@ fn variant(package: &str, path: &str, file: &str) -> Option<&'static Library> {
                 .iter()
                 .chain([&stem, &main.alias.as_str()])
                 .any(|start| name.starts_with(start)));
-    LIBRARIES
+    libraries()
         .iter()
         .find(is_part)
         .or(is_whole.then_some(main))

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::lines::Lines;
-use super::markup::{Attribute, Tag, Token, Tokens};
-use super::reader::{NESTED, Reader};
+use super::reader::Reader;
 use super::styles::is_full_height;
 use crate::Permission;
+use crate::html::{Attribute, FRAME_ELEMENTS, Tag, Token, Tokens};
 
 impl Reader<'_> {
     /// Reads markup that a script will put in the page.
@@ -54,7 +54,7 @@ impl Reader<'_> {
             ("html" | "body", _) => {
                 self.findings.viewport |= tag.get("style").is_some_and(is_full_height)
             }
-            (name, _) if NESTED.contains(&name) => {
+            (name, _) if FRAME_ELEMENTS.contains(&name) => {
                 return self.findings.unsupported(&format!("<{name}>"), line);
             }
             _ => {}

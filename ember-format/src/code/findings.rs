@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use url::Url;
 
+use super::analysis::{Analysis, Need, Unsupported};
 use super::values::HOLE;
-use super::{Analysis, Need, Unsupported};
 use crate::Permission;
 use crate::catalog::{self, Library};
 
@@ -159,7 +159,7 @@ impl Findings {
         }
         let asked: HashSet<&str> = self.served.values().copied().collect();
         let mut aliases: Vec<String> = Vec::new();
-        for library in catalog::LIBRARIES.iter() {
+        for library in catalog::libraries() {
             let by_method = library
                 .methods
                 .iter()
@@ -180,14 +180,14 @@ impl Findings {
             }
         }
         self.analysis.libraries = aliases;
-        self.analysis.helper |= self.analysis.avatars.any();
+        self.analysis.tavern_helper |= self.analysis.avatars.any();
         self.analysis.needs.sort_by_key(|need| need.line);
         self.analysis.unsupported.sort_by_key(|each| each.line);
     }
 }
 
 /// Whether `address` is meant for the web. One without a scheme is taken for HTTPS.
-pub(crate) fn is_web(address: &str) -> bool {
+pub fn is_web(address: &str) -> bool {
     let starts = |scheme: &str| {
         address
             .get(..scheme.len())
@@ -197,7 +197,7 @@ pub(crate) fn is_web(address: &str) -> bool {
 }
 
 /// Parses as much of an address as is known, provided that this takes in the host.
-pub(crate) fn web_address(address: &str) -> Option<Url> {
+pub fn web_address(address: &str) -> Option<Url> {
     if !is_web(address) {
         return None;
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// The source as a browser's parser sees it: no byte order mark, and only `\n` ending lines.
-pub(crate) fn normalize(source: &str) -> Cow<'_, str> {
+pub fn normalize(source: &str) -> Cow<'_, str> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     if source.contains('\r') {
         source.replace("\r\n", "\n").replace('\r', "\n").into()

@@ -3,28 +3,39 @@
 //! Inference works on the syntax tree, so a comment or a sentence in a string triggers nothing,
 //! while an alias or a handler inside a template does. Its result only decides what the user is
 //! asked: a call that it misses is refused when it is made.
+//!
+//! [`analyze`] is all that most callers need. [`ParsedSource`] and the two modules show the syntax
+//! as well, for `ember-page`, and change with oxc.
 
+mod analysis;
 mod avatars;
+mod document;
 mod elements;
 mod findings;
-mod helper;
 mod imports;
-pub(crate) mod lines;
-pub(crate) mod markup;
+mod lines;
+mod macros;
 mod nesting;
-pub(crate) mod reader;
-pub(crate) mod script;
+mod reader;
+pub mod script;
+mod source;
 mod styles;
-pub(crate) mod tree;
+mod tavern_helper;
+pub mod tree;
 mod uses;
 mod values;
 
 use oxc_allocator::Allocator;
-use serde::Serialize;
 
-use crate::{Permission, Runtime};
+use crate::Runtime;
+pub use analysis::{Analysis, CodeError, Need, Unsupported};
 pub use avatars::{AVATAR_CLASSES, Avatars};
-pub(crate) use findings::{is_web, web_address};
+pub use findings::{is_web, web_address};
+pub use lines::normalize;
+pub use macros::without_macros;
+pub use reader::InlineScript;
+pub use source::ParsedSource;
+pub use values::spell;
 
 /// Reads `source` without running it.
 ///
@@ -37,79 +48,9 @@ pub(crate) use findings::{is_web, web_address};
 /// assert_eq!(analysis.libraries, ["d3"]);
 /// ```
 pub fn analyze(runtime: Runtime, source: &str) -> Analysis {
-    let (source, arena) = (lines::normalize(source), Allocator::default());
-    let blanked = crate::macros::blanked(runtime, &source);
-    let mut analysis = reader::Reader::read(&arena, runtime, &blanked)
-        .findings
-        .analysis;
-    crate::macros::infer(&source, &mut analysis);
+    let (source, arena) = (normalize(source), Allocator::default());
+    let plain = without_macros(&source);
+    let mut analysis = ParsedSource::read(&arena, runtime, &plain).analysis;
+    macros::infer(&source, &mut analysis);
     analysis
-}
-
-/// What an app's source shows about it. Lines count from 1.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Analysis {
-    /// Each reason for a permission, at its first line.
-    pub needs: Vec<Need>,
-    /// Aliases of the libraries it uses, in the catalog's order.
-    pub libraries: Vec<String>,
-    /// The origins it would contact, as far as they stand in the source. Fonts count.
-    pub origins: Vec<String>,
-    /// Addresses of web fonts and font stylesheets.
-    pub fonts: Vec<String>,
-    /// Calls and addresses that will be refused.
-    pub unsupported: Vec<Unsupported>,
-    /// The first script that does not parse, or the limit that the source passes.
-    pub syntax_error: Option<CodeError>,
-    /// It uses Tavern Helper's interface, an avatar, or `parent`.
-    pub helper: bool,
-    /// The avatars that it shows, by class, by macro or by path.
-    pub avatars: Avatars<bool>,
-    /// It calls `confirm` or `prompt`, which only the browser's own dialogs can answer in time.
-    pub dialogs: bool,
-    /// It uses `localStorage` or `sessionStorage`.
-    pub storage: bool,
-    /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.
-    pub buttons: bool,
-}
-
-impl Analysis {
-    /// The permissions it needs, in order and each once.
-    pub fn permissions(&self) -> Vec<Permission> {
-        let needed =
-            |permission: &Permission| self.needs.iter().any(|need| need.permission == *permission);
-        Permission::ALL.into_iter().filter(needed).collect()
-    }
-}
-
-/// One reason for a permission.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Need {
-    #[cfg_attr(feature = "ts", ts(type = "string"))]
-    pub permission: Permission,
-    pub line: usize,
-    /// Completes "it …", as in "calls ember.submit".
-    pub because: String,
-    /// A getter that cannot wait needs it, so the app must ask before it mounts.
-    pub synchronous: bool,
-}
-
-/// A call or address that Ember refuses.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-pub struct Unsupported {
-    pub name: String,
-    pub line: usize,
-}
-
-/// Why a source cannot run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-#[error("{}{message}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
-pub struct CodeError {
-    pub message: String,
-    pub line: Option<usize>,
 }

@@ -1,19 +1,23 @@
 //! Parses one piece of JavaScript, and finds out how it has to run.
 
+use std::ops::Range;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Directive, Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::SourceType;
 
-use super::markup::Tag;
 use super::nesting;
+use crate::html::Tag;
 
 /// How a piece of code is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub enum Form {
+    /// As an ordinary script.
     Classic,
     /// Only as the body of an async function, as every script was in Ember 4.
     Async,
+    /// As an ES module.
     Module,
     /// The body of an event handler.
     Handler,
@@ -34,9 +38,12 @@ impl Form {
 
 /// What a `script` element holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Content {
+pub enum Content {
+    /// JavaScript, in one of these forms.
     Code(&'static [Form]),
+    /// An import map.
     ImportMap,
+    /// Data in JSON.
     Json,
     /// A template or other text for a script to read.
     Text,
@@ -45,6 +52,7 @@ pub(crate) enum Content {
 }
 
 impl Content {
+    /// Goes by the element's attributes.
     pub fn of(script: &Tag) -> Self {
         let kind = script.get("type").unwrap_or_default().to_ascii_lowercase();
         let is_classic = ["javascript", "ecmascript"]
@@ -60,6 +68,16 @@ impl Content {
             _ => Self::Code(Form::UNDECLARED),
         }
     }
+}
+
+/// Where the code lies in a script's text. In SVG it is often wrapped in `<![CDATA[`.
+pub fn without_cdata(text: &str) -> Range<usize> {
+    let rest = text.trim_start().strip_prefix("<![CDATA[");
+    let code = rest.and_then(|rest| {
+        let start = text.len() - rest.len();
+        Some(start..start + rest.trim_end().strip_suffix("]]>")?.len())
+    });
+    code.unwrap_or(0..text.len())
 }
 
 pub(crate) struct Parsed<'a> {

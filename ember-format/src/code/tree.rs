@@ -1,10 +1,12 @@
 //! All of an app's code as one flat list of nodes, with each name tied to its declaration.
 //!
-//! Scripts and handlers share their top level, as they do in a page. The list is flat because
-//! each further visitor would put another copy of oxc's tree walk in the binding.
+//! oxc_semantic has such a list too, but of one program. Here scripts and handlers share their top
+//! level, as they do in a page, and code in strings is added while the list is read. Its walk
+//! also recurses without bound, which thousands of strings joined by `+` would turn into a crash.
 
 use std::cell::Cell;
 use std::collections::HashMap;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use oxc_ast::AstKind;
@@ -21,10 +23,13 @@ use super::script::{Failure, Form, Parsed};
 const MAX_DEPTH: usize = 1000;
 const GLOBAL: usize = 0;
 
-pub(crate) struct Tree<'a> {
+/// The code of one app.
+pub struct Tree<'a> {
+    /// Each node stands after its parent.
     pub nodes: Vec<Node<'a>>,
+    /// The pieces of code that the nodes come from.
     pub units: Vec<Unit<'a>>,
-    pub bindings: Vec<Binding<'a>>,
+    pub(super) bindings: Vec<Binding<'a>>,
     scopes: Vec<Scope>,
     names: HashMap<(usize, &'a str), usize>,
     /// How many nodes have had their names resolved.
@@ -33,25 +38,31 @@ pub(crate) struct Tree<'a> {
     pub(super) effort: Cell<usize>,
 }
 
+/// A node of oxc's tree, with its place.
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'a> {
+pub struct Node<'a> {
+    /// The node itself.
     pub kind: AstKind<'a>,
     /// The same node, if it stands where any expression could.
     pub expression: Option<&'a Expression<'a>>,
-    pub parent: Option<usize>,
-    pub unit: usize,
+    parent: Option<usize>,
+    pub(super) unit: usize,
     scope: usize,
 }
 
 /// A script, a handler, or code in a string.
-pub(crate) struct Unit<'a> {
+pub struct Unit<'a> {
+    /// How it is valid.
     pub form: Form,
+    /// It starts with `'use strict'`.
     pub strict: bool,
+    /// What to take from a span to get an offset in its code.
     pub shift: usize,
-    pub lines: Lines,
-    pub nodes: std::ops::Range<usize>,
+    lines: Lines,
+    /// Which of the tree's nodes are its.
+    pub nodes: Range<usize>,
     /// How many strings it lies inside.
-    pub quoted: u8,
+    pub(super) quoted: u8,
     /// Its top-level `let`, `const` and `class` names.
     pub lexical: IndexSet<&'a str>,
     /// Its top-level `var` and `function` names.
@@ -84,7 +95,7 @@ struct Scope {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             nodes: Vec::new(),
             units: Vec::new(),
@@ -100,7 +111,12 @@ impl<'a> Tree<'a> {
     }
 
     /// Adds a unit and returns its index.
-    pub fn add(&mut self, parsed: &Parsed<'a>, lines: Lines, quoted: u8) -> Result<usize, Failure> {
+    pub(super) fn add(
+        &mut self,
+        parsed: &Parsed<'a>,
+        lines: Lines,
+        quoted: u8,
+    ) -> Result<usize, Failure> {
         let (first, unit) = (self.nodes.len(), self.units.len());
         self.units.push(Unit {
             form: parsed.form,
@@ -136,8 +152,8 @@ impl<'a> Tree<'a> {
         Ok(unit)
     }
 
-    /// Resolves the names of the units added since the last call.
-    pub fn link(&mut self) {
+    /// Resolves the names of the units added since the last call, and returns their nodes.
+    pub(super) fn resolve_names(&mut self) -> Range<usize> {
         let fresh = std::mem::replace(&mut self.linked, self.nodes.len())..self.nodes.len();
         for node in &self.nodes[fresh.clone()] {
             let AstKind::IdentifierReference(reference) = node.kind else {
@@ -158,7 +174,7 @@ impl<'a> Tree<'a> {
             self.bindings[binding].borrowed |=
                 scope == GLOBAL && !unit.lexical.contains(name) && !unit.hoisted.contains(name);
         }
-        self.trace_values(fresh);
+        fresh
     }
 
     /// The index of the binding that `reference` names. `None` is a global of the page's.
@@ -166,18 +182,20 @@ impl<'a> Tree<'a> {
         reference.reference_id.get().map(|id| id.index())
     }
 
+    /// Whether a unit that does not declare this top-level name uses it.
     pub fn is_borrowed(&self, name: &'a str) -> bool {
         self.names
             .get(&(GLOBAL, name))
             .is_some_and(|&binding| self.bindings[binding].borrowed)
     }
 
+    /// `None` for a top-level statement.
     pub fn parent(&self, node: &Node<'a>) -> Option<&Node<'a>> {
         Some(&self.nodes[node.parent?])
     }
 
     /// The first and last source line of a node.
-    pub fn lines(&self, node: &Node<'a>) -> (usize, usize) {
+    pub(super) fn lines(&self, node: &Node<'a>) -> (usize, usize) {
         let (unit, span) = (&self.units[node.unit], node.kind.span());
         let line = |at: u32| unit.lines.at((at as usize).saturating_sub(unit.shift));
         (line(span.start), line(span.end))
@@ -253,13 +271,7 @@ impl<'a> Builder<'_, 'a> {
     }
 }
 
-/// TypeScript and JSX never parse here. Saying so keeps their walks out of the binding.
-macro_rules! never_visited {
-    ($($visit:ident($node:ident)),* $(,)?) => { $(fn $visit(&mut self, _: &$node<'a>) {})* };
-}
-
 impl<'a> Visit<'a> for Builder<'_, 'a> {
-    #[inline(never)]
     fn enter_node(&mut self, kind: AstKind<'a>) {
         let (unit, expression) = (self.tree.units.len() - 1, self.next.take());
         let parent = self.open.replace(self.tree.nodes.len());
@@ -272,12 +284,10 @@ impl<'a> Visit<'a> for Builder<'_, 'a> {
         });
     }
 
-    #[inline(never)]
     fn leave_node(&mut self, _: AstKind<'a>) {
         self.open = self.open.and_then(|index| self.tree.nodes[index].parent);
     }
 
-    #[inline(never)]
     fn enter_scope(&mut self, flags: ScopeFlags, _: &Cell<Option<ScopeId>>) {
         let scopes = &mut self.tree.scopes;
         let parent = std::mem::replace(&mut self.scope, scopes.len());
@@ -328,14 +338,5 @@ impl<'a> Visit<'a> for Builder<'_, 'a> {
             self.visit_expression(&binary.right);
             self.leave_node(AstKind::BinaryExpression(binary));
         }
-    }
-
-    never_visited! {
-        visit_jsx_element(JSXElement),
-        visit_jsx_fragment(JSXFragment),
-        visit_ts_enum_declaration(TSEnumDeclaration),
-        visit_ts_interface_declaration(TSInterfaceDeclaration),
-        visit_ts_type(TSType),
-        visit_ts_type_annotation(TSTypeAnnotation),
     }
 }

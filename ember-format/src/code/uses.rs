@@ -1,16 +1,13 @@
 //! Finds the globals that code uses, and what its strings hold.
 
-use std::collections::{HashMap, HashSet};
-
-use indexmap::IndexMap;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
 use super::findings::{is_web, web_address};
-use super::helper::{self, Helper};
 use super::lines::Lines;
 use super::reader::Reader;
+use super::tavern_helper::{self, TavernHelper};
 use super::tree::{Node, Tree};
 use super::values::{HOLE, key_name, member_or_call, spell};
 use crate::{Permission, catalog};
@@ -41,18 +38,6 @@ enum Usage<'a> {
     Opened,
     /// It goes where it cannot be followed.
     Escaped,
-}
-
-/// What can be judged only when all the code has been read.
-#[derive(Default)]
-pub(super) struct Loose {
-    /// Objects that escaped, with the first line where each did.
-    escaped: IndexMap<String, usize>,
-    untraced: helper::Untraced,
-    /// The dialogs that were handed on. A script may have put a value of its own under that name.
-    dialogs: HashSet<String>,
-    /// Whether each path is of any interest. Most repeat, and few are.
-    notable: HashMap<String, bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -105,11 +90,11 @@ impl<'a> Reader<'a> {
     }
 
     fn global(&mut self, node: &Node<'a>, path: &str) {
-        if !self.loose.notable.contains_key(path) {
+        if !self.deferred.notable.contains_key(path) {
             let notable = self.first_sight(path);
-            self.loose.notable.insert(path.into(), notable);
+            self.deferred.notable.insert(path.into(), notable);
         }
-        if !self.loose.notable[path] {
+        if !self.deferred.notable[path] {
             return;
         }
         let line = self.tree.lines(node).0;
@@ -125,7 +110,7 @@ impl<'a> Reader<'a> {
         let findings = &mut self.findings;
         match path {
             "ember" | "ember.state" | "TavernHelper" | "Mvu" => {
-                self.loose.escaped.entry(path.into()).or_insert(line);
+                self.deferred.escaped.entry(path.into()).or_insert(line);
             }
             _ if let Some(prefix) = path.strip_suffix('?') => {
                 for (_, permission) in API.iter().filter(|(name, _)| name.starts_with(prefix)) {
@@ -140,7 +125,7 @@ impl<'a> Reader<'a> {
             }
             _ if listed(DIALOGS, path) => match arguments {
                 Some(_) => findings.analysis.dialogs = true,
-                None => _ = self.loose.dialogs.insert(path.into()),
+                None => _ = self.deferred.dialogs.insert(path.into()),
             },
             _ if listed(MISSING, path) => findings.unsupported(path, line),
             "eval" | "Function" | "setTimeout" | "setInterval" => {
@@ -155,10 +140,10 @@ impl<'a> Reader<'a> {
             }
             _ if path.starts_with("document.") => {
                 if let Some(member) = node.expression.and_then(|it| member_or_call(it).0) {
-                    self.helper().host_document(member, arguments, line);
+                    self.tavern_helper().host_document(member, arguments, line);
                 }
             }
-            _ => self.helper().call(path, arguments, line),
+            _ => self.tavern_helper().call(path, arguments, line),
         }
     }
 
@@ -170,9 +155,9 @@ impl<'a> Reader<'a> {
             .extend(catalog::triggered_by(path).map(|library| &*library.alias));
         findings.analysis.storage |= matches!(path, "localStorage" | "sessionStorage");
         findings.viewport |= matches!(path, "innerHeight" | "windowHeight");
-        let is_helper = helper::is_helper_name(path);
-        findings.analysis.helper |= is_helper;
-        is_helper
+        let is_tavern_helpers = tavern_helper::has_name(path);
+        findings.analysis.tavern_helper |= is_tavern_helpers;
+        is_tavern_helpers
             || path.starts_with("document.")
             || matches!(path, "ember" | "ember.state" | "ember.?" | "ember.state.?")
             || matches!(path, "eval" | "Function" | "setTimeout" | "setInterval")
@@ -323,8 +308,8 @@ impl<'a> Reader<'a> {
     }
 
     /// Once `ember` has been handed on, any method with the name of one of its calls may be it.
-    pub(super) fn settle_loose_ends(&mut self) {
-        for (object, line) in std::mem::take(&mut self.loose.escaped) {
+    pub(super) fn judge_deferred(&mut self) {
+        for (object, line) in std::mem::take(&mut self.deferred.escaped) {
             let prefix = if object == "TavernHelper" {
                 String::new()
             } else {
@@ -342,24 +327,26 @@ impl<'a> Reader<'a> {
                 .iter()
                 .filter(|(path, _)| !prefix.is_empty() && may_call(path))
                 .collect();
-            let calls: Vec<_> = helper::calls().filter(|path| may_call(path)).collect();
+            let calls: Vec<_> = tavern_helper::calls()
+                .filter(|path| may_call(path))
+                .collect();
             for (path, permission) in api {
                 self.findings
                     .need(*permission, line, &format!("calls {path}"));
             }
             for path in calls {
-                self.helper().call(path, None, line);
+                self.tavern_helper().call(path, None, line);
             }
         }
-        self.helper().finish();
-        self.findings.analysis.dialogs |= !self.loose.dialogs.is_subset(&self.findings.assigned);
+        self.tavern_helper().finish();
+        self.findings.analysis.dialogs |= !self.deferred.dialogs.is_subset(&self.findings.assigned);
     }
 
-    fn helper(&mut self) -> Helper<'_, 'a> {
-        Helper {
+    fn tavern_helper(&mut self) -> TavernHelper<'_, 'a> {
+        TavernHelper {
             tree: &self.tree,
             findings: &mut self.findings,
-            untraced: &mut self.loose.untraced,
+            untraced: &mut self.deferred.untraced,
         }
     }
 }

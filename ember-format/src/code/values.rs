@@ -4,12 +4,13 @@
 //! call is checked again when it is made. Every question has a small budget, so cycles end and
 //! the whole stays linear.
 
-use std::ops::Range;
-
+use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
+use super::lines::Lines;
+use super::script::{self, Form};
 use super::tree::{Tree, Value};
 
 /// Stands for a part of a string that is known only at run time. It is a letter, so code with a
@@ -34,8 +35,19 @@ const WINDOWS: [&str; 6] = [
 ];
 
 impl<'a> Tree<'a> {
-    /// Records what the given nodes assign or pass to each binding.
-    pub(super) fn trace_values(&mut self, nodes: Range<usize>) {
+    /// The tree of one piece of code alone, if it is valid in any of `forms`.
+    pub fn parse(arena: &'a Allocator, code: &str, forms: &[Form]) -> Option<Self> {
+        let mut tree = Self::new();
+        let parsed = script::parse(arena, code, forms).ok()?;
+        tree.add(&parsed, Lines::new(code, 1), 0).ok()?;
+        tree.link();
+        Some(tree)
+    }
+
+    /// Resolves the names of the units added since the last call, and records what they assign or
+    /// pass to each binding.
+    pub(super) fn link(&mut self) {
+        let nodes = self.resolve_names();
         for index in nodes.clone() {
             match self.nodes[index].kind {
                 AstKind::VariableDeclarator(VariableDeclarator {
@@ -263,8 +275,8 @@ impl<'a> Tree<'a> {
         (name == "getCurrentMessageId").then_some(equal == (kind.value == "function"))
     }
 
-    /// Each string that `expression` may be, with a [`HOLE`] for what is unknown.
-    pub fn texts(&self, expression: &'a Expression<'a>) -> Vec<String> {
+    /// Each string that `expression` may be, with a hole for what is unknown.
+    pub(super) fn texts(&self, expression: &'a Expression<'a>) -> Vec<String> {
         let spell = |origin: Option<&'a Expression<'a>>| match origin {
             Some(origin)
                 if origin.span().size() <= MAX_FOLLOWED_TEXT
@@ -278,7 +290,7 @@ impl<'a> Tree<'a> {
     }
 
     /// The one string literal that a variable holds.
-    pub fn constant(&self, expression: &'a Expression<'a>) -> Option<&'a str> {
+    pub(super) fn constant(&self, expression: &'a Expression<'a>) -> Option<&'a str> {
         let Expression::Identifier(name) = expression else {
             return None;
         };
@@ -301,8 +313,8 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// Joins a string, a template or a sum of them.
-pub(crate) fn spell<'a>(
+/// Joins a string, a template or a sum of them. A part that is not `known` becomes one odd letter.
+pub fn spell<'a>(
     expression: &'a Expression<'a>,
     known: &dyn Fn(&'a Expression<'a>) -> Option<&'a str>,
 ) -> String {

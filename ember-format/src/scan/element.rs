@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::code_span::code_span;
 use super::fence::Opener;
 use super::tag::{Kind, Tag, Token, token};
-use super::text::{code_span, line_end, run_length};
-use super::traits::Traits;
+use super::text::{line_end, run_length};
+use super::traits::{Traits, has_macro};
 
 /// A top-level element, or several that stand side by side.
 #[derive(Clone, Debug)]
@@ -37,7 +38,7 @@ pub(super) fn read(text: &str, root: &Tag, in_prose: bool) -> (Option<Markup>, u
         Kind::Void | Kind::Input | Kind::Metadata => (Some(markup), root.end),
         Kind::Document if root.is("!doctype") => (Some(markup), root.end),
         kind if kind.is_raw() => {
-            let end = root.raw_end(text);
+            let end = root.past_end_tag(text);
             markup.span.end = end.unwrap_or(text.len());
             markup.cut = end.is_none();
             let read = markup.span.end;
@@ -76,6 +77,10 @@ fn wraps_markdown(root: &Tag, traits: Traits) -> bool {
     let prose = traits.any(Traits::MARKDOWN | Traits::PARAGRAPH);
     match root.kind {
         _ if traits.any(Traits::FENCE) => !traits.any(Traits::HANDLER),
+        // The host would show the macro itself, and no block inside would hold it.
+        Kind::Details | Kind::Box if traits.any(Traits::OWN_MACRO) && !traits.needs_frame() => {
+            false
+        }
         Kind::Details => prose && !(traits.any(Traits::SHEET) && traits.any(Traits::DEEP_INDENT)),
         Kind::Custom => !traits.any(Traits::HANDLER) && traits.any(Traits::CONTENT),
         Kind::Box => {
@@ -94,6 +99,7 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
     // Where the element ends if its end tag never comes: before prose takes up again.
     let mut before_prose = None;
     let mut depth = 1;
+    let mut open_boxes = 0_usize;
     let mut at = root.end;
     let mut read = at;
     while let Some(found) = bytes[at..]
@@ -149,7 +155,11 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
             continue;
         }
         let mut seen = markup.traits;
-        seen.see_text(&text[markup.span.end..at]);
+        let words = &text[markup.span.end..at];
+        seen.see_text(words);
+        if open_boxes == 0 && has_macro(words) {
+            seen.add(Traits::OWN_MACRO);
+        }
         if before_prose.is_none() && seen.any(Traits::PARAGRAPH) {
             if one_paragraph {
                 return (None, read.max(at));
@@ -166,8 +176,11 @@ fn read_children(text: &str, root: &Tag, mut markup: Markup) -> (Option<Markup>,
                 if tag.is(root.name) {
                     depth += if tag.closing { -1 } else { 1 };
                 }
+                if tag.kind.is_block() {
+                    open_boxes = open_boxes.saturating_add_signed(if tag.closing { -1 } else { 1 });
+                }
                 if tag.kind.is_raw() && !tag.closing {
-                    tag.raw_end(text)
+                    tag.past_end_tag(text)
                 } else {
                     Some(tag.end)
                 }

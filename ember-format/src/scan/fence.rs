@@ -7,45 +7,10 @@
 use std::ops::Range;
 
 use super::container::{Container, Cursor};
+use super::language::{Language, starts_app};
 use super::literal::Literals;
 use super::tag::starts_block;
 use super::text::{before_break, line_end, run_length, starts_with_folded, starts_with_marker};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Language {
-    Javascript,
-    Html,
-    Ember,
-    /// Quotes other fences, often without a longer marker.
-    Markdown,
-    Unnamed,
-    Other,
-}
-
-impl Language {
-    /// The language that an info string names, and the rest of that string.
-    fn split(info: &str) -> (Self, &str) {
-        let named = info.trim_start_matches(['{', '.']);
-        let length = named
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"+#_-".contains(byte))
-            .count();
-        let (word, rest) = named.split_at(length);
-        let language = match word.to_ascii_lowercase().trim_start_matches("language-") {
-            "js" | "javascript" => Self::Javascript,
-            "html" | "htm" | "html5" => Self::Html,
-            "ember" => Self::Ember,
-            "md" | "markdown" => Self::Markdown,
-            "" if info.is_empty() || info.starts_with('<') => Self::Unnamed,
-            _ => Self::Other,
-        };
-        (language, rest.trim_start())
-    }
-
-    pub fn runs(self) -> bool {
-        matches!(self, Self::Javascript | Self::Html | Self::Ember)
-    }
-}
 
 pub(super) struct Opener {
     pub start: usize,
@@ -292,11 +257,6 @@ fn is_last_marker(text: &str, from: usize, mark: char) -> bool {
     let rest = &text[from..];
     rest.find(if mark == '`' { "```" } else { "~~~" })
         .is_none_or(|at| rest[at + 3..].starts_with(|c: char| c.is_ascii_alphabetic()))
-}
-
-/// Whether the text after a marker names a language that runs.
-pub(super) fn starts_app(info: &str) -> bool {
-    Language::split(info).0.runs()
 }
 
 fn starts_document(text: &str) -> bool {

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::fence::starts_app;
+use super::language::starts_app;
 use super::tag::{Kind, Tag, Token, token};
-use super::text::{past_end_tag, run_length, starts_with_name};
+use super::text::run_length;
+use crate::html::starts_with_tag_name;
 
 /// Follows one fence's content. Markers must be asked about in order.
 pub(super) struct Literals {
@@ -57,10 +58,10 @@ impl Literals {
                         && (tag.kind.is_raw()
                             || ["pre", "template", "body"].iter().any(|name| tag.is(name))) =>
                 {
-                    (past_end_tag(text, tag.end, tag.name), tag.name)
+                    (tag.past_end_tag(text), tag.name)
                 }
                 Token::Tag(tag) if holds_data(&tag, text, marker) => {
-                    let end = past_end_tag(text, tag.end, tag.name);
+                    let end = tag.past_end_tag(text);
                     self.lookahead = self.lookahead.max(end.unwrap_or(text.len()));
                     // An end tag after a lone marker belongs to something around the fence.
                     if end.is_some_and(|end| text[start..end].matches("```").count() % 2 == 1) {
@@ -81,7 +82,7 @@ impl Literals {
             let later = &text[marker.min(end)..end];
             let reopened = later
                 .match_indices('<')
-                .any(|(at, _)| starts_with_name(&later[at + 1..], name));
+                .any(|(at, _)| starts_with_tag_name(&later[at + 1..], name));
             let mut markers = text[start..end].split("```").skip(1);
             let between_fences = markers
                 .next()
@@ -135,9 +136,6 @@ fn holds_data(tag: &Tag, text: &str, marker: usize) -> bool {
         && text
             .get(tag.end..marker)
             .is_some_and(|data| !data.contains('<'))
-        && tag.attributes().any(|(name, value)| {
-            name.eq_ignore_ascii_case("id")
-                || name.eq_ignore_ascii_case("hidden")
-                || value.contains("none")
-        })
+        && (tag.attributes.iter())
+            .any(|it| matches!(&*it.name, "id" | "hidden") || it.value.contains("none"))
 }

@@ -4,25 +4,31 @@
 //! and other extensions. A grant belongs to a digest of the source, so the same block must always
 //! yield the same bytes.
 //!
-//! This runs on every frame of a streaming reply, so it uses no real parser. Some guesses look
+//! This runs on every frame of a streaming reply, so it builds no tree. Some guesses look
 //! ahead and come back. What they read in vain is charged to an allowance, which keeps the whole
 //! linear: text that uses it up is left to the host.
 
+mod code_span;
 mod container;
 mod element;
 mod fence;
+mod language;
 mod literal;
+mod sheets;
 mod tag;
 mod text;
 mod traits;
 mod unfenced;
 
+use code_span::code_span;
 use container::{Container, Cursor};
-use fence::{Ending, Language, Opener};
+use fence::{Ending, Opener};
+use language::Language;
 use tag::{Kind, Tag, Token};
-use text::{code_span, line_end, past_end_tag, run_length, starts_with_marker};
+use text::{line_end, run_length, starts_with_marker};
 
-use crate::block::{Block, Fence, Form, Prose};
+use crate::block::{Block, Fence, Prose};
+use crate::form::Form;
 use crate::header;
 
 /// The blocks in a message, in order. They never overlap.
@@ -48,8 +54,7 @@ pub fn scan(text: &str) -> Vec<Block> {
     fenced.extend(unfenced.into_blocks(text));
     fenced.sort_unstable_by_key(|block| block.span.start);
     for block in &mut fenced {
-        // Variables are read under an app's permissions, and only a frame follows their changes.
-        if block.form == Form::Static && crate::macros::find(&block.body).next().is_some() {
+        if block.form == Form::Static && traits::has_macro(&block.body) {
             block.form = Form::Html;
         }
     }
@@ -267,6 +272,7 @@ impl<'a> Scanner<'a> {
             span: opener.start..marker.end.max(content_end),
             source_span: opener.content + source_start..content_end,
             body,
+            borrowed_styles: String::new(),
             form,
             closed,
             fence: Some(Fence {
@@ -324,7 +330,7 @@ impl<'a> Scanner<'a> {
             self.unfenced.forget_from(self.reasoning);
         } else if !tag.inside.ends_with('/') {
             self.reasoning = tag.start;
-            self.at = past_end_tag(self.text, tag.end, tag.name).unwrap_or(self.text.len());
+            self.at = tag.past_end_tag(self.text).unwrap_or(self.text.len());
         }
     }
 }

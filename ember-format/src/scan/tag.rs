@@ -1,9 +1,10 @@
-//! Just enough of an HTML tokenizer to tell where markup ends and what it holds.
+//! Tags as they stand in a message, where much that looks like one is prose.
 //!
 //! Nothing here is a security boundary. A script that this misses goes to the sanitizer or to
 //! the host's, which both remove it.
 
-use super::text::{past_end_tag, starts_with_folded};
+use super::text::starts_with_folded;
+use crate::html::{self, Attribute, Context};
 
 /// What a tag's name means for finding blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,32 +80,27 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(super) struct Tag<'a> {
+    /// As it was written.
     pub name: &'a str,
     pub kind: Kind,
     pub closing: bool,
     /// The text between the name and `>`.
     pub inside: &'a str,
+    pub attributes: Vec<Attribute<'a>>,
     pub start: usize,
     pub end: usize,
 }
 
-impl<'a> Tag<'a> {
+impl Tag<'_> {
     pub fn is(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name)
     }
 
-    pub fn attributes(&self) -> Attributes<'a> {
-        Attributes {
-            text: self.inside,
-            at: 0,
-        }
-    }
-
-    /// Where the raw text after this start tag ends, with its end tag.
-    pub fn raw_end(&self, text: &str) -> Option<usize> {
-        past_end_tag(text, self.end, self.name)
+    /// The offset just past the next end tag of this name, whatever lies between.
+    pub fn past_end_tag(&self, text: &str) -> Option<usize> {
+        html::end_tag(text, self.end, self.name).map(|tag| tag.end)
     }
 }
 
@@ -120,36 +116,38 @@ pub(super) enum Token<'a> {
 }
 
 pub(super) fn token(text: &str, start: usize) -> Token<'_> {
+    let read = || html::token_at(text, start, Context::Markdown);
     if text[start..].starts_with("<!--") {
-        return Token::Comment(text[start + 2..].find("-->").map(|at| start + at + 5));
+        return Token::Comment(match read() {
+            Ok(html::Token::Comment(range)) => Some(range.end),
+            _ => None,
+        });
     }
     let closing = text[start..].starts_with("</");
     let from = start + 1 + usize::from(closing);
     let name = name_at(&text[from..]);
     let after = from + name.len();
-    let delimited = text
-        .as_bytes()
-        .get(after)
-        .is_none_or(|next| matches!(next, b'>' | b'/') || next.is_ascii_whitespace());
-    if name.is_empty() || !delimited {
+    // A browser would also take `<a@example.com>` and `<b, c>` for tags.
+    if name.is_empty() || !html::starts_with_tag_name(&text[from..], name) {
         return Token::Text(after);
     }
     let kind = Kind::of(name);
-    let mut attributes = Attributes { text, at: after };
-    attributes.by_ref().for_each(drop);
-    let at = attributes.at;
-    match text.as_bytes().get(at) {
-        Some(b'>') => Token::Tag(Tag {
-            name,
-            kind,
-            closing,
-            inside: &text[after..at],
-            start,
-            end: at + 1,
-        }),
-        Some(_) => Token::Text(at),
-        None => Token::Cut(kind),
-    }
+    let (end, attributes) = match read() {
+        Ok(html::Token::Start(tag) | html::Token::End(tag)) => (tag.end, tag.attributes),
+        Ok(html::Token::Doctype(range)) => (range.end, Vec::new()),
+        Ok(html::Token::Comment(range)) => return Token::Text(range.end),
+        Ok(html::Token::Cut(_)) => return Token::Cut(kind),
+        Err(read) => return Token::Text(read),
+    };
+    Token::Tag(Tag {
+        name,
+        kind,
+        closing,
+        inside: &text[after..end - 1],
+        attributes,
+        start,
+        end,
+    })
 }
 
 fn name_at(text: &str) -> &str {
@@ -172,51 +170,4 @@ pub(super) fn starts_block(text: &str) -> bool {
         let kind = Kind::of(name_at(tag));
         kind.is_block() || kind.is_raw() || kind == Kind::Reasoning
     })
-}
-
-/// Names and values. Stops at `>`, and at a `<` or fence marker that shows this to be no tag.
-pub(super) struct Attributes<'a> {
-    text: &'a str,
-    at: usize,
-}
-
-impl<'a> Attributes<'a> {
-    fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &'a str {
-        let from = self.at;
-        self.at += self.text.as_bytes()[from..]
-            .iter()
-            .take_while(|byte| keep(**byte))
-            .count();
-        &self.text[from..self.at]
-    }
-}
-
-impl<'a> Iterator for Attributes<'a> {
-    type Item = (&'a str, &'a str);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        self.take_while(|byte| byte.is_ascii_whitespace() || byte == b'/');
-        if matches!(self.text.as_bytes().get(self.at)?, b'>' | b'<' | b'`') {
-            return None;
-        }
-        let name = self.take_while(|byte| {
-            !byte.is_ascii_whitespace() && !matches!(byte, b'>' | b'<' | b'=' | b'/' | b'`')
-        });
-        self.take_while(|byte| byte.is_ascii_whitespace());
-        if !self.text[self.at..].starts_with('=') {
-            return Some((name, ""));
-        }
-        self.at += 1;
-        self.take_while(|byte| byte.is_ascii_whitespace());
-        let value = match self.text.as_bytes().get(self.at) {
-            Some(&quote @ (b'"' | b'\'')) => {
-                self.at += 1;
-                let value = self.take_while(|byte| byte != quote);
-                self.at = self.text.len().min(self.at + 1);
-                value
-            }
-            _ => self.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'>'),
-        };
-        Some((name, value))
-    }
 }

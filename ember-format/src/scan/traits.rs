@@ -52,6 +52,8 @@ impl Traits {
     pub const FENCE: Self = Self(1 << 19);
     /// A script without its end tag.
     pub const OPEN_SCRIPT: Self = Self(1 << 20);
+    /// A variable macro in the outermost element's own lines, and not in a box inside it.
+    pub const OWN_MACRO: Self = Self(1 << 21);
 
     /// Whether any of `these` was seen.
     pub fn any(self, these: Self) -> bool {
@@ -89,8 +91,9 @@ impl Traits {
             Kind::Custom if tag.is("option") => Self::ELEMENT,
             _ => Self::default(),
         });
-        for (name, value) in tag.attributes().filter(|(_, value)| !value.is_empty()) {
-            let is = |known: &str| name.eq_ignore_ascii_case(known);
+        for attribute in tag.attributes.iter().filter(|it| !it.value.is_empty()) {
+            let (name, value) = (&*attribute.name, &*attribute.value);
+            let is = |known: &str| name == known;
             if is("onerror") && tag.is("img") {
                 self.add(Self::FALLBACK);
             } else if is_handler(name)
@@ -149,7 +152,7 @@ impl Traits {
                 Token::Tag(tag) => {
                     traits.see_tag(&tag);
                     if tag.kind.is_raw() && !tag.closing {
-                        let end = tag.raw_end(markup);
+                        let end = tag.past_end_tag(markup);
                         if end.is_none() && tag.kind == Kind::Script && !tag.inside.ends_with('/') {
                             traits.add(Self::OPEN_SCRIPT);
                         }
@@ -166,6 +169,11 @@ impl Traits {
         traits.see_text(&markup[at..]);
         traits
     }
+}
+
+/// Variables are read under an app's permissions, and only a frame follows their changes.
+pub(super) fn has_macro(markup: &str) -> bool {
+    ember_variables::macros::find(markup).next().is_some()
 }
 
 /// Made-up tags have attributes such as `online` and `one`, so the event's name has to be real.

@@ -5,8 +5,10 @@
 
 use super::container::{self, Container};
 use super::element::Markup;
-use super::traits::Traits;
-use crate::block::{Block, Form, Prose};
+use super::sheets::{Sheets, mentions, names};
+use super::traits::{Traits, has_macro};
+use crate::block::{Block, Prose};
+use crate::form::Form;
 
 /// Neighbouring elements.
 struct Group {
@@ -55,55 +57,80 @@ impl Groups {
     pub fn into_blocks(self, text: &str) -> Vec<Block> {
         let groups = join_scripts(text, self.groups);
         let alone = groups.len() == 1;
-        let sheets: Vec<&str> = groups
-            .iter()
-            .filter(|group| {
-                group.markup.traits.any(Traits::SHEET) && !group.markup.traits.needs_frame()
+        let forms: Vec<_> = groups.iter().map(|it| it.form(text, alone)).collect();
+        let sheets_of = |holds: fn(Traits) -> bool| {
+            let holders = groups.iter().filter(|group| holds(group.markup.traits));
+            Sheets::new(holders.map(|group| group.source(text)), text.len())
+        };
+        let mut shared = sheets_of(|it| it.any(Traits::SHEET) && !it.needs_frame());
+        let mut loose = sheets_of(is_loose_sheet);
+        let styled: Vec<bool> = (groups.iter().zip(&forms))
+            .map(|(group, form)| {
+                (form.is_some() || group.is_card(text)) && loose.style(group.source(text))
             })
-            .flat_map(|group| sheets_in(group.source(text)))
             .collect();
-        let shared = sheets.concat();
-        // A sheet is scoped to its block, so each card that it styles gets a copy, up to a bound.
-        let mut allowance = text.len().saturating_mul(16).saturating_add(1 << 20);
-        let sheet_is_taken = groups.iter().any(|group| {
-            group.markup.traits.any(Traits::SHEET) && group.form(text, alone) == Some(Form::Static)
-        });
+        // The host would apply a sheet to the whole chat, so one that has a card is kept from it.
+        let takes_loose = styled.contains(&true);
+        let takes_shared = takes_loose
+            || (groups.iter().zip(&forms)).any(|(it, form)| {
+                it.markup.traits.any(Traits::SHEET) && *form == Some(Form::Static)
+            });
         let mut blocks = Vec::new();
-        for group in &groups {
-            let Markup { span, traits, cut } = group.markup.clone();
-            let source = group.source(text);
+        for ((group, form), styled) in groups.iter().zip(forms).zip(styled) {
+            let Markup { traits, cut, .. } = group.markup;
+            if takes_loose && is_loose_sheet(traits) && !cut {
+                blocks.push(group.block(Form::Static, String::new()));
+                continue;
+            }
             let borrows = !traits.any(Traits::SHEET)
                 && !traits.needs_frame()
-                && !shared.is_empty()
-                && names(source).any(|name| {
-                    allowance = allowance.saturating_sub(shared.len());
-                    allowance > 0 && mentions(&shared, name)
-                });
-            let adopted = borrows && sheet_is_taken && traits.any(Traits::BLOCK);
-            let Some(form) = group.form(text, alone).or(adopted.then_some(Form::Static)) else {
+                && shared.name_part_of(group.source(text));
+            let adopted = styled || borrows && takes_shared && traits.any(Traits::BLOCK);
+            let shows_variable = traits.any(Traits::ELEMENT) && has_macro(group.source(text));
+            let Some(form) = form.or((adopted || shows_variable).then_some(Form::Static)) else {
                 continue;
             };
-            let mut body = group.body(text);
+            let mut block = group.block(form, group.body(text));
             if borrows && !cut {
-                body.push_str(&shared);
+                block.body.push_str(shared.markup());
+            } else if styled && !cut && (form == Form::Html || shows_variable) {
+                block.borrowed_styles = loose.markup().into();
+            } else if styled && !cut {
+                block.body.push_str(loose.markup());
             }
-            let prefix = container::prefix(&group.containers, 0);
-            blocks.push(Block {
-                source_span: span.clone(),
-                span,
-                body,
-                form,
-                closed: !cut,
-                fence: None,
-                prefix,
-                prose: group.prose.clone(),
-            });
+            blocks.push(block);
         }
         blocks
     }
 }
 
 impl Group {
+    fn block(&self, form: Form, body: String) -> Block {
+        Block {
+            span: self.markup.span.clone(),
+            source_span: self.markup.span.clone(),
+            body,
+            borrowed_styles: String::new(),
+            form,
+            closed: !self.markup.cut,
+            fence: None,
+            prefix: container::prefix(&self.containers, 0),
+            prose: self.prose.clone(),
+        }
+    }
+
+    /// Whether it is a box, or has its lines to itself and is not just a word in emphasis.
+    fn is_card(&self, text: &str) -> bool {
+        let Markup { span, traits, .. } = &self.markup;
+        let before = text[..span.start].trim_end_matches([' ', '\t', '>', '\u{feff}']);
+        let after = text[span.end..].trim_start_matches([' ', '\t', '\r']);
+        traits.any(Traits::BLOCK)
+            || traits.any(Traits::NAMED)
+                && traits.any(Traits::ELEMENT | Traits::CONTENT)
+                && (before.is_empty() || before.ends_with('\n'))
+                && (after.is_empty() || after.starts_with('\n'))
+    }
+
     fn source<'a>(&self, text: &'a str) -> &'a str {
         &text[self.markup.span.clone()]
     }
@@ -173,6 +200,13 @@ impl Group {
     }
 }
 
+/// Whether this is a sheet that has no markup beside it.
+fn is_loose_sheet(traits: Traits) -> bool {
+    traits.any(Traits::SHEET)
+        && !traits.needs_frame()
+        && !traits.any(Traits::ELEMENT | Traits::CONTENT)
+}
+
 /// Whether this is markup of the kind that prose has in it.
 fn is_inline(traits: Traits) -> bool {
     !traits.needs_frame()
@@ -218,7 +252,7 @@ fn join_scripts(text: &str, groups: Vec<Group>) -> Vec<Group> {
                         && (theirs.any(Traits::HANDLER)
                             || names(earlier.source(text))
                                 .take(NAMES)
-                                .any(|name| mentions(group.source(text), name))))
+                                .any(|name| mentions(group.source(text), &name))))
         };
         let from = joined.len().saturating_sub(REACH);
         if let Some(first) = joined[from..].iter().position(belongs) {
@@ -253,34 +287,4 @@ fn prose_between(text: &str, earlier: &[Group], last: &Group, script_is_last: bo
         span: span.unwrap_or_default(),
         above: !script_is_last,
     }
-}
-
-/// The ids and classes in `markup`.
-fn names(markup: &str) -> impl Iterator<Item = &str> {
-    markup
-        .match_indices('=')
-        .filter(|(at, _)| markup[..*at].ends_with(" id") || markup[..*at].ends_with(" class"))
-        .filter_map(|(at, _)| {
-            markup[at + 1..]
-                .trim_start_matches(['"', '\''])
-                .split(['"', '\'', '>', '='])
-                .next()
-        })
-        .flat_map(str::split_ascii_whitespace)
-}
-
-/// Whether a script or sheet has `name` as a string or in a selector.
-fn mentions(code: &str, name: &str) -> bool {
-    code.match_indices(name).any(|(at, _)| {
-        code[..at].ends_with(['#', '.', '"', '\'', '`'])
-            && !code[at + name.len()..]
-                .starts_with(|c: char| c.is_alphanumeric() || c == '-' || c == '_')
-    })
-}
-
-fn sheets_in(markup: &str) -> impl Iterator<Item = &str> {
-    markup
-        .split_inclusive("</style>")
-        .filter(|part| part.ends_with("</style>"))
-        .filter_map(|part| Some(&part[part.find("<style")?..]))
 }

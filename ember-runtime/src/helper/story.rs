@@ -182,7 +182,7 @@ impl Story {
         let mut tables: [Option<Value>; 4] = Default::default();
         let mut room = limits::MACRO_VALUES;
         macros::expand(runtime, source, &mut |found| {
-            let (slot, of, index) = match found.scope {
+            let (slot, of, index) = match found.scope.name() {
                 "message" => (0, PartKind::Message, access.own),
                 "chat" => (1, PartKind::Chat, 0),
                 "character" => (2, PartKind::Character, 0),
@@ -200,7 +200,7 @@ impl Story {
             }
             match room {
                 0 => "(Ember: this app's macros give too much text)".into(),
-                _ => found.look_up(table).clone(),
+                _ => found.look_up(table),
             }
         })
     }
@@ -240,10 +240,11 @@ impl Engine {
         let at = viewers.position(|it| it.session == id && it.frame.is_none())?;
         let access = Access::of(session, &self.settings.grants, &story.outline);
         let artifact = &session.found.parsed().ok()?.artifact;
-        let source = match story.expand(access, artifact.manifest().runtime, artifact.source()) {
-            Cow::Owned(source) => Some(source),
-            Cow::Borrowed(_) => None,
-        };
+        let source =
+            match story.expand(access, artifact.manifest().runtime, &artifact.page_source()) {
+                Cow::Owned(source) => Some(source),
+                Cow::Borrowed(_) => None,
+            };
         story.viewers[at].frame = Some(frame);
         story.viewers[at].expanded = source.as_ref().map(|it| short_hash(&[it]));
         Some((story.snapshot(at, access)?, source))
@@ -309,8 +310,10 @@ impl Engine {
                     && session.touched.is_none()
                     && !story.written
                 {
-                    let (runtime, source) =
-                        (parsed.artifact.manifest().runtime, parsed.artifact.source());
+                    let (runtime, source) = (
+                        parsed.artifact.manifest().runtime,
+                        &parsed.artifact.page_source(),
+                    );
                     if short_hash(&[&story.expand(access, runtime, source)]) != *before {
                         outdated.push(id);
                     }

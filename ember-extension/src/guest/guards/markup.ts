@@ -5,12 +5,13 @@
 // serializing would have to agree with the second parse, and that is where sanitizers fail.
 // The price is that these few words are also renamed inside a comment or a `textarea`.
 
+import { boot } from '../channel';
 import { exec, lowerCase, slice } from './primitives';
 
 /** Marks the `meta` that stands in for a `link`. */
 export const LINK_MARK = 'data-ember-link';
 
-export const FRAME_NAMES = ['iframe', 'frame', 'fencedframe', 'object', 'embed'];
+export const FRAME_NAMES = boot.page.frameElements;
 
 // The prefix is XML's. `\s` would also match characters that XML allows in one.
 const TAG = new RegExp(`<(/?)(?:[^\\t\\n\\f\\r <>/:]*:)?(link|${FRAME_NAMES.join('|')})(?=[\\t\\n\\f\\r />]|$)`, 'gi');
@@ -18,7 +19,7 @@ const TAG = new RegExp(`<(/?)(?:[^\\t\\n\\f\\r <>/:]*:)?(link|${FRAME_NAMES.join
 /** Each stand-in is parsed as the original is: empty, raw text, or showing its fallback. */
 function standIn(name: string): string {
   if (name === 'iframe') return 'noembed';
-  return name === 'object' || name === 'fencedframe' ? 'span' : 'meta';
+  return name === 'object' || name === 'fencedframe' || name === 'portal' ? 'span' : 'meta';
 }
 
 export function defuse(markup: string): string {

@@ -1,0 +1,271 @@
+//! The texts in SillyTavern's files that can reach the chat page.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use serde::de::{self, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+
+use crate::report::{Lines, Problem};
+
+pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// The fields that matter of a message, card, preset or regex script. Any may be missing or null.
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object")]
+pub struct Json {
+    digest: Option<IgnoredAny>,
+    artifact: Option<IgnoredAny>,
+
+    chat_metadata: Option<IgnoredAny>,
+    user_name: Option<IgnoredAny>,
+    chat: Option<Messages>,
+    mes: Option<Text>,
+    swipes: Option<Vec<Option<Text>>>,
+
+    spec: Option<IgnoredAny>,
+    data: Option<Box<Json>>,
+    first_mes: Option<Text>,
+    alternate_greetings: Option<Vec<Option<Text>>>,
+    group_only_greetings: Option<Vec<Option<Text>>>,
+    extensions: Option<Extensions>,
+
+    #[serde(rename = "scriptName")]
+    script_name: Option<Text>,
+    #[serde(rename = "replaceString")]
+    replace_string: Option<Text>,
+    disabled: Option<bool>,
+    #[serde(rename = "markdownOnly")]
+    markdown_only: Option<bool>,
+    #[serde(rename = "promptOnly")]
+    prompt_only: Option<bool>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Extensions {
+    regex_scripts: Option<Vec<Json>>,
+    /// Tavern Helper's background scripts, under its present and its earlier key.
+    tavern_helper: serde_json::Value,
+    #[serde(rename = "TavernHelper_scripts")]
+    tavern_helper_scripts: Option<Vec<IgnoredAny>>,
+}
+
+/// A card's `chat` is the name of its last chat.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Messages {
+    List(Vec<Json>),
+    Name(IgnoredAny),
+}
+
+/// A JavaScript string, which may hold half an emoji where a reply was cut.
+#[derive(PartialEq)]
+struct Text(String);
+
+/// A text that the host would format as a message.
+pub struct Shown<'a> {
+    pub place: String,
+    pub text: &'a str,
+    /// Whether macros and captures in it are filled in first.
+    pub template: bool,
+}
+
+pub fn parse(text: &str) -> Result<Vec<Json>, Problem> {
+    let parsed = if text.trim_start().starts_with('[') {
+        serde_json::from_str(text)
+    } else {
+        serde_json::from_str(text).map(|one| vec![one])
+    };
+    parsed.map_err(|error| invalid(&error, &Lines::new(text), 0))
+}
+
+/// Describes an error in JSON that starts after `skipped` lines.
+pub fn invalid(error: &serde_json::Error, lines: &Lines, skipped: usize) -> Problem {
+    let message = error.to_string();
+    let cause = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause);
+    let what = if error.is_data() {
+        "this is not a package, chat, card or regex script"
+    } else {
+        "this is not valid JSON"
+    };
+    let at =
+        lines.start(skipped + error.line().saturating_sub(1)) + error.column().saturating_sub(1);
+    Problem::new(format!("{what}: {cause:.160}"), "export the file again").at(lines, at..at + 1)
+}
+
+pub fn is_chat_line(line: &str) -> bool {
+    line.starts_with('{')
+        && serde_json::from_str(line)
+            .is_ok_and(|json: Json| json.is_chat_header() || json.mes.is_some())
+}
+
+impl Json {
+    pub fn is_package(&self) -> bool {
+        self.digest.is_some() || self.artifact.is_some()
+    }
+
+    pub fn is_chat_header(&self) -> bool {
+        self.mes.is_none() && (self.chat_metadata.is_some() || self.user_name.is_some())
+    }
+
+    /// What kind of file this is from, if any that we know.
+    pub fn kind(&self) -> Option<&'static str> {
+        if self.spec.is_some() || self.card().first_mes.is_some() {
+            Some("card")
+        } else if self.replace_string.is_some() {
+            Some("regex")
+        } else if self.mes.is_some()
+            || self.is_chat_header()
+            || matches!(self.chat, Some(Messages::List(_)))
+        {
+            Some("chat")
+        } else {
+            self.extensions.as_ref().map(|_| "preset")
+        }
+    }
+
+    /// Newer cards repeat their fields under `data`, and those count.
+    fn card(&self) -> &Self {
+        self.data.as_deref().unwrap_or(self)
+    }
+
+    pub fn background_scripts(&self) -> usize {
+        self.card().extensions.as_ref().map_or(0, |extensions| {
+            let scripts = extensions.tavern_helper["scripts"].as_array().map(Vec::len);
+            scripts
+                .or(extensions.tavern_helper_scripts.as_ref().map(Vec::len))
+                .unwrap_or(0)
+        })
+    }
+
+    /// `index` is this item's among the messages of its chat, or the scripts of its list.
+    pub fn shown(&self, index: usize) -> Vec<Shown<'_>> {
+        let mut shown = Vec::new();
+        let mut add = |place, text, template| {
+            shown.push(Shown {
+                place,
+                text,
+                template,
+            })
+        };
+        if let Some(mes) = &self.mes {
+            add(format!("message {index}"), mes.0.as_str(), false);
+            for (number, swipe) in numbered(&self.swipes).filter(|(_, swipe)| *swipe != mes.0) {
+                add(format!("message {index}, swipe {number}"), swipe, false);
+            }
+        }
+        let for_prompt = self.prompt_only == Some(true) && self.markdown_only != Some(true);
+        if let Some(Text(replacement)) = self.replace_string.as_ref().filter(|_| !for_prompt) {
+            let name = self.script_name.as_ref().map_or_else(
+                || (index + 1).to_string(),
+                |Text(name)| format!("\"{name:.80}\""),
+            );
+            let state = if self.disabled == Some(true) {
+                " (disabled)"
+            } else {
+                ""
+            };
+            add(format!("regex script {name}{state}"), replacement, true);
+        }
+        let card = self.card();
+        if let Some(Text(greeting)) = card.first_mes.as_ref().or(self.first_mes.as_ref()) {
+            add("first message".into(), greeting, true);
+        }
+        for (label, greetings) in [
+            ("alternate", &card.alternate_greetings),
+            ("group", &card.group_only_greetings),
+        ] {
+            for (number, greeting) in numbered(greetings) {
+                add(format!("{label} greeting {number}"), greeting, true);
+            }
+        }
+        let scripts = card
+            .extensions
+            .as_ref()
+            .and_then(|extensions| extensions.regex_scripts.as_deref());
+        let messages = match &self.chat {
+            Some(Messages::List(messages)) => Some(messages.as_slice()),
+            _ => None,
+        };
+        for list in [scripts, messages].into_iter().flatten() {
+            shown.extend(
+                list.iter()
+                    .enumerate()
+                    .flat_map(|(index, item)| item.shown(index)),
+            );
+        }
+        shown
+    }
+}
+
+fn numbered(texts: &Option<Vec<Option<Text>>>) -> impl Iterator<Item = (usize, &str)> {
+    (1..)
+        .zip(texts.iter().flatten())
+        .filter_map(|(number, text)| Some((number, text.as_ref()?.0.as_str())))
+}
+
+/// The card's JSON, from the `ccv3` text chunk or else from `chara`, as the host reads it.
+pub fn card_in_png(png: &[u8]) -> Result<Vec<u8>, Problem> {
+    const REMEDY: &str =
+        "export the card from SillyTavern again; picture editors and chat apps strip its data";
+    let mut rest = &png[PNG_SIGNATURE.len()..];
+    let mut texts = Vec::new();
+    while let Some((length, chunk)) = rest.split_first_chunk::<4>() {
+        let length = u32::from_be_bytes(*length) as usize;
+        let Some((chunk, next)) = chunk.split_at_checked(length.saturating_add(8)) else {
+            return Err(Problem::new("the PNG file is cut off", "download it again"));
+        };
+        match chunk[..length + 4].split_at(4) {
+            (b"tEXt", text) => texts.push(text),
+            (b"IEND", _) => break,
+            _ => {}
+        }
+        rest = next;
+    }
+    let named = |keyword: &[u8]| {
+        texts.iter().find_map(|text| {
+            text.split_at_checked(keyword.len())
+                .filter(|(name, _)| name.eq_ignore_ascii_case(keyword))
+        })
+    };
+    let (_, encoded) = named(b"ccv3\0")
+        .or_else(|| named(b"chara\0"))
+        .ok_or_else(|| Problem::new("the picture holds no character card", REMEDY))?;
+    let digits: Vec<u8> = encoded
+        .iter()
+        .copied()
+        .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=')
+        .collect();
+    STANDARD_NO_PAD.decode(digits).map_err(|error| {
+        Problem::new(
+            format!("the card in the picture is damaged: {error}"),
+            REMEDY,
+        )
+    })
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(Self(String::new()))
+    }
+}
+
+impl de::Visitor<'_> for Text {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("text")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(Self(text.to_owned()))
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
+    }
+}

@@ -1,0 +1,80 @@
+//! What inference has to say about a source.
+
+use serde::Serialize;
+
+use super::avatars::Avatars;
+use crate::Permission;
+
+/// What an app's source shows about it. Lines count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Analysis {
+    /// Each reason for a permission, at its first line.
+    pub needs: Vec<Need>,
+    /// Aliases of the libraries it uses, in the catalog's order.
+    pub libraries: Vec<String>,
+    /// The origins it would contact, as far as they stand in the source. Fonts count.
+    pub origins: Vec<String>,
+    /// Addresses of web fonts and font stylesheets.
+    pub fonts: Vec<String>,
+    /// Calls and addresses that will be refused.
+    pub unsupported: Vec<Unsupported>,
+    /// The first script that does not parse, or the limit that the source passes.
+    pub syntax_error: Option<CodeError>,
+    /// It uses Tavern Helper's interface, an avatar, or `parent`.
+    pub tavern_helper: bool,
+    /// The avatars that it shows, by class, by macro or by path.
+    pub avatars: Avatars<bool>,
+    /// It calls `confirm` or `prompt`, which only the browser's own dialogs can answer in time.
+    pub dialogs: bool,
+    /// It uses `localStorage` or `sessionStorage`.
+    pub storage: bool,
+    /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.
+    pub buttons: bool,
+}
+
+impl Analysis {
+    /// The permissions it needs, in order and each once.
+    pub fn permissions(&self) -> Vec<Permission> {
+        let needed =
+            |permission: &Permission| self.needs.iter().any(|need| need.permission == *permission);
+        Permission::ALL.into_iter().filter(needed).collect()
+    }
+}
+
+/// One reason for a permission.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Need {
+    /// What is needed.
+    #[cfg_attr(feature = "ts", ts(type = "string"))]
+    pub permission: Permission,
+    /// Where the reason first shows.
+    pub line: usize,
+    /// Completes "it …", as in "calls ember.submit".
+    pub because: String,
+    /// A getter that cannot wait needs it, so the app must ask before it mounts.
+    pub synchronous: bool,
+}
+
+/// A call or address that Ember refuses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct Unsupported {
+    /// The call or address.
+    pub name: String,
+    /// Where it first stands.
+    pub line: usize,
+}
+
+/// Why a source cannot run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[error("{}{message}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct CodeError {
+    /// The cause.
+    pub message: String,
+    /// Where it lies, if in one place.
+    pub line: Option<usize>,
+}

@@ -1,0 +1,45 @@
+//! What variable macros mean for inference, which never sees their values.
+
+use std::borrow::Cow;
+
+use ember_variables::macros::{Macro, Scope, find};
+
+use super::analysis::{Analysis, Need, Unsupported};
+use crate::Permission;
+
+/// `source` with `null` for each variable macro, so that it parses.
+pub fn without_macros(source: &str) -> Cow<'_, str> {
+    let (mut plain, mut copied) = (String::new(), 0);
+    for Macro { span, .. } in find(source) {
+        plain.extend([&source[copied..span.start], "null"]);
+        copied = span.end;
+    }
+    match copied {
+        0 => source.into(),
+        _ => (plain + &source[copied..]).into(),
+    }
+}
+
+/// Adds what the macros in `source` need.
+pub(super) fn infer(source: &str, analysis: &mut Analysis) {
+    let mut seen = vec![Scope::Message];
+    for Macro { span, scope, .. } in find(source) {
+        analysis.tavern_helper = true;
+        if seen.contains(&scope) {
+            continue;
+        }
+        seen.push(scope);
+        let line = 1 + source[..span.start].matches('\n').count();
+        let name = format!("{scope} variables");
+        if scope == Scope::Preset {
+            analysis.unsupported.push(Unsupported { name, line });
+        } else {
+            analysis.needs.push(Need {
+                permission: Permission::VariablesRead,
+                line,
+                because: format!("shows {name}"),
+                synchronous: true,
+            });
+        }
+    }
+}

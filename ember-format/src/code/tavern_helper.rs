@@ -1,0 +1,363 @@
+//! What a call to Tavern Helper's interface needs.
+
+use oxc_ast::AstKind;
+use oxc_ast::ast::*;
+
+use super::findings::Findings;
+use super::tree::Tree;
+use super::values::{HOLE, key_name, member_or_call};
+use crate::Permission;
+use crate::slash::{self, Name};
+
+/// Names that need no permission.
+const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
+    getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
+    eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
+    tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events";
+const READS: &str = "getVariables Mvu.getMvuData";
+/// Each takes its option second.
+const WRITES: &str = "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
+    deleteVariable Mvu.replaceMvuData";
+const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
+    deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts eventEmit \
+    eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
+    getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
+    createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
+    getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
+    createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
+    getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
+    retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
+    getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar";
+const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
+/// The most properties that an option is searched through.
+const OPTION_SIZE: usize = 8;
+const SCOPES: &str = "message chat global character preset extension script";
+
+/// The calls that need a permission, for when only their last name can be seen.
+pub(super) fn calls() -> impl Iterator<Item = &'static str> {
+    let others = "triggerSlash getAllVariables getChatMessages createChatMessages setChatMessages setChatMessage";
+    [READS, WRITES, others]
+        .into_iter()
+        .flat_map(str::split_ascii_whitespace)
+}
+
+pub(super) fn has_name(path: &str) -> bool {
+    listed(FREE, path) || listed(REFUSED, path) || calls().any(|call| call == path)
+}
+
+/// Calls whose option cannot be traced, with their lines, to be judged by [`TavernHelper::finish`].
+#[derive(Default)]
+pub(super) struct Untraced {
+    reads: Vec<(usize, String)>,
+    writes: Vec<(usize, String)>,
+}
+
+pub(super) struct TavernHelper<'t, 'a> {
+    pub tree: &'t Tree<'a>,
+    pub findings: &'t mut Findings,
+    pub untraced: &'t mut Untraced,
+}
+
+impl<'a> TavernHelper<'_, 'a> {
+    /// `arguments` is `None` where the function is handed on instead of called.
+    pub fn call(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
+        let because = format!("calls {path}");
+        let argument = |index: usize| arguments?.get(index)?.as_expression();
+        match path {
+            "triggerSlash" => match argument(0) {
+                Some(command) => {
+                    for text in self.tree.texts(command) {
+                        self.commands(&text, line);
+                    }
+                }
+                None => self.commands(&HOLE.to_string(), line),
+            },
+            "createChatMessages" => self.findings.need(Permission::Submit, line, &because),
+            "setChatMessages" | "setChatMessage" => {
+                self.findings.need(Permission::Greeting, line, &because)
+            }
+            "getChatMessages" if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
+                let because = "calls getChatMessages for other messages";
+                self.findings
+                    .need_at_once(Permission::ChatRead, line, because);
+            }
+            "getAllVariables" => {
+                self.findings
+                    .need_at_once(Permission::VariablesRead, line, &because);
+            }
+            _ if listed(READS, path) => self.read(arguments, 0, line, because),
+            _ if listed(WRITES, path) => {
+                self.write(arguments, line, &because);
+                // A write starts from the stored table, and most return it.
+                self.read(arguments, 1, line, because);
+            }
+            _ if listed(REFUSED, path) => self.findings.unsupported(path, line),
+            _ => {}
+        }
+    }
+
+    /// A call that changes the table which its second argument names, or else the chat's.
+    fn write(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &str) {
+        let origins = match arguments {
+            Some(list) if !list.iter().any(Argument::is_spread) => match list.get(1) {
+                Some(option) => self.tree.origins(option.to_expression()),
+                None => return self.write_to("chat", line, because),
+            },
+            _ => vec![None],
+        };
+        for origin in origins {
+            match origin {
+                Some(Expression::ObjectExpression(option)) => {
+                    for scope in self.possible_scopes(option) {
+                        self.write_to(&scope, line, because);
+                    }
+                }
+                Some(blank) if blank.is_null_or_undefined() => self.write_to("chat", line, because),
+                _ => self.untraced.writes.push((line, because.into())),
+            }
+        }
+    }
+
+    /// A `scope` that is none of the known ones may be any.
+    fn write_to(&mut self, scope: &str, line: usize, because: &str) {
+        let is_shared = matches!(scope, "global" | "character");
+        if !is_shared {
+            self.findings
+                .need(Permission::VariablesWrite, line, because);
+        }
+        if is_shared || !listed(SCOPES, scope) {
+            self.findings
+                .need(Permission::SharedVariablesWrite, line, because);
+        }
+    }
+
+    /// What an option's `type` may be, with a hole where it cannot be told.
+    fn possible_scopes(&self, option: &'a ObjectExpression<'a>) -> Vec<String> {
+        let is_plain =
+            |each: &ObjectPropertyKind| each.as_property().is_some_and(|it| !it.computed);
+        match property(option, "type") {
+            Some(scope) => self.tree.texts(scope),
+            None if option.properties.len() <= OPTION_SIZE
+                && option.properties.iter().all(is_plain) =>
+            {
+                vec!["chat".into()]
+            }
+            None => vec![HOLE.into()],
+        }
+    }
+
+    /// A call that reads the table which its argument at `index` names.
+    fn read(
+        &mut self,
+        arguments: Option<&'a [Argument<'a>]>,
+        index: usize,
+        line: usize,
+        because: String,
+    ) {
+        let option = arguments.and_then(|list| list.get(index)?.as_expression());
+        match self.is_free_option(option, line) {
+            Some(true) => {}
+            None if arguments.is_none_or(|list| list.len() > index) => {
+                self.untraced.reads.push((line, because))
+            }
+            _ => self
+                .findings
+                .need_at_once(Permission::VariablesRead, line, &because),
+        }
+    }
+
+    /// Bundled status bars hand their option through several functions. It is taken to be one of
+    /// the options that stand in the source, if there are any.
+    pub fn finish(&mut self) {
+        if self.untraced.reads.is_empty() && self.untraced.writes.is_empty() {
+            return;
+        }
+        let options: Vec<_> = self
+            .tree
+            .nodes
+            .iter()
+            .filter_map(|node| match node.kind {
+                AstKind::ObjectExpression(object) => {
+                    self.scope(object).map(|scope| (object, scope))
+                }
+                _ => None,
+            })
+            .collect();
+        let mut scopes: Vec<&str> = options.iter().map(|(_, scope)| *scope).collect();
+        scopes.sort_unstable();
+        scopes.dedup();
+        if scopes.is_empty() {
+            scopes.push("");
+        }
+        for (line, because) in std::mem::take(&mut self.untraced.writes) {
+            for scope in &scopes {
+                self.write_to(scope, line, &because);
+            }
+        }
+        if options.is_empty()
+            || !options
+                .iter()
+                .all(|(object, scope)| self.is_free(object, scope))
+        {
+            for (line, because) in self.untraced.reads.drain(..) {
+                self.findings
+                    .need_at_once(Permission::VariablesRead, line, &because);
+            }
+        }
+    }
+
+    /// A use of the host's document, of which only the message box and its button are imitated.
+    pub fn host_document(
+        &mut self,
+        member: &'a MemberExpression<'a>,
+        arguments: Option<&'a [Argument<'a>]>,
+        line: usize,
+    ) {
+        let name = member.static_property_name().unwrap_or_default();
+        let selector = match arguments {
+            Some([Argument::StringLiteral(selector)]) if listed(SEARCHES, name) => {
+                selector.value.as_str()
+            }
+            _ if matches!(name, "body" | "head" | "addEventListener") => "",
+            _ => return,
+        };
+        let is_hosts = |origin: Option<&'a Expression<'a>>| {
+            let window = origin
+                .and_then(|origin| member_or_call(origin).0)
+                .map(MemberExpression::object);
+            matches!(
+                window.and_then(|window| self.tree.path(window)).as_deref(),
+                Some("parent" | "top")
+            )
+        };
+        if !selector.contains("send_")
+            && self.tree.origins(member.object()).into_iter().any(is_hosts)
+        {
+            let detail = if selector.is_empty() {
+                String::new()
+            } else {
+                format!("('{selector}')")
+            };
+            self.findings
+                .unsupported(&format!("parent.document.{name}{detail}"), line);
+        }
+    }
+
+    fn commands(&mut self, script: &str, line: usize) {
+        for piece in slash::split(script, &['/', HOLE]) {
+            let word = slash::first_word(&piece.text).0.to_ascii_lowercase();
+            let because = format!("runs {word}");
+            match Name::of(&word) {
+                Some(Name::Send) => self.findings.need(Permission::Submit, line, &because),
+                Some(Name::Trigger) => self.findings.need(Permission::Generate, line, &because),
+                Some(Name::SetInput) => self.findings.need(Permission::Draft, line, &because),
+                Some(Name::Echo) => {}
+                None if word.contains(HOLE) => {
+                    for permission in [Permission::Submit, Permission::Generate, Permission::Draft]
+                    {
+                        self.findings
+                            .need(permission, line, "runs a command that it builds");
+                    }
+                }
+                None if word.starts_with('/') => self.findings.unsupported(&word, line),
+                None => {}
+            }
+        }
+    }
+
+    /// Whether an option needs no permission to read, or `None` if it cannot be traced.
+    fn is_free_option(&mut self, option: Option<&'a Expression<'a>>, line: usize) -> Option<bool> {
+        let mut verdict = Some(true);
+        for origin in self.tree.origins(option?) {
+            let scoped = match origin {
+                Some(Expression::ObjectExpression(object)) => Some((object, self.scope(object))),
+                _ => None,
+            };
+            match scoped {
+                Some((_, Some(scope @ ("extension" | "preset" | "script")))) => {
+                    self.findings
+                        .unsupported(&format!("{scope} variables"), line);
+                }
+                Some((object, Some(scope))) if self.is_free(object, scope) => {}
+                Some(_) => verdict = Some(false),
+                None => verdict = verdict.filter(|free| !free),
+            }
+        }
+        verdict
+    }
+
+    fn scope(&self, option: &'a ObjectExpression<'a>) -> Option<&'a str> {
+        let scope = match property(option, "type")? {
+            Expression::StringLiteral(scope) => scope.value.as_str(),
+            other => self.tree.constant(other)?,
+        };
+        listed(SCOPES, scope).then_some(scope)
+    }
+
+    fn is_free(&self, option: &'a ObjectExpression<'a>, scope: &str) -> bool {
+        scope == "message"
+            && property(option, "message_id").is_none_or(|id| self.is_own(id, true, 2))
+    }
+
+    /// Whether `id` can only be the app's own message or, with `or_latest`, the latest.
+    fn is_own(&self, id: &'a Expression<'a>, or_latest: bool, depth: u8) -> bool {
+        let origins = self.tree.origins(id);
+        let is_blank =
+            |origin: &Option<&Expression>| origin.is_some_and(Expression::is_null_or_undefined);
+        let inner = |id: &'a Expression<'a>| {
+            depth > 0 && origins.len() < 4 && self.is_own(id, or_latest, depth - 1)
+        };
+        let fits = |origin: &'a Expression<'a>| match origin {
+            _ if let Some(call) = member_or_call(origin).1 => {
+                match self.tree.path(&call.callee).as_deref() {
+                    Some("getCurrentMessageId" | "getMessageId") => true,
+                    Some("getLastMessageId") => or_latest,
+                    Some("Number" | "String" | "parseInt") => call
+                        .arguments
+                        .first()
+                        .and_then(Argument::as_expression)
+                        .is_some_and(inner),
+                    _ => false,
+                }
+            }
+            Expression::TemplateLiteral(template) => {
+                let frame = template
+                    .quasis
+                    .iter()
+                    .all(|quasi| matches!(&*quasi.value.raw, "" | "-"));
+                frame
+                    && template.quasis[0].value.raw.is_empty()
+                    && template.expressions.len() <= 2
+                    && !template.expressions.is_empty()
+                    && template.expressions.iter().all(inner)
+            }
+            Expression::StringLiteral(text) => or_latest && text.value == "latest",
+            Expression::UnaryExpression(negative)
+                if negative.operator == UnaryOperator::UnaryNegation =>
+            {
+                or_latest && negative.argument.is_number_value(1.0)
+            }
+            _ => false,
+        };
+        (or_latest || !origins.iter().all(is_blank))
+            && origins
+                .iter()
+                .all(|origin| is_blank(origin) || origin.is_some_and(fits))
+    }
+}
+
+/// A property among the first few of an object. Options are small, and data can be huge.
+fn property<'a>(object: &'a ObjectExpression<'a>, name: &str) -> Option<&'a Expression<'a>> {
+    let mut properties = object
+        .properties
+        .iter()
+        .take(OPTION_SIZE)
+        .filter_map(|each| each.as_property());
+    properties
+        .find(|each| key_name(&each.key) == Some(name))
+        .map(|each| &each.value)
+}
+
+fn listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|each| each == name)
+}

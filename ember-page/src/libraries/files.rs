@@ -1,0 +1,54 @@
+//! The files of the catalog's libraries, each pinned to its hash.
+//!
+//! `files.json` has an entry for each alias. `pins.json` is its lock file, written by
+//! `npm run libraries -- --pin`.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use base64::Engine;
+use ember_format::catalog::Library;
+use indexmap::IndexMap;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+/// Whether `bytes` are the pinned content of `file`. A file without a pin never verifies.
+///
+/// ```
+/// assert!(!ember_page::verify_library_file("d3@7.9.0/dist/d3.min.js", b"alert(1)"));
+/// ```
+pub fn verify_library_file(file: &str, bytes: &[u8]) -> bool {
+    let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(bytes));
+    let pin = PINS
+        .iter()
+        .find_map(|(release, files)| files.get(file.strip_prefix(release)?.strip_prefix('/')?));
+    pin.and_then(|pin| pin.strip_prefix("sha256-")) == Some(&hash)
+}
+
+/// An entry of `files.json`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct LibraryFiles {
+    pub title: String,
+    /// Paths in the npm package or, starting with a slash, on SillyTavern's server.
+    pub files: Vec<String>,
+    /// The one file is a CommonJS entry point, and the pins list all that it requires.
+    pub commonjs: bool,
+    /// JavaScript to run after it, to supply what only its module build has.
+    pub after: Option<String>,
+}
+
+impl LibraryFiles {
+    pub fn of(library: &Library) -> &'static Self {
+        static FILES: LazyLock<HashMap<String, LibraryFiles>> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("files.json")).expect("files.json is well formed")
+        });
+        &FILES[&library.alias]
+    }
+}
+
+/// For each `package@version`, the integrity hash of each file.
+pub(super) static PINS: LazyLock<IndexMap<String, IndexMap<String, String>>> =
+    LazyLock::new(|| {
+        serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
+    });
