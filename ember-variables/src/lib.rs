@@ -1,8 +1,8 @@
-//! Paths, patches, MVU's commands and prompt macros for a story's variables.
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 pub mod macros;
+pub mod mvu;
 mod patch;
 mod path;
 

@@ -157,7 +157,7 @@ pub(crate) fn index(key: &str) -> Option<usize> {
     (digits && (key == "0" || !key.starts_with('0'))).then(|| key.parse().unwrap_or(usize::MAX))
 }
 
-fn child<'v>(value: &'v Value, key: &str) -> Option<&'v Value> {
+pub(crate) fn child<'v>(value: &'v Value, key: &str) -> Option<&'v Value> {
     match value {
         Value::Array(items) => items.get(index(key)?),
         _ => value.get(key),

@@ -1,8 +1,12 @@
 //! The crate's tests, in one program so that they link once.
 
+mod card;
+mod conformance;
 mod macros;
+mod mvu;
 mod patch;
 mod path;
+mod zod;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

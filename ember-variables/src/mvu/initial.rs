@@ -1,0 +1,153 @@
+//! Initial values, from lorebook entries and from the `<initvar>` blocks of a greeting.
+
+use serde_json::{Value, json};
+
+use super::js::{self, Lists};
+use super::read::{blocks, data};
+use super::reason::{Problem, excerpt};
+use super::rules::meta;
+use super::{limits, table};
+
+/// A lorebook that is active in the chat.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Book {
+    /// Tables remember by this which books they have loaded.
+    pub name: String,
+    /// It is the character's own book, whose values a greeting can replace.
+    pub primary: bool,
+    /// Disabled ones too. Those without [initial values](Entry::has_initial_values) may be left out.
+    pub entries: Vec<Entry>,
+}
+
+/// An entry of a lorebook.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Entry {
+    /// What SillyTavern stores as `comment`.
+    pub title: String,
+    /// With SillyTavern's macros expanded.
+    pub content: String,
+}
+
+impl Entry {
+    /// Whether an entry of this title holds initial values.
+    pub fn has_initial_values(title: &str) -> bool {
+        title.to_ascii_lowercase().contains("[initvar]")
+    }
+}
+
+/// Adds the initial values of the `books` that `table` has not loaded yet. Its own values win.
+///
+/// Give the global books first, then the character's primary book, then its other ones. A book
+/// with an entry that cannot be read is left out whole, and is loaded once it has been mended.
+pub fn load_books(table: &mut Value, books: &[Book]) -> Vec<Problem> {
+    let (loaded, problems) = add_values(table, books);
+    if loaded {
+        meta::move_to_schema(table);
+    }
+    problems
+}
+
+/// A greeting's table, before any event or command.
+pub(super) fn for_greeting(
+    mut variables: Value,
+    text: &str,
+    books: &[Book],
+) -> (Value, Vec<Problem>) {
+    // Starting again keeps a greeting's commands from counting twice.
+    if table::is_valid(&variables) {
+        table::store(&Value::Null, &mut variables);
+    }
+    let mut initial = table::empty();
+    let mut problems = add_values(&mut initial, books).1;
+    meta::move_to_schema(&mut initial);
+    js::merge(&mut variables, initial, Lists::Replace);
+
+    let mut own = None;
+    let found = blocks::find(text, &["initvar"]);
+    for (at, block) in found.iter().filter(|it| it.is_closed).enumerate() {
+        if at == limits::INITIAL_BLOCKS {
+            let cause = format!("there are over {at} blocks");
+            problems.push(Problem::UnreadableGreeting { cause });
+            break;
+        }
+        match data::initial_values(blocks::unfenced(block.body)) {
+            Ok(values) => js::merge(own.get_or_insert_default(), values, Lists::Replace),
+            Err(cause) => problems.push(Problem::UnreadableGreeting {
+                cause: excerpt(&cause),
+            }),
+        }
+    }
+    if let Some(values) = own {
+        let primary = books.iter().find(|it| it.primary);
+        variables["stat_data"] = values;
+        variables["initialized_lorebooks"] =
+            json!({ primary.map_or("unknown", |it| &it.name): [] });
+        add_values(&mut variables, books);
+        if meta::strip(&mut variables["stat_data"].clone()) {
+            meta::move_to_schema(&mut variables);
+        }
+    }
+    (variables, problems)
+}
+
+/// Also says whether a book was loaded.
+fn add_values(table: &mut Value, books: &[Book]) -> (bool, Vec<Problem>) {
+    js::object(table);
+    // Early versions of MVU kept a list of names.
+    if let Value::Array(names) = &table["initialized_lorebooks"] {
+        table["initialized_lorebooks"] = names
+            .iter()
+            .map(|it| (js::to_text(it), json!([])))
+            .collect();
+    }
+    let (mut loaded, mut problems) = (false, Vec::new());
+    for book in books {
+        if table["initialized_lorebooks"].get(&book.name).is_some() {
+            continue;
+        }
+        match values_of(book) {
+            Ok(mut values) => {
+                js::object(&mut values).append(js::object(&mut table["stat_data"]));
+                table["stat_data"] = values;
+                js::object(&mut table["initialized_lorebooks"])
+                    .insert(book.name.clone(), json!([]));
+                loaded = true;
+            }
+            Err(problem) => problems.push(problem),
+        }
+    }
+    (loaded, problems)
+}
+
+fn values_of(book: &Book) -> Result<Value, Problem> {
+    let mut merged = json!({});
+    for entry in book
+        .entries
+        .iter()
+        .filter(|it| Entry::has_initial_values(&it.title))
+    {
+        let values = data::initial_values(unwrapped(&entry.content)).map_err(|cause| {
+            Problem::UnreadableEntry {
+                book: book.name.clone(),
+                entry: entry.title.clone(),
+                cause: excerpt(&cause),
+            }
+        })?;
+        js::merge(&mut merged, values, Lists::Replace);
+    }
+    Ok(merged)
+}
+
+/// What is inside an entry's tags and fence, whatever notes surround them.
+fn unwrapped(content: &str) -> &str {
+    let tagged = blocks::find(content, &["initvar"])
+        .into_iter()
+        .find(|it| it.is_closed);
+    let content = tagged.map_or(content, |it| it.body);
+    let fenced = content.find("```").zip(content.rfind("\n```"));
+    blocks::unfenced(
+        fenced
+            .and_then(|(start, end)| content.get(start..end))
+            .unwrap_or(content),
+    )
+}

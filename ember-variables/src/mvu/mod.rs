@@ -1,0 +1,24 @@
+//! The updater of MVU cards: reads the commands in a message and gives the next table.
+//!
+//! It stores what MagVarUpdate stores, so a chat can move between the two. No value is run as
+//! JavaScript. What only a card's scripts can say, it asks its caller; see [`start`].
+
+mod address;
+mod command;
+mod initial;
+mod js;
+pub mod limits;
+mod placeholder;
+mod question;
+mod read;
+mod reason;
+mod rules;
+pub mod table;
+mod update;
+
+pub use address::Module;
+pub use initial::{Book, Entry, load_books};
+pub use placeholder::{PLACEHOLDER, with_placeholder, without_placeholder};
+pub use question::{Answer, Edit, Event, Question, Scripts, Verdict};
+pub use reason::{Problem, Reason, Skipped};
+pub use update::{Message, Outcome, Progress, Source, Waiting, start};

@@ -1,0 +1,31 @@
+//! Chooses between JSON and YAML for a whole patch or a whole set of initial values.
+
+use serde_json::Value;
+
+use super::json::{self, Words};
+use super::yaml;
+use crate::mvu::{js, limits};
+
+pub(super) fn patch(text: &str) -> Option<Value> {
+    if json::starts_with_bracket(text) {
+        return json::read_all(text, Words::Calculate);
+    }
+    yaml::read_short(text)
+}
+
+/// An object, or the cause in English.
+pub fn initial_values(text: &str) -> Result<Value, String> {
+    if text.len() > limits::TEXT_BYTES {
+        return Err(format!("they are over {} MB", limits::TEXT_BYTES >> 20));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let json = json::starts_with_bracket(text).then(|| json::read_all(text, Words::Keep));
+    let mut values = json
+        .flatten()
+        .map_or_else(|| yaml::read_mending(text), Ok)?;
+    if !values.is_object() && !values.is_null() {
+        return Err("they are not of the form `name: value`".into());
+    }
+    js::object(&mut values);
+    Ok(values)
+}
