@@ -12,6 +12,8 @@ use serde_json::Value;
 
 use crate::Path;
 
+/// Once [`expand`] has added this many bytes to a text, later macros stay as they are written.
+pub const MAX_ADDED_BYTES: usize = 4 << 20;
 /// The longest path in a macro, in bytes.
 const MAX_PATH: usize = 500;
 /// The widest margin of a `format_` macro's later lines.
@@ -130,6 +132,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Macro<'_>> {
 pub fn expand<'a>(text: &'a str, value_of: &mut dyn FnMut(&Macro) -> Value) -> Cow<'a, str> {
     let (mut out, mut copied, mut column) = (String::new(), 0, 0);
     for found in find(text) {
+        if out.len() > copied + MAX_ADDED_BYTES {
+            break;
+        }
         let before = &text[copied..found.span.start];
         column = column_after(before, column);
         let value = found.text(&value_of(&found), column);

@@ -26,3 +26,12 @@ fn macros_give_json_or_yaml_and_values_stay_text() {
         assert_eq!(macros::expand(text, &mut |it| it.look_up(&table)), expected);
     }
 }
+
+#[test]
+fn repeated_macros_cannot_fill_the_memory() {
+    let (one, value) = ("{{get_chat_variable::a}}", json!("x".repeat(1 << 20)));
+    let text = one.repeat(1000);
+    let expanded = macros::expand(&text, &mut |_| value.clone());
+    assert!(expanded.starts_with('x') && expanded.ends_with(one));
+    assert!(expanded.len() < 2 * macros::MAX_ADDED_BYTES);
+}
