@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 
 use ember_broker::Rules;
 use ember_broker::limits::URL_BYTES;
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 use crate::{Options, allow};
@@ -56,6 +57,19 @@ pub(crate) fn reference(text: &str) -> Option<Cow<'_, str>> {
     let id = text.trim_ascii().strip_prefix('#')?;
     // A browser would decode or skip these, and so arrive at another element than we do.
     (!id.is_empty() && !id.contains(|c| c <= ' ' || c == '%')).then(|| allow::prefixed(id))
+}
+
+/// The id in the page that a link to `#fragment` leads to. It is empty for a bare `#`.
+pub(crate) fn link_target(href: &str) -> Option<String> {
+    let fragment = href.trim_ascii().strip_prefix('#')?;
+    let id = percent_decode_str(fragment)
+        .decode_utf8_lossy()
+        .replace('\0', "\u{fffd}");
+    Some(if id.is_empty() {
+        id
+    } else {
+        allow::prefixed(&id).into_owned()
+    })
 }
 
 fn own_picture(mut url: Url) -> Option<String> {

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 /// Starts the name of every stand-in, and every id.
 pub(crate) const PREFIX: &str = "inert-";
 
+/// Matches the stand-in for `<html>`, with the specificity of `:root`.
+pub(crate) const ROOT_SELECTOR: &str = "[inert-root]";
+
 /// The name of the stand-in for an element, given in lower case.
 pub(crate) fn stand_in(name: &str) -> Cow<'_, str> {
     if name
@@ -92,6 +95,16 @@ pub(crate) fn svg_element(name: &str) -> bool {
         | "feFuncR" | "feGaussianBlur" | "feImage" | "feMerge" | "feMergeNode" | "feMorphology"
         | "feOffset" | "fePointLight" | "feSpecularLighting" | "feSpotLight" | "feTile"
         | "feTurbulence"
+    )
+}
+
+/// SVG elements whose `href` names another element.
+#[rustfmt::skip]
+pub(crate) fn svg_refers(name: &str) -> bool {
+    matches!(
+        name,
+        "use" | "textPath" | "mpath" | "linearGradient" | "radialGradient" | "pattern" | "filter"
+        | "feImage" | "animate" | "animateMotion" | "animateTransform" | "set"
     )
 }
 

@@ -59,6 +59,9 @@ fn is_allowed(node: &Node, key: &str, value: &str, options: &Options) -> Result<
     Ok(match (node.name.ns == ns!(svg), node.tag(), key) {
         (_, _, "style") => as_css(value, "")?,
         (_, _, "id") | (_, "details", "name") => value.starts_with(allow::PREFIX),
+        (_, _, "tabindex") => matches!(value, "0" | "-1"),
+        (_, _, "inert-link") => value.is_empty() || value.starts_with(allow::PREFIX),
+        (_, _, "inert-href" | "inert-popover") => true,
         _ if allow::annotation(key) => true,
         (false, "inert-view" | "inert-html", _) if key.starts_with(allow::PREFIX) => true,
         (false, "img", "src") | (false, _, "background") | (true, "image", "href") => {

@@ -9,6 +9,9 @@
 //! holds only what a list allows. An element that may not appear gets a *stand-in*, an
 //! undefined custom element such as `<inert-button>`, and selectors are rewritten to match.
 //!
+//! A link within the block becomes `inert-link="ID"`. To follow one, the caller moves the
+//! attribute `inert-target`, which selectors have in place of `:target`, to the element of that id.
+//!
 //! ```
 //! use ember_sanitize::{Options, sanitize};
 //!
@@ -29,20 +32,13 @@ mod css;
 mod error;
 mod html;
 pub mod limits;
+mod options;
 mod parse;
 mod tree;
 
 pub use audit::{Violation, audit};
 pub use error::Error;
-
-/// Which pictures may load. By default, only `data:` images and SillyTavern's picture folders.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Options {
-    /// Also allows pictures from the public internet.
-    pub external_media: bool,
-    /// The page's `location.hostname`, which an absolute URL may never name.
-    pub own_host: String,
-}
+pub use options::Options;
 
 /// Cleans a fragment or a whole document. Cleaning the result again changes nothing.
 ///

@@ -73,6 +73,16 @@ impl Node {
         found.map(|attribute| &*attribute.value)
     }
 
+    /// In SVG, the plain `href` wins over `xlink:href`.
+    pub fn href(&self) -> Option<&str> {
+        let all = self
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.name.local == local_name!("href"));
+        all.min_by_key(|attribute| attribute.name.ns != ns!())
+            .map(|attribute| &*attribute.value)
+    }
+
     fn new(name: QualName, attributes: Vec<Attribute>, text: StrTendril) -> Self {
         let (parent, previous, next, first, last) = (NONE, NONE, NONE, NONE, NONE);
         Self {

@@ -39,11 +39,11 @@ fn scripts_handlers_and_embedded_documents_go() {
 }
 
 #[test]
-fn nothing_reaches_the_top_layer_or_takes_focus() {
+fn nothing_reaches_the_top_layer_or_takes_the_focus_by_itself() {
     check(&[
         (
-            "<div popover tabindex=0 autofocus contenteditable is=a slot=b part=c>x",
-            "<div>x</div>",
+            "<div popover autofocus contenteditable is=a slot=b part=c>x",
+            r#"<div inert-popover="">x</div>"#,
         ),
         (
             "<button commandfor=a popovertarget=a>x",
@@ -54,6 +54,31 @@ fn nothing_reaches_the_top_layer_or_takes_focus() {
             r#"<inert-dialog open="">x</inert-dialog>"#,
         ),
     ]);
+}
+
+#[test]
+fn a_link_within_the_block_names_its_target_and_can_take_the_focus() {
+    let link =
+        |href, id| format!(r#" role="link" inert-href="{href}" inert-link="{id}" tabindex="0">"#);
+    for (html, expected) in [
+        ("<a href=#bag>", link("#bag", "inert-bag")),
+        ("<A HREF=' #背包'>", link(" #背包", "inert-背包")),
+        (
+            "<a href=#%E8%83%8C%20a>",
+            link("#%E8%83%8C%20a", "inert-背 a"),
+        ),
+        ("<a href=#>", link("#", "")),
+        ("<svg><a xlink:href=#room>", link("#room", "inert-room")),
+        (
+            "<a href=/page#bag inert-link=chat inert-target>",
+            "<inert-a>".into(),
+        ),
+        ("<p tabindex=' 7'>", r#"<p tabindex="0">"#.into()),
+        ("<svg tabindex=-3>", r#"<svg tabindex="-1">"#.into()),
+        ("<p tabindex=first>", "<p>".into()),
+    ] {
+        assert!(body(html).contains(&expected), "{html} gave {}", body(html));
+    }
 }
 
 #[test]
@@ -168,6 +193,8 @@ fn the_audit_notices_what_the_sanitizer_removes() {
         "<a>x</a>",
         "<p id=chat>",
         "<p popover>",
+        "<p tabindex=1>",
+        "<p inert-link=chat>",
         "<img src=/api/ping>",
         "<svg><use href=/img/a.svg#b>",
         "<svg><style></style>",

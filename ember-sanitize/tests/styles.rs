@@ -26,6 +26,10 @@ fn selectors_follow_the_rewritten_markup() {
             "inert-a:is(inert-a), .button inert-button:not([disabled]){}",
         ),
         (
+            "#a:TARGET ~ nav [HREF='#a'], :not(:has(:target)), p:focus + [popover] {}",
+            r##"#inert-a[inert-target] ~ nav [inert-href="#a"], :not(:has([inert-target])), p:focus + [inert-popover]{}"##,
+        ),
+        (
             "li:nth-child(2n + 1 of a)::before {}",
             "li:nth-child(2n + 1 of inert-a)::before{}",
         ),

@@ -83,6 +83,61 @@ test('no id, name, handler, form or link survives, and nothing leaves its box', 
   assert.equal(await styleOf(tavern.block().locator('.static'), 'contain'), 'paint');
 });
 
+test('tabs without a script switch by :target and by the focus, each in its own block', async () => {
+  const byTarget = fence('html', `<style>section { display: none } section:target, body:not(:has(:target)) #map { display: block }
+#背包:target ~ nav [href="#背包"] { color: rgb(1, 2, 3) }</style>
+<section id="map">A coast</section><section id="背包">A rope</section><nav><a href="#map">Map</a> <a href="#背包">Bag</a></nav>`);
+  const byFocus = fence('html', `<style>p { display: none } b:focus + p { display: block }</style>
+<div><b tabindex="1">Ash</b><p>A smith</p><b tabindex="2">Birch</b><p>A scout</p></div>`);
+  await tavern.openChat([`${byTarget}\n\nAnd again:\n\n${byTarget}`, byFocus]);
+  const shown = (index, tag) => tavern.block(index).locator(tag).filter({ visible: true }).allInnerTexts();
+  const address = tavern.page.url();
+  const bag = tavern.block(0).getByRole('link', { name: 'Bag' });
+  await bag.click();
+  assert.deepEqual([await shown(0, 'section'), await shown(1, 'section')], [['A rope'], ['A coast']]);
+  assert.equal(await styleOf(bag, 'color'), 'rgb(1, 2, 3)');
+  await tavern.block(0).getByRole('link', { name: 'Map' }).press('Enter');
+  assert.deepEqual(await shown(0, 'section'), ['A coast']);
+  assert.equal(tavern.page.url(), address);
+
+  await tavern.block(2).getByText('Ash').click();
+  assert.deepEqual(await shown(2, 'p'), ['A smith']);
+  await tavern.page.keyboard.press('Tab');
+  assert.deepEqual(await shown(2, 'p'), ['A scout']);
+  await expectFrames(tavern, 0);
+});
+
+test('a short card makes room for what pops up in it, and gives the room back', async () => {
+  const PANEL = '<div class="panel" style="height: 150px; width: 160px">Lore <a href="#">Close</a></div>';
+  const HIDDEN = 'position: absolute; opacity: 0; visibility: hidden; transition: opacity 50ms';
+  const cards = {
+    'a dialog by :target': `<style>#d { position: fixed; inset: 0; display: none; align-items: center } #d:target { display: flex }</style>
+<div><a href="#d">Open</a><div id="d">${PANEL}</div></div>`,
+    'a tooltip above and to the left': `<style>u { ${HIDDEN}; bottom: 100%; left: -90px } b:focus u { opacity: 1; visibility: visible }</style>
+<div><b tabindex="0" style="position: relative">Open<u>${PANEL}</u></b></div>`,
+    'a menu in details': `<style>u { position: absolute; top: 100% }</style>
+<details style="position: relative"><summary>Open</summary><u>${PANEL}</u></details>`,
+    'a popover': `<button popovertarget="p">Open</button><div id="p" popover>${PANEL}</div>`,
+  };
+  await tavern.openChat(Object.values(cards).map((card) => fence('html', card)));
+  for (const [index, kind] of Object.keys(cards).entries()) {
+    const isApp = kind === 'a popover';
+    const content = isApp ? tavern.app(index) : tavern.block(index);
+    const edges = () => tavern.block(index).locator(isApp ? 'iframe' : '.static').boundingBox();
+    await content.getByText('Open').click();
+    await eventually(async () => {
+      const [card, panel] = [await edges(), await content.locator('.panel').boundingBox()];
+      const margins = [panel.x - card.x, panel.y - card.y, card.y + card.height - panel.y - panel.height];
+      assert.ok(Math.min(...margins) > -1 && card.height < 200, `${kind}: ${margins} in ${card.height}`);
+    });
+    if (isApp) await tavern.page.keyboard.press('Escape');
+    else if (index === 0) await content.getByText('Close').click();
+    else if (index === 1) await tavern.page.locator('#send_textarea').focus();
+    else await content.getByText('Open').click();
+    await eventually(async () => assert.ok((await edges()).height < 60, kind));
+  }
+});
+
 test('it makes no request unless external media is allowed for the character', async () => {
   const url = (name) => tavern.web.route(`/${name}`, picture(8));
   const card = fence('html', `<style>@import url(${url('import')}); @font-face { font-family: F; src: url(${url('font')}) } p { font-family: F; background: url(${url('css')}) }</style>

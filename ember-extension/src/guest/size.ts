@@ -8,6 +8,7 @@ import { mendContrast } from '../ui/contrast';
 import { keepCentredInReach } from './centring';
 import { boot, isWaiting, notify, on } from './channel';
 import { theme } from './look';
+import { popoverRoom } from './popovers';
 import { pinViewportUnits } from './stage';
 
 /** How long an app may stay empty before the reader is shown its source. */
@@ -66,6 +67,10 @@ export function installSize(): void {
     schedule();
   });
   for (const type of ['load', 'transitionend', 'animationend']) document.addEventListener(type, schedule, true);
+  // Pop-ups without a script open and close with no change to the document.
+  for (const type of ['toggle', 'change', 'hashchange', 'focusin', 'focusout', 'pointerover', 'pointerout']) {
+    addEventListener(type, schedule, true);
+  }
   addEventListener('load', () => {
     blankFrom = performance.now() + BLANK_AFTER_MS;
     later(() => {
@@ -94,7 +99,7 @@ function contentHeight(): number {
   } else if (flow === 0) {
     height = lowestEdge(body);
   }
-  return hasModal() ? Math.max(height, theme.stage) : height;
+  return Math.max(height, hasModal() ? theme.stage : 0, popoverRoom());
 }
 
 /** A dialog over the whole frame adds nothing to the flow, and would be cut off by a low one. */

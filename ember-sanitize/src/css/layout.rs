@@ -3,7 +3,7 @@
 //! None of this is needed for safety. It keeps a card from being wider than its message, a
 //! screen high, or invisible because all of it is out of the flow.
 
-use super::selector::ROOT;
+use crate::allow::ROOT_SELECTOR;
 
 /// The height of the window that a block believes it is in.
 const WINDOW_PIXELS: f32 = 560.0;
@@ -58,7 +58,7 @@ impl Subject {
         let has = |name| {
             selectors.contains("inert-") && selectors.split(',').any(|one| one.trim() == name)
         };
-        if has("inert-html") || has(ROOT) {
+        if has("inert-html") || has(ROOT_SELECTOR) {
             Self::Html
         } else if has("inert-body") {
             Self::Body

@@ -3,10 +3,8 @@
 use cssparser::{Parser, Token};
 
 use super::{Css, End, Refused, lower, next};
-use crate::allow;
+use crate::allow::{self, ROOT_SELECTOR};
 
-/// Matches the stand-in for `<html>`, with the specificity of `:root`.
-pub(super) const ROOT: &str = "[inert-root]";
 /// Matches nothing, and leaves the other selectors of its list working.
 const NOTHING: &str = "[inert-none]";
 
@@ -104,7 +102,7 @@ impl Css<'_> {
                     self.out.push('#');
                     self.identifier(&allow::prefixed(&id))?;
                 }
-                Token::Delim('&') if !nested => self.replacement(ROOT)?,
+                Token::Delim('&') if !nested => self.replacement(ROOT_SELECTOR)?,
                 Token::Comma | Token::Delim('>' | '+' | '~' | '*' | '&') => {
                     self.out.push_str(source)
                 }
@@ -129,10 +127,11 @@ impl Css<'_> {
         };
         match token {
             Some((Token::Ident(name), _)) => match &*lower(&name) {
-                "root" => self.replacement(ROOT),
-                "scope" if !nested => self.replacement(ROOT),
+                "root" => self.replacement(ROOT_SELECTOR),
+                "scope" if !nested => self.replacement(ROOT_SELECTOR),
                 "host" => self.replacement(NOTHING),
                 "link" | "any-link" => self.replacement(":is(inert-a)"),
+                "target" => self.replacement("[inert-target]"),
                 "checked" => self.replacement("[checked]"),
                 "disabled" => self.replacement("[disabled]"),
                 name => {
@@ -187,7 +186,10 @@ impl Css<'_> {
     fn attribute_selector(&mut self, input: &mut Parser<'_>) -> Result<(), Refused> {
         let name = input.expect_ident_cloned().map_err(|_| Refused)?;
         self.out.push('[');
-        self.identifier(&name)?;
+        match &*lower(&name) {
+            renamed @ ("href" | "popover") => self.out.extend([allow::PREFIX, renamed]),
+            _ => self.identifier(&name)?,
+        }
         if let Ok(token) = input.next() {
             let operator = match token {
                 Token::Delim('=') => "=",

@@ -7,14 +7,20 @@ use std::borrow::Cow;
 
 use html5ever::{local_name, ns};
 
-use super::{Writer, escape};
-use crate::css::Subject;
+use super::escape::escape;
+use crate::css::{Css, Subject};
 use crate::tree::Node;
-use crate::{address, allow};
+use crate::{Options, address, allow};
 
-impl Writer<'_> {
+pub(super) struct AttributeWriter<'w, 'a> {
+    pub options: &'a Options,
+    pub css: &'w mut Css<'a>,
+    pub out: &'w mut String,
+}
+
+impl AttributeWriter<'_, '_> {
     /// `name` is the element as it is written.
-    pub(super) fn attributes(&mut self, node: &Node, name: &str, subject: Subject) {
+    pub fn write(&mut self, node: &Node, name: &str, subject: Subject) {
         let is_svg = node.name.ns == ns!(svg);
         if is_svg {
             self.svg_address(node, name);
@@ -25,42 +31,75 @@ impl Writer<'_> {
             let (key, value) = (&*attribute.name.local, &*attribute.value);
             match attribute.name.local {
                 _ if attribute.name.ns != ns!() => {}
-                local_name!("class") => put(&mut self.out, key, value),
+                local_name!("class") => put(self.out, key, value),
                 local_name!("style") if subject == Subject::Body => {}
                 local_name!("style") => self.style(value, subject),
                 local_name!("id") if !value.is_empty() => {
-                    put(&mut self.out, key, &allow::prefixed(value))
+                    put(self.out, key, &allow::prefixed(value))
                 }
                 // Details that share a name close each other.
                 local_name!("name") if name == "details" && !value.is_empty() => {
-                    put(&mut self.out, key, &allow::prefixed(value));
+                    put(self.out, key, &allow::prefixed(value));
                 }
-                _ if allow::annotation(key) => put(&mut self.out, key, value),
+                _ if allow::annotation(key) => put(self.out, key, value),
                 _ if is_svg => self.svg_attribute(node, key, value),
                 local_name!("bgcolor") if subject == Subject::Body => {}
                 local_name!("background") if matches!(name, "table" | "td" | "th") => {
                     if let Some(address) = address::picture(value, self.options) {
-                        put(&mut self.out, key, &address);
+                        put(self.out, key, &address);
                     }
                 }
-                _ if allow::html_attribute(key) => put(&mut self.out, key, value),
+                _ if allow::html_attribute(key) => put(self.out, key, value),
                 _ => {}
             }
-        }
-        if subject == Subject::Body {
-            self.body_style(node);
         }
         // The handler was there to hide a broken picture. With an empty `alt`, the base
         // stylesheet pushes the browser's icon out of sight.
         if name == "img" && node.attribute("onerror").is_some() && node.attribute("alt").is_none() {
-            put(&mut self.out, "alt", "");
+            put(self.out, "alt", "");
+        }
+        self.interaction(node, is_svg);
+        if subject == Subject::Body {
+            self.body_style(node);
+        }
+    }
+
+    /// What tabs and pop-ups without scripts are made of. None of it acts outside the block.
+    fn interaction(&mut self, node: &Node, is_svg: bool) {
+        let href = match node.tag() {
+            "a" => node.href(),
+            _ => node.attribute("inert-href"),
+        };
+        let link = href.and_then(|href| Some((href, address::link_target(href)?)));
+        if let Some((href, id)) = &link {
+            if node.attribute("role").is_none() {
+                put(self.out, "role", "link");
+            }
+            // This one is for selectors such as `[href="#bag"]`.
+            put(self.out, "inert-href", href);
+            put(self.out, "inert-link", id);
+        }
+        // A place ahead of the page's own controls is not the block's to take.
+        match node
+            .attribute("tabindex")
+            .and_then(|index| index.trim().parse::<i64>().ok())
+        {
+            Some(..0) => put(self.out, "tabindex", "-1"),
+            index if index.is_some() || link.is_some() => put(self.out, "tabindex", "0"),
+            _ => {}
+        }
+        let popover = node
+            .attribute("popover")
+            .or(node.attribute("inert-popover"));
+        if popover.is_some() && !is_svg {
+            put(self.out, "inert-popover", "");
         }
     }
 
     fn style(&mut self, source: &str, subject: Subject) {
         let style = self.css.attribute(source, subject);
         if !style.is_empty() {
-            put(&mut self.out, "style", style);
+            put(self.out, "style", style);
         }
     }
 
@@ -95,22 +134,22 @@ impl Writer<'_> {
             .into_iter()
             .chain(set.take(32).map(|word| word.trim_matches(',')));
         if let Some(address) = sources.find_map(|source| address::picture(source, self.options)) {
-            put(&mut self.out, "src", &address);
+            put(self.out, "src", &address);
             if address.starts_with("http") {
-                put(&mut self.out, "referrerpolicy", "no-referrer");
+                put(self.out, "referrerpolicy", "no-referrer");
             }
         }
     }
 
     fn svg_address(&mut self, node: &Node, name: &str) {
-        let Some(text) = href(node) else { return };
+        let Some(text) = node.href() else { return };
         let address = match (name, address::reference(text)) {
             ("image", _) | ("feImage", None) => address::picture(text, self.options),
-            ("g" | "tspan", _) => None,
+            _ if !allow::svg_refers(name) => None,
             (_, id) => id.map(|id| ["#", &id].concat().into()),
         };
         if let Some(address) = address {
-            put(&mut self.out, "href", &address);
+            put(self.out, "href", &address);
         }
     }
 
@@ -144,7 +183,7 @@ impl Writer<'_> {
             _ => None,
         };
         if let Some(value) = value {
-            put(&mut self.out, key, &value);
+            put(self.out, key, &value);
         }
     }
 
@@ -157,16 +196,6 @@ impl Writer<'_> {
             .presentation(property, value)
             .map(|clean| clean.to_owned().into())
     }
-}
-
-/// The `href` of an SVG element. The plain one wins over `xlink:href`.
-pub(super) fn href(node: &Node) -> Option<&str> {
-    let all = node
-        .attributes
-        .iter()
-        .filter(|attribute| attribute.name.local == local_name!("href"));
-    all.min_by_key(|attribute| attribute.name.ns != ns!())
-        .map(|attribute| &*attribute.value)
 }
 
 /// One time of an animation, which may wait for another element, as `fade.end+1s` does.

@@ -7,6 +7,7 @@
 
 mod attributes;
 mod controls;
+mod escape;
 mod place;
 mod uses;
 
@@ -15,6 +16,8 @@ use html5ever::ns;
 use crate::css::{Css, Subject};
 use crate::tree::{Node, Tree};
 use crate::{Error, Options, allow, limits};
+use attributes::AttributeWriter;
+use escape::escape;
 use place::{Content, Place};
 use uses::Uses;
 
@@ -126,6 +129,15 @@ impl<'a> Writer<'a> {
         Some([view, html, only_child(html, "inert-body")?])
     }
 
+    fn attributes(&mut self, node: &Node, name: &str, subject: Subject) {
+        let mut writer = AttributeWriter {
+            options: self.options,
+            css: &mut self.css,
+            out: &mut self.out,
+        };
+        writer.write(node, name, subject);
+    }
+
     fn stylesheet(&mut self, style: &Node) {
         let source = self.tree.text(style);
         let kind = style.attribute("type").unwrap_or_default().trim();
@@ -201,23 +213,4 @@ impl<'a> Writer<'a> {
         self.uses.leave(mark);
         Ok(())
     }
-}
-
-fn escape(out: &mut String, text: &str, in_attribute: bool) {
-    let mut written = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        let entity = match byte {
-            b'?'.. => continue,
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            b'\r' => "&#13;",
-            b'"' if in_attribute => "&quot;",
-            _ => continue,
-        };
-        out.push_str(&text[written..at]);
-        out.push_str(entity);
-        written = at + 1;
-    }
-    out.push_str(&text[written..]);
 }

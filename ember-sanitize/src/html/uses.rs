@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use html5ever::ns;
 
-use super::attributes::href;
 use crate::tree::Node;
 use crate::{Error, address, allow, limits};
 
@@ -44,7 +43,7 @@ impl Uses {
         });
         if name == "use" {
             self.targets
-                .extend(href(node).and_then(address::reference).map(String::from));
+                .extend(node.href().and_then(address::reference).map(String::from));
         }
         mark
     }
