@@ -3,6 +3,8 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+const ONLY_HOST = 'Only host/ may use SillyTavern. Call a function of host/ instead.';
+
 export default defineConfig(
   globalIgnores([
     '.build/',
@@ -24,9 +26,24 @@ export default defineConfig(
     },
   },
   {
+    // SillyTavern's modules are those that are imported from the server's root.
+    files: ['ember-extension/src/**/*.ts'],
+    ignores: ['ember-extension/src/host/**'],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [{ regex: '^/', message: ONLY_HOST }] }],
+      'no-restricted-globals': ['error', { name: 'SillyTavern', message: ONLY_HOST }],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'ImportExpression[source.value=/^\\u002F/]', message: ONLY_HOST },
+        { selector: 'MemberExpression[property.name="SillyTavern"]', message: ONLY_HOST },
+      ],
+    },
+  },
+  {
     // Code in an app's frame keeps the browser's own methods, to call them after replacing them.
     files: ['ember-extension/src/guest/**/*.ts'],
-    rules: { '@typescript-eslint/unbound-method': 'off' },
+    // Its `SillyTavern` is an imitation.
+    rules: { '@typescript-eslint/unbound-method': 'off', 'no-restricted-globals': 'off', 'no-restricted-syntax': 'off' },
   },
   {
     // These run in Node and hand functions to the page.

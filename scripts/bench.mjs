@@ -65,7 +65,7 @@ const parts = {
       await sides[1].browser.evaluate(inPage.whenReady);
       all.push(await sides[1].browser.evaluate(inPage.startUp));
     }
-    note('Code loaded at start', `${(all[0].bytes / 1e6).toFixed(2)} MB`, '≤ 1.8 MB');
+    note('Code loaded at start, gzipped', `${(all[0].gzippedBytes / 1e6).toFixed(2)} MB`, '≤ 1.2 MB');
     note('From its arrival to `ready`', `${median(all.map(({ ready }) => ready)).toFixed(0)} ms`, '≤ 100 ms');
   },
 

@@ -1,7 +1,6 @@
 // npm test                 linters, Rust tests and every *.test.mjs under tests/
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
-// npm run lint             only the linters
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -10,32 +9,30 @@ import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { build, ensureTypes } from './lib/build.mjs';
-import { root, scratch, useDevBuild } from './lib/paths.mjs';
+import { build } from './lib/build.mjs';
+import { LINTERS, lint } from './lib/linters.mjs';
+import { findConformance, root, scratch, useDevBuild } from './lib/paths.mjs';
 import { offerServers } from './lib/servers.mjs';
-import { ensureBrowser, ensureLibraries, ensurePackages, ensureRustLinters } from './lib/setup.mjs';
-import { Problem, main, run, runTool } from './lib/shell.mjs';
+import { ensureBrowser, ensureLibraries, ensurePackages } from './lib/setup.mjs';
+import { Problem, main, run } from './lib/shell.mjs';
 import { ensureSillyTavern } from './lib/sillytavern.mjs';
 
 /** A test file has a server and a browser to itself, which keep a core busy. */
 const AT_ONCE = 2;
+const RUST_LINTERS = ['rustfmt', 'clippy'];
 const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
 await main(async () => {
-  const { values, positionals: files } = parseArgs({ options: { lint: { type: 'boolean' }, rust: { type: 'boolean' } }, allowPositionals: true });
+  const { values, positionals: files } = parseArgs({ options: { rust: { type: 'boolean' } }, allowPositionals: true });
   if (values.rust) {
-    await step('Rust linters', lintRust);
-    return step('Rust tests', () => run('cargo', ['test', '--all-features', '--locked', '--quiet']));
-  }
-  if (values.lint) {
-    lintRust();
-    return lintScripts();
+    await step('Rust linters', () => lint(RUST_LINTERS));
+    return step('Rust tests', testRust);
   }
   if (files.length > 0) return testFiles(files);
 
   const finishRust = startRust();
   try {
-    await step('Script linters', lintScripts);
+    await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
     await step('Browser tests', () => testFiles(allTestFiles(), IN_FIREFOX));
   } finally {
     await finishRust();
@@ -64,19 +61,12 @@ function startRust() {
   };
 }
 
-function lintRust() {
-  ensureRustLinters();
-  run('cargo', ['fmt', '--all', '--check']);
-  // Clippy links nothing, so any file can pass for libFuzzer and spare compiling its C++.
-  const env = { ...process.env, CUSTOM_LIBFUZZER_PATH: path.join(root, 'fuzz/Cargo.toml') };
-  run('cargo', ['clippy', '--workspace', '--all-targets', '--all-features', '--locked', '--', '-D', 'warnings'], { env });
-}
-
-async function lintScripts() {
-  await ensurePackages();
-  await ensureTypes();
-  runTool('typescript/bin/tsc', []);
-  runTool('eslint/bin/eslint.js', ['--max-warnings', '0', '.']);
+/** The tests that need the conformance suites are marked as ignored, and run only where those are. */
+function testRust() {
+  const conformance = findConformance();
+  const ignored = conformance ? ['--include-ignored'] : [];
+  const env = { ...process.env, EMBER_CONFORMANCE: conformance };
+  run('cargo', ['test', '--all-features', '--locked', '--quiet', '--no-fail-fast', '--', ...ignored], { env });
 }
 
 async function testFiles(files, inFirefox = []) {

@@ -98,10 +98,10 @@ export async function purify(cards) {
 }
 
 export async function startUp() {
-  const files = performance.getEntriesByType('resource').filter(({ name }) => name.includes('/ember-extension/dist/'));
+  const ready = performance.getEntriesByName('ember:ready')[0].startTime;
+  const files = performance.getEntriesByType('resource').filter(({ name, startTime }) => name.includes('/ember-extension/dist/') && startTime < ready);
   const arrived = Math.max(...files.map(({ responseEnd }) => responseEnd));
-  const since = (mark) => performance.getEntriesByName(mark)[0].startTime - arrived;
-  // The timing entry of a cached file has no size.
-  const bodies = await Promise.all(files.map(async ({ name }) => (await fetch(name)).blob()));
-  return { bytes: bodies.reduce((sum, { size }) => sum + size, 0), ready: since('ember:ready') };
+  const gzipped = async (name) => new Response((await fetch(name)).body.pipeThrough(new CompressionStream('gzip'))).blob();
+  const bodies = await Promise.all([...new Set(files.map(({ name }) => name))].map(gzipped));
+  return { gzippedBytes: bodies.reduce((sum, { size }) => sum + size, 0), ready: ready - arrived };
 }

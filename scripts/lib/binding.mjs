@@ -1,4 +1,6 @@
 // Builds the wasm binding, its JavaScript glue and the protocol's TypeScript types.
+//
+// There is no wasm-opt step: it makes the file smaller, but the gzipped file that users download larger.
 
 import fs from 'node:fs';
 import os from 'node:os';
@@ -6,13 +8,8 @@ import path from 'node:path';
 
 import { generated, root } from './paths.mjs';
 import { WASM_TARGET, ensureWasmTarget } from './setup.mjs';
-import { outputOf, run, runTool, unlessDone } from './shell.mjs';
+import { outputOf, run, unlessDone } from './shell.mjs';
 import { rustHash } from './sources.mjs';
-
-const WASM_FILE = 'ember_wasm_bg.wasm';
-
-/** What rustc emits by default. A stripped module no longer says so itself. */
-const WASM_FEATURES = ['bulk-memory', 'multivalue', 'mutable-globals', 'nontrapping-float-to-int', 'reference-types', 'sign-ext'];
 
 /** Fills `ember-extension/src/generated`, unless it already holds these sources in this profile. */
 export function generateBinding({ dev }) {
@@ -24,16 +21,9 @@ export function generateBinding({ dev }) {
     run('cargo', command, { env });
     const { target_directory } = JSON.parse(outputOf('cargo', ['metadata', '--no-deps', '--format-version', '1']));
     fs.rmSync(generated, { recursive: true, force: true });
-    run('cargo', ['run', '-p', 'ember-bindings', '--', path.join(target_directory, WASM_TARGET, profile, 'ember_wasm.wasm'), generated]);
+    const wasm = path.join(target_directory, WASM_TARGET, profile, 'ember_wasm.wasm');
+    run('cargo', ['run', '-p', 'ember-bindings', '--', wasm, generated, ...(dev ? [] : ['--strip'])]);
   });
-}
-
-/** Puts the generated module into the folder of a build. */
-export function writeWasm(folder, { dev }) {
-  const [from, to] = [generated, folder].map((place) => path.join(place, WASM_FILE));
-  if (dev) return fs.copyFileSync(from, to);
-  const features = WASM_FEATURES.map((name) => `--enable-${name}`);
-  runTool('binaryen/bin/wasm-opt', [from, '--strip-debug', '--strip-producers', '-Oz', ...features, '-o', to]);
 }
 
 /** A panic message names its source file, which would give away the builder's folders. */

@@ -3,11 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { generateBinding, writeWasm } from './binding.mjs';
+import { generateBinding } from './binding.mjs';
 import { devDist, dist, generated, scratch } from './paths.mjs';
 import { ensurePackages } from './setup.mjs';
 import { Problem } from './shell.mjs';
 import { HASH_FILE, isCurrent, sourceHash } from './sources.mjs';
+
+const WASM_FILE = 'ember_wasm_bg.wasm';
 
 /** A build keeps its TypeScript types, so that type-checking need not compile the binding. */
 const TYPES = ['protocol.ts', 'ember_wasm.d.ts'];
@@ -23,7 +25,7 @@ export async function build({ dev }) {
   await bundle(staging, { dev }).catch((error) => {
     throw error.errors ? new Problem('The extension could not be bundled.') : error;
   });
-  writeWasm(staging, { dev });
+  fs.copyFileSync(path.join(generated, WASM_FILE), path.join(staging, WASM_FILE));
   for (const file of TYPES) fs.copyFileSync(path.join(generated, file), path.join(staging, `${file}.txt`));
   fs.writeFileSync(path.join(staging, HASH_FILE), `${sourceHash()}\n`);
 

@@ -1,5 +1,6 @@
 // Where things are.
 
+import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -18,3 +19,10 @@ export const devDist = path.join(scratch, 'dev');
 
 /** Whether to run the output of `npm run build -- --dev` in place of the committed build. */
 export const useDevBuild = process.env.EMBER_DEV === '1';
+
+/** The folder of the conformance suites, which are not part of the repository, or undefined. */
+export function findConformance() {
+  if (process.env.EMBER_CONFORMANCE) return path.resolve(process.env.EMBER_CONFORMANCE);
+  const parent = path.dirname(root);
+  return fs.readdirSync(parent).map((folder) => path.join(parent, folder, 'conformance')).find(fs.existsSync);
+}
