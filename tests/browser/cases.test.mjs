@@ -48,3 +48,29 @@ for (const [name, expected] of Object.entries(JSON.parse(fixture('expected.json'
     await CHECKS[expected.kind](expected, name);
   });
 }
+
+const colour = (locator) => locator.evaluate((element) => getComputedStyle(element).color);
+
+test('a sheet that prose parts from its cards styles them and nothing else', async () => {
+  const sheet = '<style>.card { color: rgb(1, 150, 2) } p, div { color: rgb(200, 1, 2) }</style>';
+  const cards = '<div class="card">Rope</div>\n\nOr else:\n\n<div class="card">Oil <button>Take</button></div>';
+  await tavern.openChat(['Earlier.', `${sheet}\n\nShe opens her bag.\n\n${cards}`]);
+  assert.equal(await colour(tavern.message(1).getByText('Rope')), 'rgb(1, 150, 2)');
+  assert.equal(await colour(tavern.app(2).getByText('Oil')), 'rgb(1, 150, 2)');
+  for (const prose of ['Earlier.', 'She opens her bag.']) {
+    assert.notEqual(await colour(tavern.page.locator('#chat').getByText(prose)), 'rgb(200, 1, 2)');
+  }
+});
+
+test('a variable macro in plain markup shows its value, and no value runs', async () => {
+  const value = `x onclick=hit() ');hit();(' %27 "><img src=x onerror=hit()>`;
+  const macro = '{{get_message_variable::a}}';
+  const app = `<div id="box" class=${macro}>Box</div><b onclick = "show('${macro}')">Handler</b>
+<script>const hit = () => box.remove(), show = (text) => (box.title = text);</script>`;
+  await tavern.openChat([{ mes: `Look.\n\n<div>Name: ${macro}</div>\n\nAnd:\n\n${app}`, variables: [{ a: value }] }]);
+  await tavern.app(0).getByText(`Name: ${value}`).waitFor();
+  const box = tavern.app(1).locator('#box');
+  await box.click();
+  await tavern.app(1).getByText('Handler').click();
+  assert.deepEqual(await box.evaluate(({ className, title }) => [className, title]), [value, value]);
+});
