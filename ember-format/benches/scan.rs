@@ -11,7 +11,7 @@ const PROSE: &str =
 const ROW: &str = "    <div class=\"row\" style=\"gap: 4px\"><b>Rope</b> <span>2</span></div>\n";
 
 /// A name, and the text before, the part that repeats and the text after.
-const MESSAGES: [(&str, &str, &str, &str); 12] = [
+const MESSAGES: [(&str, &str, &str, &str); 14] = [
     ("prose", "", PROSE, ""),
     (
         "one fenced document",
@@ -45,6 +45,13 @@ const MESSAGES: [(&str, &str, &str, &str); 12] = [
         "```html\n",
         "<script>\n```\n",
         "</script>",
+    ),
+    ("hostile: open comments", "", "a <!-- ", ""),
+    (
+        "hostile: sheets amid prose",
+        "",
+        "<style>.a{}</style> x <div class=b>y</div> z ",
+        "",
     ),
     ("hostile: markers", "", "a ``` b ~~~ c ```` ", ""),
     ("hostile: quotations", "", "> - ", ""),

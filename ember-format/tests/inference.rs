@@ -514,7 +514,12 @@ fn a_page_that_jquery_would_load_is_refused_and_not_asked_for() {
             "const box = jQuery('#a').empty(); box.load(address)",
             &["$(…).load"],
         ),
-        ("$.getScript('https://example.com/a.js')", &["$.getScript"]),
+        (
+            "$.getScript('https://example.com/a.js')",
+            &["https://example.com/a.js"],
+        ),
+        ("addresses.map($.getScript)", &["$.getScript"]),
+        ("$.getScript('https://d3js.org/d3.v7.min.js')", &[]),
         ("$(window).load(() => start()); loader().load(name)", &[]),
     ] {
         let analysis = read(source);

@@ -1,14 +1,18 @@
 //! Guarding keeps a script valid and on its lines, and adds nothing but guards and braces.
+//! Macros can be filled into any source.
 
 #![no_main]
 
-use ember_page::{Options, build};
 use ember_format::{Runtime, code};
+use ember_page::{Options, build, macros};
 
 const GUARD: &str = "{typeof __emberLoop=='function'&&__emberLoop();";
 
 libfuzzer_sys::fuzz_target!(|source: &str| {
     for runtime in [Runtime::Javascript, Runtime::Html] {
+        let filled = macros::expand(runtime, source, &mut |_| "</script></xmp><evil>".into());
+        assert!(source.contains("evil") || !filled.contains("</script></xmp><evil>"));
+
         let [plain, guarded] =
             [false, true].map(|guard_loops| build(runtime, source, &[], Options { guard_loops }));
         assert_eq!(plain.is_ok(), guarded.is_ok());

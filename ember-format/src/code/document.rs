@@ -11,7 +11,7 @@ use super::lines::Lines;
 use super::reader::{InlineScript, Reader};
 use super::script::{self, Content, Form, without_cdata};
 use crate::Permission;
-use crate::html::{self, Tag, Token, Tokens, needs_end_tag};
+use crate::html::{self, Tag, Token, Tokens};
 
 const MAX_SCRIPTS: usize = 1000;
 const MAX_OPEN_ELEMENTS: usize = 2000;
@@ -182,4 +182,13 @@ impl<'a> Reader<'a> {
         }
         None
     }
+}
+
+/// Whether an element of this lower-case name stays open until its end tag.
+fn needs_end_tag(name: &str) -> bool {
+    const UNCLOSED: [&str; 23] = [
+        "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link",
+        "meta", "option", "p", "rp", "rt", "source", "td", "th", "tr", "track", "wbr",
+    ];
+    !UNCLOSED.contains(&name)
 }

@@ -9,40 +9,76 @@ use super::values::{HOLE, key_name, member_or_call};
 use crate::Permission;
 use crate::slash::{self, Name};
 
-/// Names that need no permission.
-const FREE: &str = "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
-    getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
-    eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
-    tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events";
-const READS: &str = "getVariables Mvu.getMvuData";
-/// Each takes its option second.
-const WRITES: &str = "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
-    deleteVariable Mvu.replaceMvuData";
-const REFUSED: &str = "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
-    deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts eventEmit \
-    eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
-    getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
-    createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
-    getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
-    createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
-    getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
-    retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
-    getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar";
+/// Every name of Tavern Helper's that inference knows.
+const NAMES: [(Role, &str); 9] = [
+    (
+        Role::Free,
+        "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
+         getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
+         eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
+         tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events",
+    ),
+    (Role::ReadsVariables, "getVariables Mvu.getMvuData"),
+    (
+        Role::WritesVariables,
+        "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
+         deleteVariable Mvu.replaceMvuData",
+    ),
+    (Role::RunsCommands, "triggerSlash"),
+    (Role::ReadsAllVariables, "getAllVariables"),
+    (Role::ReadsMessages, "getChatMessages"),
+    (Role::Sends, "createChatMessages"),
+    (Role::PicksGreeting, "setChatMessages setChatMessage"),
+    (
+        Role::Refused,
+        "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
+         deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts eventEmit \
+         eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
+         getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
+         createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
+         getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
+         createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
+         getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
+         retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
+         getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar",
+    ),
+];
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
 /// The most properties that an option is searched through.
 const OPTION_SIZE: usize = 8;
 const SCOPES: &str = "message chat global character preset extension script";
 
+#[derive(Clone, Copy)]
+enum Role {
+    /// It needs no permission.
+    Free,
+    ReadsVariables,
+    /// It takes its option second.
+    WritesVariables,
+    RunsCommands,
+    ReadsAllVariables,
+    ReadsMessages,
+    Sends,
+    PicksGreeting,
+    Refused,
+}
+
+impl Role {
+    fn of(path: &str) -> Option<Self> {
+        let (role, _) = NAMES.iter().find(|(_, names)| listed(names, path))?;
+        Some(*role)
+    }
+}
+
 /// The calls that need a permission, for when only their last name can be seen.
 pub(super) fn calls() -> impl Iterator<Item = &'static str> {
-    let others = "triggerSlash getAllVariables getChatMessages createChatMessages setChatMessages setChatMessage";
-    [READS, WRITES, others]
-        .into_iter()
-        .flat_map(str::split_ascii_whitespace)
+    (NAMES.iter())
+        .filter(|(role, _)| !matches!(role, Role::Free | Role::Refused))
+        .flat_map(|(_, names)| names.split_ascii_whitespace())
 }
 
 pub(super) fn has_name(path: &str) -> bool {
-    listed(FREE, path) || listed(REFUSED, path) || calls().any(|call| call == path)
+    Role::of(path).is_some()
 }
 
 /// Calls whose option cannot be traced, with their lines, to be judged by [`TavernHelper::finish`].
@@ -61,10 +97,11 @@ pub(super) struct TavernHelper<'t, 'a> {
 impl<'a> TavernHelper<'_, 'a> {
     /// `arguments` is `None` where the function is handed on instead of called.
     pub fn call(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
+        let Some(role) = Role::of(path) else { return };
         let because = format!("calls {path}");
         let argument = |index: usize| arguments?.get(index)?.as_expression();
-        match path {
-            "triggerSlash" => match argument(0) {
+        match role {
+            Role::RunsCommands => match argument(0) {
                 Some(command) => {
                     for text in self.tree.texts(command) {
                         self.commands(&text, line);
@@ -72,27 +109,25 @@ impl<'a> TavernHelper<'_, 'a> {
                 }
                 None => self.commands(&HOLE.to_string(), line),
             },
-            "createChatMessages" => self.findings.need(Permission::Submit, line, &because),
-            "setChatMessages" | "setChatMessage" => {
-                self.findings.need(Permission::Greeting, line, &because)
-            }
-            "getChatMessages" if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
+            Role::Sends => self.findings.need(Permission::Submit, line, &because),
+            Role::PicksGreeting => self.findings.need(Permission::Greeting, line, &because),
+            Role::ReadsMessages if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
                 let because = "calls getChatMessages for other messages";
                 self.findings
                     .need_at_once(Permission::ChatRead, line, because);
             }
-            "getAllVariables" => {
+            Role::ReadsAllVariables => {
                 self.findings
                     .need_at_once(Permission::VariablesRead, line, &because);
             }
-            _ if listed(READS, path) => self.read(arguments, 0, line, because),
-            _ if listed(WRITES, path) => {
+            Role::ReadsVariables => self.read(arguments, 0, line, because),
+            Role::WritesVariables => {
                 self.write(arguments, line, &because);
                 // A write starts from the stored table, and most return it.
                 self.read(arguments, 1, line, because);
             }
-            _ if listed(REFUSED, path) => self.findings.unsupported(path, line),
-            _ => {}
+            Role::Refused => self.findings.unsupported(path, line),
+            Role::Free | Role::ReadsMessages => {}
         }
     }
 

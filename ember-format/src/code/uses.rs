@@ -22,7 +22,8 @@ const API: [(&str, Permission); 5] = [
 const NETWORK: &str = "fetch XMLHttpRequest Image Audio $.ajax $.get $.getJSON $.post jQuery.ajax \
     jQuery.get jQuery.getJSON jQuery.post d3.json d3.csv d3.tsv d3.text loadImage loadJSON loadStrings";
 const MISSING: &str = "WebSocket EventSource RTCPeerConnection indexedDB navigator.sendBeacon \
-    navigator.serviceWorker document.cookie $.getScript jQuery.getScript";
+    navigator.serviceWorker document.cookie";
+const SCRIPT_LOADERS: &str = "$.getScript jQuery.getScript";
 const DIALOGS: &str = "confirm prompt confirm.call confirm.apply prompt.call prompt.apply";
 /// Members and calls that show a string or link to it, and so never load it.
 const SHOWN: &str = "href textContent innerText title placeholder open alert log warn error info \
@@ -128,6 +129,7 @@ impl<'a> Reader<'a> {
                 None => _ = self.deferred.dialogs.insert(path.into()),
             },
             _ if listed(MISSING, path) => findings.unsupported(path, line),
+            _ if listed(SCRIPT_LOADERS, path) => self.script_loader(path, arguments, line),
             "eval" | "Function" | "setTimeout" | "setInterval" => {
                 let code = arguments.and_then(|list| {
                     if path == "Function" {
@@ -165,6 +167,19 @@ impl<'a> Reader<'a> {
             || listed(NETWORK, path)
             || listed(DIALOGS, path)
             || listed(MISSING, path)
+            || listed(SCRIPT_LOADERS, path)
+    }
+
+    /// A call that runs the script at an address, which works only for the catalog's libraries.
+    fn script_loader(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
+        let address = arguments.and_then(|list| list.first()?.as_expression());
+        for address in address.map_or_else(|| vec![HOLE.into()], |it| self.tree.texts(it)) {
+            match web_address(&address) {
+                Some(url) if catalog::at_address(&url).is_some() => {}
+                Some(_) => self.findings.unsupported(&address, line),
+                None => self.findings.unsupported(path, line),
+            }
+        }
     }
 
     fn assignment(&mut self, node: &Node<'a>, assignment: &'a AssignmentExpression<'a>) {
@@ -429,7 +444,9 @@ fn is_refused_address<'a>(tree: &Tree<'a>, node: &Node<'a>) -> bool {
     let Some(AstKind::CallExpression(call)) = tree.parent(node).map(|parent| parent.kind) else {
         return false;
     };
-    loads_page(tree, call) || (tree.path(&call.callee)).is_some_and(|path| listed(MISSING, &path))
+    loads_page(tree, call)
+        || (tree.path(&call.callee))
+            .is_some_and(|path| listed(MISSING, &path) || listed(SCRIPT_LOADERS, &path))
 }
 
 /// Whether an address is only displayed, compared or linked to, or is an import's.

@@ -31,12 +31,3 @@ pub const FRAME_ELEMENTS: [&str; 7] = [
     "object",
     "embed",
 ];
-
-/// Whether an element of this lower-case name stays open until its end tag.
-pub(crate) fn needs_end_tag(name: &str) -> bool {
-    const UNCLOSED: [&str; 23] = [
-        "area", "base", "br", "col", "dd", "dt", "embed", "hr", "img", "input", "li", "link",
-        "meta", "option", "p", "rp", "rt", "source", "td", "th", "tr", "track", "wbr",
-    ];
-    !UNCLOSED.contains(&name)
-}
