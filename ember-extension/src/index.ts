@@ -9,7 +9,7 @@ import { watchStory } from './host/helper-story';
 import { watchGenerations } from './host/prompts';
 import { earlierSettings, storedSettings } from './host/settings';
 import { loadJournal } from './io/journal';
-import { heldApps, watchPageLife } from './io/suspects';
+import { findFrozenApps, heldApps, watchPageLife } from './io/suspects';
 import { startOver, watchChat } from './page/watch';
 import { loadRuntime, send, startRuntime } from './runtime';
 import { setPhase } from './status';
@@ -28,7 +28,7 @@ async function start(): Promise<void> {
   const isolation = checkIsolation();
   // Awaited below, and not at all if loading fails first.
   isolation.catch(() => undefined);
-  await Promise.all([loadRuntime(), loadJournal()]);
+  await Promise.all([loadRuntime(), loadJournal(), findFrozenApps()]);
 
   startRuntime({
     stored: () => ({ settings: storedSettings(), earlierSettings: earlierSettings(), suspects: heldApps() }),
