@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 
 use crate::Engine;
 use crate::breadcrumb::reading;
-use crate::protocol::{Formatted, Formatting, Mark, Millis};
+use crate::protocol::{BlockTemplate, Formatted, Formatting, Mark, Millis};
 use crate::text::short_hash;
 
 /// Formatted text may reach the page a little later, or never.
@@ -173,6 +173,7 @@ impl Engine {
             tokens: Vec::new(),
             pattern: format!("{}(?:pending|[0-9a-f]{{24}})", self.blocks.prefix),
             left_to_helper,
+            templates: Vec::new(),
             mark,
         };
         let mut copied = 0;
@@ -185,7 +186,11 @@ impl Engine {
                 block.closed &= cut_off
                     .as_ref()
                     .is_none_or(|it| *it != short_hash(&[&block.body]));
-                self.blocks.remember(block, &self.rules, now)
+                let token = self.blocks.remember(block, &self.rules, now);
+                let found = self.blocks.get(&token);
+                let template = found.and_then(|it| template_of(&it.block, &token));
+                formatted.templates.extend(template);
+                token
             };
             let before = &text[copied..span.start];
             formatted.text.extend([before, above]);
@@ -205,6 +210,20 @@ impl Engine {
         formatted.text.push_str(&text[copied..]);
         Some(formatted)
     }
+}
+
+fn template_of(block: &Block, token: &str) -> Option<BlockTemplate> {
+    let language = match block.form {
+        Form::Javascript => "js",
+        Form::Ember => "ember",
+        Form::Html | Form::Static => "html",
+    };
+    (block.closed && block.body.contains("<%")).then(|| BlockTemplate {
+        token: token.to_owned(),
+        body: block.body.clone(),
+        language: language.to_owned(),
+        fenced: block.fenced(),
+    })
 }
 
 /// A fence is a block of its own, but a word would join the list item above it, or become a

@@ -181,6 +181,6 @@ test('its two settings take effect at once, and scripts gain nothing', async () 
   await settings.getByLabel('Secure HTML renderer').uncheck();
   await expectBlocks([0, 0, 1]);
   await closeSettings(tavern);
-  await expectText(tavern.message(0).locator('pre code'), /<p>A card<\/p>/);
+  await expectText(tavern.message(0).locator('code'), /<p>A card<\/p>/);
   await expectText(tavern.app().locator('body'), 'App');
 });

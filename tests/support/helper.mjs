@@ -51,3 +51,29 @@ export function installTavernHelper(tavern) {
     }).observe(chat, { subtree: true, childList: true });
   });
 }
+
+/** A renderer that is greedier than any real one: it runs every `<pre>`, and every `<code>` that names HTML as its language. */
+export function installRenderer(tavern) {
+  return tavern.page.evaluate(() => {
+    if (globalThis.rendered) return;
+    globalThis.rendered = [];
+    const chat = document.querySelector('#chat');
+    new MutationObserver(() => {
+      for (const code of chat.querySelectorAll('pre, code[class*="language-html"]')) globalThis.rendered.push(code.textContent);
+    }).observe(chat, { subtree: true, childList: true });
+  });
+}
+
+/**
+ * Does to a message what ST-Prompt-Template does: nothing if it shows no text, and else fills in its HTML.
+ * A tag here is `<%- name %>`. Gives the names that it met, or `null` if it skipped the message.
+ */
+export function fillTemplates(tavern, id, values) {
+  return tavern.message(id).evaluate((text, values) => {
+    if (!text.textContent) return null;
+    const met = [];
+    const filled = text.innerHTML.replace(/&lt;%- (\w+) %&gt;/g, (_, name) => (met.push(name), values[name]));
+    if (met.length > 0) text.innerHTML = filled;
+    return met;
+  }, values);
+}

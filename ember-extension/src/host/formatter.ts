@@ -3,9 +3,11 @@
 import { isGenerating } from '/script.js';
 
 import { format } from '../runtime';
-import { context, markIn, type HookContext, type Message } from './context';
-import { hideFromHelper, speakerForHelper } from './helper-blocks';
-import { markMessage } from './messages';
+import { chatElement, context, markIn, type HookContext, type Message } from './context';
+import { showOriginalMessages, speakerForHelper } from './helper-blocks';
+import { keepCodeFromRenderers, leaveCodeAlone } from './inert-code';
+import { indexOf, markMessage } from './messages';
+import { carry, filledFence, type Carried } from './prompt-templates';
 import { t } from './widgets';
 
 export const SLOT_ATTRIBUTE = 'data-ember-slot';
@@ -13,16 +15,18 @@ export const PENDING_ATTRIBUTE = 'data-ember-pending';
 
 /** What a stream had really delivered when it last wrote a message's text. */
 const arrivals = new WeakMap<Message, { mes: string; received: string }>();
+/** The blocks of each message that wait for ST-Prompt-Template, by token. */
+const templates = new WeakMap<Message, Map<string, Carried>>();
 /** The two hooks run back to back for one message. */
-let between: { tokens: string[]; pattern: string; streaming: boolean } | undefined;
-let leftToHelper = false;
+let between: { message: Message; tokens: string[]; pattern: string; streaming: boolean } | undefined;
 
 export function hookFormatter(): void {
   const { messageFormatter } = context();
   // Last before Markdown, to see what other extensions add, and first after it.
   messageFormatter.addHook(swapBlocks, { stage: 'afterRegex', order: 1000 });
   messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
-  messageFormatter.addHook((html, { ch_name: speaker }) => (leftToHelper ? html : hideFromHelper(html, String(speaker))), { stage: 'afterMarkdown', order: 1000 });
+  keepCodeFromRenderers();
+  new MutationObserver(takeFilledTemplates).observe(chatElement(), { subtree: true, childList: true });
   document.body.style.setProperty('--ember-pending-text', JSON.stringify(t`Being written…`));
 }
 
@@ -35,7 +39,8 @@ export function isStreaming(index: number): boolean {
 
 function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContext): string {
   between = undefined;
-  leftToHelper = false;
+  leaveCodeAlone(false);
+  showOriginalMessages();
   const index = Number(messageId);
   const { chat, streamingProcessor: stream } = context();
   const message = chat[index];
@@ -51,14 +56,17 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   const formatted = format(text, { isUser: Boolean(isUser), streaming, received, mark: markIn(message.extra), speaker: speakerForHelper(message) });
   if (!formatted) return text;
   if (formatted.mark) markMessage(index, formatted.mark);
-  ({ leftToHelper } = formatted);
-  if (formatted.tokens.length > 0) between = { tokens: formatted.tokens, pattern: formatted.pattern, streaming };
+  leaveCodeAlone(formatted.leftToHelper);
+  for (const carried of formatted.templates.map(carry)) {
+    if (carried) templates.set(message, (templates.get(message) ?? new Map<string, Carried>()).set(carried.token, carried));
+  }
+  if (formatted.tokens.length > 0) between = { message, tokens: formatted.tokens, pattern: formatted.pattern, streaming };
   return formatted.text;
 }
 
 function placeSlots(html: string): string {
   if (!between) return html;
-  const { pattern, streaming } = between;
+  const { message, pattern, streaming } = between;
   const tokens = new Set(between.tokens);
   between = undefined;
   // Markdown makes a paragraph of a token, or a code block if it was indented.
@@ -66,6 +74,26 @@ function placeSlots(html: string): string {
   const placed = new RegExp(`<p>${token}</p>|<pre><code>\\s*${token}\\s*</code></pre>|${token}`, 'g');
   return html.replace(placed, (match, inParagraph?: string, inCode?: string) => {
     const found = inParagraph ?? inCode ?? match;
-    return tokens.has(found) ? `<span ${streaming ? PENDING_ATTRIBUTE : `${SLOT_ATTRIBUTE}=${found}`}></span>` : match;
+    if (!tokens.has(found)) return match;
+    if (streaming) return `<span ${PENDING_ATTRIBUTE}></span>`;
+    // With the blank, which never shows, no extension takes a reply that is only a block for one still to come.
+    return `<span ${SLOT_ATTRIBUTE}=${found}> ${templates.get(message)?.get(found)?.html ?? ''}</span>`;
   });
+}
+
+/** Points each slot whose template has been filled in at the block that came of it. */
+function takeFilledTemplates(records: MutationRecord[]): void {
+  const added = records.flatMap(({ addedNodes }) => [...addedNodes]).filter((node) => node instanceof Element);
+  for (const carrier of added.flatMap((element) => [...element.querySelectorAll<HTMLTemplateElement>(`[${SLOT_ATTRIBUTE}] > template`)])) {
+    const slot = carrier.parentElement;
+    const message = slot && context().chat[indexOf(slot)];
+    const carried = message && templates.get(message)?.get(slot.getAttribute(SLOT_ATTRIBUTE) ?? '');
+    const fence = carried && filledFence(carrier, carried);
+    if (!fence) continue;
+    carrier.remove();
+    const [token] = format(fence, { isUser: message.is_user, streaming: false, received: null, mark: null, speaker: null })?.tokens ?? [];
+    // A template may leave nothing that is a block.
+    if (token) slot.setAttribute(SLOT_ATTRIBUTE, token);
+    else slot.remove();
+  }
 }

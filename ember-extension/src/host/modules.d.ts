@@ -50,3 +50,15 @@ declare module '*/scripts/RossAscends-mods.js' {
 declare module '*/scripts/i18n.js' {
   export function t(strings: TemplateStringsArray, ...values: (string | number)[]): string;
 }
+
+declare module '*/lib.js' {
+  export const DOMPurify: {
+    addHook(name: string, hook: (node: Node, data: unknown, config: { MESSAGE_SANITIZE?: boolean }) => void): void;
+    sanitize(html: string, config: object): string;
+  };
+  export const hljs: {
+    getLanguage(name: string): object | undefined;
+    highlight(source: string, options: { language: string }): { value: string };
+    highlightAuto(source: string): { value: string };
+  };
+}

@@ -69,6 +69,18 @@ wire! {
         pub mark: Option<Mark>,
         /// The user has left this message's front ends to Tavern Helper.
         pub left_to_helper: bool,
+        /// The whole blocks that hold tags of ST-Prompt-Template.
+        pub templates: Vec<BlockTemplate>,
+    }
+
+    /// A block with `<% … %>` in it.
+    #[derive(Serialize)]
+    pub struct BlockTemplate {
+        pub token: String,
+        pub body: String,
+        /// The language of a fence that makes the same kind of block of the body.
+        pub language: String,
+        pub fenced: bool,
     }
 
     pub words Warning { SettingsUnreadable, ChatDataUnreadable, EarlierDataUnreadable }
