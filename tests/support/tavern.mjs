@@ -246,11 +246,11 @@ export class Tavern {
   }
 
   allow(index, messageId) {
-    return this.#answer(this.block(index, messageId), 'Allow');
+    return this.block(index, messageId).getByRole('button', { name: 'Allow', exact: true }).click();
   }
 
   deny(index, messageId) {
-    return this.#answer(this.block(index, messageId), 'Deny');
+    return this.block(index, messageId).getByRole('button', { name: 'Deny', exact: true }).click();
   }
 
   /** Sets the colours of a `dark` or a `light` theme, the way SillyTavern does. */
@@ -272,20 +272,6 @@ export class Tavern {
     if (theme) await this.setTheme('dark');
     if (width) await this.page.setViewportSize(viewport);
     return file;
-  }
-
-  /** A click just after a scroll can go to a frame that was there before. Only one that missed is repeated. */
-  #answer(block, name) {
-    const button = block.getByRole('button', { name, exact: true });
-    return eventually(async () => {
-      const heard = await button.evaluateHandle((element) => {
-        const clicks = [];
-        element.addEventListener('click', () => clicks.push(true));
-        return { clicks, element };
-      });
-      await button.click();
-      assert.ok(await heard.evaluate(({ clicks, element }) => clicks.length > 0 || !element.isConnected), `The click missed ${name}.`);
-    });
   }
 
   #seedSettings({ settings = {}, extensionSettings = {} }) {

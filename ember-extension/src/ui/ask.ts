@@ -4,9 +4,6 @@ import type { About, Ask, Choice } from '../generated/protocol';
 import { t } from '../host/widgets';
 import { button, h, type Child } from './dom';
 
-/** A finger that was already on its way must not answer a request that has only just appeared. */
-const ARMING_MS = 350;
-
 export function permissionWords(permission: string): string {
   const words: Record<string, string> = {
     'host.submit': t`send a message as you`,
@@ -32,8 +29,6 @@ export function askPanel({ about }: Ask, answer: (choice: Choice) => void): HTML
   const [yes, no] = about.kind === 'oldMessage' ? [t`Send anyway`, t`Cancel`] : [t`Allow`, t`Deny`];
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
   if (about.kind === 'permissions' && about.always) buttons.push(button(t`Always in this chat`, () => answer('always')));
-  for (const each of buttons) each.disabled = true;
-  setTimeout(() => buttons.forEach((each) => (each.disabled = false)), ARMING_MS);
 
   const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
   return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));

@@ -3,7 +3,8 @@
 // It lives in a shadow root, so that a message's own styles cannot restyle a request for
 // permission, and so that other extensions do not take a failed app's source for a page to run.
 
-import type { AppCard, Card, Choice, Command, SlotId } from '../generated/protocol';
+import type { AppCard, Ask, Card, Choice, Command, SlotId } from '../generated/protocol';
+import { chatElement } from '../host/context';
 import { hostState } from '../host/turns';
 import { t } from '../host/widgets';
 import { send } from '../runtime';
@@ -11,6 +12,7 @@ import { askPanel } from './ask';
 import styles from './card.css';
 import { button, h, iconButton, present } from './dom';
 import { openInspector, repairAt } from './inspector';
+import { RequestView } from './request-view';
 import { sourceListing } from './source';
 import sourceStyles from './source.css';
 import { staticBox } from './static';
@@ -24,9 +26,22 @@ sheet.replaceSync(styles + sourceStyles);
 /** The last height of each block, so that drawing its message again moves nothing. */
 const heights = new Map<string, number>();
 
+let fullScreenCard: CardView | undefined;
+
+/** Does nothing if no app is in full screen. */
+export function leaveFullScreen(): void {
+  fullScreenCard?.setFullScreen(false);
+}
+
+/** Wherever in the page the focus is. The host would take the key as Stop, and a dialog above the app has first claim. */
+function leaveOnEscape(event: KeyboardEvent): void {
+  if (event.key !== 'Escape' || event.isComposing || document.querySelector('dialog:modal')) return;
+  event.stopPropagation();
+  leaveFullScreen();
+}
+
 export class CardView {
   title: string | null = null;
-  fullScreen = false;
   readonly #slot: SlotId;
   readonly #token: string;
   readonly #root: ShadowRoot;
@@ -36,6 +51,7 @@ export class CardView {
   readonly #notes = h('div');
   readonly #app = h('div', { class: 'app' }, this.#stage, this.#ask, this.#notes, this.#bar);
   #card: AppCard | undefined;
+  #request: RequestView | undefined;
   #onFullScreen: (() => void) | undefined;
 
   constructor({ id, token, element }: { id: SlotId; token: string; element: HTMLElement }) {
@@ -45,13 +61,15 @@ export class CardView {
     this.#root.adoptedStyleSheets = [sheet];
     this.#setHeight(heights.get(token));
     // The host swipes on arrow keys, and sends the draft on some others.
-    this.#app.addEventListener('keydown', (event) => {
-      event.stopPropagation();
-      if (event.key === 'Escape' && this.fullScreen) this.#toggleFullScreen();
-    });
+    this.#app.addEventListener('keydown', (event) => event.stopPropagation());
+  }
+
+  get fullScreen(): boolean {
+    return fullScreenCard === this;
   }
 
   show(card: Card): void {
+    if (card.kind !== 'app') this.#closeApp();
     switch (card.kind) {
       case 'app':
         return this.#showApp(card.app);
@@ -79,8 +97,50 @@ export class CardView {
 
   /** The host may use the element again for something else, and a shadow root cannot be taken off. */
   dispose(): void {
+    this.#closeApp();
     this.#root.adoptedStyleSheets = [];
     this.#root.replaceChildren(h('slot'));
+  }
+
+  /** The top layer, because moving the frame would reload it and phones lack the Fullscreen API. */
+  setFullScreen(on: boolean): void {
+    if (on === this.fullScreen) return;
+    if (on) leaveFullScreen();
+    this.#request?.lower();
+    // The card's room is kept, so that the chat is where it was when the reader comes back.
+    const { style, offsetHeight } = this.#root.host as HTMLElement;
+    style.minHeight = on ? `${offsetHeight}px` : '';
+    fullScreenCard = on ? this : undefined;
+    this.#app.popover = on ? 'manual' : null;
+    if (on) this.#app.showPopover();
+    if (on) addEventListener('keydown', leaveOnEscape, true);
+    else removeEventListener('keydown', leaveOnEscape, true);
+    if (this.#card) this.#drawBar(this.#card);
+    this.#bar.querySelector<HTMLElement>('button:last-child')?.focus({ preventScroll: true });
+    this.#onFullScreen?.();
+  }
+
+  #closeApp(): void {
+    this.setFullScreen(false);
+    this.#showRequest(null);
+    this.#card = undefined;
+  }
+
+  #showRequest(ask: Ask | null): void {
+    this.#request?.remove();
+    this.#request = undefined;
+    if (!ask) return;
+    const answer = (choice: Choice): void => send({ kind: 'answer', slot: this.#slot, ask: ask.number, choice, host: hostState() });
+    this.#request = new RequestView(askPanel(ask, answer), () => this.#requestRegion());
+    this.#ask.append(this.#request.element);
+    if (ask.afterClick) this.#request.reveal();
+  }
+
+  #requestRegion(): Element | undefined {
+    // A preview is in a dialog, which is above any app in full screen.
+    if (!this.#token) return this.#root.host.closest('dialog') ?? undefined;
+    if (fullScreenCard) return this.fullScreen ? this.#app : undefined;
+    return chatElement();
   }
 
   #setHeight(height: number | undefined): void {
@@ -96,14 +156,9 @@ export class CardView {
     if (this.#stage.parentNode !== this.#app) this.#app.prepend(this.#stage);
     if (!this.#app.isConnected) this.#root.replaceChildren(this.#app);
     this.#stage.hidden = !card.staged;
-    if (!card.staged && this.fullScreen) this.#toggleFullScreen();
+    if (!card.staged) this.setFullScreen(false);
 
-    if (changed(({ ask }) => ask)) {
-      const { ask } = card;
-      const answer = (choice: Choice): void => send({ kind: 'answer', slot: this.#slot, ask: ask?.number ?? 0, choice, host: hostState() });
-      this.#ask.replaceChildren(...present([ask && askPanel(ask, answer)]));
-      if (ask?.afterClick) this.#ask.firstElementChild?.scrollIntoView({ block: 'nearest' });
-    }
+    if (changed(({ ask }) => ask)) this.#showRequest(card.ask);
     if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
       const run = (command: Command): void => this.#command(command);
       const repair = this.#token ? () => repairAt(this.#slot) : undefined;
@@ -118,8 +173,8 @@ export class CardView {
     // A preview has no token, and no bar.
     this.#bar.hidden = !this.#token;
     if (!opened && !trouble) return;
-    const fullScreen = this.fullScreen ? iconButton(SIGNS.compress, t`Leave full screen`, () => this.#toggleFullScreen())
-      : iconButton(SIGNS.expand, t`Full screen`, () => this.#toggleFullScreen());
+    const fullScreen = this.fullScreen ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
+      : iconButton(SIGNS.expand, t`Full screen`, () => this.setFullScreen(true));
     this.#bar.replaceChildren(
       ...present([
         h('span', { class: 'title' }, title),
@@ -133,15 +188,5 @@ export class CardView {
 
   #command(command: Command): void {
     send({ kind: 'command', slot: this.#slot, command });
-  }
-
-  /** The top layer, because moving the frame would reload it and phones lack the Fullscreen API. */
-  #toggleFullScreen(): void {
-    this.fullScreen = !this.fullScreen;
-    this.#app.popover = this.fullScreen ? 'manual' : null;
-    if (this.fullScreen) this.#app.showPopover();
-    if (this.#card) this.#drawBar(this.#card);
-    this.#bar.querySelector<HTMLElement>('button:last-child')?.focus();
-    this.#onFullScreen?.();
   }
 }
