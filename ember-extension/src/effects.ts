@@ -7,7 +7,7 @@ import { performHelperTask } from './host/helper';
 import { markMessage, redrawMessage } from './host/messages';
 import { storeEntry, trimJournal } from './host/open-chat';
 import { setPrompts } from './host/prompts';
-import { keepingEnd } from './host/scroll';
+import { followReply, keepingEnd } from './host/scroll';
 import { saveSettings } from './host/settings';
 import { generate, hostState, sendMessage } from './host/turns';
 import { copyText } from './host/widgets';
@@ -17,6 +17,7 @@ import { filesFor, loadFile } from './io/libraries';
 import { recordSuspects } from './io/suspects';
 import { showCard, slotOf } from './page/slots';
 import { send } from './runtime';
+import { leaveFullScreen } from './ui/card';
 import { warn } from './ui/warnings';
 
 let timer: number | undefined;
@@ -59,8 +60,12 @@ function performOne(effect: Effect): void {
     case 'prompts':
       return setPrompts(effect.prompts);
     case 'sendMessage':
+      leaveFullScreen();
+      followReply();
       return report(effect.call, sendMessage(effect.text));
     case 'generate':
+      leaveFullScreen();
+      followReply();
       return report(effect.call, generate());
     case 'fetch':
       return report(

@@ -181,15 +181,19 @@ test('a choice can be made and allowed by keyboard alone', async () => {
   await expectText(output(tavern), /"submitted":true/);
 });
 
-test('full screen keeps the app running, and Escape leaves it', async () => {
+test('full screen keeps the app running, and Escape leaves it wherever the focus is', async () => {
   await tavern.openChat([fence('html', '<input aria-label="Name"><script>0</script>')]);
   await tavern.app().getByLabel('Name').click();
   await tavern.page.keyboard.type('Mira');
   const before = await frameHeight();
-  await tavern.block().getByRole('button', { name: 'Full screen' }).click();
-  await expectHeight(900 - 44);
-  await tavern.page.keyboard.press('Escape');
-  await expectHeight(before);
+  const focusers = [() => tavern.app().getByLabel('Name').click(), () => tavern.page.evaluate(() => document.activeElement.blur()), () => undefined];
+  for (const moveFocus of focusers) {
+    await tavern.block().getByRole('button', { name: 'Full screen' }).click();
+    await expectHeight(900 - 44);
+    await moveFocus();
+    await tavern.page.keyboard.press('Escape');
+    await expectHeight(before);
+  }
   assert.equal(await tavern.app().getByLabel('Name').inputValue(), 'Mira');
   await expectFrames(tavern, 1);
 });

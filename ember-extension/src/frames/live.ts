@@ -82,7 +82,7 @@ export function finishCall({ call, ...ending }: Extract<Effect, { kind: 'resolve
 
 function hear(frame: Live, heard: FromWrapper): void {
   if (heard.kind === 'lost') return send({ kind: 'frameLost', frame: frame.id, navigated: heard.navigated });
-  if (heard.kind === 'escape') return;
+  if (heard.kind === 'escape') return frame.slot.view?.setFullScreen(false);
   if (heard.kind === 'focus') return heard.active ? undefined : giveFocusBack();
 
   const { message, active } = heard;

@@ -69,7 +69,7 @@ export interface Context {
   streamingProcessor: Stream | null;
   extensionSettings: Record<string, Record<string, JsonValue> | undefined>;
   extensionPrompts: Record<string, unknown>;
-  powerUserSettings: { personas: Record<string, string> };
+  powerUserSettings: { personas: Record<string, string>; auto_scroll_chat_to_bottom: boolean; waifuMode: boolean };
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;

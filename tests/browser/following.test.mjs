@@ -1,0 +1,47 @@
+// Where the chat stands after a choice, on a phone.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { declared } from '../support/apps.mjs';
+import { eventually, useTavern } from '../support/index.mjs';
+
+const tavern = useTavern({ context: { viewport: { width: 390, height: 760 }, hasTouch: true } });
+
+const turn = (label) => `${'A line of the story.\n\n'.repeat(20)}${declared(`root.style.height = '260px';
+root.appendChild(document.createElement('button')).append('${label}');
+root.onclick = () => ember.submit({ text: '${label}', generate: true });`)}`;
+
+const chat = () => tavern.page.locator('#chat');
+const distanceFromEnd = () => chat().evaluate((chat) => chat.scrollHeight - chat.scrollTop - chat.clientHeight);
+const expectHeight = (height) => eventually(async () => assert.equal(await tavern.block(0, 2).locator('iframe').evaluate((frame) => frame.offsetHeight), height));
+
+async function choose() {
+  await tavern.app().getByRole('button', { name: 'North' }).tap();
+  await tavern.block().getByRole('button', { name: 'Allow', exact: true }).tap();
+}
+
+test('a choice leaves full screen, and the chat follows to the new choices', async () => {
+  await tavern.openChat([turn('North')]);
+  tavern.model.reply(turn('East'));
+  await tavern.block().getByRole('button', { name: 'Full screen' }).tap();
+  await choose();
+  await expectHeight(260);
+  assert.equal(await tavern.block().locator('.app:popover-open').count(), 0);
+  await eventually(async () => assert.ok((await distanceFromEnd()) < 2));
+});
+
+test('a reader who scrolls back during the reply is left there', async () => {
+  await tavern.openChat([turn('North')]);
+  const reply = tavern.model.reply(turn('East'), { holdAt: '````ember' });
+  await choose();
+  await tavern.page.locator('[data-ember-pending]').waitFor();
+  await eventually(async () => assert.ok((await distanceFromEnd()) < 2));
+  const top = await chat().evaluate((chat) => {
+    chat.scrollTop -= 150;
+    return new Promise((resolve) => chat.addEventListener('scroll', () => resolve(chat.scrollTop), { once: true }));
+  });
+  reply.release();
+  await expectHeight(260);
+  assert.equal(await chat().evaluate((chat) => chat.scrollTop), top);
+});
