@@ -115,6 +115,9 @@ test('a short card makes room for what pops up in it, and gives the room back', 
 <div><a href="#d">Open</a><div id="d">${PANEL}</div></div>`,
     'a tooltip above and to the left': `<style>u { ${HIDDEN}; bottom: 100%; left: -90px } b:focus u { opacity: 1; visibility: visible }</style>
 <div><b tabindex="0" style="position: relative">Open<u>${PANEL}</u></b></div>`,
+    'a dialog that scrolls past a share of the window': `<style>#d:target { display: block }
+#d { display: none; position: fixed; top: 50%; transform: translateY(-50%); max-height: 90%; overflow: auto }</style>
+<div><a href="#d">Open</a><div id="d">${PANEL}</div></div>`,
     'a menu in details': `<style>u { position: absolute; top: 100% }</style>
 <details style="position: relative"><summary>Open</summary><u>${PANEL}</u></details>`,
     'a popover': `<button popovertarget="p">Open</button><div id="p" popover>${PANEL}</div>`,
@@ -129,10 +132,11 @@ test('a short card makes room for what pops up in it, and gives the room back', 
       const [card, panel] = [await edges(), await content.locator('.panel').boundingBox()];
       const margins = [panel.x - card.x, panel.y - card.y, card.y + card.height - panel.y - panel.height];
       assert.ok(Math.min(...margins) > -1 && card.height < 200, `${kind}: ${margins} in ${card.height}`);
+      if (kind.startsWith('a tooltip')) assert.ok(margins[1] > 12, 'It covers its trigger.');
     });
     if (isApp) await tavern.page.keyboard.press('Escape');
-    else if (index === 0) await content.getByText('Close').click();
-    else if (index === 1) await tavern.page.locator('#send_textarea').focus();
+    else if (kind.startsWith('a dialog')) await content.getByText('Close').click();
+    else if (kind.startsWith('a tooltip')) await tavern.page.locator('#send_textarea').focus();
     else await content.getByText('Open').click();
     await eventually(async () => assert.ok((await edges()).height < 60, kind));
   }

@@ -2,7 +2,7 @@
 
 /** Enough for any card, and a bound on the work for a page of thousands of cells. */
 const MAX_ELEMENTS = 1500;
-/** An overlay gets room for this much of what it would otherwise have to scroll. */
+/** The most room that is made for content which could scroll instead. */
 const MAX_OVERLAY_HEIGHT = 560;
 
 export interface Floater {
@@ -10,6 +10,10 @@ export interface Floater {
   pseudo: '::before' | '::after' | null;
   /** It takes its size from the block, as a dialog's backdrop does. */
   isOverlay: boolean;
+  /** What it is positioned against, which for a tooltip is its trigger. */
+  anchor: Element | null;
+  /** How high the block must be for it not to scroll, if its height is a share of the block's. */
+  roomToUnfold: number;
   /** Where it is now. For an overlay, where its content is. */
   measure: () => DOMRect;
 }
@@ -25,13 +29,18 @@ export function floatersIn(view: Element): Floater[] {
     if (floats(style) && hasContent(element) && element.checkVisibility()) {
       const isOverlay = spans(element, view);
       const measure = () => (isOverlay ? contentBox(element) : element.getBoundingClientRect());
-      found.push({ element, pseudo: null, isOverlay, measure });
+      const anchor = element instanceof HTMLElement ? element.offsetParent : null;
+      const parts = isOverlay ? [...element.children] : style.position === 'fixed' || anchor === view ? [element] : [];
+      const roomToUnfold = Math.max(0, ...parts.map(roomFor));
+      found.push({ element, pseudo: null, isOverlay, anchor, roomToUnfold, measure });
     }
     if (!(element instanceof HTMLElement)) return;
     for (const pseudo of ['::before', '::after'] as const) {
       const style = getComputedStyle(element, pseudo);
       if (/^"[^"]|attr\(/.test(style.content) && floats(style) && element.checkVisibility()) {
-        found.push({ element, pseudo, isOverlay: false, measure: () => pseudoBox(element, style) });
+        const anchor = getComputedStyle(element).position === 'static' ? (element.offsetParent ?? view) : element;
+        const measure = () => pseudoBox(anchor, style);
+        found.push({ element, pseudo, isOverlay: false, anchor, roomToUnfold: 0, measure });
       }
     }
     for (const child of element.children) visit(child);
@@ -56,6 +65,14 @@ function spans(element: Element, view: Element): boolean {
   return isLevel && (Math.abs(box.bottom - whole.bottom) <= 2 || element.clientWidth >= view.clientWidth - 2);
 }
 
+function roomFor(panel: Element): number {
+  const hidden = panel.scrollHeight - panel.clientHeight;
+  const { maxHeight } = getComputedStyle(panel);
+  if (hidden <= 1 || !/^[1-9][\d.]*%$/.test(maxHeight)) return 0;
+  const share = parseFloat(maxHeight) / 100;
+  return Math.min((panel.getBoundingClientRect().height + hidden) / share, MAX_OVERLAY_HEIGHT);
+}
+
 function contentBox(overlay: Element): DOMRect {
   const range = new Range();
   range.selectNodeContents(overlay);
@@ -69,12 +86,11 @@ function contentBox(overlay: Element): DOMRect {
 }
 
 /** No method gives the box of a pseudo-element, but its computed lengths are all in pixels. */
-function pseudoBox(owner: HTMLElement, style: CSSStyleDeclaration): DOMRect {
+function pseudoBox(anchor: Element, style: CSSStyleDeclaration): DOMRect {
   const sum = (...names: string[]): number =>
     names.reduce((total, name) => total + (parseFloat(style.getPropertyValue(name)) || 0), 0);
   const edges = (...sides: string[]): number =>
     style.boxSizing === 'border-box' ? 0 : sum(...sides.flatMap((side) => [`padding-${side}`, `border-${side}-width`]));
-  const anchor = getComputedStyle(owner).position === 'static' ? (owner.offsetParent ?? owner) : owner;
   const { x, y } = anchor.getBoundingClientRect();
   const shift = new DOMMatrix(style.transform);
   return new DOMRect(

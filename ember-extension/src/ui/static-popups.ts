@@ -53,8 +53,10 @@ export class PopUps {
       this.#host.style.removeProperty(ROOM);
     }
     for (const popUp of open) {
-      this.#growFor(popUp);
-      if (!popUp.isOverlay) this.#moveIn(popUp);
+      this.#growTo(popUp.roomToUnfold);
+      const drop = this.#dropOf(popUp);
+      this.#growFor(popUp, drop);
+      if (!popUp.isOverlay) this.#moveIn(popUp, drop);
     }
   }
 
@@ -67,22 +69,35 @@ export class PopUps {
     });
   }
 
-  #growFor({ measure, isOverlay }: Floater): void {
-    const view = this.#view.getBoundingClientRect();
-    const { top, bottom, height } = measure();
-    if (top >= view.top - 1 && bottom <= view.bottom + 1) return;
-    this.#ownHeight ??= view.height;
-    const wanted = Math.max(height + 2 * GAP, isOverlay ? 0 : bottom - view.top + GAP);
-    // One that hangs from the block's lower edge would move down with it for ever.
-    const room = Math.min(wanted, this.#ownHeight + height + 2 * GAP);
-    if (room > view.height) this.#host.style.setProperty(ROOM, `${Math.ceil(room)}px`);
+  /** How far down a tooltip goes that has no room above its trigger, to hang below it instead. */
+  #dropOf({ measure, anchor }: Floater): number {
+    const [box, trigger] = [measure(), anchor?.getBoundingClientRect()];
+    if (!trigger || box.top >= this.#view.getBoundingClientRect().top - 1 || box.bottom > trigger.top + 2) return 0;
+    return trigger.bottom + (trigger.top - box.bottom) - box.top;
   }
 
-  #moveIn({ element, pseudo, measure }: Floater): void {
+  #growFor({ measure, isOverlay }: Floater, drop: number): void {
+    const view = this.#view.getBoundingClientRect();
+    const { y, height } = measure();
+    const [top, bottom] = [y + drop, y + drop + height];
+    if (top >= view.top - 1 && bottom <= view.bottom + 1) return;
+    const wanted = Math.max(height + 2 * GAP, isOverlay ? 0 : bottom - view.top + GAP);
+    // One that hangs from the block's lower edge would move down with it for ever.
+    this.#growTo(Math.min(wanted, (this.#ownHeight ?? view.height) + height + 2 * GAP));
+  }
+
+  #growTo(room: number): void {
+    const { height } = this.#view.getBoundingClientRect();
+    if (room <= height) return;
+    this.#ownHeight ??= height;
+    this.#host.style.setProperty(ROOM, `${Math.ceil(room)}px`);
+  }
+
+  #moveIn({ element, pseudo, measure }: Floater, drop: number): void {
     const view = this.#view.getBoundingClientRect();
     const box = measure();
     const x = Math.max(view.left - box.left, Math.min(0, view.right - box.right));
-    const y = Math.max(view.top - box.top, Math.min(0, view.bottom - box.bottom));
+    const y = Math.max(view.top - box.top, Math.min(drop, view.bottom - box.bottom));
     if (Math.abs(x) < 1 && Math.abs(y) < 1) return;
     // An animation reaches a pseudo-element too, and adds to the author's own transform.
     const options = { pseudoElement: pseudo, fill: 'forwards', composite: 'add' } as const;
