@@ -19,17 +19,27 @@ const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 const hash = (file) => `sha256-${createHash('sha256').update(readFileSync(file)).digest('base64')}`;
 const release = (library) => `${library.package}@${library.version}`;
 
-/** Unpacks a release into the cache, and returns its folder. */
-function unpack(name) {
-  const folder = join(CACHE, name.replace('/', '+'));
-  if (!existsSync(join(folder, 'done'))) {
-    mkdirSync(folder, { recursive: true });
-    const options = { cwd: folder, encoding: 'utf8', shell: process.platform === 'win32' };
-    const archive = execFileSync('npm', ['pack', '--loglevel=error', '--prefer-offline', name], options).trim();
-    execFileSync('tar', ['-xzf', archive], options);
-    writeFileSync(join(folder, 'done'), '');
+const cached = (name) => join(CACHE, name.replace('/', '+'));
+
+/** Unpacks the releases that the cache lacks. One npm fetches them all, since it is slow to start. */
+function download(names) {
+  const missing = [...new Set(names)].filter((name) => !existsSync(join(cached(name), 'done')));
+  if (missing.length === 0) return;
+  mkdirSync(CACHE, { recursive: true });
+  const options = { cwd: CACHE, encoding: 'utf8', shell: process.platform === 'win32', maxBuffer: Infinity };
+  const packed = execFileSync('npm', ['pack', '--json', '--loglevel=error', '--prefer-offline', ...missing], options);
+  for (const { id, filename } of Object.values(JSON.parse(packed))) {
+    mkdirSync(cached(id), { recursive: true });
+    execFileSync('tar', ['-xzf', `../${filename}`], { cwd: cached(id) });
+    rmSync(join(CACHE, filename));
+    writeFileSync(join(cached(id), 'done'), '');
   }
-  return join(folder, 'package');
+}
+
+/** The folder of a release's files. */
+function unpack(name) {
+  download([name]);
+  return join(cached(name), 'package');
 }
 
 /** A library's files: those it lists and, for CommonJS, all that they require. */
@@ -89,6 +99,7 @@ try {
   const catalog = readJson(CATALOG).map((library) => ({ ...library, ...filesByAlias[library.alias] }));
   // The rest are served by SillyTavern.
   const libraries = catalog.filter(({ files }) => !files[0].startsWith('/'));
+  download(libraries.map(release).filter((name) => !existsSync(join(OUTPUT, name))));
   if (process.argv.includes('--pin')) pin(libraries);
   const pins = readJson(PINS);
   for (const library of libraries) copy(library, pins[release(library)]);
