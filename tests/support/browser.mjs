@@ -9,6 +9,14 @@ export const LAN_HOST = 'tavern.lan';
 
 const LOOPBACK_NAMES = [LAN_HOST, ...['com', 'net', 'org'].flatMap((top) => [`example.${top}`, `*.example.${top}`])];
 
+/** What Playwright turns off. Chromium reads only the last such flag, so ours must repeat it. */
+const PLAYWRIGHT_FEATURES = `AimEnabled AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+  BlockOriginHeaderModificationOnRedirect DestroyProfileOnBrowserClose DialMediaRouteProvider GlobalMediaControls
+  HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding
+  ThirdPartyStoragePartitioning Translate`.split(/\s+/);
+/** The address bar loads two pages of its own for each window, which is a fifth of the work of starting a test file. */
+const DISABLED_FEATURES = [...PLAYWRIGHT_FEATURES, 'WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'];
+
 export const isFirefox = process.env.EMBER_BROWSER === 'firefox';
 
 const engine = isFirefox ? firefox : chromium;
@@ -30,7 +38,7 @@ function launchOptions(args = []) {
   return {
     executablePath: ensureBrowser('chromium'),
     headless,
-    args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', ...args],
+    args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', `--disable-features=${DISABLED_FEATURES}`, ...args],
   };
 }
 
