@@ -49,7 +49,7 @@ setInterval(() => {
   const windows = [page, ...Array.from({ length: page.length }, (_, index) => page[index])];
   for (const target of windows.flatMap((each) => (each !== page && each.length ? [each, each[0]] : [each]))) {
     const call = { kind: 'call', id: 1, gesture: 99, text: JSON.stringify({ kind: 'submit', args: { text: 'Forged' } }) };
-    for (const greeting of ['ports', call, { kind: 'app', active: true, message: call }, { document: '<p>Replaced', title: '', maxMessage: 999 }]) {
+    for (const greeting of ['ports', call, { kind: 'app', active: true, message: call }, { document: '<p>Replaced', title: '', maxMessage: 999, dialogs: true }]) {
       const [one, two] = [new MessageChannel(), new MessageChannel()];
       target.postMessage(greeting, '*', [one.port2, two.port2]);
       one.port1.postMessage(call);

@@ -86,6 +86,28 @@ test('a frame hidden from the loader by SVG or noscript is still no frame', asyn
   await shows('0');
 });
 
+test('jQuery runs nothing that it has fetched, and still reads data', async () => {
+  const page = tavern.web.route('/page', { type: 'text/html', body: '<p>Outside</p><script>console.log("outside code ran")</script>' });
+  const script = tavern.web.route('/code', { type: 'text/javascript', body: 'console.log("outside code ran")' });
+  const ways = {
+    [`$('body').load(page)`]: /would run the outside page .*\/page/,
+    [`$.getScript(script)`]: /outside script .*\/code/,
+    [`$.ajax({ url: script, dataType: 'script', crossDomain: false })`]: /outside script .*\/code/,
+    [`$.get(script)`]: /outside script .*\/code/,
+  };
+  for (const [way, words] of Object.entries(ways)) {
+    await open('js', `const [page, script] = ${JSON.stringify([page, script])};
+root.innerHTML = '<output></output>';
+$('output').text(await $.get(script, undefined, undefined, 'text'));
+await fetch(page);
+${way};`);
+    await tavern.allow();
+    await expectText(tavern.block().getByRole('status'), words);
+    await shows('console.log("outside code ran")');
+  }
+  assert.ok(!tavern.logs.includes('outside code ran'));
+});
+
 test("each kind of failure names its cause and the author's line", async () => {
   const failures = [
     ['js', 'root.append(1);\r\nmissing();', /^Line 2: ReferenceError: missing/],

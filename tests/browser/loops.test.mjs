@@ -3,6 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
+import { isFirefox } from '../support/browser.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern({ browserArgs: ['--disable-site-isolation-trials'] });
@@ -36,8 +37,35 @@ root.textContent = 'done';`)]);
   await expectText(tavern.app().locator('body'), 'done');
 });
 
-test('a long job that was stopped finishes without the guard', async () => {
-  await tavern.openChat([fence('js', `for (const end = Date.now() + 2600; Date.now() < end; );\nroot.textContent = 'done';`)]);
+test('a job that a computer finishes is not stopped on a slow phone', { skip: isFirefox && 'Only Chromium can slow its processor.' }, async () => {
+  // The job is sized at full speed to take most of a second.
+  await tavern.openChat([fence('js', `function smooth(passes) {
+  let map = Array.from({ length: 200 }, (_, y) => Array.from({ length: 200 }, (_, x) => (x * y) % 7));
+  for (let pass = 0; pass < passes; pass++) {
+    const next = [];
+    for (const [y, row] of map.entries()) next.push(row.map((cell, x) => (cell + (map[y + 1]?.[x] ?? 0) + (row[x + 1] ?? 0)) % 7));
+    map = next;
+  }
+}
+let passes = 0;
+for (const end = Date.now() + 800; Date.now() < end; passes += 10) smooth(10);
+root.innerHTML = '<button>Generate</button>';
+root.firstChild.onclick = () => setTimeout(() => { smooth(passes); root.textContent = 'done'; });`)]);
+  const generate = tavern.app().getByRole('button');
+  await generate.waitFor();
+  const processor = await tavern.context.newCDPSession(tavern.page);
+  await processor.send('Emulation.setCPUThrottlingRate', { rate: 6 });
+  try {
+    await generate.click();
+    await expectText(tavern.app().locator('body'), 'done');
+  } finally {
+    await processor.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+  }
+});
+
+test('a job that was stopped finishes without the guard', async () => {
+  // No job is too long for the guard on every machine, so this one lasts while its own text is guarded.
+  await tavern.openChat([fence('js', `const job = () => { while (String(job).includes('__ember' + 'Loop')); };\njob();\nroot.textContent = 'done';`)]);
   await tavern.block().getByRole('button', { name: 'Run without the loop guard' }).click();
   await expectText(tavern.app().locator('body'), 'done');
 });

@@ -70,24 +70,21 @@ test('alerts show as text, below the content, even if the app then redraws itsel
   assert.equal(await notice().count(), 0);
 });
 
-test('confirm and prompt give only answers that the reader gave, once', async () => {
-  await open(`<button onclick="const name = prompt('Name?', 'Rex'); if (name && confirm('Adopt ' + name + '?')) note('adopted ' + name)">Adopt</button>
-    <button onclick="note(confirm('Sell?'))">Sell</button>`);
-  await press('Sell');
-  await press('Cancel');
-  await press('Sell');
-  await expectNotes('false;false;');
-  await press('OK');
-  await expectNotes('false;false;true;');
-  await press('Sell');
-  await expectNotes('false;false;true;false;');
-
-  await press('Adopt');
-  await notice().getByRole('textbox').fill('Moss');
-  await notice().getByRole('textbox').press('Enter');
-  await expectText(notice().locator('span'), 'Adopt Moss?');
-  await press('OK');
-  await expectNotes(/false;adopted Moss;$/);
+test('Escape reaches the page unless the app has a use for it', async () => {
+  await tavern.page.evaluate(() => {
+    const { set } = Object.getOwnPropertyDescriptor(MessagePort.prototype, 'onmessage');
+    const logging = (listener) => (event) => (event.data?.kind === 'escape' && console.log('escape'), listener(event));
+    Object.defineProperty(MessagePort.prototype, 'onmessage', { set(listener) { set.call(this, logging(listener)); } });
+  });
+  await open(`<button onkeydown="return false">Own</button><button popovertarget="tip">Tip</button><p id="tip" popover>A tip</p>
+    <button onclick="box.showModal()">Box</button><dialog id="box"><button>Inside</button></dialog>
+    <button>Plain</button><button onclick="console.log('done')">Done</button>`);
+  for (const name of ['Own', 'Tip', 'Box', 'Plain']) {
+    await press(name);
+    await tavern.page.keyboard.press('Escape');
+  }
+  await press('Done');
+  await eventually(() => assert.deepEqual(tavern.logs.filter((line) => /^(escape|done)$/.test(line)).sort(), ['done', 'escape']));
 });
 
 test('localStorage is shared by the apps of one chat, survives a reload, and stays out of other chats', async () => {
@@ -203,6 +200,37 @@ test('a plain Ember 3 button sends its text', async () => {
   await tavern.allow();
   await expectText(tavern.message(2), 'The story goes on.');
   assert.equal((await tavern.messages())[1].mes, 'Go south');
+});
+
+test('a scriptless button with another job sends nothing, and the choices beside it do', async () => {
+  const styles = `.panel, .secret, .tip, .items { display: none }
+    #bag:focus ~ #bag-panel, .spoiler:focus .secret, .menu:focus-within .items { display: block }
+    @media screen { .book:has(.turn:focus) { & .page { visibility: hidden } } }
+    .fold { max-height: 2em; overflow: hidden } .fold:focus-within { max-height: 9em }
+    button:focus { outline: 1px solid; transform: scale(1.1) } button:focus::after { content: '!' }
+    .choice:hover .tip, .choice:focus .tip { display: block }
+    .choices:focus-within button:not(:focus) { opacity: 0.5 } .choices:focus-within h4 { color: gold }`;
+  await tavern.openChat(fence('html', `<style>${styles}</style>
+<div><button type="button" class="tab">Stats</button><button type="button" class="tab" id="bag">Bag</button><p class="panel" id="bag-panel">A rope</p></div>
+<button class="spoiler">Peek<span class="secret">A ghost</span></button>
+<div class="book"><button class="turn">Turn</button><p class="page">Page one</p></div>
+<div class="fold"><button>Unfold</button><p>More</p></div>
+<button role="tab">Role</button><button aria-expanded="false">Expand</button><a href="#end"><button>Jump</button></a>
+<form method="dialog"><button>Dismiss</button></form>
+<div class="choices"><h4>Which way?</h4><button class="choice" type="button">North<span class="tip">Cold</span></button><button>South</button></div>
+<div class="menu"><button>Menu</button><div class="items"><button>Rest</button></div></div>`));
+  // Only a choice has its click cancelled by the time that it reaches the document.
+  const frame = await tavern.appFrame();
+  await frame.evaluate(() => {
+    globalThis.choices = [];
+    document.addEventListener('click', ({ defaultPrevented, target }) => defaultPrevented && globalThis.choices.push(target.closest('button').firstChild.data));
+  });
+  const click = (label) => tavern.app().locator('button', { hasText: label }).click();
+  for (const label of ['Stats', 'Peek', 'Turn', 'Unfold', 'Role', 'Expand', 'Jump', 'Dismiss', 'Bag']) await click(label);
+  assert.ok(await tavern.app().getByText('A rope').isVisible());
+  assert.equal(await tavern.block().getByRole('button', { name: 'Allow', exact: true }).count(), 0);
+  await frame.evaluate(() => [...document.querySelectorAll('.choices button, .menu button')].forEach((button) => button.click()));
+  assert.deepEqual(await frame.evaluate(() => globalThis.choices), ['North', 'South', 'Rest']);
 });
 
 test('a touch drag on an app scrolls the chat, even if its page turns scrolling off', async () => {

@@ -3,7 +3,8 @@
 import guest from 'ember:guest';
 import wrapper from 'ember:wrapper';
 
-import type { Boot } from './envelope';
+import { t } from '../host/widgets';
+import type { Boot, Words } from './envelope';
 
 // The app's frame inherits this policy. Nothing in it reaches the network, and `frame-src`,
 // which falls back to `'none'`, is what keeps the app from navigating its own frame.
@@ -30,7 +31,14 @@ export const WRAPPER_DOCUMENT =
   `<body><script>${wrapper}</script>`;
 
 /** All of ours is on the first line, so that an error's line is the author's. */
-export function appDocument({ page, ...rest }: Boot): string {
-  const boot = JSON.stringify({ ...rest, page: { ...page, html: '' } });
+export function appDocument({ page, ...rest }: Omit<Boot, 'words'>): string {
+  const words: Words = {
+    appAsks: t`An app in this chat asks:`,
+    keepAsking: t`Ember: an app in this chat keeps asking questions. Let it go on?`,
+    restartAndAnswer: t`Restart and answer`,
+    ok: t`OK`,
+    close: t`Close`,
+  };
+  const boot = JSON.stringify({ ...rest, words, page: { ...page, html: '' } });
   return `${HEAD}<script data-boot='${boot.replaceAll('&', '&amp;').replaceAll("'", '&#39;')}'>${guest}</script>${page.html}`;
 }

@@ -22,9 +22,15 @@ export interface Font {
   file: Blob;
 }
 
+/** What Ember itself says inside a frame, in the reader's language. */
+export type Words = Record<'appAsks' | 'keepAsking' | 'restartAndAnswer' | 'ok' | 'close', string>;
+
 /** Known inside the frame before the author's code runs. */
 export interface Boot extends Start {
   theme: Theme;
+  words: Words;
+  /** A press of the user's has started the app again, so it may ask questions as it starts. */
+  startedByUser: boolean;
   /** The contents of the page's library files: text, or base64 for binary ones. */
   files: Record<string, string>;
 }
@@ -60,7 +66,14 @@ export type FromWrapper =
   /** The keyboard focus moved into the frame, with or without input there. */
   | { kind: 'focus'; active: boolean }
   | Escape
-  | { kind: 'lost'; navigated: boolean };
+  /** The app's document is gone. If `active`, the user had just acted in it. */
+  | { kind: 'lost'; navigated: boolean; active: boolean };
+
+/** A port straight from the app, for the list of `FromApp` messages that it sends as it goes away. */
+export interface LeavePort {
+  kind: 'leavePort';
+  port: MessagePort;
+}
 
 export type ToWrapper = { kind: 'app'; message: ToApp } | { kind: 'focus' };
 
@@ -69,4 +82,11 @@ export interface Launch {
   document: string;
   title: string;
   maxMessage: number;
+  /** The app calls `confirm` or `prompt`. */
+  dialogs: boolean;
+}
+
+/** The `sandbox` attribute of both frames. */
+export function sandboxFlags(dialogs: boolean): string {
+  return dialogs ? 'allow-scripts allow-modals' : 'allow-scripts';
 }

@@ -33,8 +33,8 @@ export async function checkIsolation(): Promise<void> {
   try {
     const open = await new Promise<string>((resolve, reject) => {
       timer = setTimeout(() => reject(new Error(t`A sandboxed frame did not start. Something in this browser blocks it.`)), PATIENCE_MS);
-      probe = new Sandbox({ document: PROBE, title: 'Ember', maxMessage: 100 }, (heard) => {
-        if (heard.kind === 'app' && heard.message.kind === 'notice') resolve(heard.message.text);
+      probe = new Sandbox({ document: PROBE, title: 'Ember', maxMessage: 100, dialogs: false }, (received) => {
+        if (received.kind === 'app' && received.message.kind === 'notice') resolve(received.message.text);
       });
       probe.element.hidden = true;
       document.body.append(probe.element);

@@ -30,6 +30,8 @@ interface OpenCall {
 
 const frames = new Map<FrameId, Live>();
 const calls = new Map<CallId, OpenCall>();
+/** The slots whose app has reloaded itself on a press. */
+const reloadedByUser = new WeakSet<Slot>();
 let lastCall = 0;
 
 export function watchFrames(): void {
@@ -41,7 +43,8 @@ export function mountFrame({ frame: id, start, maxMessage, ...effect }: Extract<
   const slot = slotOf(effect.slot);
   if (!slot?.view) return;
   const theme = themeAt(slot.element, slot.view.fullScreen);
-  const launch = { document: appDocument({ ...start, theme, files }), title: slot.view.title ?? t`App`, maxMessage };
+  const document = appDocument({ ...start, theme, files, startedByUser: reloadedByUser.delete(slot) });
+  const launch = { document, title: slot.view.title ?? t`App`, maxMessage, dialogs: start.page.dialogs };
   const frame: Live = { id, slot, theme: JSON.stringify(theme), sandbox: new Sandbox(launch, (message) => hear(frame, message)) };
   frames.set(id, frame);
   slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, updateThemes);
@@ -81,6 +84,7 @@ export function finishCall({ call, ...ending }: Extract<Effect, { kind: 'resolve
 }
 
 function hear(frame: Live, heard: FromWrapper): void {
+  if (heard.kind === 'lost' && heard.active) reloadedByUser.add(frame.slot);
   if (heard.kind === 'lost') return send({ kind: 'frameLost', frame: frame.id, navigated: heard.navigated });
   if (heard.kind === 'escape') return frame.slot.view?.setFullScreen(false);
   if (heard.kind === 'focus') return heard.active ? undefined : giveFocusBack();

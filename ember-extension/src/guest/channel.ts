@@ -26,13 +26,16 @@ script.remove();
 const { parse, stringify } = JSON;
 const outgoing = new MessageChannel();
 const incoming = new MessageChannel();
-const post: (message: FromApp | Escape) => void = outgoing.port1.postMessage.bind(outgoing.port1);
-parent.postMessage('ports', '*', [outgoing.port2, incoming.port2]);
+const leaving = new MessageChannel();
+const postToWrapper: (message: FromApp | Escape) => void = outgoing.port1.postMessage.bind(outgoing.port1);
+const postToPage: (messages: FromApp[]) => void = leaving.port1.postMessage.bind(leaving.port1);
+parent.postMessage('ports', '*', [outgoing.port2, incoming.port2, leaving.port2]);
 
 const waiting = new Map<number, { resolve(reply: Reply): void; reject(error: unknown): void }>();
 const listeners: ((message: ToApp) => void)[] = [];
 let calls = 0;
 let gesture = 0;
+let lastMessages: FromApp[] | undefined;
 
 incoming.port1.onmessage = ({ data }: MessageEvent<ToApp>) => {
   for (const listener of listeners) listener(data);
@@ -84,8 +87,23 @@ export function notify(notice: Notice): void {
   post({ kind: 'notice', gesture, text: encode(notice) });
 }
 
+/** Keeps back what is sent from now on, until `sendLastMessages`. */
+export function collectLastMessages(): void {
+  lastMessages ??= [];
+}
+
+/**
+ * Sends them in one piece, and straight to the page. The wrapper of a removed frame relays
+ * nothing more, and a page that is closing has time for very few tasks.
+ */
+export function sendLastMessages(): void {
+  const messages = lastMessages;
+  lastMessages = undefined;
+  if (messages?.length) postToPage(messages);
+}
+
 export function reportEscape(): void {
-  post({ kind: 'escape' });
+  postToWrapper({ kind: 'escape' });
 }
 
 /** Whether the app is waiting for any answer. */
@@ -96,6 +114,11 @@ export function isWaiting(): boolean {
 export function countGesture(): void {
   gesture += 1;
   notify({ kind: 'touched' });
+}
+
+function post(message: FromApp): void {
+  if (lastMessages) lastMessages.push(message);
+  else postToWrapper(message);
 }
 
 /** Half an emoji, as `slice` leaves it, is not text that the host can read. */

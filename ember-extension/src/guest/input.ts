@@ -1,41 +1,49 @@
 // Counts the user's clicks and key presses, and keeps the app from taking the keyboard.
 
 import { countGesture } from './channel';
+import { listenFirst } from './guards/listeners';
+import { getterOf } from './guards/primitives';
 
 /** A tap on a button does not focus the frame in every browser. */
 const JUST_PRESSED_MS = 500;
 
+const keyOf = getterOf(KeyboardEvent.prototype, 'key');
+const isRepeat = getterOf(KeyboardEvent.prototype, 'repeat');
+const gestureListeners: (() => void)[] = [];
 let lastPress = -Infinity;
+
+/** Calls `listener` at each real click, tap or key press in the app, before the app hears of it. */
+export function onGesture(listener: () => void): void {
+  gestureListeners.push(listener);
+}
 
 export function installInput(): void {
   // These are the events that activate a frame. A touch that turns into a scroll has none.
-  const listen = (): void => {
-    addEventListener('pointerdown', onPointer, true);
-    addEventListener('pointerup', onPointer, true);
-    addEventListener('keydown', onKey, true);
-  };
-  listen();
-  // `document.open()` drops every listener, and shows as a change of the root element.
-  new MutationObserver(listen).observe(document, { childList: true });
+  listenFirst('pointerdown', onPointer);
+  listenFirst('pointerup', onPointer);
+  listenFirst('keydown', onKey);
+  guardFocus();
+}
 
+function guardFocus(): void {
   const hasFocus = document.hasFocus.bind(document);
   const mayFocus = (): boolean => hasFocus() || performance.now() - lastPress < JUST_PRESSED_MS;
-  const takers: [object, string][] = [
+  const focusMethods: [object, string][] = [
     [HTMLElement.prototype, 'focus'],
     [SVGElement.prototype, 'focus'],
     [HTMLInputElement.prototype, 'select'],
     [HTMLTextAreaElement.prototype, 'select'],
     [window, 'focus'],
   ];
-  for (const [owner, name] of takers) {
-    const take = Reflect.get(owner, name) as (...args: unknown[]) => void;
+  for (const [owner, name] of focusMethods) {
+    const original = Reflect.get(owner, name) as (...args: unknown[]) => void;
     Reflect.set(owner, name, function (this: unknown, ...args: unknown[]) {
-      if (mayFocus()) take.apply(this, args);
+      if (mayFocus()) original.apply(this, args);
     });
   }
 
   // These have other work to do as well, so they run while nothing can take the focus.
-  const movers: [object, string][] = [
+  const methodsThatAlsoFocus: [object, string][] = [
     [HTMLElement.prototype, 'click'],
     [HTMLElement.prototype, 'showPopover'],
     [HTMLDialogElement.prototype, 'show'],
@@ -44,15 +52,15 @@ export function installInput(): void {
     [HTMLFormElement.prototype, 'reportValidity'],
     [HTMLInputElement.prototype, 'reportValidity'],
   ];
-  for (const [owner, name] of movers) {
-    const move = Reflect.get(owner, name) as (...args: unknown[]) => unknown;
+  for (const [owner, name] of methodsThatAlsoFocus) {
+    const original = Reflect.get(owner, name) as (...args: unknown[]) => unknown;
     Reflect.set(owner, name, function (this: HTMLElement, ...args: unknown[]) {
-      const stilled = mayFocus() ? [] : [document.documentElement, this].filter(({ inert }) => !inert);
-      for (const element of stilled) element.inert = true;
+      const madeInert = mayFocus() ? [] : [document.documentElement, this].filter(({ inert }) => !inert);
+      for (const element of madeInert) element.inert = true;
       try {
-        return move.apply(this, args);
+        return original.apply(this, args);
       } finally {
-        for (const element of stilled) element.inert = false;
+        for (const element of madeInert) element.inert = false;
       }
     });
   }
@@ -62,9 +70,15 @@ function onPointer(event: PointerEvent): void {
   const activating = event.pointerType === 'mouse' ? 'pointerdown' : 'pointerup';
   if (!event.isTrusted) return;
   lastPress = performance.now();
-  if (event.type === activating) countGesture();
+  if (event.type === activating) noteGesture();
 }
 
 function onKey(event: KeyboardEvent): void {
-  if (event.isTrusted && !event.repeat) countGesture();
+  // Escape is how a reader gets away from something, and browsers do not count it either.
+  if (event.isTrusted && !isRepeat(event) && keyOf(event) !== 'Escape') noteGesture();
+}
+
+function noteGesture(): void {
+  countGesture();
+  for (let index = 0; index < gestureListeners.length; index++) (gestureListeners[index] as () => void)();
 }

@@ -3,7 +3,8 @@
 // It exists for two things that only a parent frame can do: its policy keeps the app from
 // navigating away, and its user activation shows input in this one app and nowhere else.
 
-import type { Escape, FromApp, FromWrapper, Launch, ToWrapper } from '../frames/envelope';
+import { sandboxFlags, type Escape, type FromWrapper, type Launch, type LeavePort, type ToWrapper } from '../frames/envelope';
+import { wellFormed } from '../frames/well-formed';
 
 /** Activation lasts for seconds, in which the user may have gone back to typing. */
 const JUST_PRESSED_MS = 1000;
@@ -11,25 +12,29 @@ const JUST_PRESSED_MS = 1000;
 addEventListener('message', function launch({ source, data, ports: [page] }: MessageEvent<Launch>) {
   if (source !== parent || !page) return;
   removeEventListener('message', launch);
-  run(data, page);
+  startApp(data, page);
 });
 
-function run({ document: html, title, maxMessage }: Launch, page: MessagePort): void {
+function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: MessagePort): void {
   const report = (message: FromWrapper): void => {
     page.postMessage(message);
   };
   const app = document.createElement('iframe');
-  app.setAttribute('sandbox', 'allow-scripts');
+  app.setAttribute('sandbox', sandboxFlags(dialogs));
   app.allow = 'autoplay *';
   app.title = title;
   app.srcdoc = html;
 
-  addEventListener('message', function connect({ source, ports: [fromApp, toApp] }: MessageEvent) {
+  addEventListener('message', function connect({ source, ports: [fromApp, toApp, leavePort] }: MessageEvent) {
     if (source !== app.contentWindow || !fromApp || !toApp) return;
     removeEventListener('message', connect);
+    if (leavePort) page.postMessage({ kind: 'leavePort', port: leavePort } satisfies LeavePort, [leavePort]);
+    // New flags hold from the next document on, which must ask nothing before it is replaced.
+    app.setAttribute('sandbox', sandboxFlags(false));
     // A second greeting is a second document: the app has reloaded or replaced itself.
     addEventListener('message', (event) => {
-      if (event.source === app.contentWindow && event.data === 'ports') report({ kind: 'lost', navigated: false });
+      if (event.source !== app.contentWindow || event.data !== 'ports') return;
+      report({ kind: 'lost', navigated: false, active: navigator.userActivation.isActive });
     });
     let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
@@ -46,19 +51,7 @@ function run({ document: html, title, maxMessage }: Launch, page: MessagePort): 
     };
   });
   document.addEventListener('securitypolicyviolation', () => {
-    report({ kind: 'lost', navigated: true });
+    report({ kind: 'lost', navigated: true, active: false });
   });
   document.body.append(app);
-}
-
-/** Rebuilds the envelope, so that the page gets the expected types and nothing besides. */
-function wellFormed(data: unknown, maxMessage: number): FromApp | undefined {
-  const { kind, id, gesture, text, body } = Object(data) as Record<string, unknown>;
-  if (kind === 'cancel' && typeof id === 'number') return { kind, id };
-  if (typeof gesture !== 'number' || typeof text !== 'string') return undefined;
-  // One unit too many is kept, so that the host can tell the author what was wrong.
-  const content = { gesture: gesture >>> 0, text: text.slice(0, maxMessage + 1) };
-  if (kind === 'notice') return { kind, ...content };
-  if (kind !== 'call' || typeof id !== 'number') return undefined;
-  return { kind, id, body: body instanceof Blob ? body : undefined, ...content };
 }

@@ -20,7 +20,7 @@ const isLinkAddress = (element: Element, name: string): boolean => exec(HREF, na
 export function guardElements(): void {
   guardCreation();
   guardLinks();
-  removeStrays();
+  removeLateFrames();
 }
 
 function guardCreation(): void {
@@ -80,7 +80,7 @@ function guardLinks(): void {
  * Removes a frame that got in some other way, and an `xml-stylesheet` instruction, which could
  * replace the document. Both load in a later task, so an observer is early enough.
  */
-function removeStrays(): void {
+function removeLateFrames(): void {
   const frameCount = getterOf(window, 'length');
   const query = uncurry(Document.prototype.querySelectorAll as (this: Document, selector: string) => NodeListOf<Element>);
   const childrenOf = getterOf(Node.prototype, 'childNodes');

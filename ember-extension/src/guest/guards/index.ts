@@ -5,6 +5,7 @@
 
 import { guardElements } from './elements';
 import { guardParsing } from './parsing';
+import { guardPrinting } from './print';
 import { addPolicy, enforceTrustedTypes } from './trusted-types';
 import { guardWrite } from './write';
 
@@ -14,6 +15,7 @@ export function installGuards(): void {
   for (const name of Object.getOwnPropertyNames(window)) {
     if (/^(webkit|moz)?RTC/.test(name)) Reflect.deleteProperty(window, name);
   }
+  guardPrinting();
   guardParsing(enforceTrustedTypes());
   guardWrite();
   guardElements();

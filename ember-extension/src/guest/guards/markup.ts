@@ -22,7 +22,7 @@ function standIn(name: string): string {
   return name === 'object' || name === 'fencedframe' || name === 'portal' ? 'span' : 'meta';
 }
 
-export function defuse(markup: string): string {
+export function withoutFramesAndLinks(markup: string): string {
   let result = '';
   let copied = 0;
   TAG.lastIndex = 0;

@@ -1,6 +1,6 @@
 // Guards every call that turns text into elements.
 
-import { FRAME_NAMES, defuse } from './markup';
+import { FRAME_NAMES, withoutFramesAndLinks } from './markup';
 import { HTML_NAMESPACE, getterOf, lengthOf, localName, lowerCase, namespaceOf, remove, replaceAccessor, replaceMethod, text, uncurry } from './primitives';
 
 type Query<This> = (this: This, selector: string) => NodeListOf<Element>;
@@ -8,9 +8,9 @@ type Query<This> = (this: This, selector: string) => NodeListOf<Element>;
 const inDocument = uncurry(Document.prototype.querySelectorAll as Query<Document>);
 const inFragment = uncurry(DocumentFragment.prototype.querySelectorAll as Query<DocumentFragment>);
 const contentOf = getterOf(HTMLTemplateElement.prototype, 'content');
-const SUSPECTS = `${FRAME_NAMES.join()},link,template`;
+const FRAMES_AND_LINKS = `${FRAME_NAMES.join()},link,template`;
 
-const clean = (markup: unknown): string => defuse(text(markup));
+const clean = (markup: unknown): string => withoutFramesAndLinks(text(markup));
 
 export function guardParsing(trust: (markup: string) => unknown): void {
   for (const owner of [Element.prototype, ShadowRoot.prototype]) {
@@ -41,7 +41,7 @@ export function guardParsing(trust: (markup: string) => unknown): void {
     const kind = text(type);
     if (kind === 'text/html') return parse(self, clean(markup), kind);
     const parsed = parse(self, trust(text(markup)), kind) as Document;
-    removeSuspects(inDocument(parsed, SUSPECTS));
+    removeFramesAndLinks(inDocument(parsed, FRAMES_AND_LINKS));
     return parsed;
   });
 
@@ -49,11 +49,11 @@ export function guardParsing(trust: (markup: string) => unknown): void {
   Reflect.deleteProperty(window, 'XSLTProcessor');
 }
 
-function removeSuspects(found: NodeListOf<Element>): void {
+function removeFramesAndLinks(found: NodeListOf<Element>): void {
   for (let index = 0; index < lengthOf(found); index++) {
     const element = found[index] as Element;
     if (namespaceOf(element) !== HTML_NAMESPACE) continue;
-    if (localName(element) === 'template') removeSuspects(inFragment(contentOf(element as HTMLTemplateElement), SUSPECTS));
+    if (localName(element) === 'template') removeFramesAndLinks(inFragment(contentOf(element as HTMLTemplateElement), FRAMES_AND_LINKS));
     else remove(element);
   }
 }

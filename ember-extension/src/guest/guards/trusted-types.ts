@@ -4,7 +4,7 @@
 // later browser adds, and one that no replacement can reach: assigning a `javascript:` address
 // to `location`. Where the sandbox lets that run, its result is a document with fresh globals.
 
-import { defuse } from './markup';
+import { withoutFramesAndLinks } from './markup';
 import { uncurry } from './primitives';
 
 type Rule = (input: string, ...details: unknown[]) => string | null;
@@ -22,7 +22,7 @@ export function enforceTrustedTypes(): (markup: string) => unknown {
 
   const own = factory.createPolicy('ember', { createHTML: same });
   factory.createPolicy('default', {
-    createHTML: defuse,
+    createHTML: withoutFramesAndLinks,
     createScript: (input, _type, sink) => (sink === 'Location href' ? null : input),
     createScriptURL: same,
   });

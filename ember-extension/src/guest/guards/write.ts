@@ -1,11 +1,12 @@
 // Guards `document.write`.
 //
-// Its text joins other text in the parser, so defusing each piece is not enough. A tag's name
+// Its text joins other text in the parser, so cleaning each piece is not enough. A tag's name
 // may be split over two calls. And while the app's own markup is being parsed, writing `<!--`
 // changes what the rest of that markup means: a frame quoted in a later script comes to life.
 // So that parser is never written to. The text is parsed by itself, and put after the script.
 
-import { defuse } from './markup';
+import { restoreListeners } from './listeners';
+import { withoutFramesAndLinks } from './markup';
 import { exec, getterOf, replaceMethod, slice, text, uncurry } from './primitives';
 
 const readyState = getterOf(Document.prototype, 'readyState');
@@ -32,12 +33,19 @@ export function guardWrite(): void {
     markup = (heldFor(held, target) ?? '') + markup;
     const cut = exec(UNFINISHED_NAME, markup)?.index ?? markup.length;
     hold(held, target, slice(markup, cut));
-    nativeWrite(target, defuse(slice(markup, 0, cut)));
+    // A write may open the document anew, which an empty one does before any script can run.
+    nativeWrite(target, '');
+    restoreListeners();
+    nativeWrite(target, withoutFramesAndLinks(slice(markup, 0, cut)));
   };
 
   replaceMethod(Document.prototype, 'write', (_, self, ...pieces: unknown[]) => write(self, pieces, ''));
   replaceMethod(Document.prototype, 'writeln', (_, self, ...pieces: unknown[]) => write(self, pieces, '\n'));
-  replaceMethod(Document.prototype, 'open', (open, self) => (isInFirstParse(self) ? self : open(self)));
+  replaceMethod(Document.prototype, 'open', (open, self) => {
+    if (!isInFirstParse(self)) open(self);
+    restoreListeners();
+    return self;
+  });
 }
 
 // What follows inserts through guarded methods, and needs no care of its own.

@@ -1,12 +1,12 @@
 // Toasts, as text in the app's own frame, where they cannot pass for the host's.
 
-import { sayBriefly } from '../page/notice';
+import { showBriefMessage } from '../page/notice';
 
 const SHOWN_MS = 6000;
 
 export function toast(message?: unknown, title?: unknown): void {
   const parts = [title, message].filter((part) => part !== undefined && part !== null && part !== '');
-  if (parts.length > 0) sayBriefly(parts.map(String).join(': '), SHOWN_MS);
+  if (parts.length > 0) showBriefMessage(parts.map(String).join(': '), SHOWN_MS);
 }
 
 export const toastr = { info: toast, success: toast, warning: toast, error: toast };

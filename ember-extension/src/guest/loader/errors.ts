@@ -1,6 +1,7 @@
 // Reports uncaught errors with the line of the author's source.
 
 import { notify } from '../channel';
+import { listenFirst } from '../guards/listeners';
 
 /** The name that the author's scripts have in stack traces. */
 export const APP_URL = 'ember-app';
@@ -8,10 +9,10 @@ export const APP_URL = 'ember-app';
 const AUTHORS_FRAME = /(?:ember-app:|about:srcdoc:(?!1:))(\d+):\d+/;
 
 /** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
-export class Stopped extends Error {}
+export class AppStopped extends Error {}
 
 export function installErrors(): void {
-  addEventListener('error', (event) => {
+  listenFirst('error', (event) => {
     // A notice that the browser gives when layout takes two passes.
     if (!(event instanceof ErrorEvent) || event.message.startsWith('ResizeObserver loop')) return;
     const inSource = /^(about:srcdoc|ember-app|blob:|$)/.test(event.filename) && event.lineno > 0;
@@ -19,13 +20,13 @@ export function installErrors(): void {
     const line = inSource && event.error instanceof SyntaxError && event.lineno > 1 ? event.lineno : lineOf(event.error);
     report(event.error ?? event.message, line ?? (inSource ? event.lineno : null));
   });
-  addEventListener('unhandledrejection', ({ reason }) => {
+  listenFirst('unhandledrejection', ({ reason }) => {
     report(reason);
   });
 }
 
 export function report(error: unknown, line = lineOf(error)): void {
-  if (!(error instanceof Stopped)) notify({ kind: 'error', message: describe(error), line });
+  if (!(error instanceof AppStopped)) notify({ kind: 'error', message: describe(error), line });
 }
 
 export function lineOf(error: unknown): number | null {

@@ -3,6 +3,7 @@
 import type { LibrarySetup } from '../../generated/protocol';
 import { boot } from '../channel';
 import { withEventsHeld } from './events';
+import { refuseOutsideCodeInJQuery } from './jquery';
 import { installTailwindConfig } from './tailwind';
 
 interface CommonJsModule {
@@ -17,6 +18,7 @@ export function installLibraries(finished: Promise<void>): void {
     const { release } = withEventsHeld(setup.alias === 'p5' ? ['load'] : [], () => {
       load(setup);
     });
+    if (setup.alias === 'jquery') refuseOutsideCodeInJQuery();
     addEventListener('load', () => void finished.then(release));
   }
 }
@@ -25,7 +27,7 @@ function load({ entries, commonjs, global, after }: LibrarySetup): void {
   for (const file of entries) {
     if (file.endsWith('.css')) addStyle(contentOf(file));
     else if (commonjs && global !== null) Reflect.set(window, global, requireFile(file, new Map()));
-    else evaluate(named(file));
+    else evaluate(withSourceUrl(file));
   }
   if (after !== null) evaluate(after);
 }
@@ -36,7 +38,7 @@ function contentOf(file: string): string {
   return content;
 }
 
-function named(file: string): string {
+function withSourceUrl(file: string): string {
   return `${contentOf(file)}\n//# sourceURL=ember-library/${file.replace(/^\//, '')}`;
 }
 
@@ -68,7 +70,7 @@ function requireFile(file: string, loaded: Map<string, CommonJsModule>): unknown
       return requireFile(new URL(path, `file:///${file}`).pathname.slice(1), loaded);
     };
     // eslint-disable-next-line @typescript-eslint/no-implied-eval -- Running the file is the job.
-    const body = new Function('module', 'exports', 'require', named(file));
+    const body = new Function('module', 'exports', 'require', withSourceUrl(file));
     body.call(module.exports, module, module.exports, require);
   }
   return module.exports;

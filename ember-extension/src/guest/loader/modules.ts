@@ -5,12 +5,12 @@
 
 import type { LibrarySetup } from '../../generated/protocol';
 import { boot } from '../channel';
-import { located } from './scripts';
+import { atSourceLine } from './scripts';
 
 export function installModules(): void {
   const imports = new Map<string, string>();
   for (const [index, script] of boot.page.scripts.entries()) {
-    if (script.module) imports.set(`ember-script-${String(index)}`, moduleUrl(located(script, script.code)));
+    if (script.module) imports.set(`ember-script-${String(index)}`, moduleUrl(atSourceLine(script, script.code)));
   }
   for (const setup of boot.page.setups) {
     if (setup.addresses.length === 0) continue;

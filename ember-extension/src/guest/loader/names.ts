@@ -8,7 +8,7 @@ type Access = [name: string, get: () => unknown, set?: (value: unknown) => void]
 const published = new Set<string>();
 
 /** The statement that opens a wrapped script and calls `share`. */
-export function sharing({ shared, visible }: ScriptWrap): string {
+export function shareStatement({ shared, visible }: ScriptWrap): string {
   const writable = shared.map((name) => `["${name}",()=>${name},__value=>{${name}=__value}]`);
   const readable = visible.map((name) => `["${name}",()=>${name}]`);
   return `__ember.share([${[...writable, ...readable].join()}])`;

@@ -12,17 +12,17 @@ const CACHE_BUSTER = /[?&]_=\d+$/;
 
 export function installRemoteScripts(): void {
   const served = new Set(boot.page.setups.flatMap(({ addresses }) => addresses));
-  const stand = <Address>(address: Address): Address | string => (served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address);
+  const emptyIfServed = <Address>(address: Address): Address | string => (served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address);
   const { prototype } = HTMLScriptElement;
   const src = Object.getOwnPropertyDescriptor(prototype, 'src');
   Reflect.defineProperty(prototype, 'src', {
     ...src,
     set(this: HTMLScriptElement, address: string) {
-      src?.set?.call(this, stand(address));
+      src?.set?.call(this, emptyIfServed(address));
     },
   });
   prototype.setAttribute = function (name, value) {
-    Element.prototype.setAttribute.call(this, name, name === 'src' ? stand(value) : value);
+    Element.prototype.setAttribute.call(this, name, name === 'src' ? emptyIfServed(value) : value);
   };
 
   document.addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI }) => {

@@ -4,7 +4,7 @@ import type { PageScript } from '../../generated/protocol';
 import { boot } from '../channel';
 import { APP_URL, report } from './errors';
 import { withEventsHeld } from './events';
-import { share, sharing } from './names';
+import { share, shareStatement } from './names';
 
 /** What the wrapped script that has just started will finish with. */
 let running: Promise<unknown> | undefined;
@@ -86,8 +86,8 @@ function run(script: PageScript, stub: Element): Promise<unknown> | undefined {
   const element = document.createElement('script');
   for (const attribute of stub.attributes) element.setAttributeNode(attribute.cloneNode() as Attr);
   const { wrap, code } = script;
-  const opening = wrap && `__ember.start(async function(){${wrap.strict ? '"use strict";' : ''}${sharing(wrap)};`;
-  element.text = located(script, opening ? `${opening}${code}\n})` : code);
+  const opening = wrap && `__ember.start(async function(){${wrap.strict ? '"use strict";' : ''}${shareStatement(wrap)};`;
+  element.text = atSourceLine(script, opening ? `${opening}${code}\n})` : code);
   // An earlier script may have emptied the place, and a page would still run this one.
   if (stub.isConnected) stub.replaceWith(element);
   else document.head.append(element);
@@ -99,6 +99,6 @@ function run(script: PageScript, stub: Element): Promise<unknown> | undefined {
 }
 
 /** Puts code on the lines that it has in the source, under the name that error reports look for. */
-export function located({ line }: PageScript, code: string): string {
+export function atSourceLine({ line }: PageScript, code: string): string {
   return `${'\n'.repeat(line - 1)}${code}\n//# sourceURL=${APP_URL}`;
 }

@@ -1,27 +1,29 @@
 // Ember 3's declarative buttons: markup without code, whose buttons answer for the user.
 
 import { ember } from '../api';
-import { always, closest } from './events';
-import { isInNotice, say } from './notice';
+import { listenFirst } from '../guards/listeners';
+import { isChoice } from './choices';
+import { closest } from './events';
+import { isInNotice, showMessage } from './notice';
 
 const BUTTONS = 'button, input[type=button], input[type=submit]';
 
 export function installButtons(): void {
-  always('click', (event) => {
+  listenFirst('click', (event) => {
     const button = closest<HTMLButtonElement | HTMLInputElement>(event, BUTTONS);
-    if (!button || button.type === 'reset' || isInNotice(event)) return;
-    // A button that opens a popover or a dialog has a job already.
-    if (button.matches('[popovertarget], [commandfor]')) return;
+    if (!button || isInNotice(event)) return;
+    // Safari does not focus a button that is pressed, and a tab may work by its focus.
+    if (!isChoice(button)) return button.focus({ preventScroll: true });
     event.preventDefault();
     if (button.hasAttribute('data-submit') && button.form?.reportValidity() === false) return;
-    press(button).catch((error: unknown) => say((error as Error).message));
+    sendChoice(button).catch((error: unknown) => showMessage((error as Error).message));
   });
 }
 
-async function press(button: HTMLButtonElement | HTMLInputElement): Promise<void> {
+async function sendChoice(button: HTMLButtonElement | HTMLInputElement): Promise<void> {
   const { title, submit, injectContent, injectId, injectDepth, injectEphemeral } = button.dataset;
   const label = title?.trim() || (button instanceof HTMLInputElement ? button.value : textOf(button));
-  const text = [...(submit === undefined ? [] : answers(button)), label].join('\n');
+  const text = [...(submit === undefined ? [] : controlValues(button)), label].join('\n');
   if (!injectContent?.trim()) return void (await ember.submit({ text, generate: true }));
 
   await ember.submit({ text });
@@ -37,7 +39,7 @@ async function press(button: HTMLButtonElement | HTMLInputElement): Promise<void
 const textOf = (element: Element): string => element.textContent.replace(/\s+/g, ' ').trim();
 
 /** A `Label: value` line for each labelled control in the same top-level element. */
-function answers(button: Element): string[] {
+function controlValues(button: Element): string[] {
   const root = document.querySelector('[data-ember-root]') ?? document.body;
   let group = button;
   while (group.parentElement && group.parentElement !== root && group.parentElement !== document.body) group = group.parentElement;

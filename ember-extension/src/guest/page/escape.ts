@@ -1,13 +1,14 @@
 // Passes on an Escape that the app has no use for. Keys do not leave a frame by themselves.
 
 import { reportEscape } from '../channel';
-import { always, byDefault } from './events';
+import { listenFirst } from '../guards/listeners';
+import { asDefaultAction } from './events';
 import { isInNotice } from './notice';
 
 export function installEscape(): void {
-  always('keydown', (event) => {
+  listenFirst('keydown', (event) => {
     if (event.key !== 'Escape' || !event.isTrusted || event.repeat || event.isComposing) return;
-    if (!isInNotice(event) && !closesSomething()) byDefault(event, reportEscape);
+    if (!isInNotice(event) && !closesSomething()) asDefaultAction(event, reportEscape);
   });
 }
 

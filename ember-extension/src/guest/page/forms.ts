@@ -1,6 +1,7 @@
 // Forms. The sandbox stops a submission before its `submit` event, where apps do their work.
 
-import { always, byDefault, closest } from './events';
+import { listenFirst } from '../guards/listeners';
+import { asDefaultAction, closest } from './events';
 
 type Submitter = HTMLButtonElement | HTMLInputElement;
 
@@ -16,23 +17,23 @@ function isSubmitter(element: unknown): element is Submitter {
 }
 
 export function installForms(): void {
-  always('click', (event) => {
+  listenFirst('click', (event) => {
     const button = closest(event, 'button, input, a[href]');
     if (!isSubmitter(button) || !button.form) return;
-    byDefault(event, () => {
+    asDefaultAction(event, () => {
       event.preventDefault();
       if (button.form && !button.matches(':disabled')) requestSubmit(button.form, button);
     });
   });
 
   // On Enter the browser clicks the form's button by itself. A form without one is left to us.
-  always('keypress', (event) => {
+  listenFirst('keypress', (event) => {
     const field = closest<HTMLInputElement>(event, 'input');
     const form = field?.form;
     if (event.key !== 'Enter' || !event.isTrusted || !form) return;
     const controls = [...(field.getRootNode() as ParentNode).querySelectorAll<Submitter>('input, button')].filter((control) => control.form === form);
     if (controls.some(isSubmitter) || controls.filter(({ type }) => TEXT_TYPES.test(type)).length > 1) return;
-    byDefault(event, () => requestSubmit(form, null));
+    asDefaultAction(event, () => requestSubmit(form, null));
   });
 
   HTMLFormElement.prototype.requestSubmit = function (submitter = null) {

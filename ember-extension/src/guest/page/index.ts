@@ -7,16 +7,20 @@ import { installDialogs } from './dialogs';
 import { installEscape } from './escape';
 import { installForms } from './forms';
 import { installHistory } from './history';
+import { installLeave } from './leave';
 import { installLinks } from './links';
 import { installNotices } from './notice';
 import scrolling from './scrolling.css';
 import { installStorage } from './storage';
+
+export { onLeave } from './leave';
 
 export function installPage(): void {
   installNotices();
   installDialogs();
   installEscape();
   installHistory();
+  installLeave();
   installLinks();
   installForms();
   installStorage();

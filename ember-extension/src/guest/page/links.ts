@@ -1,34 +1,35 @@
 // Links. Following one would replace the app with an error page, so none is followed.
 
-import { call } from '../channel';
+import { boot, call } from '../channel';
+import { listenFirst } from '../guards/listeners';
 import { replaceMethod } from '../guards/primitives';
 import { readLocal, remote } from '../network/address';
 import { brokeredFetch } from '../network/fetch';
 import { copy } from './clipboard';
-import { always, byDefault, closest } from './events';
+import { asDefaultAction, closest } from './events';
 import { goToFragment } from './history';
-import { say, show } from './notice';
+import { showMessage, showNotice } from './notice';
 
 const LINK = 'a[*|href], area[href]';
 
 export function installLinks(): void {
-  always('click', onClick);
+  listenFirst('click', onClick);
 
   // The usual way to save a file is to click a link that is in no document.
-  const overhear = (element: EventTarget): void => {
+  const listenIfDetached = (element: EventTarget): void => {
     if (element instanceof HTMLAnchorElement && !element.isConnected) element.addEventListener('click', onClick, true);
   };
   replaceMethod(HTMLElement.prototype, 'click', (click, self) => {
-    overhear(self);
+    listenIfDetached(self);
     click(self);
   });
   replaceMethod(HTMLAnchorElement.prototype, 'dispatchEvent', (dispatch, self, event: Event) => {
-    overhear(self);
+    listenIfDetached(self);
     return dispatch(self, event);
   });
 
   window.open = (address) => {
-    if (address) offer(String(address));
+    if (address) showAddress(String(address));
     return null;
   };
 }
@@ -42,8 +43,8 @@ function onClick(event: Event): void {
     const name = link.getAttribute('download');
     if (address.startsWith('#')) scrollToFragment(address);
     else if (/^javascript:/i.test(address)) runScript(address.slice('javascript:'.length));
-    else if (name !== null) save(address, name).catch((error: unknown) => say((error as Error).message));
-    else if (address) offer(address);
+    else if (name !== null) save(address, name).catch((error: unknown) => showMessage((error as Error).message));
+    else if (address) showAddress(address);
   };
 
   // Should the event escape us, the sandbox refuses a new window where it would allow a navigation.
@@ -53,7 +54,7 @@ function onClick(event: Event): void {
     setTimeout(() => (target === null ? link.removeAttribute('target') : link.setAttribute('target', target)));
   }
   // A file's address is often revoked right after the click, so one that nobody can cancel is taken now.
-  if (event.cancelable) byDefault(event, follow);
+  if (event.cancelable) asDefaultAction(event, follow);
   else follow();
 }
 
@@ -86,7 +87,7 @@ async function save(address: string, name: string): Promise<void> {
   await call({ kind: 'saveFile', name: name || fromAddress || 'download' }, { body: await response.blob() });
 }
 
-function offer(address: string): void {
-  const actions = { 'Copy link': () => void copy(address).catch((error: unknown) => say((error as Error).message)), Close: () => undefined };
-  show({ text: `An app cannot open other pages. This link leads to ${address}`, actions });
+function showAddress(address: string): void {
+  const actions = { 'Copy link': () => void copy(address).catch((error: unknown) => showMessage((error as Error).message)), [boot.words.close]: () => undefined };
+  showNotice({ text: `An app cannot open other pages. This link leads to ${address}`, actions });
 }

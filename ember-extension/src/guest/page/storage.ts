@@ -5,6 +5,7 @@
 
 import type { Area } from '../../generated/protocol';
 import { boot, notify, on } from '../channel';
+import { onLeave } from './leave';
 
 export function installStorage(): void {
   // An app whose source never mentions storage gets none of the chat's, and adds nothing to it.
@@ -61,6 +62,7 @@ function imitate(area: Area, items: Items): Storage {
     for (const [key, value] of unsent) notify({ kind: 'storage', area, key, value });
     unsent.clear();
   };
+  onLeave(send);
   const change = (key: string | null, value: string | null): void => {
     if (key !== null && (values.get(key) ?? null) === value) return;
     if (key !== null && boot.storage && items.size + items.growth(key, value) > boot.storage.quota) {
