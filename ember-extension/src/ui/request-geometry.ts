@@ -35,16 +35,19 @@ export function placeOver(element: HTMLElement, place: DOMRect, area: DOMRect): 
 }
 
 /** Whether a drawer, a menu or a dialog lies over `box`. What is inside `region` is a message's, and does not count. */
-export function isUnderHostInterface(box: DOMRect, region: Element, root: ShadowRoot): boolean {
+export function isUnderHostInterface(box: DOMRect, region: Element): boolean {
+  // Seen from the document, an app in full screen is its block's element. Firefox shows a shadow root nothing outside itself.
+  const root = region.getRootNode();
+  const ground = root instanceof ShadowRoot ? root.host : region;
   const isInterface = (element: Element): boolean => {
-    if (root.contains(element) || region.contains(element) || element.contains(region)) return false;
+    if (ground.contains(element) || element.contains(ground)) return false;
     const { width, height } = element.getBoundingClientRect();
     return Math.max(width, height) >= PROBE_STEP_PX;
   };
   return probes(box.left, box.width).some((x) =>
     probes(box.top, box.height).some((y) => {
-      const stack = root.elementsFromPoint(x, y);
-      const depth = stack.indexOf(region);
+      const stack = document.elementsFromPoint(x, y);
+      const depth = stack.indexOf(ground);
       return (depth < 0 ? stack : stack.slice(0, depth)).some(isInterface);
     }),
   );

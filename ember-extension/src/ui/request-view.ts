@@ -117,7 +117,7 @@ export class RequestView {
     }
     // It follows a change of layout only once that is over, so that a restless app cannot keep it from being answered.
     const displaced = this.#lift && atRest && !isSameBox(place, this.#lift.place);
-    const covered = isUnderHostInterface(place, region, this.element.getRootNode() as ShadowRoot);
+    const covered = isUnderHostInterface(place, region);
     if (displaced || covered || !this.#isIntact()) this.lower();
     if (!this.#lift && !covered && !scrolled) this.#raise(place, visibleBox(region));
     this.#setPhase(this.#lift && performance.now() - this.#lift.at >= ARMING_MS ? 'armed' : 'waiting');
