@@ -25,7 +25,9 @@ impl Values {
         let (mut marked, mut values, mut copied) = (String::new(), Vec::new(), 0);
         for found in find(source) {
             let before = &source[copied..found.span.start];
-            let margin = before.rsplit('\n').next().unwrap_or(before).chars().count();
+            // Not the macro's column, as in a prompt: the tags before it take no room on the page.
+            let line = before.rsplit('\n').next().unwrap_or(before);
+            let margin = line.len() - line.trim_start_matches(' ').len();
             marked.extend([before, WORD, &values.len().to_string(), "_"]);
             values.push(Pending {
                 text: found.text(&value_of(&found), margin).into(),

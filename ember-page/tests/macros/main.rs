@@ -97,6 +97,11 @@ fn format_gives_yaml_at_the_indent_of_its_line() {
         macros::expand(Html, source, &mut |_| json!({ "bag": ["rope"], "hp": 7 })),
         "<script type=text/yaml>\n  bag:\n    - rope\n  hp: 7</script>"
     );
+    let source = "<pre id=bag>{{format_message_variable::x}}</pre>";
+    assert_eq!(
+        macros::expand(Html, source, &mut |_| json!(["rope", "lamp"])),
+        "<pre id=bag>- rope&#10;- lamp</pre>"
+    );
 }
 
 #[test]
