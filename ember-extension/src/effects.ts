@@ -1,23 +1,20 @@
 // Performs what the runtime decided. Outcomes go back as events.
 
-import { receiveReport } from './errands';
-import { bodyOf, finishCall, frameOf, holdResponse, mountFrame, unmountFrame } from './frames/live';
-import type { CallId, Effect, Event, Outcome } from './generated/protocol';
-import { performHelperTask } from './host/helper';
+import { syncAnswers } from './answers';
+import { finishCall, frameOf, mountFrame, unmountFrame } from './frames/live';
+import type { Effect, Event, JsonValue, Outcome, TaskId } from './generated/protocol';
+import { hostState } from './host/busy';
+import { compareChatFileWhenIdle, saveChatUnlessBusy } from './host/chat-file';
 import { markMessage, redrawMessage } from './host/messages';
-import { storeEntry, trimJournal } from './host/open-chat';
-import { setPrompts } from './host/prompts';
-import { followReply, keepingEnd } from './host/scroll';
-import { saveSettings } from './host/settings';
-import { generate, hostState, sendMessage } from './host/turns';
-import { copyText } from './host/widgets';
-import { download } from './io/download';
-import { abortFetch, brokeredFetch } from './io/fetch';
-import { filesFor, loadFile } from './io/libraries';
-import { recordSuspects } from './io/suspects';
-import { showCard, slotOf } from './page/slots';
-import { send } from './runtime';
-import { leaveFullScreen } from './ui/card';
+import { storeInChat } from './host/open-chat';
+import { keepingEnd } from './host/scroll';
+import { saveOptions } from './host/settings';
+import { addToJournal, refileJournal, trimJournal } from './io/journal';
+import { recordRunningApps, recordUnguardedApps } from './io/running-apps';
+import { filesFor } from './io/vendor-files';
+import { showBlock, slotOf } from './page/slots';
+import { send, sendLater } from './runtime';
+import { performTask } from './tasks';
 import { warn } from './ui/warnings';
 
 let timer: number | undefined;
@@ -41,7 +38,7 @@ export function perform(effects: Effect[], cause: Event): void {
 function performOne(effect: Effect): void {
   switch (effect.kind) {
     case 'show':
-      return showCard(effect.slot, effect.card);
+      return showBlock(effect.slot, effect.view);
     case 'mount':
       return mountFrame(effect, filesFor(effect.start.page.libraries));
     case 'unmount':
@@ -49,7 +46,7 @@ function performOne(effect: Effect): void {
     case 'resize':
       return slotOf(effect.slot)?.view?.resize(effect.height);
     case 'tell':
-      return frameOf(effect.frame)?.tell(effect.news);
+      return frameOf(effect.frame)?.tell(effect.event);
     case 'redraw':
       return redrawMessage(effect.message);
     case 'mark':
@@ -57,47 +54,31 @@ function performOne(effect: Effect): void {
     case 'resolve':
     case 'reject':
       return finishCall(effect);
-    case 'prompts':
-      return setPrompts(effect.prompts);
-    case 'sendMessage':
-      leaveFullScreen();
-      followReply();
-      return report(effect.call, sendMessage(effect.text));
-    case 'generate':
-      leaveFullScreen();
-      followReply();
-      return report(effect.call, generate());
-    case 'fetch':
-      return report(
-        effect.call,
-        brokeredFetch(effect, bodyOf(effect.call), {
-          received: (bytes) => send({ kind: 'received', call: effect.call, bytes }),
-          completed: (response) => holdResponse(effect.call, response),
-        }),
-      );
-    case 'abortFetch':
-      return abortFetch(effect.call);
-    case 'copy':
-      return report(effect.call, copyText(effect.text));
-    case 'saveFile':
-      download(effect.name, bodyOf(effect.call) ?? '');
-      return report(effect.call, Promise.resolve());
-    case 'store':
-      return report(effect.call, storeEntry(effect));
+    case 'act':
+    case 'query':
+      return runTask(effect.task, () => performTask(effect.work));
+    case 'journal':
+      return runTask(effect.task, () => addToJournal(effect.chat, effect.lines));
     case 'trimJournal':
-      return report(null, trimJournal(effect.keys));
-    case 'saveSettings':
-      return saveSettings(effect);
-    case 'loadFile':
-      return void loadFile(effect).then((outcome) => send({ kind: 'fileLoaded', file: effect.file, outcome }));
-    case 'watch':
-      return recordSuspects(effect);
+      return trimJournal(effect.chat, effect.lines);
+    case 'refileJournal':
+      return refileJournal(effect.from, effect.to);
+    case 'storeInChat':
+      return storeInChat(effect);
+    case 'compareChatFile':
+      return runTask(effect.task, compareChatFileWhenIdle);
+    case 'saveChat':
+      return runTask(effect.task, saveChatUnlessBusy);
+    case 'saveOptions':
+      return saveOptions(effect);
+    case 'syncAnswers':
+      return void syncAnswers();
+    case 'recordRunningApps':
+      return recordRunningApps(effect);
+    case 'recordUnguardedApps':
+      return recordUnguardedApps(effect.digests);
     case 'warn':
       return warn(effect.warning);
-    case 'helper':
-      return report('call' in effect.task ? effect.task.call : null, performHelperTask(effect.task) ?? Promise.resolve());
-    case 'report':
-      return receiveReport(effect.report);
     case 'wakeAt':
       clearTimeout(timer);
       timer = setTimeout(() => send({ kind: 'timer' }), effect.at - Date.now() + 1);
@@ -107,14 +88,17 @@ function performOne(effect: Effect): void {
   }
 }
 
-/** Tells the runtime how the work for a call ended. */
-function report(call: CallId | null, work: Promise<Outcome | void>): void {
-  const done = (outcome: Outcome): void => {
-    if (call !== null) send({ kind: 'done', call, outcome, host: hostState() });
-    else if (outcome.kind === 'failed') console.warn('Ember could not update its journal.', outcome.message);
-  };
-  work.then(
-    (outcome) => done(outcome ?? { kind: 'ok' }),
-    (error: unknown) => done({ kind: 'failed', message: error instanceof Error ? error.message : String(error) }),
-  );
+/** Work that needs no wait is reported before the page can change. */
+function runTask(task: TaskId, work: () => unknown): void {
+  const reply = sendLater();
+  const end = (outcome: Outcome): void => reply({ kind: 'done', task, outcome, host: hostState() });
+  const succeed = (value: unknown): void => end({ kind: 'ok', value: (value ?? null) as JsonValue });
+  const fail = (error: unknown): void => end({ kind: 'failed', message: error instanceof Error ? error.message : JSON.stringify(error ?? null) });
+  try {
+    const result = work();
+    if (result instanceof Promise) result.then(succeed, fail);
+    else succeed(result);
+  } catch (error) {
+    fail(error);
+  }
 }

@@ -1,19 +1,25 @@
 // The extension's entry: starts the parts in order, and says why if that fails.
 
+import { syncAnswers, watchAnswers } from './answers';
 import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
-import { watchSentMessages } from './host/composer';
+import { watchChatValues } from './host/chat-values';
+import { rewriteSentMessages } from './host/composer';
 import { hookFormatter } from './host/formatter';
-import { watchStory } from './host/helper-story';
-import { watchGenerations } from './host/prompts';
+import { clearPrompts, watchGenerations } from './host/prompts';
 import { earlierSettings, storedSettings } from './host/settings';
+import { userHandle } from './host/user-files';
+import { watchSwipeDeletions } from './host/variables';
 import { loadJournal } from './io/journal';
-import { findFrozenApps, heldApps, watchPageLife } from './io/suspects';
+import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
 import { startOver, watchChat } from './page/watch';
 import { loadRuntime, send, startRuntime } from './runtime';
+import { asPackaged, moveEarlierSavedApps } from './saved-apps';
 import { setPhase } from './status';
+import { setBlockActions } from './ui/block-element';
 import { addDrawer } from './ui/drawer';
+import { openInspector, repairAt } from './ui/inspector';
 
 let started: Promise<void> | undefined;
 
@@ -25,28 +31,33 @@ export function activate(): Promise<void> {
 async function start(): Promise<void> {
   setPhase('starting');
   addDrawer();
+  setBlockActions({ inspect: openInspector, repair: repairAt });
   const isolation = checkIsolation();
   // Awaited below, and not at all if loading fails first.
   isolation.catch(() => undefined);
-  await Promise.all([loadRuntime(), loadJournal(), findFrozenApps()]);
+  await Promise.all([loadRuntime(), loadJournal(userHandle), findFrozenApps()]);
 
   startRuntime({
-    stored: () => ({ settings: storedSettings(), earlierSettings: earlierSettings(), suspects: heldApps() }),
+    stored: () => ({ settings: storedSettings(), earlierSettings: earlierSettings(), suspectedApps: suspectedApps(), unguardedApps: unguardedApps() }),
     perform,
     recovered() {
       closeAllFrames();
-      startOver();
-      void isolation.then(confirm, fail);
+      clearPrompts();
+      void syncAnswers(true).then(startOver).then(() => isolation).then(confirm, fail);
     },
     failed: fail,
   });
+  await syncAnswers(true);
   hookFormatter();
+  watchAnswers();
   watchGenerations();
-  watchStory();
-  watchSentMessages();
+  watchChatValues();
+  watchSwipeDeletions();
+  rewriteSentMessages(asPackaged);
   watchPageLife();
   watchFrames();
   watchChat();
+  moveEarlierSavedApps();
   // The host need not wait for this: apps do.
   void isolation.then(confirm, fail);
 }
@@ -60,5 +71,6 @@ function fail(error: unknown): void {
   console.error('Ember could not start.', error);
   setPhase('failed', error instanceof Error ? error.message : String(error));
   closeAllFrames();
+  clearPrompts();
   startOver();
 }

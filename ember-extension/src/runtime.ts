@@ -1,15 +1,25 @@
 // The line to the Rust runtime: events in, effects out, and a fresh start after a trap.
 
-import init, { __wbg_reset_state, blockBeingRead, Engine } from './generated/ember_wasm';
-import type { Effect, Event, Formatted, Formatting, Setup } from './generated/protocol';
+import init, { __wbg_reset_state, currentBlock, Engine } from './generated/ember_wasm';
+import type { Effect, Event, Formatted, Formatting, Json, Report, Setup, Task, UiError, UiResult } from './generated/protocol';
 import { status } from './status';
 
 export interface Surroundings {
-  stored(): Pick<Setup, 'settings' | 'earlierSettings' | 'suspects'>;
+  stored(): Pick<Setup, 'settings' | 'earlierSettings' | 'suspectedApps' | 'unguardedApps'>;
   perform(effects: Effect[], cause: Event): void;
   /** The runtime has forgotten everything, and must be told about the page again. */
   recovered(): void;
   failed(error: unknown): void;
+}
+
+/** Does a capability's tasks. What one returns, or resolves to, goes back to the runtime as its data. */
+export type TaskHandlers<Kind extends Task['kind']> = { [Each in Kind]: (task: Extract<Task, { kind: Each }>) => unknown };
+
+/** The runtime has refused something that the user asked for or, without a `reason`, is not running. */
+export class Refused extends Error {
+  constructor(readonly reason: UiError | undefined) {
+    super(reason?.kind ?? 'not running');
+  }
 }
 
 /** Past this many traps something is wrong that a fresh start does not mend. */
@@ -30,8 +40,7 @@ export async function loadRuntime(): Promise<void> {
 
 export function startRuntime(given: Surroundings): void {
   surroundings = given;
-  const setup: Setup = { secret, ownHost: location.hostname, crashedOn, ...given.stored() };
-  engine = new Engine(encode(setup));
+  engine = new Engine(encode<Setup>({ secret, ownHost: location.hostname, crashedOn, ...given.stored() }));
 }
 
 /** An event that an effect gives rise to waits until the effects before it are done. */
@@ -42,22 +51,58 @@ export function send(event: Event): void {
   try {
     for (let next = queue.shift(); next; next = queue.shift()) {
       const json = encode(next);
-      const effects = enter<Effect[]>((engine) => engine.step(json, Date.now()));
-      if (effects) surroundings.perform(effects, next);
+      const effects = enter((engine) => engine.step(json, Date.now()));
+      if (effects) surroundings.perform(decode(effects), next);
     }
   } finally {
     stepping = false;
   }
 }
 
-export function format(text: string, message: Formatting): Formatted | undefined {
-  return enter<Formatted | null>((engine) => engine.format(text, encode(message), Date.now())) ?? undefined;
+/** A sender for the end of work that starts now. A runtime that has started over never hears of it. */
+export function sendLater(): (event: Event) => void {
+  const asker = engine;
+  return (event) => void (engine === asker && send(event));
 }
 
-function enter<Result>(work: (engine: Engine) => string): Result | undefined {
+export function report(report: Report): void {
+  send({ kind: 'report', report });
+}
+
+export function format(text: string, message: Formatting): Formatted | undefined {
+  const formatted = enter((engine) => engine.format(text, encode(message), Date.now()));
+  return (formatted ? decode(formatted) : null) ?? undefined;
+}
+
+/** Calls a method of the runtime, and performs what follows from that. */
+export function withEngine<Result>(work: (engine: Engine) => Result): Result {
+  send({ kind: 'timer' });
+  const done = enter((engine) => ({ result: work(engine) }));
+  if (!done) throw new Refused(undefined);
+  send({ kind: 'timer' });
+  return done.result;
+}
+
+/** The same for a method that can refuse. */
+export function attempt<Result>(work: (engine: Engine) => Json<UiResult<Result>>): Result {
+  const result = decode(withEngine(work));
+  if ('Err' in result) throw new Refused(result.Err);
+  return result.Ok;
+}
+
+/** Rust's strings cannot hold half a surrogate pair. */
+export function encode<Value>(value: Value): Json<Value> {
+  return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part));
+}
+
+export function decode<Value>(json: Json<Value>): Value {
+  return JSON.parse(json) as Value;
+}
+
+function enter<Result>(work: (engine: Engine) => Result): Result | undefined {
   if (!engine || status.phase === 'failed') return undefined;
   try {
-    return JSON.parse(work(engine)) as Result;
+    return work(engine);
   } catch (error) {
     // Running out of stack is a RangeError in Chromium and an InternalError in Firefox.
     const trapped = error instanceof WebAssembly.RuntimeError || (error as Error).name !== 'Error';
@@ -71,7 +116,7 @@ function recover(trap: unknown): void {
   console.error('Ember met an internal error and is starting over.', trap);
   engine = undefined;
   queue.length = 0;
-  crashedOn.push(blockBeingRead());
+  crashedOn.push(currentBlock());
   // Later, because the host may be in the middle of formatting a message.
   queueMicrotask(() => {
     if (crashedOn.length > MAX_TRAPS) return surroundings.failed(trap);
@@ -79,9 +124,4 @@ function recover(trap: unknown): void {
     startRuntime(surroundings);
     surroundings.recovered();
   });
-}
-
-/** Rust's strings cannot hold half a surrogate pair. */
-function encode(value: unknown): string {
-  return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part));
 }

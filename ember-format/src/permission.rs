@@ -72,6 +72,11 @@ impl Permission {
         }
     }
 
+    /// Whether it shows an app some of the story, which the app could then send out.
+    pub const fn reveals_story(self) -> bool {
+        matches!(self, Self::ChatRead | Self::VariablesRead)
+    }
+
     /// The permission with exactly this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL

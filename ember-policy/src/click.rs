@@ -3,18 +3,24 @@
 //! The browser's own activation is not enough: it runs out while the user reads a permission
 //! request, and within its five seconds it would let one click send any number of messages.
 
-use crate::Denial;
+use crate::subject::Denial;
 
-/// How long a click lasts, not counting time spent waiting for the user's answer.
+/// How long a click lasts.
 pub const CLICK_LIFETIME_MS: u64 = 5_000;
 
 /// The things that take a click. One click pays for each of them once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Privilege {
+    /// Sending a message.
     Submit,
+    /// Asking for a reply.
     Generate,
+    /// Writing to the clipboard.
     Copy,
+    /// Downloading a file.
     SaveFile,
+    /// Having the chat saved.
+    SaveChat,
 }
 
 /// The latest click in one frame.
@@ -31,7 +37,6 @@ pub enum Privilege {
 pub struct Clicks {
     gesture: u32,
     expires: u64,
-    paused: bool,
     spent: Vec<Privilege>,
 }
 
@@ -41,33 +46,25 @@ impl Clicks {
     pub fn observe(&mut self, gesture: u32, active: bool, now: u64) -> bool {
         let fresh = active && gesture > self.gesture;
         if fresh {
-            *self = Self {
-                gesture,
-                expires: now + CLICK_LIFETIME_MS,
-                ..Self::default()
-            };
+            *self = Self { gesture, expires: now + CLICK_LIFETIME_MS, spent: Vec::new() };
         }
         fresh
     }
 
+    /// Whether there has been a click at all.
+    pub fn has_any(&self) -> bool {
+        self.gesture > 0
+    }
+
+    /// Whether the latest click still counts.
     pub fn is_live(&self, now: u64) -> bool {
-        self.paused || now < self.expires
+        now < self.expires
     }
 
-    /// Stops a live click's clock, because one of its calls waits for the user.
-    pub fn pause(&mut self, now: u64) {
-        self.paused = self.is_live(now);
-    }
-
-    /// The user has answered. A click that was waiting starts anew, unless the answer was no.
-    pub fn resume(&mut self, allowed: bool, now: u64) {
-        if std::mem::take(&mut self.paused) {
-            self.expires = if allowed {
-                now + CLICK_LIFETIME_MS
-            } else {
-                now
-            };
-        }
+    /// Starts the clock again, because the user has allowed what the click asked for. What it
+    /// has paid for stays spent.
+    pub fn renew(&mut self, now: u64) {
+        self.expires = now + CLICK_LIFETIME_MS;
     }
 
     /// Takes all of `privileges` from the live click, or none. An empty list only asks for a
@@ -76,10 +73,7 @@ impl Clicks {
         if !self.is_live(now) {
             return Err(Denial::NoClick);
         }
-        if privileges
-            .iter()
-            .any(|privilege| self.spent.contains(privilege))
-        {
+        if privileges.iter().any(|privilege| self.spent.contains(privilege)) {
             return Err(Denial::ClickSpent);
         }
         self.spent.extend(privileges);

@@ -1,264 +1,210 @@
 //! The user's answers, and what follows from them.
 //!
-//! They belong in the user's settings and never in a chat file, which strangers can write.
-
-use std::collections::BTreeSet;
+//! They belong in a file of the user's and never in a chat file, which strangers can write.
 
 use ember_format::Permission;
-use indexmap::{IndexMap, IndexSet};
-use serde::{Deserialize, Serialize};
 
-use crate::{Action, Answer, Authorized, Denial, Need, Question, Subject, Verdict};
+use crate::answers::{Decision, Rule};
+use crate::subject::{Answer, Denial, MAX_ORIGINS, Need, Question, Ruling, Subject};
 
 /// Past this many, the oldest decision is dropped, and its app asks again.
 pub const MAX_DECISIONS: usize = 2_000;
-/// The most origins that one app can have answers for.
-pub const MAX_ORIGINS: usize = 64;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+const NETWORK: Need = Need::Permission(Permission::NetworkFetch);
+
+/// All that the user has answered.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Grants {
-    decisions: Vec<Decision>,
-    rules: Vec<Rule>,
-}
-
-/// The answers for one app in one place.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Decision {
-    pub digest: String,
-    pub chat: String,
-    pub message: String,
-    pub permissions: BTreeSet<Permission>,
-    /// The answer for the set. `None` while standing rules have made asking needless.
-    pub allowed: Option<bool>,
-    pub origins: IndexMap<String, bool>,
-    pub title: String,
-    /// Milliseconds since the epoch.
-    pub at: u64,
-}
-
-/// "Always in this chat", for one permission or one origin.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Rule {
-    pub chat: String,
-    pub permission: Permission,
-    /// Set exactly when the permission is `network.fetch`.
-    pub origin: Option<String>,
-    /// The user was told that the story could go to this origin. Without this, a rule for
-    /// reading and a rule for an origin would add up to a leak that nobody agreed to.
-    pub with_story: bool,
+    /// Oldest first.
+    pub decisions: Vec<Decision>,
+    /// Oldest first.
+    pub rules: Vec<Rule>,
 }
 
 impl Grants {
-    pub fn authorize<A: Action>(&self, subject: &Subject, action: A) -> Verdict<A> {
-        let need = action.need();
-        match self.decide(subject, &need) {
-            Some(Ok(())) => Verdict::Allowed(Authorized(action)),
-            Some(Err(denial)) => Verdict::Denied(denial),
-            None => {
-                let question = self.question(subject, need);
-                Verdict::Ask(action, question)
+    /// An answer about this app outranks a standing rule.
+    pub fn ruling(&self, subject: &Subject, need: &Need) -> Ruling {
+        let permission = match need {
+            Need::Nothing => return Ruling::Allowed,
+            Need::Permission(permission) => *permission,
+            Need::Origin(_) => Permission::NetworkFetch,
+        };
+        if !subject.permissions.contains(&permission) {
+            return Ruling::Denied(Denial::Undeclared(permission));
+        }
+        let decision = self.decision(subject);
+        if decision.and_then(|it| it.permissions.get(&permission)) == Some(&false) {
+            return Ruling::Denied(Denial::Permission(permission));
+        }
+        match (decision.and_then(|it| it.answer(need)), need) {
+            (Some(true), _) => Ruling::Allowed,
+            (Some(false), Need::Origin(origin)) => Ruling::Denied(Denial::Origin(origin.clone())),
+            _ if self.has_rule(subject, need) => Ruling::Allowed,
+            (_, Need::Origin(_)) if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) => {
+                Ruling::Denied(Denial::TooManyOrigins)
             }
+            _ => Ruling::Open,
         }
     }
 
+    /// Whether the app has the permission without being asked about.
     pub fn allows(&self, subject: &Subject, permission: Permission) -> bool {
-        self.decide(subject, &Need::Permission(permission)) == Some(Ok(()))
+        self.ruling(subject, &Need::Permission(permission)) == Ruling::Allowed
+    }
+
+    /// Whether a standing rule covers the need.
+    pub fn has_rule(&self, subject: &Subject, need: &Need) -> bool {
+        self.rules.iter().any(|rule| rule.allows(subject, need))
+    }
+
+    /// The open `need` with everything else that is open about this app, so that one answer covers it.
+    pub fn question(&self, subject: &Subject, need: &Need) -> Question {
+        let is_open = |need: Need| self.ruling(subject, &need) == Ruling::Open;
+        let permissions = subject.permissions.iter().copied();
+        let origins = subject.origins.iter().cloned();
+        let mut question = Question {
+            permissions: permissions.filter(|it| is_open(Need::Permission(*it))).collect(),
+            origins: origins.filter(|it| is_open(Need::Origin(it.clone()))).take(MAX_ORIGINS - 1).collect(),
+        };
+        if let Need::Origin(origin) = need {
+            question.origins.insert(origin.clone());
+            // The network is asked about by origin. It is only named beside other permissions.
+            if question.permissions.len() == 1 {
+                question.permissions.remove(&Permission::NetworkFetch);
+            }
+        }
+        question
     }
 
     /// Whether any part of the question still lacks an answer.
     pub fn is_open(&self, subject: &Subject, question: &Question) -> bool {
-        let host = question
-            .permissions
-            .iter()
-            .filter(|it| **it != Permission::NetworkFetch);
-        (host.copied().map(Need::Permission))
-            .chain(question.origins.iter().cloned().map(Need::Origin))
-            .any(|need| self.decide(subject, &need).is_none())
+        needs(question).any(|need| self.ruling(subject, &need) == Ruling::Open)
     }
 
+    /// Takes the user's answer. `now` is in milliseconds since the epoch.
     pub fn record(&mut self, subject: &Subject, question: &Question, answer: Answer, now: u64) {
         let allowed = answer != Answer::Deny;
-        let earlier = self
-            .decisions
-            .iter()
-            .position(|decision| decision.is_about(subject));
-        let mut decision = match earlier {
-            Some(index) => self.decisions.remove(index),
-            None => Decision::blank(subject),
-        };
-        if !question.permissions.is_empty() {
-            decision.allowed = Some(allowed);
-        }
-        decision.origins.extend(
-            question
-                .origins
-                .iter()
-                .map(|origin| (origin.clone(), allowed)),
-        );
+        let mut decision = self.decision(subject).cloned().unwrap_or_else(|| Decision {
+            source: subject.source.clone(),
+            chat: subject.chat.clone(),
+            message: subject.message.clone(),
+            title: subject.title.clone(),
+            ..Decision::default()
+        });
+        decision.permissions.extend(question.permissions.iter().map(|it| (*it, allowed)));
+        decision.origins.extend(question.origins.iter().map(|it| (it.clone(), allowed)));
         decision.at = now;
-        self.decisions.push(decision);
-        if self.decisions.len() > MAX_DECISIONS {
-            self.decisions.remove(0);
-        }
+        self.put(decision);
         if answer == Answer::Always && subject.from_character {
-            self.add_rules(subject, question);
+            needs(question).for_each(|need| self.add_rule(subject, need));
         }
     }
 
+    /// The answers that were given about this very app.
     pub fn decision(&self, subject: &Subject) -> Option<&Decision> {
-        self.decisions
-            .iter()
-            .rev()
-            .find(|decision| decision.is_about(subject))
+        self.decisions.iter().rfind(|decision| decision.is_about(subject))
     }
 
     /// What the user has denied this app, as the question to put again.
     pub fn denied(&self, subject: &Subject) -> Option<Question> {
         let decision = self.decision(subject)?;
-        let refused = decision.origins.iter().filter(|(_, allowed)| !**allowed);
-        let mut question = Question {
-            permissions: BTreeSet::new(),
-            origins: refused.map(|(origin, _)| origin.clone()).collect(),
+        let question = Question {
+            permissions: (decision.permissions.iter()).filter(|it| !it.1).map(|it| *it.0).collect(),
+            origins: (decision.origins.iter()).filter(|it| !it.1).map(|it| it.0.clone()).collect(),
         };
-        if decision.allowed == Some(false) {
-            question.permissions.clone_from(&subject.permissions);
-        }
         (question != Question::default()).then_some(question)
     }
 
-    /// Oldest first.
-    pub fn decisions(&self) -> &[Decision] {
-        &self.decisions
+    /// Takes back whatever answers this need of this app, standing rules included.
+    pub fn revoke(&mut self, subject: &Subject, need: &Need) {
+        let matches = |rule: &&Rule| {
+            rule.applies_to(subject) && (rule.need() == *need || *need == NETWORK && rule.origin.is_some())
+        };
+        for rule in self.rules.iter().filter(matches).cloned().collect::<Vec<_>>() {
+            self.revoke_rule(&rule);
+        }
+        self.remove_answers(need, |decision| decision.is_about(subject));
     }
 
-    pub fn rules(&self) -> &[Rule] {
-        &self.rules
+    /// Takes back a standing rule, and each Allow of the same thing in its chat.
+    pub fn revoke_rule(&mut self, rule: &Rule) {
+        let need = rule.need();
+        self.rules.retain(|it| it != rule);
+        self.remove_answers(&need, |it| it.chat == rule.chat && it.answer(&need) == Some(true));
     }
 
-    /// Drops the matching decisions, so that their apps ask again. Returns whether any matched.
-    pub fn forget(&mut self, matches: impl Fn(&Decision) -> bool) -> bool {
-        self.decisions
-            .extract_if(.., |decision| matches(decision))
-            .count()
-            > 0
+    /// Files each answer under the chat that `to` names for its own, or drops it.
+    pub fn refile(&mut self, to: impl Fn(&str) -> Option<String>) {
+        let refile = |chat: &mut String| to(chat).map(|new| *chat = new).is_some();
+        self.decisions.retain_mut(|it| refile(&mut it.chat));
+        self.rules.retain_mut(|it| refile(&mut it.chat));
     }
 
-    /// Drops the matching rules. Returns whether any matched.
-    pub fn revoke(&mut self, matches: impl Fn(&Rule) -> bool) -> bool {
-        self.rules.extract_if(.., |rule| matches(rule)).count() > 0
+    /// Makes here the changes that turned `before` into `after`, and leaves the rest.
+    ///
+    /// That is how one tab's answers join another's, and how a revocation is undone.
+    pub fn merge(&mut self, before: &Self, after: &Self) {
+        let gone = only_in(&before.decisions, &after.decisions);
+        let added = only_in(&after.decisions, &before.decisions);
+        self.decisions.retain(|it| !gone.iter().any(|gone| gone.is_for_same_app(it)));
+        added.into_iter().for_each(|it| self.put(it.clone()));
+
+        let gone = only_in(&before.rules, &after.rules);
+        let added = only_in(&after.rules, &before.rules);
+        self.rules.retain(|it| !gone.contains(&it) && !added.contains(&it));
+        self.rules.extend(added.into_iter().cloned());
     }
 
-    /// `None` when the user has to be asked. An answer about this app outranks a standing rule.
-    fn decide(&self, subject: &Subject, need: &Need) -> Option<Result<(), Denial>> {
+    fn put(&mut self, decision: Decision) {
+        self.decisions.retain(|it| !it.is_for_same_app(&decision));
+        self.decisions.push(decision);
+        if self.decisions.len() > MAX_DECISIONS {
+            self.decisions.remove(0);
+        }
+    }
+
+    fn remove_answers(&mut self, need: &Need, matches: impl Fn(&Decision) -> bool) {
+        self.decisions.retain_mut(|decision| {
+            if matches(decision) {
+                decision.remove(need);
+            }
+            !decision.is_empty()
+        });
+    }
+
+    fn add_rule(&mut self, subject: &Subject, need: Need) {
+        if self.has_rule(subject, &need) {
+            return;
+        }
+        self.rules.retain(|rule| rule.chat != subject.chat || rule.need() != need);
         let (permission, origin) = match need {
-            Need::Nothing => return Some(Ok(())),
-            Need::Permission(permission) => (*permission, None),
+            Need::Nothing => return,
+            Need::Permission(permission) => (permission, None),
             Need::Origin(origin) => (Permission::NetworkFetch, Some(origin)),
         };
-        if !subject.permissions.contains(&permission) {
-            return Some(Err(Denial::Undeclared(permission)));
-        }
-        let decision = self.decision(subject);
-        let set = decision.and_then(|decision| decision.allowed);
-        if set == Some(false) {
-            return Some(Err(Denial::Permission(permission)));
-        }
-        let answer = match origin {
-            Some(origin) => decision.and_then(|decision| decision.origins.get(origin).copied()),
-            None => set,
-        };
-        match (answer, origin) {
-            (Some(true), _) => Some(Ok(())),
-            (Some(false), Some(origin)) => Some(Err(Denial::Origin(origin.clone()))),
-            _ if self.stands(subject, permission, origin) => Some(Ok(())),
-            (_, Some(_)) if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) => {
-                Some(Err(Denial::TooManyOrigins))
-            }
-            _ => None,
-        }
-    }
-
-    fn stands(&self, subject: &Subject, permission: Permission, origin: Option<&String>) -> bool {
-        subject.from_character
-            && self.rules.iter().any(|rule| {
-                rule.chat == subject.chat
-                    && rule.permission == permission
-                    && rule.origin.as_ref() == origin
-                    && (origin.is_none() || rule.with_story || !subject.reads_story)
-            })
-    }
-
-    /// Everything still open about this app, so that one answer covers it.
-    fn question(&self, subject: &Subject, need: Need) -> Question {
-        let open = |need: Need| self.decide(subject, &need).is_none();
-        let mut origins: IndexSet<String> = (subject.origins.iter())
-            .filter(|origin| open(Need::Origin(origin.to_string())))
-            .take(MAX_ORIGINS - 1)
-            .cloned()
-            .collect();
-        let set_is_open = subject.permissions.iter().any(|&permission| {
-            let asked = need == Need::Permission(permission);
-            (asked || permission != Permission::NetworkFetch) && open(Need::Permission(permission))
+        self.rules.push(Rule {
+            chat: subject.chat.clone(),
+            chat_identity: subject.chat_identity.clone(),
+            with_story: origin.is_some() && subject.reads_story,
+            permission,
+            origin,
         });
-        if let Need::Origin(origin) = need {
-            origins.insert(origin);
-        }
-        let permissions = if set_is_open {
-            subject.permissions.clone()
-        } else {
-            BTreeSet::new()
-        };
-        Question {
-            permissions,
-            origins,
-        }
-    }
-
-    fn add_rules(&mut self, subject: &Subject, question: &Question) {
-        let host = (question.permissions.iter())
-            .filter(|&&permission| permission != Permission::NetworkFetch)
-            .map(|&permission| (permission, None));
-        let network = question
-            .origins
-            .iter()
-            .map(|it| (Permission::NetworkFetch, Some(it)));
-        for (permission, origin) in host.chain(network) {
-            if self.stands(subject, permission, origin) {
-                continue;
-            }
-            self.revoke(|rule| {
-                rule.chat == subject.chat && origin.is_some() && rule.origin.as_ref() == origin
-            });
-            self.rules.push(Rule {
-                chat: subject.chat.clone(),
-                permission,
-                origin: origin.cloned(),
-                with_story: origin.is_some() && subject.reads_story,
-            });
-        }
     }
 }
 
-impl Decision {
-    pub fn is_about(&self, subject: &Subject) -> bool {
-        self.message == subject.message
-            && self.digest == subject.digest
-            && self.chat == subject.chat
-            && self.permissions == subject.permissions
-    }
+/// The network counts by its origins.
+fn needs(question: &Question) -> impl Iterator<Item = Need> {
+    let permissions = question.permissions.iter().copied().map(Need::Permission);
+    (permissions.filter(|it| *it != NETWORK)).chain(question.origins.iter().cloned().map(Need::Origin))
+}
 
-    fn blank(subject: &Subject) -> Self {
-        Self {
-            digest: subject.digest.clone(),
-            chat: subject.chat.clone(),
-            message: subject.message.clone(),
-            permissions: subject.permissions.clone(),
-            allowed: None,
-            origins: IndexMap::new(),
-            title: subject.title.clone(),
-            at: 0,
-        }
-    }
+/// Two versions of a list keep their order, so each search starts where the last one ended.
+fn only_in<'a, T: PartialEq>(list: &'a [T], other: &[T]) -> Vec<&'a T> {
+    let mut next = 0;
+    let is_missing = |item: &&T| {
+        let found = (next..other.len()).chain(0..next).find(|&at| other[at] == **item);
+        next = found.map_or(next, |at| at + 1);
+        found.is_none()
+    };
+    list.iter().filter(is_missing).collect()
 }

@@ -1,7 +1,9 @@
+//! What follows from the user's answers and clicks.
+
 use ember_format::Permission::{self, ChatRead, Inject, NetworkFetch, Submit};
 use ember_policy::{
     Answer, CLICK_LIFETIME_MS, Clicks, Denial, Grants, MAX_DECISIONS, MAX_ORIGINS, Need, Privilege,
-    Question, Subject, Verdict,
+    Question, Ruling, Subject,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -10,7 +12,7 @@ const SEND: Need = Need::Permission(Submit);
 
 fn app(permissions: &[Permission]) -> Subject {
     Subject {
-        digest: "digest".into(),
+        source: "digest".into(),
         chat: "chat".into(),
         message: "message".into(),
         permissions: permissions.iter().copied().collect(),
@@ -24,23 +26,22 @@ fn origin(host: &str) -> Need {
 }
 
 fn outcome(grants: &Grants, subject: &Subject, need: Need) -> &'static str {
-    match grants.authorize(subject, need) {
-        Verdict::Allowed(_) => "allowed",
-        Verdict::Ask(..) => "ask",
-        Verdict::Denied(_) => "denied",
+    match grants.ruling(subject, &need) {
+        Ruling::Allowed => "allowed",
+        Ruling::Open => "ask",
+        Ruling::Denied(_) => "denied",
     }
 }
 
 fn answer(grants: &mut Grants, subject: &Subject, need: Need, answer: Answer) -> Question {
-    let Verdict::Ask(_, question) = grants.authorize(subject, need) else {
-        panic!("expected to be asked");
-    };
+    assert_eq!(grants.ruling(subject, &need), Ruling::Open);
+    let question = grants.question(subject, &need);
     grants.record(subject, &question, answer, 0);
     question
 }
 
 #[test]
-fn a_change_in_digest_chat_message_or_permissions_asks_again() {
+fn a_change_in_source_chat_or_message_asks_again() {
     let (mut grants, first) = (Grants::default(), app(&[Submit]));
     answer(&mut grants, &first, SEND, Answer::Allow);
     for (other, expected, why) in [
@@ -54,7 +55,7 @@ fn a_change_in_digest_chat_message_or_permissions_asks_again() {
         ),
         (
             Subject {
-                digest: "other".into(),
+                source: "other".into(),
                 ..first.clone()
             },
             "ask",
@@ -76,7 +77,7 @@ fn a_change_in_digest_chat_message_or_permissions_asks_again() {
             "ask",
             "another message",
         ),
-        (app(&[Submit, Inject]), "ask", "a wider set"),
+        (app(&[Submit, Inject]), "allowed", "better inference"),
     ] {
         assert_eq!(outcome(&grants, &other, SEND), expected, "{why}");
     }
@@ -124,13 +125,13 @@ fn one_answer_covers_the_set_and_its_named_origins_and_no_other() {
 fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
     let mut grants = Grants::default();
     let denied = Subject {
-        digest: "denied".into(),
+        source: "denied".into(),
         ..app(&[Submit])
     };
     answer(&mut grants, &denied, SEND, Answer::Deny);
     answer(&mut grants, &app(&[Submit]), SEND, Answer::Always);
     let next = Subject {
-        digest: "next".into(),
+        source: "next".into(),
         message: "next".into(),
         ..app(&[Submit, Inject])
     };
@@ -164,8 +165,39 @@ fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
     ] {
         assert_eq!(outcome(&grants, &subject, need), expected, "{why}");
     }
-    assert!(grants.revoke(|rule| rule.permission == Submit));
+    grants.revoke_rule(&grants.rules[0].clone());
     assert_eq!(outcome(&grants, &next, SEND), "ask");
+    assert_eq!(outcome(&grants, &app(&[Submit]), SEND), "ask", "the app that it was given to");
+}
+
+#[test]
+fn a_permission_that_is_inferred_later_is_asked_about_alone() {
+    let (mut grants, wider) = (Grants::default(), app(&[Submit, Inject]));
+    answer(&mut grants, &app(&[Submit]), SEND, Answer::Allow);
+    let question = answer(&mut grants, &wider, Need::Permission(Inject), Answer::Deny);
+    assert_eq!(question.permissions, [Inject].into());
+    assert_eq!(outcome(&grants, &wider, SEND), "allowed");
+}
+
+#[test]
+fn a_rule_does_not_pass_to_another_chat_of_the_same_name() {
+    let within = |identity: &str| Subject { chat_identity: Some(identity.into()), message: identity.into(), ..app(&[Submit]) };
+    let mut grants = Grants::default();
+    answer(&mut grants, &within("deleted"), SEND, Answer::Always);
+    assert_eq!(outcome(&grants, &within("new"), SEND), "ask");
+}
+
+#[test]
+fn a_stale_tab_adds_its_answer_and_brings_back_none() {
+    let other = Subject { message: "other".into(), ..app(&[Inject]) };
+    let mut loaded = Grants::default();
+    answer(&mut loaded, &app(&[Submit]), SEND, Answer::Always);
+    let (mut stored, mut stale) = (loaded.clone(), loaded.clone());
+    stored.revoke(&app(&[Submit]), &SEND);
+    answer(&mut stale, &other, Need::Permission(Inject), Answer::Allow);
+    stored.merge(&loaded, &stale);
+    assert_eq!(outcome(&stored, &app(&[Submit]), SEND), "ask");
+    assert!(stored.allows(&other, Inject));
 }
 
 #[test]
@@ -184,6 +216,7 @@ fn rules_for_reading_and_for_an_origin_do_not_add_up_to_a_leak() {
         Answer::Always,
     );
     let both = Subject {
+        source: "both".into(),
         reads_story: true,
         ..app(&[ChatRead, NetworkFetch])
     };
@@ -193,7 +226,7 @@ fn rules_for_reading_and_for_an_origin_do_not_add_up_to_a_leak() {
         ..both
     };
     assert_eq!(outcome(&grants, &again, origin("maps.example")), "allowed");
-    assert_eq!(grants.rules().len(), 2);
+    assert_eq!(grants.rules.len(), 2);
 }
 
 #[test]
@@ -215,7 +248,7 @@ fn stored_answers_are_bounded() {
         };
         answer(&mut grants, &other, SEND, Answer::Allow);
     }
-    assert_eq!(grants.decisions().len(), MAX_DECISIONS);
+    assert_eq!(grants.decisions.len(), MAX_DECISIONS);
     assert_eq!(outcome(&grants, &subject, origin("0.example")), "ask");
 }
 
@@ -229,31 +262,21 @@ fn a_click_needs_both_a_gesture_and_the_browsers_word() {
 }
 
 #[test]
-fn a_click_outlasts_a_wait_for_allow_and_nothing_else() {
-    let late = 60 * CLICK_LIFETIME_MS;
-    for (paused_at, allowed, live) in [
-        (10, true, true),
-        (10, false, false),
-        (CLICK_LIFETIME_MS, true, false),
-    ] {
-        let mut clicks = Clicks::default();
-        clicks.observe(1, true, 0);
-        clicks.pause(paused_at);
-        clicks.resume(allowed, late);
-        assert_eq!(
-            clicks.is_live(late + 1),
-            live,
-            "paused at {paused_at}, allowed: {allowed}"
-        );
-        assert!(!clicks.is_live(late + CLICK_LIFETIME_MS));
-    }
+fn a_renewed_click_pays_for_nothing_twice() {
+    let (mut clicks, late) = (Clicks::default(), 60 * CLICK_LIFETIME_MS);
+    clicks.observe(1, true, 0);
+    clicks.spend(&[Privilege::Submit], 1).unwrap();
+    assert!(!clicks.is_live(CLICK_LIFETIME_MS));
+    clicks.renew(late);
+    assert_eq!(clicks.spend(&[Privilege::Submit], late), Err(Denial::ClickSpent));
+    assert_eq!(clicks.spend(&[Privilege::Generate], late), Ok(()));
 }
 
 fn subjects() -> impl Strategy<Value = Subject> {
     let permissions = prop::sample::subsequence(vec![Submit, Inject, NetworkFetch], 1..=3);
     ("[ab]", "[ab]", "[ab]", permissions, any::<bool>()).prop_map(
-        |(digest, chat, message, set, character)| Subject {
-            digest,
+        |(source, chat, message, set, character)| Subject {
+            source,
             chat,
             message,
             from_character: character,
@@ -289,26 +312,28 @@ proptest! {
                 Need::Origin(it) => subject.permissions.contains(&NetworkFetch) && question.origins.contains(it),
                 Need::Nothing => true,
             };
-            match grants.authorize(&subject, need.clone()) {
-                Verdict::Allowed(_) => {
+            match grants.ruling(&subject, &need) {
+                Ruling::Allowed => {
                     let agreed = said.iter().any(|(asker, question, answer)| {
-                        let same = Subject { from_character: subject.from_character, ..asker.clone() } == subject;
+                        let same = (&asker.source, &asker.chat, &asker.message) == (&subject.source, &subject.chat, &subject.message);
                         let standing = *answer == Answer::Always && asker.chat == subject.chat && subject.from_character;
                         *answer != Answer::Deny && names(question) && (same || standing)
                     });
                     prop_assert!(agreed);
                 }
-                Verdict::Ask(_, question) => {
+                Ruling::Open => {
+                    let question = grants.question(&subject, &need);
                     prop_assert!(names(&question) && grants.is_open(&subject, &question));
                     grants.record(&subject, &question, answer, 0);
                     let expected = if answer == Answer::Deny { "denied" } else { "allowed" };
                     prop_assert_eq!(outcome(&grants, &subject, need), expected);
                     said.push((subject, question, answer));
                 }
-                Verdict::Denied(_) => {}
+                Ruling::Denied(_) => {}
             }
         }
-        let stored = serde_json::to_string(&grants).unwrap();
-        prop_assert_eq!(serde_json::from_str::<Grants>(&stored).unwrap(), grants);
+        let stored = serde_json::to_string(&(&grants.decisions, &grants.rules)).unwrap();
+        let (decisions, rules) = serde_json::from_str(&stored).unwrap();
+        prop_assert_eq!(Grants { decisions, rules }, grants);
     }
 }

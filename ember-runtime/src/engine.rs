@@ -1,193 +1,161 @@
-//! The state machine's one entry, and the state that its parts share.
-//!
-//! An event only changes facts. What follows from the facts (frames, prompt text, cards, the
-//! timer) is worked out afterwards in [`Engine::settle`], in one place, so no order of events
-//! can leave a frame or a piece of prompt behind.
+//! The runtime's one entry. It hands each event to the part whose job that is.
 
-use std::collections::HashMap;
-use std::rc::Rc;
+use crate::capabilities;
+use crate::chat::identity;
+use crate::kernel::{Descriptor, Kernel, Registry, State};
+use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
+use crate::protocol::{AppId, ChatAddress, ChatFileChange, Effect, Event, Formatted, Formatting, Millis, Options, Outcome, SettingsView, Setup, Warning};
+use crate::sources::{self, Messages, Tokens};
+use crate::text::short_hash;
 
-use ember_broker::Rules;
-use indexmap::IndexMap;
-
-use crate::blocks::Blocks;
-use crate::chat::Chat;
-use crate::files::Files;
-use crate::helper::Helper;
-use crate::log::Log;
-use crate::prompts::Prompts;
-use crate::protocol::{CallId, Effect, Event, FrameId, Millis, Setup, SlotId};
-use crate::reconcile::Slot;
-use crate::session::{Session, SessionId};
-use crate::settings::Settings;
-use crate::turns::Turn;
-use crate::watch::Watch;
-
+/// All of Ember's decisions for one page.
+///
+/// Methods other than [`step`](Self::step) may leave effects, which the next step gives.
 pub struct Engine {
-    pub(crate) now: Millis,
-    pub(crate) effects: Vec<Effect>,
-    pub(crate) settings: Settings,
-    pub(crate) rules: Rc<Rules>,
-    pub(crate) own_host: String,
-    pub(crate) blocks: Blocks,
-    pub(crate) chat: Option<Chat>,
-    pub(crate) slots: HashMap<SlotId, Slot>,
-    pub(crate) sessions: IndexMap<SessionId, Session>,
-    /// The calls that end when the extension reports `Done`, and whose they are.
-    pub(crate) running: IndexMap<CallId, Running>,
-    pub(crate) turn: Option<Turn>,
-    pub(crate) prompts: Prompts,
-    pub(crate) files: Files,
-    pub(crate) helper: Helper,
-    pub(crate) watch: Watch,
-    /// What all apps did, but for their console output.
-    pub(crate) log: Log,
-    pub(crate) isolated: bool,
-    last_number: u32,
-    wake_at: Option<Millis>,
-}
-
-pub(crate) struct Running {
-    pub session: SessionId,
-    pub job: Job,
-}
-
-pub(crate) enum Job {
-    Fetch {
-        url: String,
-        font: bool,
-    },
-    /// Resolves to this JSON if all goes well.
-    Plain {
-        result: &'static str,
-    },
+    kernel: Kernel,
+    tokens: Tokens,
+    messages: Messages,
+    settings: Settings,
+    answers: AnswersFile,
+    undo: Undo,
+    saved_apps: SavedApps,
 }
 
 impl Engine {
+    /// No app runs until [`Event::IsolationConfirmed`].
     pub fn new(setup: Setup) -> Self {
         let mut effects = Vec::new();
-        let settings = Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
+        let (settings, loaded) = Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
+        let page = short_hash(&["page", &setup.secret])[..10].into();
+        let mut state = State::new(&setup.own_host, page, loaded.options);
+        state.effects = effects;
         Self {
-            now: 0,
-            effects,
+            kernel: Kernel::new(state, registry(), setup.suspected_apps, setup.unguarded_apps),
+            tokens: Tokens::new(setup.secret, setup.crashed_on),
+            messages: Messages::new(setup.own_host),
             settings,
-            rules: Rc::new(Rules::new(&setup.own_host)),
-            own_host: setup.own_host,
-            blocks: Blocks::new(setup.secret, setup.crashed_on),
-            chat: None,
-            slots: HashMap::new(),
-            sessions: IndexMap::new(),
-            running: IndexMap::new(),
-            turn: None,
-            prompts: Prompts::default(),
-            files: Files::default(),
-            helper: Helper::default(),
-            watch: Watch::new(setup.suspects),
-            log: Log::default(),
-            isolated: false,
-            last_number: 0,
-            wake_at: None,
+            answers: AnswersFile::new(loaded.grants),
+            undo: None,
+            saved_apps: SavedApps::new(loaded.library),
         }
     }
 
+    /// Takes what has happened, and gives what is to be done.
     pub fn step(&mut self, event: Event, now: Millis) -> Vec<Effect> {
-        self.now = now;
+        let kernel = &mut self.kernel;
+        kernel.set_time(now);
+        if let Event::Call { host, .. } | Event::Done { host, .. } | Event::Answer { host, .. } | Event::Command { host, .. } = event {
+            kernel.state.host = host;
+        }
         match event {
-            Event::ChatOpened { chat } => self.open_chat(chat),
-            Event::ChatClosed => self.close_chat(),
-            Event::Page { page } => self.reconcile(page),
-            Event::Viewport { near, far } => self.flag_slots(&near, &far, |slot| &mut slot.near),
+            Event::ChatOpened { chat } => {
+                self.messages.forget_chat();
+                kernel.open_chat(chat);
+            }
+            Event::ChatClosed => kernel.close_chat(),
+            Event::ChatFilesChanged { change, journal_chats } => self.follow_chat_files(&change, journal_chats),
+            Event::Page { page } => self.messages.reconcile(page, kernel, &mut self.tokens),
+            Event::Viewport { near, far } => {
+                kernel.state.near.retain(|it| !far.contains(it));
+                kernel.state.near.extend(near);
+            }
             Event::InView { entered, left } => {
-                self.flag_slots(&entered, &left, |slot| &mut slot.in_view);
+                kernel.state.in_view.retain(|it| !left.contains(it));
+                kernel.state.in_view.extend(entered);
             }
-            Event::Call {
-                frame,
-                call,
-                request,
-                body_bytes,
-                input,
-                host,
-            } => {
-                self.receive_call(frame, call, &request, body_bytes, input, host);
-            }
-            Event::Notice {
-                frame,
-                notice,
-                input,
-            } => self.receive_notice(frame, &notice, input),
-            Event::Cancel { call } => self.cancel(call),
-            Event::Received { call, bytes } => self.count_bytes(call, bytes),
-            Event::Done {
-                call,
-                outcome,
-                host,
-            } => self.finish(call, outcome, host),
-            Event::FrameLost { frame, navigated } => self.lose_frame(frame, navigated),
-            Event::Answer {
-                slot,
-                ask,
-                choice,
-                host,
-            } => self.answer(slot, ask, choice, host),
-            Event::Command { slot, command } => self.command(slot, command),
-            Event::FileLoaded { file, outcome } => self.files.loaded(file, outcome),
-            Event::GenerationStarted {
-                generation,
-                dry_run,
-                character,
-            } => {
-                self.prompts
-                    .start_generation(&generation, dry_run, character);
-            }
-            Event::PromptBuilt => self.use_ephemerals(),
-            Event::GenerationEnded => self.drop_ephemerals(),
-            Event::Errand { errand } => self.run_errand(errand),
-            Event::IsolationConfirmed => self.isolated = true,
-            Event::Helper { event } => self.hear_helper(event),
-            Event::Timer => {
-                self.wake_at = None;
-                self.expire_requests();
-            }
+            Event::Call { frame, call, request, body_bytes, input, .. } => kernel.receive_call(frame, input, call, &request, body_bytes),
+            Event::Notice { frame, notice, input } => kernel.receive_notice(frame, input, &notice),
+            Event::Cancel { call } => kernel.cancel(call),
+            Event::Done { task, outcome: Outcome::Ok { value }, .. } => kernel.finish(task, Ok(value)),
+            Event::Done { task, outcome: Outcome::Failed { message }, .. } => kernel.finish(task, Err(message)),
+            Event::Report { report } => kernel.report(&report),
+            Event::FrameLost { frame, navigated } => kernel.lose_frame(frame, navigated),
+            Event::Answer { slot, request, choice, .. } => kernel.answer(slot, request, choice),
+            Event::Command { slot, command, .. } => kernel.state.app_in_slot(slot).into_iter().for_each(|app| kernel.command(app, command)),
+            Event::IsolationConfirmed => kernel.isolated = true,
+            Event::Timer => {}
         }
-        self.settle();
-        std::mem::take(&mut self.effects)
-    }
-
-    /// A number that no session, frame or request has had.
-    pub(crate) fn fresh_number(&mut self) -> u32 {
-        self.last_number += 1;
-        self.last_number
-    }
-
-    pub(crate) fn session_of_frame(&self, frame: FrameId) -> Option<SessionId> {
-        let mut sessions = self.sessions.iter();
-        let owner = sessions.find(|(_, it)| it.frame.as_ref().is_some_and(|it| it.id == frame));
-        owner.map(|(&id, _)| id)
-    }
-
-    fn settle(&mut self) {
-        self.tell_viewers();
-        let mounts = self.settle_frames();
-        self.follow_story();
-        self.settle_storage(false);
-        self.settle_prompts();
-        self.settle_cards();
-        // Last, so that a frame has its card, and is on record before it can freeze the page.
-        self.settle_watch();
-        self.effects.extend(mounts);
-
-        let frames = self
-            .sessions
-            .values()
-            .filter_map(|session| session.frame.as_ref());
-        let due = frames
-            .flat_map(|frame| [frame.queue.deadline(), frame.start_deadline(self.now)])
-            .chain([self.chat.as_ref().and_then(|chat| chat.storage.deadline())])
-            .flatten()
-            .min();
-        if let Some(at) = due.filter(|_| due != self.wake_at) {
-            self.wake_at = due;
-            self.effects.push(Effect::WakeAt { at });
+        if self.kernel.settle() && self.answers.lacks_any_of(&self.kernel.state.grants) {
+            self.kernel.state.effects.push(Effect::SyncAnswers);
         }
+        std::mem::take(&mut self.kernel.state.effects)
     }
+
+    /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.
+    pub fn format(&mut self, text: &str, message: &Formatting, now: Millis) -> Option<Formatted> {
+        sources::format(text, message, &self.kernel.state.options, &mut self.tokens, now)
+    }
+
+    /// Takes the file of answers as the server has it, or `None` if there is none. Gives the text
+    /// to store, if this tab has answers to add.
+    pub fn merge_answers(&mut self, file: Option<&str>) -> Option<String> {
+        let Some(merged) = self.answers.merge(file, &self.kernel.state.grants) else {
+            self.kernel.state.effects.push(Effect::Warn { warning: Warning::AnswersUnreadable });
+            return None;
+        };
+        self.kernel.change_grants(|grants| *grants = merged.grants);
+        merged.file
+    }
+
+    /// The text that [`merge_answers`](Self::merge_answers) gave has been stored.
+    pub fn answers_stored(&mut self, file: &str) {
+        self.answers.written(file);
+    }
+
+    /// The chats of this name that Ember holds anything for. The host does not say whose it deleted.
+    pub fn chats_named(&self, name: &str, journal_chats: &[String]) -> Vec<ChatAddress> {
+        let grants = &self.kernel.state.grants;
+        let answered = (grants.decisions.iter().map(|it| &it.chat)).chain(grants.rules.iter().map(|it| &it.chat));
+        let keys = std::collections::BTreeSet::from_iter(answered.chain(journal_chats));
+        keys.into_iter().filter_map(|it| identity::address_of(it)).filter(|it| it.name.as_deref() == Some(name)).collect()
+    }
+
+    /// The user's switches.
+    pub fn settings(&self) -> SettingsView {
+        self.settings.view(&self.kernel.state.options)
+    }
+
+    /// Changes the switches, and returns whether every message must be drawn again.
+    pub fn set_options(&mut self, options: Options) -> bool {
+        let state = &mut self.kernel.state;
+        self.settings.change(&mut state.options, options, &mut state.effects)
+    }
+
+    /// For the Inspector.
+    pub fn inspector(&mut self) -> Inspector<'_> {
+        Inspector { kernel: &mut self.kernel }
+    }
+
+    /// For the repair dialog of this app.
+    pub fn repair(&mut self, app: AppId) -> Repair<'_> {
+        Repair { kernel: &mut self.kernel, tokens: &mut self.tokens, app }
+    }
+
+    /// For the list of answers and events.
+    pub fn decisions(&mut self) -> Decisions<'_> {
+        Decisions { kernel: &mut self.kernel, undo: &mut self.undo }
+    }
+
+    /// For the library.
+    pub fn saved_apps(&mut self) -> &mut SavedApps {
+        &mut self.saved_apps
+    }
+
+    fn follow_chat_files(&mut self, change: &ChatFileChange, journal_chats: Vec<String>) {
+        self.kernel.change_grants(|grants| grants.refile(|chat| identity::after(change, chat)));
+        let moves = journal_chats.into_iter().map(|from| (identity::after(change, &from), from));
+        let moves = moves.filter(|(to, from)| to.as_ref() != Some(from));
+        self.kernel.state.effects.extend(moves.map(|(to, from)| Effect::RefileJournal { from, to }));
+    }
+}
+
+/// What each kind of call takes.
+pub fn descriptors() -> Vec<&'static Descriptor> {
+    registry().descriptors().collect()
+}
+
+fn registry() -> Registry {
+    let mut registry = Registry::default();
+    capabilities::register(&mut registry);
+    registry
 }

@@ -1,4 +1,4 @@
-//! App sessions, state and prompt text as a state machine without I/O.
+//! Apps, their calls and all that they keep, as a state machine without I/O.
 //!
 //! The extension reports what happened as an [`Event`](protocol::Event), with the time, and
 //! performs the [`Effect`](protocol::Effect)s that come back. Any bug therefore replays from a
@@ -22,41 +22,20 @@
 pub mod limits;
 pub mod protocol;
 
-mod action;
-mod asks;
-mod blocks;
-mod breadcrumb;
-mod budget;
-mod calls;
-mod cards;
+mod capabilities;
 mod chat;
-mod composer;
-mod decisions;
 mod engine;
-mod errands;
-mod files;
-mod helper;
-mod inspector;
-mod legacy;
-mod library;
-mod log;
-mod mounts;
-mod network;
-mod notices;
-mod prompts;
-mod reconcile;
+mod kernel;
+mod manage;
+mod migrate;
 mod refusal;
-mod repair;
-mod session;
-mod settings;
-mod state;
-mod storage;
-mod store;
+mod sources;
 mod text;
-mod timeline;
-mod turns;
-mod watch;
+mod typescript;
 
-pub use breadcrumb::block_being_read;
+pub use chat::identity::chat_key;
 pub use ember_page::verify_library_file;
-pub use engine::Engine;
+pub use engine::{Engine, descriptors};
+pub use kernel::{Descriptor, current_block};
+pub use manage::{Decisions, Inspector, Repair, SavedApps};
+pub use typescript::typescript;

@@ -2,11 +2,14 @@
 
 /// UTF-16 units in a submitted message or one injection.
 pub const TEXT: usize = 20_000;
+/// Messages from the end of the chat at which text can be injected.
 pub const INJECTION_DEPTH: u32 = 100;
+/// Characters in an injection's id.
 pub const INJECTION_ID: usize = 64;
 /// Injections that one app holds at a time.
 pub const INJECTIONS: usize = 20;
 
+/// Characters in a key of `ember.state`.
 pub const STATE_KEY: usize = 128;
 /// Bytes of JSON in one value.
 pub const STATE_VALUE: usize = 100_000;
@@ -21,15 +24,11 @@ pub const STORAGE: usize = 250_000;
 
 /// Bytes of JSON that writes may bring one table of variables to.
 pub const VARIABLES: usize = 2_000_000;
-/// Members that one write sets or removes.
-pub const VARIABLE_EDITS: usize = 10_000;
 /// `host.variables.read` covers this many messages up to the app's own, as many up to the last,
 /// and the first. MVU can leave the whole state in every message.
 pub const VARIABLE_MESSAGES: usize = 50;
 /// Bytes of JSON that the variable macros of one app give.
 pub const MACRO_VALUES: usize = 500_000;
-/// Commands in one script for `triggerSlash`.
-pub const SLASH_COMMANDS: usize = 20;
 
 /// UTF-16 units in one message from a frame.
 pub const MESSAGE: usize = 1_000_000;
@@ -47,13 +46,20 @@ pub const HEIGHT: u32 = 20_000;
 /// Times in a row that an app may reload itself without a click.
 pub const RELOADS: u32 = 3;
 
+/// Milliseconds for which what a frame saved as it was taken away is still accepted. It may be
+/// queued behind the drawing of another chat.
+pub const CLOSING_MS: u64 = 10_000;
+
 /// An app that the user has not touched may inject only from this many last messages.
 pub const RECENT_MESSAGES: usize = 10;
 /// The apps touched last keep their frames wherever the user scrolls.
 pub const KEPT_FRAMES: usize = 20;
 
-/// Apps in the library, and bytes in their files. The host uploads them with every setting.
+/// Bytes in a package's file.
+pub const PACKAGE_BYTES: usize = ember_format::Package::MAX_BYTES;
+/// Apps in the library.
 pub const LIBRARY_ENTRIES: usize = 200;
+/// Bytes in the files of those apps.
 pub const LIBRARY_BYTES: usize = 8_000_000;
 
 /// Entries in one log. The oldest go first.

@@ -2,107 +2,73 @@
 
 use ember_policy::Denial;
 
-use crate::limits;
+use crate::protocol::Note;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum Refusal {
-    #[error("{0}")]
-    Invalid(String),
     #[error(transparent)]
     Policy(#[from] Denial),
-    #[error(transparent)]
-    Network(#[from] ember_broker::Refusal),
+    /// The call's arguments are wrong, or its request failed as `fetch` does.
     #[error("{0}")]
-    Failed(String),
-    #[error("{0} gave no response: it is unreachable, or CORS does not let other sites read it")]
-    Unreachable(String),
-    #[error("this font is not loaded: its address is not in the source, or external media is off")]
-    Font,
-    #[error("this app's message has changed or its chat has closed")]
-    Ended,
-    #[error("a preview has no permissions; this call can work once the repair is applied")]
-    Preview,
-    #[error("a reply is being generated; try again when it has finished")]
-    Busy,
-    #[error("no reply can be generated: no model is connected, or nobody in the group can speak")]
-    NoModel,
-    #[error("the user chose not to act from this earlier message")]
-    NotConfirmed,
-    #[error("the user made another choice while this one was waiting")]
-    Replaced,
-    #[error("a later message has an app with this id, so this one saves only after a click in it")]
-    Superseded,
-    #[error("too many calls; the limit is {} at once, then {} a second", limits::CALLS.0, limits::CALLS.1)]
-    TooManyCalls,
-    #[error(
-        "at most {} calls can wait for the user's answer",
-        limits::WAITING_CALLS
-    )]
-    TooManyWaiting,
-    #[error(
-        "an app holds at most {} injections; use an id again to replace one",
-        limits::INJECTIONS
-    )]
-    TooManyInjections,
-    #[error("an app keeps at most {} keys", limits::STATE_KEYS)]
-    TooManyKeys,
-    #[error("an app keeps at most {} bytes of JSON", limits::STATE_TOTAL)]
-    StateFull,
-    #[error(
-        "an app keeps at most {} bytes of changes to the story",
-        limits::STORY_HISTORY
-    )]
-    HistoryFull,
-    #[error("this chat's app data is from a newer Ember, or damaged, and is left untouched")]
-    StateUnreadable,
+    Invalid(String),
     #[error("{0}")]
     Unsupported(String),
-    #[error("the story has moved on, so this app changes variables only after a click in it")]
-    OldWrite,
-    #[error("these variables are gone, or this app may not read them")]
-    NoSuchVariables,
-    #[error(
-        "one table of variables holds at most {} bytes of JSON",
-        limits::VARIABLES
-    )]
-    VariablesFull,
+    #[error("{0}")]
+    OverLimit(String),
+    /// What the call works on is not there.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("{0}")]
+    Failed(String),
+    /// It follows from something that the user did, and is no fault of the app's.
+    #[error("{0}")]
+    Declined(&'static str),
+    #[error("a preview has no permissions; this call can work once the repair is applied")]
+    Preview,
+    /// It is part of normal play, and the reader is told.
+    #[error("{}", explain(.0))]
+    Noted(Note),
+}
+
+impl From<ember_broker::Refusal> for Refusal {
+    fn from(refusal: ember_broker::Refusal) -> Self {
+        Self::Invalid(refusal.to_string())
+    }
 }
 
 impl Refusal {
-    /// The `name` of the JavaScript error. A failed `fetch` is a `TypeError`, as in any page.
+    pub const CLOSED: Self = Self::Policy(Denial::Closed);
+
+    /// The `name` of the JavaScript error.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Invalid(_) | Self::Network(_) | Self::Unreachable(_) | Self::Font => "TypeError",
-            Self::Policy(_)
-            | Self::Preview
-            | Self::NotConfirmed
-            | Self::Replaced
-            | Self::Superseded
-            | Self::OldWrite => "NotAllowedError",
-            Self::Ended
-            | Self::Busy
-            | Self::NoModel
-            | Self::StateUnreadable
-            | Self::NoSuchVariables => "InvalidStateError",
+            Self::Invalid(_) => "TypeError",
+            Self::Failed(_) | Self::Noted(Note::ReplyFailed { .. } | Note::ServerUnreachable) => "OperationError",
+            Self::Policy(Denial::Closed) | Self::Unavailable(_) | Self::Noted(_) => "InvalidStateError",
+            Self::Policy(_) | Self::Declined(_) | Self::Preview => "NotAllowedError",
             Self::Unsupported(_) => "NotSupportedError",
-            Self::Failed(_) => "OperationError",
-            Self::TooManyCalls
-            | Self::TooManyWaiting
-            | Self::TooManyInjections
-            | Self::TooManyKeys
-            | Self::StateFull
-            | Self::VariablesFull
-            | Self::HistoryFull => "QuotaExceededError",
+            Self::OverLimit(_) => "QuotaExceededError",
         }
     }
 
-    /// The user said no, which is no fault of the app's.
-    pub fn is_the_users_choice(&self) -> bool {
-        matches!(
-            self,
-            Self::NotConfirmed
-                | Self::Replaced
-                | Self::Policy(Denial::Permission(_) | Denial::Origin(_))
-        )
+    /// Whether a healthy app can meet it, so that it is no sign of broken code.
+    pub fn is_normal_play(&self) -> bool {
+        matches!(self, Self::Declined(_) | Self::Noted(_)) || self.is_denial()
+    }
+
+    /// Whether the user said no.
+    pub fn is_denial(&self) -> bool {
+        matches!(self, Self::Policy(Denial::Permission(_) | Denial::Origin(_)))
+    }
+}
+
+fn explain(note: &Note) -> &'static str {
+    match note {
+        Note::Busy => "a reply is being generated; try again when it has finished",
+        Note::NoModel => "no reply can be generated: no model is connected",
+        Note::NoSpeaker => "no reply can be generated: every member of the group is muted",
+        Note::ChatChangedElsewhere => "this chat has changed in another tab, and the page must be reloaded",
+        Note::ServerUnreachable => "SillyTavern's server did not answer",
+        Note::ReplyFailed { .. } => "the model did not reply",
     }
 }

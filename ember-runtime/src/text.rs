@@ -1,5 +1,7 @@
 //! Small things done to text.
 
+use ember_format::Form;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::limits;
@@ -9,8 +11,8 @@ const ANGLE_MACROS: [&str; 5] = ["user>", "bot>", "char>", "group>", "charifnotg
 
 /// The same text to a reader, with nothing left that SillyTavern would expand as a macro.
 ///
-/// Every `{` is broken and not just `{{`, because the host turns `\{\{` into `{{`. A backslash
-/// is kept apart from its brace, or the host would drop it.
+/// A single `{` stays as it is, so JSON still parses. A backslash is kept apart from its brace,
+/// because the host turns `\{\{` into `{{`.
 pub(crate) fn without_macros(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
@@ -21,11 +23,21 @@ pub(crate) fn without_macros(text: &str) -> String {
                 .is_some_and(|it| it.eq_ignore_ascii_case(name))
         };
         let escapes = character == '\\' && rest.starts_with(['{', '}']);
-        if character == '{' || escapes || (character == '<' && ANGLE_MACROS.iter().any(names)) {
+        let opens = character == '{' && rest.starts_with('{');
+        if opens || escapes || (character == '<' && ANGLE_MACROS.iter().any(names)) {
             out.push(ZERO_WIDTH_SPACE);
         }
     }
     out
+}
+
+/// The language of a fence that makes a block of this form.
+pub(crate) fn fence_language(form: Form) -> &'static str {
+    match form {
+        Form::Javascript => "js",
+        Form::Ember => "ember",
+        Form::Html | Form::Static => "html",
+    }
 }
 
 pub(crate) fn utf16_len(text: &str) -> usize {
@@ -48,4 +60,21 @@ pub(crate) fn short_hash(parts: &[&str]) -> String {
         hasher.update(part);
     }
     format!("{:.24x}", hasher.finalize())
+}
+
+/// Parses JSON that JavaScript wrote, in which half an emoji is a lone `\ud83d`.
+pub(crate) fn parse_json(json: &str) -> serde_json::Result<Value> {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some(at) = rest.find('\\') {
+        let (before, escape) = rest.split_at(at);
+        let (kept, length) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (&escape[..12], 12),
+            (Some(0xD800..0xE000), _) => ("\u{FFFD}", 6),
+            _ => (&escape[..escape.floor_char_boundary(2)], escape.floor_char_boundary(2)),
+        };
+        mended.extend([before, kept]);
+        rest = &escape[length..];
+    }
+    serde_json::from_str(&(mended + rest))
 }

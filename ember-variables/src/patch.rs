@@ -194,7 +194,9 @@ fn list_difference(old: &[Value], new: &[Value], depth: usize) -> Option<Value> 
     let mut steps = align(old, new);
     if old.len() == new.len() {
         let changed = (0..old.len()).filter(|&at| !identical(&old[at], &new[at]));
-        if changed.clone().count() <= steps.len() {
+        // Numbers belong to their positions, as in a grid. Other items are things that can move.
+        let are_numbers = changed.clone().all(|at| old[at].is_number());
+        if changed.clone().count() < steps.len() + usize::from(are_numbers) {
             steps = changed.map(|at| Step::Change(at, at)).collect();
         }
     }

@@ -1,7 +1,7 @@
 // How messages are wrapped on their way between the page, the wrapper and the app's frame.
 // What is inside them is defined in Rust.
 
-import type { News, Start } from '../generated/protocol';
+import type { GuestEvent, Start } from '../generated/protocol';
 
 export interface Theme {
   color: string;
@@ -59,7 +59,7 @@ export type ToApp =
   | { kind: 'theme'; theme: Theme }
   | { kind: 'fonts'; fonts: Font[] }
   | { kind: 'avatar'; user: boolean; picture: Blob }
-  | News;
+  | GuestEvent;
 
 export type FromWrapper =
   | { kind: 'app'; message: FromApp; active: boolean }

@@ -2,7 +2,7 @@
 
 import type { CallId, Effect, FrameId } from '../generated/protocol';
 import { fontsOf, onThemeChange, themeAt } from '../host/theme';
-import { hostState } from '../host/turns';
+import { hostState } from '../host/busy';
 import { t } from '../host/widgets';
 import { slotOf, type Slot } from '../page/slots';
 import { refreshIfStale } from '../page/watch';

@@ -2,6 +2,7 @@
 
 import type { JsonValue, Request } from '../generated/protocol';
 import { call } from './channel';
+import { installState, state } from './state';
 
 async function ask(request: Request): Promise<unknown> {
   return (await call(request)).value;
@@ -11,16 +12,10 @@ export const ember = {
   submit: (args: JsonValue = {}) => ask({ kind: 'submit', args }),
   generate: () => ask({ kind: 'generate' }),
   inject: (args: JsonValue = {}) => ask({ kind: 'inject', args }),
-  state: {
-    read: (args: JsonValue = {}) => ask({ kind: 'stateRead', args }),
-    write: async (args: Record<string, JsonValue> | null = {}) => {
-      const { value, ...rest } = args ?? {};
-      const json = JSON.stringify(value) as string | undefined;
-      return ask({ kind: 'stateWrite', args: rest, json: json ?? null });
-    },
-  },
+  state,
 };
 
 export function installApi(): void {
+  installState();
   Object.assign(window, { ember });
 }

@@ -70,7 +70,7 @@ export async function call(request: Request, { body, signal }: CallOptions = {})
   };
   signal?.addEventListener('abort', cancel);
   try {
-    post({ kind: 'call', id, gesture, text: encode(request), body });
+    post({ kind: 'call', id, gesture, text: toJson(request) as string, body });
     return await new Promise<Reply>((resolve, reject) => waiting.set(id, { resolve, reject })).catch(
       (reason: unknown) => {
         signal?.throwIfAborted();
@@ -84,7 +84,7 @@ export async function call(request: Request, { body, signal }: CallOptions = {})
 }
 
 export function notify(notice: Notice): void {
-  post({ kind: 'notice', gesture, text: encode(notice) });
+  post({ kind: 'notice', gesture, text: toJson(notice) as string });
 }
 
 /** Keeps back what is sent from now on, until `sendLastMessages`. */
@@ -122,6 +122,6 @@ function post(message: FromApp): void {
 }
 
 /** Half an emoji, as `slice` leaves it, is not text that the host can read. */
-function encode(value: Request | Notice): string {
+export function toJson(value: unknown): string | undefined {
   return stringify(value, (_, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part));
 }

@@ -3,7 +3,7 @@
 import { installApi } from './api';
 import { installConsole } from './console';
 import { installGuards } from './guards';
-import { installHelper, installToastr } from './helper';
+import { installTavernHelper, installToastr } from './tavern-helper';
 import { installInput } from './input';
 import { installLoader } from './loader';
 import { installLook } from './look';
@@ -19,6 +19,6 @@ installSize();
 installApi();
 installNetwork();
 installPage();
-installHelper();
+installTavernHelper();
 installLoader();
 installToastr();

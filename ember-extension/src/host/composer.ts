@@ -1,14 +1,13 @@
-// The message box, as the library uses it.
+// The message box.
 
-import { settingsTask } from '../errands';
+import type { TaskHandlers } from '../runtime';
 import { context, onHostEvent } from './context';
-import { whileOpen } from './open-chat';
-import { setText } from './rewrite';
-import { saveSoon } from './saving';
+import { setText } from './messages';
 
-function box(): HTMLTextAreaElement {
-  return document.querySelector('#send_textarea') as HTMLTextAreaElement;
-}
+export const draftTasks: TaskHandlers<'readComposer' | 'writeComposer'> = {
+  readComposer: draft,
+  writeComposer: ({ text }) => setDraft(text),
+};
 
 export function draft(): string {
   return box().value;
@@ -19,13 +18,15 @@ export function setDraft(text: string): void {
   box().dispatchEvent(new Event('input', { bubbles: true }));
 }
 
-/** The box cannot hold every fence exactly, so a sent one is put right before it is drawn. */
-export function watchSentMessages(): void {
-  onHostEvent('MESSAGE_SENT', (index: number) => {
+/** The box cannot hold every text exactly, so a sent one is put right before it is drawn. The reply's save takes it along. */
+export function rewriteSentMessages(rewrite: (sent: string) => Promise<string | undefined>): void {
+  onHostEvent('MESSAGE_SENT', async (index: number) => {
     const message = context().chat[index];
-    const report = message && settingsTask('sent', message.mes);
-    if (!message || report?.kind !== 'text') return;
-    setText(message, report.text);
-    saveSoon(whileOpen());
+    const text = message && (await rewrite(message.mes));
+    if (message && text !== undefined) setText(message, text);
   });
+}
+
+function box(): HTMLTextAreaElement {
+  return document.querySelector('#send_textarea') as HTMLTextAreaElement;
 }

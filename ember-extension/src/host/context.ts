@@ -21,12 +21,20 @@ export interface Message {
   extra?: Extra;
   swipe_id?: number;
   swipes?: string[];
-  swipe_info?: ({ extra?: Extra } | null)[];
+  swipe_info?: ({ extra?: Extra; send_date?: string | number } | null)[];
+}
+
+export interface Character {
+  avatar: string;
+  name: string;
+  json_data?: string;
+  data?: { extensions?: Record<string, unknown> };
 }
 
 export interface ChatData {
   version: number;
   entries: Record<string, Entry>;
+  pages?: Record<string, number>;
 }
 
 export interface Metadata {
@@ -57,7 +65,7 @@ export interface HookContext {
 export interface Context {
   chat: Message[];
   chatMetadata: Metadata;
-  characters: { avatar: string; name: string; json_data?: string; data?: { extensions?: Record<string, unknown> } }[];
+  characters: Character[];
   characterId: string | undefined;
   groups: { id: string; members: string[]; disabled_members: string[] }[];
   groupId: string | null;
@@ -78,7 +86,7 @@ export interface Context {
   messageFormatter: {
     addHook(hook: (text: string, context: HookContext) => string, options: { stage: string; order: number }): void;
   };
-  swipe: { state(): string; hide(): void; show(): void; to(event: null, direction: string, options: object): Promise<void> };
+  swipe: { state(): string; hide(): void; show(): void };
   getCurrentChatId: () => string | undefined;
   getThumbnailUrl: (type: string, file: string) => string;
   addOneMessage: (message: Message) => void;

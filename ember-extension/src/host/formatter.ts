@@ -4,7 +4,7 @@ import { isGenerating } from '/script.js';
 
 import { format } from '../runtime';
 import { chatElement, context, markIn, type HookContext, type Message } from './context';
-import { showOriginalMessages, speakerForHelper } from './helper-blocks';
+import { showOriginalMessages, speakerForHelper } from './tavern-helper';
 import { keepCodeFromRenderers, leaveCodeAlone } from './inert-code';
 import { indexOf, markMessage } from './messages';
 import { carry, filledFence, type Carried } from './prompt-templates';

@@ -23,7 +23,6 @@ export function swipeOf({ swipe_id: swipe }: Message): number {
 
 export function describeMessage(message: Message, index: number): Omit<MessageView, 'slots' | 'streaming'> {
   const swipe = swipeOf(message);
-  const earlier = Array.isArray(message.swipe_info) ? message.swipe_info.slice(0, swipe) : [];
   return {
     index,
     swipe,
@@ -31,8 +30,22 @@ export function describeMessage(message: Message, index: number): Omit<MessageVi
     origin: JSON.stringify([message.name, message.send_date]),
     hidden: Boolean(message.is_system),
     mark: markIn(message.extra),
-    earlierStamps: earlier.flatMap((info) => markIn(info?.extra)?.stamp ?? []),
+    swipeStamps: Array.from(swipeInfo(message), (info) => markIn(info?.extra)?.stamp ?? null),
   };
+}
+
+/** Whether any swipe of it has a mark. */
+export function hasMark(message: Message): boolean {
+  return Boolean(message.extra?.ember) || swipeInfo(message).some((info) => info?.extra?.ember);
+}
+
+function swipeInfo({ swipe_info: info }: Message): NonNullable<Message['swipe_info']> {
+  return Array.isArray(info) ? info : [];
+}
+
+export function setText(message: Message, text: string): void {
+  message.mes = text;
+  if (Array.isArray(message.swipes)) message.swipes[swipeOf(message)] = text;
 }
 
 /** The position of the message that an element of the chat belongs to. */

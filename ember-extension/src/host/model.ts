@@ -3,8 +3,8 @@
 import { extractMessageFromData, generateRawData } from '/script.js';
 import { getTokenCountAsync } from '/scripts/tokenizers.js';
 
+import { isBusy } from './busy';
 import { context, emitHostEvent } from './context';
-import { isBusy } from './turns';
 
 export function isConnected(): boolean {
   return context().onlineStatus !== 'no_connection';

@@ -6,7 +6,9 @@ declare module '*/script.js' {
   export function isGenerating(): boolean;
   export function setSendButtonState(busy: boolean): void;
   export function setExternalAbortController(controller: AbortController): void;
-  export function saveChatConditional(): Promise<void>;
+  export function syncMesToSwipe(index: number): boolean;
+  export function syncSwipeToMes(index: number, swipe: number): boolean;
+  export function refreshSwipeButtons(updateCounters: boolean): void;
   export function generateRawData(request: { prompt: string; responseLength: number }): Promise<unknown>;
   export function extractMessageFromData(data: unknown): string | undefined;
   export function saveSettings(): Promise<void>;
@@ -15,6 +17,11 @@ declare module '*/script.js' {
 declare module '*/scripts/group-chats.js' {
   export const is_group_generating: boolean;
   export function generateGroupWrapper(byAutoMode: boolean, type: string, options: object): Promise<unknown>;
+}
+
+declare module '*/scripts/extensions/regex/engine.js' {
+  export const regex_placement: { USER_INPUT: number; AI_OUTPUT: number };
+  export function getRegexedString(text: string, placement: number, options?: object): string;
 }
 
 declare module '*/scripts/chats.js' {

@@ -3,49 +3,22 @@
 // While a chat loads, the host already names it but holds no messages, or another chat's
 // metadata. Such a chat counts as closed, and nothing is written to it.
 
-import { getCurrentUserHandle } from '/scripts/user.js';
-
-import type { Effect, JsonValue, OpenedChat } from '../generated/protocol';
-import { addToJournal, dropFromJournal, journalOf, refileJournal } from '../io/journal';
-import { chatElement, context, currentAvatar, onHostEvent, type ChatData } from './context';
-import { saveSoon } from './saving';
+import type { ChatAddress, Effect, JsonValue, OpenedChat } from '../generated/protocol';
+import { chatElement, context, currentAvatar, type ChatData, type Metadata } from './context';
 
 interface Open {
-  key: string;
-  integrity: string | undefined;
+  address: ChatAddress;
+  integrity: string | null;
+  instance: number;
   data: ChatData | undefined;
 }
 
 /** Data objects that have been written to since the server sent them. */
 const changedHere = new WeakSet<ChatData>();
+/** A temporary chat is known only by its metadata object. */
+const instances = new WeakMap<Metadata, number>();
+let lastInstance = 0;
 let open: Open | undefined;
-
-/** The character or group, and the chat's name. A character's index would not last. */
-function keyOf(owner: string, name: string): string {
-  return JSON.stringify([owner, name]);
-}
-
-/** The name in a key, for people to read. */
-export function chatName(key: string): string {
-  try {
-    return String((JSON.parse(key) as string[])[1]);
-  } catch {
-    return key;
-  }
-}
-
-function loadedChat(): Open | undefined {
-  const { chat, chatMetadata, groupId, getCurrentChatId } = context();
-  const name = getCurrentChatId();
-  if (chat.length === 0 || !chatElement().querySelector('.mes') || (name && !chatMetadata.integrity)) return undefined;
-  const owner = groupId ? `group:${groupId}` : (currentAvatar() ?? '');
-  return { key: keyOf(owner, String(name ?? '')), integrity: chatMetadata.integrity, data: chatMetadata.ember };
-}
-
-function isLoaded(chat: Open | undefined): boolean {
-  const loaded = loadedChat();
-  return chat?.key === loaded?.key && chat?.integrity === loaded?.integrity && chat?.data === loaded?.data;
-}
 
 export function chatHasChanged(): boolean {
   return !isLoaded(open);
@@ -57,53 +30,50 @@ export function whileOpen(): () => boolean {
   return () => chat !== undefined && isLoaded(chat);
 }
 
+/** Nothing for a temporary chat, which has no file. */
+export function openChatFile(): ChatAddress | undefined {
+  return open?.address.name ? open.address : undefined;
+}
+
 /** Takes up whichever chat is loaded. */
-export function openLoadedChat(): OpenedChat | undefined {
+export function openLoadedChat(): Omit<OpenedChat, 'journal'> | undefined {
   open = loadedChat();
   if (!open) return undefined;
+  const { data, ...chat } = open;
   return {
-    key: open.key,
-    stored: (open.data ?? null) as JsonValue,
-    fromServer: !open.data || !changedHere.has(open.data),
-    journal: journalOf(getCurrentUserHandle(), open.key),
+    ...chat,
+    stored: (data ?? null) as JsonValue,
+    fromServer: !data || !changedHere.has(data),
     earlier: JSON.stringify(context().chatMetadata.emberV4 ?? null),
   };
 }
 
-export async function storeEntry({ version, key, entry }: Extract<Effect, { kind: 'store' }>): Promise<void> {
-  if (!open) throw new Error('no chat is open');
-  // A chat that has just closed gets the entry from the journal when it is opened again.
-  if (isLoaded(open)) {
-    const data = (open.data = context().chatMetadata.ember ??= { version, entries: {} });
-    data.entries[key] = entry;
-    changedHere.add(data);
-    saveSoon(whileOpen());
+/** A chat that has just closed gets the change from the journal when it is opened again. */
+export function storeInChat({ version, entries, pages }: Extract<Effect, { kind: 'storeInChat' }>): void {
+  if (!open || !isLoaded(open)) return;
+  const data = (open.data = Object.assign((context().chatMetadata.ember ??= { version, entries: {} }), { version, pages }));
+  for (const [key, entry] of entries) {
+    if (entry) data.entries[key] = entry;
+    else delete data.entries[key];
   }
-  // A chat without a name has no file to catch up with.
-  if (open.key !== keyOf('', '')) await addToJournal({ user: getCurrentUserHandle(), chat: open.key, key, entry });
+  changedHere.add(data);
 }
 
-export async function trimJournal(keys: string[]): Promise<void> {
-  if (open) await dropFromJournal(getCurrentUserHandle(), open.key, keys);
-}
-
-/** Keeps the journal in step with chat files that are renamed or deleted. */
-export function followChatFiles(reopen: () => void): void {
-  const refile = async (to: (owner: string, name: string) => [string, string] | undefined): Promise<void> => {
-    const moved = await refileJournal(getCurrentUserHandle(), (key) => {
-      const place = to(...(JSON.parse(key) as [string, string]));
-      return place && keyOf(...place);
-    });
-    if (open && moved.has(open.key)) reopen();
+function loadedChat(): Open | undefined {
+  const { chat, chatMetadata, groupId, getCurrentChatId } = context();
+  const name = String(getCurrentChatId() ?? '') || null;
+  if (chat.length === 0 || !chatElement().querySelector('.mes') || (name && !chatMetadata.integrity)) return undefined;
+  if (!name && !instances.has(chatMetadata)) instances.set(chatMetadata, ++lastInstance);
+  return {
+    address: { character: groupId ? null : currentAvatar(), group: groupId ? String(groupId) : null, name },
+    integrity: chatMetadata.integrity ? String(chatMetadata.integrity) : null,
+    instance: instances.get(chatMetadata) ?? 0,
+    data: chatMetadata.ember,
   };
-  const bare = (file: string): string => String(file).replace(/\.jsonl$/, '');
+}
 
-  onHostEvent('CHAT_RENAMED', (event: { avatarId: string; groupId: string | null; oldFileName: string; newFileName: string }) => {
-    const renamed = event.groupId ? `group:${event.groupId}` : event.avatarId;
-    return refile((owner, name) => [owner, owner === renamed && name === bare(event.oldFileName) ? bare(event.newFileName) : name]);
-  });
-  onHostEvent('CHARACTER_RENAMED', (before: string, after: string) => refile((owner, name) => [owner === before ? after : owner, name]));
-  for (const event of ['CHAT_DELETED', 'GROUP_CHAT_DELETED']) {
-    onHostEvent(event, (deleted: string) => refile((owner, name) => (name === bare(deleted) ? undefined : [owner, name])));
-  }
+function isLoaded(chat: Open | undefined): boolean {
+  const loaded = loadedChat();
+  const name = (each: Open | undefined): string => JSON.stringify([each?.address, each?.integrity, each?.instance]);
+  return name(chat) === name(loaded) && chat?.data === loaded?.data;
 }

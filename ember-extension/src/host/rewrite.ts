@@ -1,15 +1,14 @@
 // Reads a message as it is stored, and changes its text the way the host's editor does.
 
-import type { Report, Written } from '../generated/protocol';
-import { context, emitHostEvent, type Message } from './context';
-import { redrawMessage, swipeOf } from './messages';
+import type { Rewrite, StoredMessage } from '../generated/protocol';
+import { saveChat } from './chat-file';
+import { context, emitHostEvent } from './context';
+import { redrawMessage, setText, swipeOf } from './messages';
 import { whileOpen } from './open-chat';
-import { saveNow } from './saving';
-import { isBusy } from './turns';
 
 const REPAIRS = 'emberRepairs';
 
-export function written(index: number): Written {
+export function storedMessage(index: number): StoredMessage {
   const message = context().chat[index];
   const json = (value: unknown): string | null => (value ? JSON.stringify(value) : null);
   const shown = message?.extra?.['display_text'];
@@ -22,19 +21,19 @@ export function written(index: number): Written {
   };
 }
 
-export function setText(message: Message, text: string): void {
-  message.mes = text;
-  if (Array.isArray(message.swipes)) message.swipes[swipeOf(message)] = text;
+export function rewritten(text: string, rewrite: Rewrite): string {
+  return text.slice(0, rewrite.start) + rewrite.text + text.slice(rewrite.end);
 }
 
-export async function rewriteMessage(index: number, { start, end, text, repairs }: Extract<Report, { kind: 'rewrite' }>): Promise<void> {
+/** Rejects if the message has changed in this tab but the chat could not be saved. */
+export async function rewriteMessage(index: number, rewrite: Rewrite): Promise<void> {
   const { chat, chatMetadata } = context();
   const message = chat[index];
   if (!message) return;
   const isStillOpen = whileOpen();
-  setText(message, message.mes.slice(0, start) + text + message.mes.slice(end));
+  setText(message, rewritten(message.mes, rewrite));
   for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
-    if (repairs !== null && holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { [REPAIRS]: JSON.parse(repairs) as unknown });
+    if (rewrite.repairs !== null && holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { [REPAIRS]: JSON.parse(rewrite.repairs) as unknown });
   }
   // The host replaces the greeting of an untouched chat whenever its character is saved.
   chatMetadata.tainted = true;
@@ -42,5 +41,5 @@ export async function rewriteMessage(index: number, { start, end, text, repairs 
   if (!isStillOpen()) return;
   redrawMessage(index);
   await emitHostEvent('MESSAGE_UPDATED', index);
-  await saveNow(isStillOpen, () => !isBusy());
+  await saveChat();
 }

@@ -1,14 +1,16 @@
 // Ember's object in the user's settings.
 
-import { saveSettings as saveAll } from '/script.js';
+import { saveSettings } from '/script.js';
 
 import type { Effect, JsonValue } from '../generated/protocol';
-import { context } from './context';
+import { context, onHostEvent } from './context';
+import { t, toast } from './widgets';
 
 const KEY = 'ember';
 
-let saving = false;
-let again = false;
+let saves: number | undefined;
+let next: Promise<void> | undefined;
+let latest: Promise<unknown> = Promise.resolve();
 
 export function storedSettings(): JsonValue {
   return context().extensionSettings[KEY] ?? null;
@@ -20,19 +22,28 @@ export function earlierSettings(): string {
   return JSON.stringify({ Ember4, Ember });
 }
 
-export function saveSettings({ version, section, value }: Extract<Effect, { kind: 'saveSettings' }>): void {
-  Object.assign((context().extensionSettings[KEY] ??= {}), { version, [section]: value });
-  void flushSettings();
+export function saveOptions({ version, options }: Extract<Effect, { kind: 'saveOptions' }>): void {
+  Object.assign((context().extensionSettings[KEY] ??= {}), { version, options });
+  flushSettings().catch(() => toast('error', t`Ember's settings could not be saved.`));
+}
+
+/** Empties a section that is in a file of its own now. That goes with the host's next save. */
+export function dropMovedSetting(section: 'grants' | 'library', empty: [] | undefined): void {
+  const settings = context().extensionSettings[KEY];
+  if (settings?.['version'] === 1) Object.assign(settings, { [section]: empty });
 }
 
 /** At once, because the host's delayed save is lost on a reload; in turn, to keep the order. */
-export async function flushSettings(): Promise<void> {
-  again = true;
-  if (saving) return;
-  saving = true;
-  while (again) {
-    again = false;
-    await saveAll();
-  }
-  saving = false;
+export function flushSettings(): Promise<void> {
+  // The host swallows a failure, and announces only a success.
+  if (saves === undefined) onHostEvent('SETTINGS_UPDATED', () => void (saves = (saves ?? 0) + 1));
+  saves ??= 0;
+  next ??= latest.then(async () => {
+    next = undefined;
+    const before = saves;
+    await saveSettings();
+    if (saves === before) throw new Error('SillyTavern did not save its settings');
+  });
+  latest = next.catch(() => undefined);
+  return next;
 }

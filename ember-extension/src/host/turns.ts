@@ -1,29 +1,41 @@
 // Sends a message and starts a generation, without touching the composer.
 
-import { isGenerating, setExternalAbortController, setSendButtonState, user_avatar } from '/script.js';
+import { setExternalAbortController, setSendButtonState, user_avatar } from '/script.js';
 import { generateGroupWrapper } from '/scripts/group-chats.js';
 import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
 
-import type { HostState } from '../generated/protocol';
+import type { PreparedTurn } from '../generated/protocol';
+import { refresh } from '../page/watch';
+import type { TaskHandlers } from '../runtime';
+import { leaveFullScreen } from '../ui/block-element';
+import { compareChatFile, saveChat } from './chat-file';
 import { context, emitHostEvent, type Message } from './context';
 import { whileOpen } from './open-chat';
-import { saveNow } from './saving';
+import { asTyped } from './regex-scripts';
+import { followReply } from './scroll';
 
-export function isBusy(): boolean {
-  return isGenerating() || context().swipe.state() !== 'none';
-}
+export const turnTasks: TaskHandlers<'prepareTurn' | 'sendMessage' | 'generate'> = {
+  prepareTurn: async ({ text, compareFile }): Promise<PreparedTurn> => ({
+    file: compareFile ? await compareChatFile() : null,
+    text: text === null ? null : asTyped(text),
+  }),
+  sendMessage({ text }) {
+    showTheChat();
+    return sendMessage(text);
+  },
+  generate({ replace }) {
+    showTheChat();
+    return generate(replace);
+  },
+};
 
-export function hostState(): HostState {
-  const { onlineStatus, groups, groupId, characters } = context();
-  const group = groups.find(({ id }) => id === groupId);
-  // When nobody in a group can speak, the host sends the user's draft instead.
-  const speaks = (member: string): boolean =>
-    !group?.disabled_members.includes(member) && characters.some(({ avatar }) => avatar === member);
-  return { busy: isBusy(), canGenerate: onlineStatus !== 'no_connection' && (group?.members.some(speaks) ?? true) };
+function showTheChat(): void {
+  leaveFullScreen();
+  followReply();
 }
 
 /** The host's own function would expand macros and take the composer's pending attachment. */
-export async function sendMessage(text: string): Promise<void> {
+async function sendMessage(text: string): Promise<string | undefined> {
   const isStillOpen = whileOpen();
   const { chat, chatMetadata, name1, powerUserSettings, getThumbnailUrl, addOneMessage } = context();
   const message: Message = { name: name1, is_user: true, is_system: false, send_date: getMessageTimeStamp(), mes: text, extra: {} };
@@ -34,12 +46,16 @@ export async function sendMessage(text: string): Promise<void> {
   if (!isStillOpen()) throw new Error('the chat closed before the message was sent');
   addOneMessage(message);
   await emitHostEvent('USER_MESSAGE_RENDERED', index);
-  await saveNow(isStillOpen);
+  return saveChat().then(
+    () => undefined,
+    (error: unknown) => (error as Error).message,
+  );
 }
 
-export async function generate(): Promise<void> {
-  const { groupId, swipe, generate } = context();
+async function generate(replace: boolean): Promise<void> {
+  const { groupId, swipe, generate, streamingProcessor: earlierStream } = context();
   const controller = new AbortController();
+  const type = replace && !groupId ? 'regenerate' : 'normal';
   // The host counts as busy only some awaits later; its own buttons set this first, too.
   setSendButtonState(true);
   swipe.hide();
@@ -47,9 +63,9 @@ export async function generate(): Promise<void> {
     // A depth keeps the host from sending the draft, and from running it as a command.
     if (groupId) {
       setExternalAbortController(controller);
-      await generateGroupWrapper(true, 'normal', { depth: 1, signal: controller.signal });
+      await generateGroupWrapper(true, type, { depth: 1, signal: controller.signal });
     } else {
-      await generate('normal', { depth: 1 });
+      await generate(type, type === 'normal' ? { depth: 1 } : {});
     }
   } catch (error) {
     setSendButtonState(false);
@@ -58,5 +74,9 @@ export async function generate(): Promise<void> {
     if (!stopped) throw error;
   } finally {
     swipe.show();
+    refresh();
   }
+  // The host only toasts a stream that breaks off, and leaves its processor behind.
+  const stream = context().streamingProcessor;
+  if (stream && stream !== earlierStream && stream.isStopped && !stream.isFinished) throw new Error('the reply broke off');
 }

@@ -1,21 +1,20 @@
 // Makes the requests that the broker has let through.
 
-import type { BrokeredResponse } from '../frames/envelope';
-import type { CallId, Effect, Outcome } from '../generated/protocol';
-
-export interface Progress {
-  /** Something came from the server: a chunk of the body, or the headers, which count as no bytes. */
-  received(bytes: number): void;
-  completed(response: BrokeredResponse): void;
-}
+import { bodyOf, holdResponse } from '../frames/live';
+import type { CallId, FetchEnd, NetworkTask } from '../generated/protocol';
+import { report, type TaskHandlers } from '../runtime';
 
 const running = new Map<CallId, AbortController>();
 
-export async function brokeredFetch(
-  { call, url, method, headers }: Extract<Effect, { kind: 'fetch' }>,
-  body: Blob | undefined,
-  progress: Progress,
-): Promise<Outcome> {
+export const networkTasks: TaskHandlers<'fetch' | 'abortFetch'> = {
+  fetch: brokeredFetch,
+  abortFetch: ({ call }) => running.get(call)?.abort(),
+};
+
+async function brokeredFetch({ call, url, method, headers }: NetworkTask): Promise<FetchEnd> {
+  const body = bodyOf(call);
+  // The headers count as no bytes, but show that the server is not silent.
+  const received = (bytes: number): void => report({ kind: 'received', call, bytes });
   const controller = new AbortController();
   running.set(call, controller);
   try {
@@ -31,26 +30,21 @@ export async function brokeredFetch(
       signal: controller.signal,
     });
     const response = await fetch(request).catch(() => undefined);
-    if (!response) return { kind: 'unreachable' };
-    if (response.type === 'opaqueredirect') return { kind: 'redirected' };
-    progress.received(0);
+    if (!response) return 'unreachable';
+    if (response.type === 'opaqueredirect') return 'redirected';
+    received(0);
 
     const counter = new TransformStream<Uint8Array, Uint8Array>({
       transform(chunk, next) {
-        progress.received(chunk.byteLength);
+        received(chunk.byteLength);
         next.enqueue(chunk);
       },
     });
     const bytes = await new Response(response.body?.pipeThrough(counter)).arrayBuffer();
     const { status, statusText } = response;
-    progress.completed({ url, status, statusText, headers: [...response.headers], body: bytes });
-    const isStylesheet = response.headers.get('content-type')?.toLowerCase().startsWith('text/css');
-    return isStylesheet ? { kind: 'stylesheet', text: new TextDecoder().decode(bytes) } : { kind: 'ok' };
+    holdResponse(call, { url, status, statusText, headers: [...response.headers], body: bytes });
+    return 'answered';
   } finally {
     running.delete(call);
   }
-}
-
-export function abortFetch(call: CallId): void {
-  running.get(call)?.abort();
 }

@@ -1,57 +1,96 @@
-// The writes that the server may not have yet. Read once at start, so that a chat opens at once.
+// The writes that the server may not have yet.
+//
+// Each tab has all of it in memory, so that a chat opens at once, and tells the others what it changes.
 
-import type { Entry } from '../generated/protocol';
+import type { JournalLine } from '../generated/protocol';
 import { transact } from './database';
 
-interface Line {
+/** As it is stored. A line of format 1 has no page. */
+interface Row {
   user: string;
   chat: string;
   key: string;
-  entry: Entry;
+  entry: { json: string | null; at: number; page?: string | null };
 }
 
-let lines: Line[] = [];
+interface Change {
+  leaving: Row[];
+  arriving: Row[];
+}
+
+const otherTabs = new BroadcastChannel('ember.journal');
+const rows = new Map<string, Row>();
+let currentUser: () => string;
 
 /** Without IndexedDB apps still run, and each write says why it fails. */
-export async function loadJournal(): Promise<void> {
-  lines = await transact('journal', 'readonly', (store) => store.getAll() as IDBRequest<Line[]>).catch(() => []);
+export async function loadJournal(user: () => string): Promise<void> {
+  currentUser = user;
+  otherTabs.onmessage = ({ data }: MessageEvent<Change>) => remember(data);
+  const arriving = await transact('journal', 'readonly', (store) => store.getAll() as IDBRequest<Row[]>).catch(() => []);
+  remember({ leaving: [], arriving });
 }
 
-export function journalOf(user: string, chat: string): Record<string, Entry> {
-  return Object.fromEntries(lines.filter((line) => line.user === user && line.chat === chat).map(({ key, entry }) => [key, entry]));
+export function journalOf(chat: string): JournalLine[] {
+  return rowsOf(chat).map(({ key, entry: { json, at, page = null } }) => ({ key, json, at, page }));
 }
 
-export async function addToJournal(added: Line): Promise<void> {
-  lines = lines.filter(({ user, chat, key }) => key !== added.key || chat !== added.chat || user !== added.user);
-  lines.push(added);
-  await transact('journal', 'readwrite', (store) => store.put(added));
+/** The keys of the chats that have lines. */
+export function journalChats(): string[] {
+  return [...new Set(rowsOf(undefined).map(({ chat }) => chat))];
 }
 
-export async function dropFromJournal(user: string, chat: string, keys: string[]): Promise<void> {
-  const dropped = new Set(keys);
-  await replace(lines.filter((line) => line.user === user && line.chat === chat && dropped.has(line.key)), []);
+export async function addToJournal(chat: string, lines: JournalLine[]): Promise<void> {
+  if (lines.length === 0) return;
+  const arriving = lines.map(({ key, ...entry }) => ({ user: currentUser(), chat, key, entry }));
+  const replaced = arriving.flatMap((row) => rows.get(idOf(row)) ?? []);
+  try {
+    await store({ leaving: [], arriving });
+  } catch (error) {
+    remember({ leaving: arriving, arriving: replaced });
+    throw error;
+  }
 }
 
-/** Files each line under the chat that `to` names, or drops it. Gives the chats that gained lines. */
-export async function refileJournal(user: string, to: (chat: string) => string | undefined): Promise<Set<string>> {
-  const leaving = lines.filter((line) => line.user === user && to(line.chat) !== line.chat);
-  const arriving = leaving.flatMap((line) => {
-    const chat = to(line.chat);
-    return chat === undefined ? [] : [{ ...line, chat }];
-  });
-  if (leaving.length > 0) await replace(leaving, arriving);
-  return new Set(arriving.map(({ chat }) => chat));
+/** `lines` are keys, each with the time up to which its line is needless. */
+export function trimJournal(chat: string, lines: [string, number][]): void {
+  const upTo = new Map(lines);
+  tidy({ leaving: rowsOf(chat).filter(({ key, entry }) => entry.at <= (upTo.get(key) ?? -1)), arriving: [] });
 }
 
-function replace(leaving: Line[], arriving: Line[]): Promise<void> {
-  const gone = new Set(leaving);
-  lines = [...lines.filter((line) => !gone.has(line)), ...arriving];
-  return transact('journal', 'readwrite', (store) => {
-    for (const { user, chat, key, entry } of leaving) {
-      // Another tab may have written a newer value since this one read the journal.
-      const stored = store.get([user, chat, key]) as IDBRequest<Line | undefined>;
+export function refileJournal(from: string, to: string | null): void {
+  const leaving = rowsOf(from);
+  tidy({ leaving, arriving: to === null ? [] : leaving.map((row) => ({ ...row, chat: to })) });
+}
+
+function tidy(change: Change): void {
+  if (change.leaving.length > 0) store(change).catch((error: unknown) => console.warn('Ember could not tidy its journal.', error));
+}
+
+async function store(change: Change): Promise<void> {
+  remember(change);
+  await transact('journal', 'readwrite', (store) => {
+    for (const { user, chat, key, entry } of change.leaving) {
+      // Another tab may have written a newer value.
+      const stored = store.get([user, chat, key]) as IDBRequest<Row | undefined>;
       stored.onsuccess = () => stored.result?.entry.at === entry.at && store.delete([user, chat, key]);
     }
-    for (const line of arriving) store.put(line);
+    for (const row of change.arriving) store.put(row);
+    // A page that is closing has no further turn in which the transaction could end by itself.
+    if (change.leaving.length === 0) store.transaction.commit();
   });
+  otherTabs.postMessage(change);
+}
+
+function remember({ leaving, arriving }: Change): void {
+  for (const row of leaving) if (rows.get(idOf(row))?.entry.at === row.entry.at) rows.delete(idOf(row));
+  for (const row of arriving) if ((rows.get(idOf(row))?.entry.at ?? 0) <= row.entry.at) rows.set(idOf(row), row);
+}
+
+function rowsOf(wanted: string | undefined): Row[] {
+  const own = currentUser();
+  return [...rows.values()].filter(({ user, chat }) => user === own && (wanted ?? chat) === chat);
+}
+
+function idOf({ user, chat, key }: Row): string {
+  return JSON.stringify([user, chat, key]);
 }

@@ -1,16 +1,16 @@
 // The elements that stand for blocks, and whether each is near the viewport.
 
-import type { Card, SlotId, SlotView } from '../generated/protocol';
+import type { BlockView, SlotId, SlotView } from '../generated/protocol';
 import { chatElement } from '../host/context';
-import { SLOT_ATTRIBUTE } from '../host/formatter';
 import { indexOf } from '../host/messages';
+import { slotElements } from '../host/page-changes';
 import { send } from '../runtime';
-import { CardView } from '../ui/card';
+import { BlockElement } from '../ui/block-element';
 
 export interface Slot extends SlotView {
   element: HTMLElement;
-  /** Made for the first card, so an element that only imitates a slot never gets one. */
-  view?: CardView;
+  /** Made for the first view, so an element that only imitates a slot never gets one. */
+  view?: BlockElement;
 }
 
 // An app starts at one distance and stops at a greater one, so small scrolls restart nothing.
@@ -30,8 +30,7 @@ export function slotOf(id: SlotId): Slot | undefined {
 export function collectSlots(): Map<number, SlotView[]> {
   const gone = new Set(byElement.values());
   const found = new Map<number, SlotView[]>();
-  for (const element of chatElement().querySelectorAll<HTMLElement>(`.mes_text [${SLOT_ATTRIBUTE}]`)) {
-    const token = element.getAttribute(SLOT_ATTRIBUTE) as string;
+  for (const [element, token] of slotElements()) {
     let slot = byElement.get(element);
     if (slot) gone.delete(slot);
     if (slot?.token !== token) {
@@ -64,12 +63,12 @@ export function dropAllSlots(): void {
   [...byId.values()].forEach(drop);
 }
 
-export function showCard(id: SlotId, card: Card): void {
+export function showBlock(id: SlotId, view: BlockView): void {
   const slot = byId.get(id);
   if (!slot) return;
-  slot.view ??= new CardView(slot);
-  slot.view.show(card);
-  if (card.kind !== 'app' || !slot.token) return;
+  slot.view ??= new BlockElement(slot);
+  slot.view.show(view);
+  if (view.kind !== 'app' || !slot.token) return;
   observers ??= [
     observe('0px', (entered, left) => send({ kind: 'inView', entered, left })),
     observe(NEAR, (near) => send({ kind: 'viewport', near, far: [] })),

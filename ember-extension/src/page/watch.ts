@@ -1,35 +1,32 @@
 // Tells the runtime what is in the page, whenever that may have changed.
 
-import type { MessageView } from '../generated/protocol';
-import { chatElement, context, externalMediaAllowed, onHostEvent } from '../host/context';
-import { isStreaming, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from '../host/formatter';
-import { describeMessage, indexOf, redrawMessage, revisionOf } from '../host/messages';
-import { chatHasChanged, followChatFiles, openLoadedChat } from '../host/open-chat';
-import { send } from '../runtime';
+import { chatKey } from '../generated/ember_wasm';
+import type { ChatFileChange, MessageView } from '../generated/protocol';
+import { context, externalMediaAllowed } from '../host/context';
+import { isStreaming } from '../host/formatter';
+import { noteHeldMessages } from '../host/held-messages';
+import { describeMessage, hasMark, indexOf, revisionOf } from '../host/messages';
+import { chatHasChanged, openLoadedChat } from '../host/open-chat';
+import { onChatFileChange, onPageChange, redrawAllMessages } from '../host/page-changes';
+import { journalChats, journalOf } from '../io/journal';
+import { decode, encode, send, withEngine } from '../runtime';
 import { status } from '../status';
 import { collectSlots, dropAllSlots, type Slot } from './slots';
 
-/** Things that change a message or a setting, but not always the page. */
-const HINTS = ['CHAT_CHANGED', 'MESSAGE_SWIPED', 'MESSAGE_DELETED', 'MESSAGE_UPDATED', 'MESSAGE_SWIPE_DELETED', 'SETTINGS_UPDATED'];
-const STREAM_ENDS = ['GENERATION_ENDED', 'GENERATION_STOPPED', 'GROUP_WRAPPER_FINISHED'];
-
 /** The revision that the runtime last heard of, for each message that has slots. */
 let reported = new Map<number, number>();
+let openKey: string | undefined;
 
 export function watchChat(): void {
-  new MutationObserver((records) => {
-    if (records.some(matters)) refresh();
-  }).observe(chatElement(), { subtree: true, childList: true, attributeFilter: ['mesid', 'is_system', SLOT_ATTRIBUTE] });
-  for (const name of HINTS) onHostEvent(name, refresh);
-  for (const name of STREAM_ENDS) onHostEvent(name, () => setTimeout(redrawLeftovers));
-  followChatFiles(reopen);
+  onPageChange(refresh, (index) => reported.has(index));
+  onChatFileChange(followChatFiles, (name) => decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))));
   // Ember can be installed, or slow to load, with a chat already drawn.
-  redrawAll();
-  reopen();
+  startOver();
 }
 
 export function refresh(): void {
   if (chatHasChanged()) return reopen();
+  noteHeldMessages();
   const { chat } = context();
   const slots = collectSlots();
   const messages: MessageView[] = [];
@@ -38,7 +35,7 @@ export function refresh(): void {
   for (const [index, message] of chat.entries()) {
     authors += message.is_user ? 'u' : 'c';
     const own = slots.get(index);
-    if (!own && !message.extra?.ember) continue;
+    if (!own && !hasMark(message)) continue;
     const streaming = index === chat.length - 1 && isStreaming(index);
     const view = { ...describeMessage(message, index), streaming, slots: own ?? [] };
     if (own) reported.set(index, view.revision);
@@ -56,36 +53,25 @@ export function refreshIfStale({ element }: Slot): void {
 
 /** Draws every message again and starts its apps anew, as after a change of settings. */
 export function startOver(): void {
-  redrawAll();
+  redrawAllMessages();
   if (status.phase !== 'failed') reopen();
 }
 
 function reopen(): void {
-  // In two steps, so that the closing chat's last writes are filed under its own name.
   send({ kind: 'chatClosed' });
   dropAllSlots();
   const chat = openLoadedChat();
+  openKey = chat && chatKey(encode(chat.address));
   if (!chat) return;
-  send({ kind: 'chatOpened', chat });
+  noteHeldMessages(true);
+  send({ kind: 'chatOpened', chat: { ...chat, journal: openKey === undefined ? [] : journalOf(openKey) } });
   refresh();
 }
 
-function redrawAll(): void {
-  for (const element of chatElement().querySelectorAll(':scope > .mes')) redrawMessage(indexOf(element));
-}
-
-/** A stream that fails gets no final drawing, which would leave its placeholders for good. */
-function redrawLeftovers(): void {
-  const pending = chatElement().querySelectorAll(`[${PENDING_ATTRIBUTE}]`);
-  for (const index of new Set([...pending].map(indexOf))) {
-    if (!isStreaming(index)) redrawMessage(index);
-  }
-}
-
-/** A streaming message changes thirty times a second, and has no slots. */
-function matters({ type, target, addedNodes, removedNodes }: MutationRecord): boolean {
-  if (type === 'attributes' || target === chatElement()) return true;
-  const text = (target as Element).closest('.mes_text');
-  if (text) return reported.has(indexOf(text)) || text.querySelector(`[${SLOT_ATTRIBUTE}]`) !== null;
-  return [...addedNodes, ...removedNodes].some((node) => node instanceof Element && node.matches('.mes_text, :has(.mes_text)'));
+/** The host opens a renamed chat before it says so, when its lines are still under the old name. */
+function followChatFiles(change: ChatFileChange): void {
+  const lines = (): number => (openKey === undefined ? 0 : journalOf(openKey).length);
+  const before = lines();
+  send({ kind: 'chatFilesChanged', change, journalChats: journalChats() });
+  if (lines() > before) reopen();
 }

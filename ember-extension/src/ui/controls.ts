@@ -5,7 +5,8 @@ import { button, h, present, type Child } from './dom';
 const REFRESH_MS = 500;
 
 export function menuButton(label: string, icon: string | null, onClick: () => void, attributes: Record<string, string> = {}): HTMLButtonElement {
-  const element = button(label, onClick, { class: 'menu_button ember-button', ...attributes });
+  // The second half of a double click would land on whatever has taken the button's place.
+  const element = button(label, ({ detail }) => detail > 1 || onClick(), { class: 'menu_button ember-button', ...attributes });
   if (icon) element.prepend(h('i', { class: `fa-solid fa-${icon}`, 'aria-hidden': 'true' }));
   // On Enter the host clicks anything of this class, which a real button does by itself.
   element.addEventListener('keydown', (event) => event.key === 'Enter' && event.stopPropagation());
@@ -64,8 +65,8 @@ export function part<Data>(draw: (data: Data) => Child[]): Part<Data> {
   };
 }
 
-/** Calls `refresh` when the element comes on show, and now and then for as long as it is. */
-export function whileShown(element: HTMLElement, refresh: () => void): void {
+/** Calls `refresh` now and then for as long as the element is on show, and `first` as it comes on show. */
+export function whileShown(element: HTMLElement, refresh: () => void, first = refresh): void {
   let timer: number | undefined;
   new ResizeObserver(() => {
     if (element.offsetWidth === 0) {
@@ -74,7 +75,7 @@ export function whileShown(element: HTMLElement, refresh: () => void): void {
     } else if (timer === undefined) {
       timer = setInterval(refresh, REFRESH_MS);
       // Not at once: an observer must not resize what it observes.
-      setTimeout(refresh);
+      setTimeout(first);
     }
   }).observe(element);
 }

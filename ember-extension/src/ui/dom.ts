@@ -17,7 +17,7 @@ export function present(children: Child[]): (Node | string)[] {
   return children.filter((child): child is Node | string => Boolean(child));
 }
 
-export function button(label: Child, onClick: () => void, attributes: Record<string, string> = {}): HTMLButtonElement {
+export function button(label: Child, onClick: (event: MouseEvent) => unknown, attributes: Record<string, string> = {}): HTMLButtonElement {
   const element = h('button', { type: 'button', ...attributes }, label);
   element.addEventListener('click', onClick);
   return element;

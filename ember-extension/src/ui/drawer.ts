@@ -4,10 +4,10 @@ import { settingsColumn, t } from '../host/widgets';
 import { onStatus, status, type Phase } from '../status';
 import { hint } from './controls';
 import { h, present } from './dom';
-import { helperSection } from './settings/helper';
-import { librarySection } from './settings/library';
-import { currentOptions, optionControls } from './settings/options';
+import { currentSettings, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
+import { librarySection } from './settings/saved-apps';
+import { tavernHelperSection } from './settings/tavern-helper';
 
 export function addDrawer(): void {
   const phase = h('span', { class: 'ember-phase', role: 'status' });
@@ -28,7 +28,7 @@ export function addDrawer(): void {
     phase.textContent = words[status.phase];
     reason.textContent = status.error ?? '';
     controls.hidden = status.phase !== 'ready';
-    const current = status.phase === 'ready' && !controls.hasChildNodes() && currentOptions();
-    if (current) controls.append(...present([...optionControls(current), helperSection(), librarySection(), recordSections()]));
+    const current = status.phase === 'ready' && !controls.hasChildNodes() && currentSettings();
+    if (current) controls.append(...present([...optionControls(current), tavernHelperSection(), librarySection(), recordSections()]));
   });
 }

@@ -4,10 +4,16 @@ import type { Warning } from '../generated/protocol';
 import { t, toast } from '../host/widgets';
 
 export function warn(warning: Warning): void {
-  const words: Record<Warning, string> = {
-    settingsUnreadable: t`Ember's settings are from a newer version, or damaged. They are left untouched, and changes last only until you reload. Update Ember.`,
+  const cause = 'cause' in warning ? warning.cause : '';
+  const words: Record<Warning['kind'], string> = {
+    settingsUnreadable: t`Ember's settings are from a newer version. They are left untouched, and changes last only until you reload. Update Ember.`,
+    answersUnreadable: t`Your answers to apps are from a newer version of Ember, or damaged. They are left untouched, and new ones last only until you reload.`,
     chatDataUnreadable: t`This chat's app data is from a newer version of Ember, or damaged. It is left untouched, and apps cannot read or save here. Update Ember.`,
     earlierDataUnreadable: t`Some of Ember 4's data is in a newer format than this version can read. It is left untouched.`,
+    chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on. What apps have saved here is kept.`,
+    chatNotSaved: t`The chat could not be saved (${cause}). What apps have saved is kept in this browser.`,
+    variablesNotSaved: t`An app's variables could not be saved (${cause}). They are kept in this browser.`,
+    journalUnavailable: t`This browser does not let Ember store data (${cause}), so apps cannot save.`,
   };
-  toast('warning', words[warning], { timeOut: 15_000 });
+  toast('warning', words[warning.kind], { timeOut: 15_000 });
 }

@@ -1,87 +1,83 @@
 //! What the runtime asks the extension to do, in order.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::Value;
+use ts_rs::TS;
 
-use super::{CallId, Card, Entry, FrameId, Mark, Millis, News, SlotId, Start};
+use super::chat::{Entry, JournalLine, Mark};
+use super::guest::{GuestEvent, Start};
+use super::ids::{CallId, FrameId, Millis, SlotId, TaskId};
+use super::options::Options;
+use super::view::BlockView;
 
-wire! {
-    #[derive(Serialize)]
-    pub enum Effect {
-        Show { slot: SlotId, card: Card },
-        /// The frame must drop messages longer than `max_message` UTF-16 units.
-        Mount { slot: SlotId, frame: FrameId, start: Box<Start>, max_message: usize },
-        /// Also forgets the frame's open calls.
-        Unmount { frame: FrameId },
-        Resize { slot: SlotId, height: u32 },
-        Tell { frame: FrameId, news: News },
-        /// Formats this message again.
-        Redraw { message: usize },
-        Mark { message: usize, mark: Mark },
-        /// Ends a call. `json` is its result as JSON text.
-        Resolve { call: CallId, json: String },
-        Reject { call: CallId, name: String, message: String },
-        /// Replaces all of Ember's prompt text.
-        Prompts { prompts: Vec<Prompt> },
-        SendMessage { call: CallId, text: String },
-        Generate { call: CallId },
-        Fetch { call: CallId, url: String, method: String, headers: Vec<(String, String)> },
-        AbortFetch { call: CallId },
-        Copy { call: CallId, text: String },
-        SaveFile { call: CallId, name: String },
-        /// Puts an entry into the chat's metadata and the journal, and has the chat saved.
-        Store { call: Option<CallId>, version: u32, key: String, entry: Entry },
-        /// Drops entries of the open chat from the journal.
-        TrimJournal { keys: Vec<String> },
-        /// Stores one member of Ember's settings object.
-        SaveSettings { version: u32, section: String, value: Value },
-        /// Gets a library's file from the install or the cache, or else from `download`.
-        LoadFile { file: String, binary: bool, pinned: bool, download: Option<String> },
-        /// Remembers these digests in a way that outlasts a frozen page. `suspects` count only
-        /// if the page ends abruptly; `held` count in any case.
-        Watch { suspects: Vec<String>, held: Vec<String> },
-        /// Something that the user must be told, outside any one app.
-        Warn { warning: Warning },
-        Helper { task: super::HelperTask },
-        /// Replaces the one timer.
-        WakeAt { at: Millis },
-        /// How an errand ended.
-        Report { report: Box<super::Report> },
-    }
+/// One thing to do. One that names a `task` is answered with [`Done`](super::Event::Done).
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Effect {
+    Show { slot: SlotId, view: BlockView },
+    /// The frame must drop messages longer than `max_message` UTF-16 units.
+    Mount { slot: SlotId, frame: FrameId, start: Box<Start>, max_message: usize },
+    /// Also forgets the frame's open calls. What it says as it goes is still passed on.
+    Unmount { frame: FrameId },
+    Resize { slot: SlotId, height: u32 },
+    Tell { frame: FrameId, event: GuestEvent },
+    /// Formats this message again.
+    Redraw { message: usize },
+    Mark { message: usize, mark: Mark },
+    /// Ends a call. `json` is its result as JSON text.
+    Resolve { call: CallId, json: String },
+    Reject { call: CallId, name: String, message: String },
+    /// A capability acts for an app that is authorized.
+    Act {
+        task: TaskId,
+        #[ts(type = "Task")]
+        work: Value,
+    },
+    /// A capability does work of Ember's own, such as a look at the host.
+    Query {
+        task: TaskId,
+        #[ts(type = "Task")]
+        work: Value,
+    },
+    /// Puts lines into the browser's journal.
+    Journal { task: TaskId, chat: String, lines: Vec<JournalLine> },
+    /// Drops each key's line, unless it is later than the given time.
+    TrimJournal { chat: String, lines: Vec<(String, Millis)> },
+    /// Files one chat's lines under another key, or drops them.
+    RefileJournal { from: String, to: Option<String> },
+    /// Changes the open chat's metadata in memory. An absent entry is removed.
+    StoreInChat { version: u32, entries: Vec<(String, Option<Entry>)>, pages: BTreeMap<String, Millis> },
+    /// Waits until the host is idle, and gives a [`FileComparison`](super::FileComparison).
+    CompareChatFile { task: TaskId },
+    /// Gives whether it saved the chat. It does not if the host starts a save of its own.
+    SaveChat { task: TaskId },
+    SaveOptions { version: u32, options: Options },
+    /// Brings the user's file of answers and the runtime in step.
+    SyncAnswers,
+    /// Remembers these digests in a way that outlasts a frozen page. `running` count only if the
+    /// page ends abruptly; `suspected` count in any case.
+    RecordRunningApps { running: Vec<String>, suspected: Vec<String> },
+    RecordUnguardedApps { digests: Vec<String> },
+    Warn { warning: Warning },
+    /// Replaces the one timer.
+    WakeAt { at: Millis },
+}
 
-    #[derive(Serialize)]
-    pub struct Prompt {
-        pub key: String,
-        pub text: String,
-        /// Messages from the end of the chat. `None` puts it after the main prompt.
-        pub depth: Option<u32>,
-    }
-
-    /// A message's text with a token in the place of each block.
-    #[derive(Serialize)]
-    pub struct Formatted {
-        pub text: String,
-        /// Single words, which pass through Markdown unchanged.
-        pub tokens: Vec<String>,
-        /// A regular expression that any token of this page matches.
-        pub pattern: String,
-        /// A new mark for the message.
-        pub mark: Option<Mark>,
-        /// The user has left this message's front ends to Tavern Helper.
-        pub left_to_helper: bool,
-        /// The whole blocks that hold tags of ST-Prompt-Template.
-        pub templates: Vec<BlockTemplate>,
-    }
-
-    /// A block with `<% … %>` in it.
-    #[derive(Serialize)]
-    pub struct BlockTemplate {
-        pub token: String,
-        pub body: String,
-        /// The language of a fence that makes the same kind of block of the body.
-        pub language: String,
-        pub fenced: bool,
-    }
-
-    pub words Warning { SettingsUnreadable, ChatDataUnreadable, EarlierDataUnreadable }
+/// Something that the user must be told, outside any one app.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Warning {
+    SettingsUnreadable,
+    AnswersUnreadable,
+    ChatDataUnreadable,
+    EarlierDataUnreadable,
+    /// The chat's file has changed since this tab loaded it.
+    ChatChangedElsewhere,
+    /// The journal still has what was to be saved.
+    ChatNotSaved { cause: String },
+    /// The same for character or global variables.
+    VariablesNotSaved { cause: String },
+    JournalUnavailable { cause: String },
 }

@@ -1,86 +1,134 @@
-//! What an app's frame says and is told. Nothing that it says is trusted.
+//! What an app's frame reports and is told. Nothing that it says is trusted.
 
 use ember_page::Page;
 use indexmap::IndexMap;
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::{PartKind, Snapshot};
+/// A report that gets no answer.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Notice {
+    /// The document is parsed, and its scripts have had their first turn.
+    Started,
+    /// The user clicked, tapped or pressed a key.
+    Touched,
+    /// The content's height in CSS pixels. Zero means that the app drew nothing.
+    Size { height: u32 },
+    Console { level: Level, text: String },
+    /// An uncaught error. `line` counts from 1 in the app's source.
+    Error { message: String, line: Option<u32> },
+    /// A guarded loop ran for too long.
+    Stuck,
+}
 
-wire! {
-    /// A call that gets an answer. `args` is whatever the author passed.
-    pub incoming Request {
-        Submit { args: Value },
-        Generate,
-        Inject { args: Value },
-        StateRead { args: Value },
-        /// `json` is the value as JSON text, and absent when JSON cannot hold it.
-        StateWrite { args: Value, json: Option<String> },
-        /// The body travels beside the request. A `font` request never asks the user.
-        Fetch { url: String, method: String, headers: Vec<(String, String)>, font: bool },
-        Copy { text: String },
-        /// The file's bytes travel beside the request.
-        SaveFile { name: String },
-        /// Gives the [`Step`](super::Step)s of a script for `triggerSlash`, and runs none.
-        Slash { script: String },
-        /// `messages` and `options` are the arguments of `createChatMessages`.
-        CreateMessages { messages: Value, options: Value },
-        /// `changes` is the argument of `setChatMessages`.
-        SetMessages { changes: Value },
-        /// An empty `text` takes the app's earlier text out of the message box.
-        Draft { text: String },
-        /// The table with this tag as the app saw it and as it wants it, both as JSON text.
-        Variables { of: PartKind, tag: u32, before: String, after: String },
-    }
+/// The level of a line of console output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Level { Debug, Info, Warn, Error }
 
-    /// A report that gets no answer.
-    pub incoming Notice {
-        /// The document is parsed, and its scripts have had their first turn.
-        Started,
-        /// The user clicked, tapped or pressed a key.
-        Touched,
-        /// The content's height in CSS pixels. Zero means that the app drew nothing.
-        Size { height: u32 },
-        Console { level: Level, text: String },
-        /// An uncaught error. `line` counts from 1 in the app's source.
-        Error { message: String, line: Option<u32> },
-        /// A guarded loop ran for too long.
-        Stuck,
-        /// No `value` removes the key, and no `key` clears the area.
-        Storage { area: Area, key: Option<String>, value: Option<String> },
-    }
+/// News for a running app.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum GuestEvent {
+    /// Another app of this chat changed the storage.
+    Storage { area: Area, changes: Vec<StorageChange> },
+    Snapshot { snapshot: Box<Snapshot> },
+    /// One of the host's events. The snapshot already shows its outcome.
+    HostEvent { name: String, argument: Option<u32> },
+}
 
-    /// News for a running app.
-    #[derive(Serialize)]
-    pub enum News {
-        /// Another app of this chat changed the storage, as in [`Notice::Storage`].
-        Storage { area: Area, key: Option<String>, value: Option<String> },
-        Snapshot { snapshot: Box<Snapshot> },
-        /// One of the host's events. The snapshot already shows its outcome.
-        Heard { name: String, argument: Option<u32> },
-    }
+/// What a frame knows before the author's code runs.
+#[derive(Clone, Debug, PartialEq, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Start {
+    pub page: Page,
+    /// The markup has buttons and no code, so they act as Ember 3's did.
+    pub buttons: bool,
+    /// Given only to an app whose source mentions storage.
+    pub storage: Option<StorageItems>,
+    /// Given only to an app that uses Tavern Helper's interface.
+    pub snapshot: Option<Snapshot>,
+}
 
-    /// What a frame knows before the author's code runs.
-    #[derive(Serialize)]
-    pub struct Start {
-        pub page: Page,
-        /// The markup has buttons and no code, so they act as Ember 3's did.
-        pub buttons: bool,
-        /// Given only to an app whose source mentions storage.
-        pub storage: Option<Storage>,
-        /// Given only to an app that uses Tavern Helper's interface.
-        pub snapshot: Option<Snapshot>,
-    }
+/// The chat's `localStorage` and `sessionStorage`.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct StorageItems {
+    pub local: IndexMap<String, String>,
+    pub session: IndexMap<String, String>,
+    /// UTF-16 units of keys and values, for each area.
+    pub quota: usize,
+}
 
-    #[derive(Serialize)]
-    pub struct Storage {
-        pub local: IndexMap<String, String>,
-        pub session: IndexMap<String, String>,
-        /// UTF-16 units of keys and values, for each area.
-        pub quota: usize,
-    }
+/// One of the two kinds of web storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Area { Local, Session }
 
-    pub words Area { Local, Session }
+/// No `value` removes the key, and no `key` clears the area.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct StorageChange {
+    pub key: Option<String>,
+    pub value: Option<String>,
+}
 
-    pub words Level { Debug, Info, Warn, Error }
+/// All that one app may read of the chat.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    /// The position of the app's message.
+    pub own: usize,
+    pub length: usize,
+    /// The last message that is not hidden.
+    pub latest: usize,
+    /// The last message that is not a swipe in the making.
+    pub last: usize,
+    pub values: Vec<ChatValue>,
+    /// The user has denied writes, or the app does not declare them.
+    pub read_only: bool,
+    pub changed_by: Writer,
+    /// The host's macros that the app may expand, by their names in lower case.
+    pub macros: Vec<(String, String)>,
+}
+
+/// Who brought a snapshot about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Writer { Host, ThisApp, AnotherApp }
+
+/// A message's text or a table of variables.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ChatValue {
+    pub name: ValueName,
+    /// For a text, the message's revision. For variables, a number that stays with their
+    /// message and swipe wherever those move.
+    pub tag: u32,
+    /// Absent when it is the same as in the previous list.
+    pub json: Option<String>,
+}
+
+/// Names one [`ChatValue`]. `index` is a message's position, and 0 for the other kinds.
+#[derive(Clone, Debug, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ValueName {
+    pub of: ValueKind,
+    pub index: usize,
+}
+
+/// What a [`ChatValue`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ValueKind {
+    /// A message's speaker, text and swipes.
+    Text,
+    /// The variables of a message's selected swipe.
+    Message,
+    /// Those of its other swipes.
+    Swipes,
+    Chat,
+    Character,
+    Global,
 }

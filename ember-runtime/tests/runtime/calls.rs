@@ -46,7 +46,7 @@ fn a_generation_that_starts_while_the_user_decides_refuses_the_call() {
     let mut world = World::with(&[&app("a", ALL)]);
     world.click(0);
     let call = world.call(0, submit("north"));
-    world.host.busy = true;
+    world.state.busy = true;
     world.answer(0, Choice::Allow);
     assert_refused(world.endings[&call].clone(), "being generated");
 }
@@ -56,22 +56,17 @@ fn an_answer_to_an_earlier_request_decides_nothing() {
     let mut world = World::with(&[&app("a", ALL)]);
     world.call(0, fetch("https://one.example.com/"));
     let second = world.call(0, fetch("https://two.example.com/"));
-    let first = world.card(0).ask.unwrap();
+    let first = world.view(0).request.unwrap();
     for _ in 0..2 {
         world.send(Event::Answer {
             slot: world.slot(0),
-            ask: first.number,
+            request: first.number,
             choice: Choice::Allow,
             host: IDLE,
         });
     }
-    assert!(
-        !world
-            .effects
-            .iter()
-            .any(|it| matches!(it, Effect::Fetch { call, .. } if *call == second))
-    );
-    let About::Permissions { origins, .. } = world.card(0).ask.unwrap().about else {
+    assert!(world.acts("fetch").iter().all(|it| it["call"] != second));
+    let ConsentTopic::Permissions { origins, .. } = world.view(0).request.unwrap().about else {
         panic!()
     };
     assert_eq!(origins, ["https://two.example.com"]);
@@ -106,7 +101,7 @@ fn bad_arguments_are_refused_by_name_without_asking() {
         let call = world.call(0, request);
         assert_refused(world.endings[&call].clone(), reason);
     }
-    assert_eq!(world.card(0).ask, None);
+    assert_eq!(world.view(0).request, None);
 }
 
 #[test]
@@ -116,7 +111,7 @@ fn text_from_an_app_holds_no_macro() {
     world.click(0);
     world.allowed(0, inject(text)).unwrap();
     world.allowed(0, submit(text)).unwrap();
-    let expected = r"{·{·user}} \·{·\·{·char}} <·UsEr> <·bot> <b>é<".replace('·', "\u{200B}");
+    let expected = r"{·{user}} \·{\·{char}} <·UsEr> <·bot> <b>é<".replace('·', "\u{200B}");
     assert_eq!(
         (world.injected(), world.sent()),
         (vec![&*expected], vec![&*expected])
@@ -138,15 +133,12 @@ fn an_ephemeral_injection_lasts_for_one_real_generation() {
         ("normal", false, 1),
         ("normal", true, 0),
     ] {
-        world.send(Event::GenerationStarted {
-            generation: generation.into(),
-            dry_run: false,
-            character: None,
-        });
+        let mut report = |report| drop(world.send(Event::Report { report }));
+        report(json!({ "kind": "generationStarted", "generation": generation, "dryRun": false }));
         if built {
-            world.send(Event::PromptBuilt);
+            report(json!({ "kind": "promptBuilt" }));
         }
-        world.send(Event::GenerationEnded);
+        report(json!({ "kind": "generationEnded" }));
         assert_eq!(
             world.injected().len(),
             left,
@@ -161,7 +153,7 @@ fn choosing_from_an_old_message_needs_a_confirmation() {
     world.click(0);
     world.allowed(0, submit("north")).unwrap();
     for text in ["north", "I look around."] {
-        assert_eq!(world.card(0).ask, None);
+        assert_eq!(world.view(0).request, None);
         world.say(text, true);
         world.say("Time passes.", false);
     }
@@ -169,9 +161,9 @@ fn choosing_from_an_old_message_needs_a_confirmation() {
         world.click(0);
         world.call(0, submit("south"));
         assert_eq!(
-            world.card(0).ask.unwrap().about,
-            About::OldMessage {
-                text: "south".into()
+            world.view(0).request.unwrap().about,
+            ConsentTopic::Turn {
+                old: true, text: "south".into()
             }
         );
         world.answer(0, choice);
@@ -199,7 +191,59 @@ fn a_flood_is_refused_and_then_stops_its_app_alone() {
         }
     }
     assert!(
-        matches!(world.card(0).trouble, Some(Trouble::Error { message, .. }) if message.contains("too many"))
+        matches!(world.view(0).trouble, Some(Trouble::Error { message, .. }) if message.contains("too many"))
     );
     assert!(world.frame(0).is_none() && world.frame(1).is_some());
+}
+
+#[test]
+fn a_request_that_is_left_unanswered_keeps_no_click_alive() {
+    let mut world = World::with(&[&app("a", ALL)]);
+    world.allowed(0, inject("note")).unwrap();
+    world.click(0);
+    world.call(0, fetch("https://maps.example.com/"));
+    world.wait(20_000);
+    let call = world.call(0, submit("north"));
+    assert_refused(world.endings[&call].clone(), "needs a click");
+}
+
+#[test]
+fn a_confirmation_covers_no_text_that_it_did_not_show() {
+    let asking = app("a", ALL).replace("root.append(1)", "confirm('Pay?')");
+    let mut world = World::with(&[&asking]);
+    world.allowed(0, inject("note")).unwrap();
+    world.call(0, submit("pay"));
+    let shown = world.view(0).request.unwrap();
+    assert_eq!(shown.about, ConsentTopic::Turn { text: "pay".into(), old: false });
+    world.call(0, submit("rob"));
+    world.send(Event::Answer { slot: world.slot(0), request: shown.number, choice: Choice::Allow, host: IDLE });
+    assert!(world.sent().is_empty());
+    world.answer(0, Choice::Allow);
+    assert_eq!(world.sent(), ["rob"]);
+}
+
+#[test]
+fn json_is_sent_as_it_is() {
+    let mut world = World::with(&[&app("a", ALL)]);
+    let json = r#"{"soup":2,"pot":{"lid":[{"of":"\"tin\""}]}}"#;
+    world.clicked(0, submit(json)).unwrap();
+    assert_eq!(world.sent(), [json]);
+}
+
+#[test]
+fn apps_with_one_id_have_one_text_in_the_prompt_and_can_remove_it() {
+    let mut world = World::with(&[&app("other", ALL)]);
+    world.allowed(0, inject("rain")).unwrap();
+    for index in 1..=3 {
+        world.say(&app("panel", ALL), false);
+        world.allowed(index, inject(&format!("HP {index}"))).unwrap();
+    }
+    world.allowed(1, inject("HP 1")).unwrap();
+    assert_eq!(world.injected(), ["rain", "HP 3"]);
+    world.delete(3);
+    assert_eq!(world.injected(), ["rain", "HP 2"]);
+    world.allowed(2, inject("")).unwrap();
+    assert_eq!(world.injected(), ["rain"]);
+    world.clicked(1, inject("HP 0")).unwrap();
+    assert_eq!(world.injected(), ["rain", "HP 0"]);
 }

@@ -26,7 +26,7 @@ fn only_the_last_app_of_an_opening_chat_starts_before_the_page_is_laid_out() {
     let block = app("a", "");
     let live_on_opening = |texts: &[&str]| {
         let mut world = World::with(texts);
-        world.load("another", Default::default(), Default::default());
+        world.load();
         world.reconcile();
         (world.frames.len(), world.frame(1).is_some())
     };
@@ -50,22 +50,22 @@ fn a_move_asks_again_and_a_deletion_elsewhere_does_not() {
     let mut world = World::with(&["One.", "Two.", &app("a", ALL)]);
     world.allowed(2, inject("note")).unwrap();
     let frame = world.frame(2);
-    world.messages.remove(0);
+    world.messages().remove(0);
     world.show();
     assert_eq!((world.frame(1), world.injected()), (frame, vec!["note"]));
-    world.messages.swap(0, 1);
+    world.messages().swap(0, 1);
     world.show();
     world.call(0, inject("note"));
-    assert!(world.card(0).ask.is_some() && world.injected().is_empty());
+    assert!(world.view(0).request.is_some() && world.injected().is_empty());
 }
 
 #[test]
 fn text_that_changes_under_its_element_ends_the_session_and_is_drawn_again() {
     let mut world = World::with(&[&app("a", ALL)]);
     let frame = world.frame(0).unwrap();
-    world.messages[0].revision += 100;
+    world.messages()[0].revision += 100;
     assert!(world.reconcile().contains(&Effect::Redraw { message: 0 }));
-    let call = world.call_from(frame, read("chat", "a"));
+    let call = world.call_from(frame, &read("chat", "a").to_string());
     assert_refused(world.endings[&call].clone(), "has changed");
 }
 
@@ -78,7 +78,7 @@ fn a_block_that_the_host_closed_after_a_stream_error_never_runs() {
         received: Some(received.into()),
         ..Formatting::default()
     };
-    world.messages[0].mark = world.engine.format(&text, &formatting, 0).unwrap().mark;
+    world.messages()[0].mark = world.engine.format(&text, &formatting, 0).unwrap().mark;
     world.rewrite(0, &text);
     assert_eq!(
         Vec::from_iter(world.frames.values().copied()),
@@ -96,9 +96,9 @@ fn a_token_from_another_page_stands_for_nothing() {
     });
     other.say(&app("a", ""), false);
     let mut world = World::with(&[&app("a", ""), "Prose."]);
-    world.messages[1].slots = vec![SlotView {
+    world.messages()[1].slots = vec![SlotView {
         id: 999,
-        ..other.messages[0].slots[0].clone()
+        ..other.messages()[0].slots[0].clone()
     }];
     assert_eq!(world.reconcile(), []);
 }
@@ -109,25 +109,22 @@ fn the_app_that_was_starting_when_the_page_froze_waits_for_the_user() {
     let mut frozen = World::with(&[&calm]);
     frozen.frames_start = false;
     frozen.say(&hanging, false);
-    let Some(Effect::Watch { suspects, .. }) = frozen
+    let Some(Effect::RecordRunningApps { running, .. }) = frozen
         .effects
         .iter()
-        .rfind(|it| matches!(it, Effect::Watch { .. }))
+        .rfind(|it| matches!(it, Effect::RecordRunningApps { .. }))
     else {
         panic!("nothing is on record");
     };
     let mut world = World::set_up(Setup {
-        suspects: suspects.clone(),
+        suspected_apps: running.clone(),
         ..Setup::default()
     });
     world.say(&calm, false);
     world.say(&hanging, false);
     assert!(world.frame(0).is_some() && world.frame(1).is_none());
-    assert_eq!(world.card(1).trouble, Some(Trouble::Suspected));
-    world.send(Event::Command {
-        slot: world.slot(1),
-        command: Command::Restart,
-    });
+    assert_eq!(world.view(1).trouble, Some(Trouble::Suspected));
+    world.command(1, Command::Restart);
     assert!(world.frame(1).is_some());
 }
 
@@ -139,15 +136,35 @@ fn an_error_names_its_line_in_the_whole_block() {
         json!({ "kind": "error", "message": "boom", "line": 1 }),
         Input::default(),
     );
-    let AppCard {
+    let AppView {
         trouble: Some(Trouble::Error {
             line: Some(line), ..
         }),
         source: Some(source),
         ..
-    } = world.card(0)
+    } = world.view(0)
     else {
         panic!("no error on the card");
     };
     assert_eq!(source.lines().nth(line - 1), Some("root.append(1);"));
+}
+
+#[test]
+fn a_choice_to_run_unguarded_is_remembered_until_the_app_freezes_the_page() {
+    let looping = "```js\nwhile (more()) dig();\n```";
+    let page = |world: &World| world.effects.iter().rev().find_map(|it| if let Effect::Mount { start, .. } = it { Some(start.page.clone()) } else { None });
+    let mut world = World::with(&[looping]);
+    let guarded = page(&world);
+    world.command(0, Command::RestartUnguarded);
+    let unguarded = page(&world);
+    assert_ne!(guarded, unguarded);
+    let Some(Effect::RecordUnguardedApps { digests }) = world.effects.iter().find(|it| matches!(it, Effect::RecordUnguardedApps { .. })) else {
+        panic!("nothing is on record");
+    };
+    for (suspected_apps, expected) in [(Vec::new(), unguarded), (digests.clone(), guarded)] {
+        let mut later = World::set_up(Setup { unguarded_apps: digests.clone(), suspected_apps, ..Setup::default() });
+        later.say(looping, false);
+        later.command(0, Command::Restart);
+        assert_eq!(page(&later), expected);
+    }
 }

@@ -2,9 +2,15 @@ use ember_runtime::protocol::*;
 
 use crate::world::*;
 
+fn revoke(world: &mut World, wanted: Wanted) {
+    let app = world.app_of(0);
+    world.engine.decisions().revoke_for_app(app, wanted).unwrap();
+    world.wait(0);
+}
+
 fn standings(world: &mut World) -> Vec<Standing> {
-    let wishes = world.inspection(0).wishes;
-    wishes.iter().map(|wish| wish.standing).collect()
+    let rows = world.inspection(0).permissions;
+    rows.iter().map(|row| row.standing).collect()
 }
 
 #[test]
@@ -27,18 +33,13 @@ fn revoking_an_origin_ends_its_requests_and_leaves_the_other_answers() {
     world.answer(0, Choice::Always);
 
     world.effects.clear();
-    world.revoke(0, "https://b.example.com");
+    revoke(&mut world, Wanted::Origin { origin: "https://b.example.com".into() });
     assert!(calls.iter().all(|call| world.endings[call].is_err()));
-    assert!(
-        !world
-            .effects
-            .iter()
-            .any(|it| matches!(it, Effect::Fetch { .. }))
-    );
+    assert!(world.acts("fetch").is_empty());
     assert_eq!(standings(&mut world), [Standing::Allowed; 3]);
     assert_eq!(world.injected(), ["kept"]);
     world.call(0, fetch("https://b.example.com/"));
-    assert!(world.card(0).ask.is_some());
+    assert!(world.view(0).request.is_some());
 }
 
 #[test]
@@ -48,7 +49,7 @@ fn taking_a_denial_back_restarts_the_app_that_gave_up_over_it() {
     world.answer(0, Choice::Deny);
     assert_eq!(standings(&mut world), [Standing::Denied]);
     let frame = world.frame(0);
-    world.revoke(0, "host.inject");
+    revoke(&mut world, Wanted::Permission { permission: ember_format::Permission::Inject });
     assert_eq!(standings(&mut world), [Standing::NotAsked]);
     assert!(world.frame(0).is_some() && world.frame(0) != frame);
 }

@@ -3,7 +3,6 @@ use ember_runtime::limits;
 use ember_runtime::protocol::*;
 use serde_json::json;
 
-use crate::errands::{obstacle, text};
 use crate::world::*;
 
 fn package(source: &str) -> Package {
@@ -11,69 +10,73 @@ fn package(source: &str) -> Package {
     artifact.with_source(source).unwrap().into()
 }
 
-fn import(world: &mut World, source: &str) -> Report {
-    let file = package(source).to_json();
-    world.task(Task::Import, file.len(), &file)
+/// Does to the library what the extension does: reads its file, changes it and stores the result.
+fn import(world: &mut World, file: &mut Option<String>, source: &str) -> Result<bool, UiError> {
+    let (library, text) = (world.engine.saved_apps(), package(source).to_json());
+    library.load(file.as_deref())?;
+    let added = library.add(&text, text.len() as u64, 1)?.file;
+    *file = added.clone().or(file.take());
+    library.load(file.as_deref())?;
+    Ok(added.is_some())
 }
 
 #[test]
 fn entries_that_cannot_be_read_are_listed_and_never_dropped() {
-    let odd = [
-        json!(7),
-        json!({ "title": "Later", "package": "{\"version\":2}", "pinned": true }),
-    ];
-    let settings = json!({ "version": 1, "library": odd });
-    let mut world = World::set_up(Setup {
-        settings,
-        ..Setup::default()
-    });
-    import(&mut world, "a()");
-    let problems: Vec<_> = world
-        .library("")
-        .iter()
-        .map(|it| it.problem.is_some())
-        .collect();
-    assert_eq!(problems, [false, true, true]);
-    world.task(Task::Remove, 2, "");
-    assert_eq!(world.stored_settings()["library"], json!(odd));
-    assert_eq!(text(world.task(Task::Export, 1, "")), "{\"version\":2}");
+    let odd = [json!(7), json!({ "title": "Later", "package": "{\"version\":2}", "pinned": true })];
+    let mut world = World::set_up(Setup { settings: json!({ "version": 1, "library": odd }), ..Setup::default() });
+    import(&mut world, &mut None, "a()").unwrap();
+    let library = world.engine.saved_apps();
+    let listed = library.search("");
+    assert_eq!(Vec::from_iter(listed.iter().map(|it| it.problem.is_some())), [false, true, true]);
+    let file: serde_json::Value = serde_json::from_str(&library.remove(&listed[0].key)).unwrap();
+    assert_eq!(file["apps"], json!(odd));
+    assert_eq!(library.export(&listed[1].key).unwrap().text, "{\"version\":2}");
+}
+
+#[test]
+fn a_stale_tab_neither_drops_an_app_nor_brings_one_back() {
+    let (mut stale, mut other, mut file) = (World::with(&[]), World::with(&[]), None);
+    import(&mut stale, &mut file, "first()").unwrap();
+    import(&mut other, &mut file, "second()").unwrap();
+    let first = other.engine.saved_apps().search("").pop().unwrap().key;
+    file = Some(other.engine.saved_apps().remove(&first));
+    import(&mut stale, &mut file, "third()").unwrap();
+    assert_eq!(["first", "second", "third"].map(|it| file.as_ref().unwrap().contains(it)), [false, true, true]);
+}
+
+#[test]
+fn an_app_is_not_listed_before_its_file_is_stored_and_a_newer_file_is_left_alone() {
+    let (mut world, text) = (World::with(&[]), package("a()").to_json());
+    assert!(world.engine.saved_apps().add(&text, 1, 1).unwrap().file.is_some());
+    assert_eq!(world.engine.saved_apps().search(""), []);
+    let mut newer = Some(r#"{"version":2,"apps":[],"imported":[]}"#.into());
+    assert_eq!(import(&mut world, &mut newer, "a()"), Err(UiError::LibraryUnreadable));
 }
 
 #[test]
 fn a_full_library_refuses_more_and_keeps_what_it_has() {
+    let entries = (0..limits::LIBRARY_ENTRIES).map(|it| json!({ "package": package(&format!("f({it})")).to_json() }));
+    let mut file = Some(json!({ "version": 1, "apps": Vec::from_iter(entries), "imported": [] }).to_string());
     let mut world = World::with(&[]);
-    for number in 0..limits::LIBRARY_ENTRIES {
-        import(&mut world, &format!("f({number})"));
-        world.effects.clear();
-    }
-    assert_eq!(obstacle(import(&mut world, "g()")), Obstacle::LibraryFull);
-    assert!(matches!(
-        import(&mut world, "f(0)"),
-        Report::Added { new: false, .. }
-    ));
-    assert_eq!(world.library("").len(), limits::LIBRARY_ENTRIES);
+    assert!(matches!(import(&mut world, &mut file, "g()"), Err(UiError::LibraryFull { .. })));
+    assert_eq!(import(&mut world, &mut file, "f(0)"), Ok(false));
+    assert_eq!(world.engine.saved_apps().search("").len(), limits::LIBRARY_ENTRIES);
 }
 
 #[test]
 fn the_composer_keeps_any_draft_and_the_sent_fence_has_the_packages_digest() {
     let source = "a('{{user}} <Char> ```', /\\{\\}/);\r\nb();";
     let mut world = World::with(&[]);
-    import(&mut world, source);
+    import(&mut world, &mut None, source).unwrap();
+    let library = world.engine.saved_apps();
     for draft in ["", "Look:", "Look:\n", "/echo hi", "```text\nopen"] {
-        let composed = text(world.task(Task::Compose, 0, draft));
-        assert!(
-            composed.contains(draft) && !composed.starts_with('/'),
-            "{draft}"
-        );
+        let composed = library.compose(&library.search("")[0].key, draft).unwrap();
+        assert!(composed.contains(draft) && !composed.starts_with('/'), "{draft}");
         for live in ["{{", "<Char>", "\\{", "\\}", "\r"] {
             assert!(!composed.contains(live), "{live}");
         }
-        let sent = text(world.task(Task::Sent, 0, &composed));
-        assert_eq!(
-            &scan(&sent)[0].artifact().unwrap(),
-            package(source).artifact(),
-            "{draft}"
-        );
+        let sent = library.as_packaged(&composed).unwrap();
+        assert_eq!(&scan(&sent)[0].artifact().unwrap(), package(source).artifact(), "{draft}");
     }
-    assert_eq!(world.task(Task::Sent, 0, "Just words."), Report::Done);
+    assert_eq!(library.as_packaged("Just words."), None);
 }

@@ -1,12 +1,18 @@
+//! The runtime as the extension drives it.
+
+mod answers;
 mod calls;
-mod deeds;
-mod errands;
 mod frames;
-mod helper;
+mod host;
 mod inspector;
 mod library;
 mod migration;
+mod play;
 mod properties;
 mod repair;
+mod saving;
 mod state;
+mod story;
+mod tavern_helper;
+mod turns;
 mod world;

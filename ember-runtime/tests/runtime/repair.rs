@@ -3,7 +3,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
-use crate::errands::{obstacle, text};
 use crate::world::*;
 
 /// A chat of one message, with the history that the extension would keep in it.
@@ -20,38 +19,34 @@ impl Bench {
         }
     }
 
-    fn written(&self) -> Written {
-        Written {
-            repairs: self.repairs.clone(),
-            ..self.world.written(0)
-        }
+    fn message(&self) -> StoredMessage {
+        StoredMessage { repairs: self.repairs.clone(), ..self.world.stored_message(0) }
     }
 
-    fn run(&mut self, nth: usize, task: RepairTask, text: &str) -> Report {
-        let (text, message) = (text.into(), self.written());
-        let app = self.world.opened(0, nth, self.written()).app;
-        self.world.errand(Errand::Repair {
-            app,
-            task,
-            text,
-            message,
-        })
+    fn details(&mut self, nth: usize) -> AppDetails {
+        self.world.details(0, nth, &self.message())
     }
 
-    /// Does a task that rewrites the message, and gives the new text.
-    #[track_caller]
-    fn change(&mut self, nth: usize, task: RepairTask, body: &str) -> String {
-        let report = self.run(nth, task, body);
-        let Report::Rewrite {
-            start,
-            end,
-            text,
-            repairs,
-        } = report
-        else {
-            panic!("{report:?}")
-        };
-        let mut units: Vec<_> = self.world.messages[0].text.encode_utf16().collect();
+    fn repair(&mut self, nth: usize) -> ember_runtime::Repair<'_> {
+        let app = self.details(nth).app;
+        self.world.engine.repair(app)
+    }
+
+    /// Gives the message's new text.
+    fn apply(&mut self, nth: usize, body: &str) -> Result<String, UiError> {
+        let message = self.message();
+        let rewrite = self.repair(nth).apply(body, &message, None)?;
+        Ok(self.rewrite(rewrite))
+    }
+
+    fn roll_back(&mut self, nth: usize) -> Result<String, UiError> {
+        let message = self.message();
+        let rewrite = self.repair(nth).roll_back(&message, None)?;
+        Ok(self.rewrite(rewrite))
+    }
+
+    fn rewrite(&mut self, Rewrite { start, end, text, repairs }: Rewrite) -> String {
+        let mut units: Vec<_> = self.world.messages()[0].text.encode_utf16().collect();
         units.splice(start..end, text.encode_utf16());
         let text = String::from_utf16(&units).unwrap();
         self.repairs = repairs;
@@ -92,11 +87,11 @@ fn a_repair_keeps_what_surrounds_the_block_and_rolls_back_exactly() {
         ),
     ] {
         let mut bench = Bench::with(before);
-        assert_eq!(bench.change(0, RepairTask::Apply, body), after);
-        assert_eq!(bench.change(0, RepairTask::RollBack, ""), before);
+        assert_eq!(bench.apply(0, body).unwrap(), after);
+        assert_eq!(bench.roll_back(0).unwrap(), before);
         assert_eq!(
-            obstacle(bench.run(0, RepairTask::RollBack, "")),
-            Obstacle::NothingToRollBack
+            bench.roll_back(0).unwrap_err(),
+            UiError::NothingToRollBack
         );
     }
 }
@@ -107,43 +102,43 @@ fn repairs_of_one_message_roll_back_in_turn() {
     let mut bench = Bench::with(twins);
     assert!(
         bench
-            .change(1, RepairTask::Apply, "b();")
+            .apply(1, "b();").unwrap()
             .ends_with("b();\n```")
     );
-    bench.change(0, RepairTask::Apply, "c();");
+    bench.apply(0, "c();").unwrap();
     assert_eq!(
-        obstacle(bench.run(1, RepairTask::RollBack, "")),
-        Obstacle::LaterRepair
+        bench.roll_back(1).unwrap_err(),
+        UiError::LaterRepair
     );
-    bench.change(0, RepairTask::RollBack, "");
-    assert_eq!(bench.change(1, RepairTask::RollBack, ""), twins);
+    bench.roll_back(0).unwrap();
+    assert_eq!(bench.roll_back(1).unwrap(), twins);
 }
 
 #[test]
 fn a_new_swipe_inherits_no_repair_even_with_the_same_text() {
     let mut bench = Bench::with("```js\na();\n```");
-    let repaired = bench.change(0, RepairTask::Apply, "b();");
-    assert!(bench.world.opened(0, 0, bench.written()).repaired);
+    let repaired = bench.apply(0, "b();").unwrap();
+    assert!(bench.details(0).repaired);
     bench.world.swipe(0, &repaired);
-    assert!(!bench.world.opened(0, 0, bench.written()).repaired);
+    assert!(!bench.details(0).repaired);
 }
 
 #[test]
 fn a_newer_or_forged_history_is_not_followed() {
     let mut bench = Bench::with("🐉\n```js\na();\n```");
-    bench.change(0, RepairTask::Apply, "b();");
+    bench.apply(0, "b();").unwrap();
     let mut history: serde_json::Value =
         serde_json::from_str(bench.repairs.as_ref().unwrap()).unwrap();
     history["repairs"][0]["start"] = json!(1);
     bench.repairs = Some(history.to_string());
     assert_eq!(
-        obstacle(bench.run(0, RepairTask::RollBack, "")),
-        Obstacle::HistoryUnreadable
+        bench.roll_back(0).unwrap_err(),
+        UiError::HistoryUnreadable
     );
     bench.repairs = Some(r#"{"version":2,"repairs":[]}"#.into());
     assert_eq!(
-        obstacle(bench.run(0, RepairTask::Apply, "c();")),
-        Obstacle::HistoryUnreadable
+        bench.apply(0, "c();").unwrap_err(),
+        UiError::HistoryUnreadable
     );
 }
 
@@ -154,39 +149,52 @@ fn a_repair_that_would_lose_state_or_the_app_is_refused() {
         .world
         .allowed(0, write("chat", "k", json!(1)))
         .unwrap();
-    let body = bench.world.opened(0, 0, bench.written()).source;
+    let body = bench.details(0).source;
+    assert!(matches!(bench.apply(0, &body.replace("version: 2", "version: [")), Err(UiError::Invalid { .. })));
     for (body, expected) in [
-        (body.replace("id: a", "id: b"), Obstacle::IdChanged),
-        (body.replace("version: 2", "version: ["), Obstacle::Invalid),
-        (body, Obstacle::Unchanged),
+        (body.replace("id: a", "id: b"), UiError::IdChanged { id: Some("a".into()) }),
+        (body, UiError::Unchanged),
     ] {
-        assert_eq!(obstacle(bench.run(0, RepairTask::Apply, &body)), expected);
+        assert_eq!(bench.apply(0, &body).unwrap_err(), expected);
     }
     let mut bench = Bench::with("```html\n<script>a()</script>\n```");
     assert_eq!(
-        obstacle(bench.run(0, RepairTask::Apply, "<p>a</p>")),
-        Obstacle::NoLongerAnApp
+        bench.apply(0, "<p>a</p>").unwrap_err(),
+        UiError::NoLongerAnApp
     );
 }
 
 #[test]
 fn the_code_is_found_in_an_answer_however_it_is_dressed() {
-    let mut bench = Bench::with("```js\n---\nid: a\n---\nold();\n```");
+    let old = "---\nid: a\n---\nif (a) {old(); }";
+    let mut bench = Bench::with(&format!("```js\n{old}\n```"));
     for answer in [
         "if (a) {\u{200B}b(); }",
-        "This:\r\n```\r\nold();\r\n```\r\nbecomes\r\n~~~JS\r\nif (a) {b(); }\r\n~~~\r\nDone.",
+        "This:\r\n```\r\nif (a) {old(); }\r\n```\r\nbecomes\r\n~~~JS\r\nif (a) {b(); }\r\n~~~\r\nDone.",
+        "```js\nif (a) {b(); }\n```\nYou had:\n```js\nif (a) {old(); }\n```\nand it ends in\n```\nb();\n```",
+        "```js\nif (a) {b(); }\n```\nand not\n```js\nif (a) { a_longer_one_that_is_broken(; }\n```",
         "<think>\n```js\nsomething much longer than the answer();\n</think>\n```js\nif (a) {b(); }\n```",
         "````ember\n---\nid: a\n---\nif (a) {b(); }\n````",
     ] {
-        let read = text(bench.run(0, RepairTask::ReadAnswer, answer));
-        assert_eq!(read, "---\nid: a\n---\nif (a) {b(); }", "{answer}");
+        assert_eq!(bench.repair(0).read_answer(old, answer).unwrap(), "---\nid: a\n---\nif (a) {b(); }", "{answer}");
     }
-    for answer in ["", "Sorry", "I can't (sadly) help."] {
-        assert_eq!(
-            obstacle(bench.run(0, RepairTask::ReadAnswer, answer)),
-            Obstacle::AnswerWithoutCode
-        );
+}
+
+#[test]
+fn prose_is_never_taken_for_a_repair() {
+    for block in ["```js\nold();\n```", "```html\n<script>old()</script>\n```"] {
+        let mut bench = Bench::with(block);
+        for answer in ["", "Sorry", "I can't (sadly) help.", "<p>I cannot do that.</p>", "```\nI cannot help with that.\n```", "```js\n// No (sorry).\n```", "抱歉"] {
+            assert_eq!(bench.repair(0).read_answer("", answer), Err(UiError::AnswerWithoutCode), "{answer}");
+        }
     }
+}
+
+#[test]
+fn nothing_is_repaired_over_a_newer_file() {
+    let mut bench = Bench::with("```js\na();\n```");
+    let (message, file) = (bench.message(), FileComparison { unknown_messages: 1, ..FileComparison::default() });
+    assert_eq!(bench.repair(0).apply("b();", &message, Some(&file)), Err(UiError::ChatChangedElsewhere));
 }
 
 #[test]
@@ -194,44 +202,25 @@ fn a_preview_is_refused_every_call_and_outlasts_a_look_at_the_page() {
     let mut world = World::with(&[&app("a", ALL)]);
     world.call(0, inject("real"));
     world.answer(0, Choice::Always);
-    let opened = world.opened(0, 0, world.written(0));
-    let (app, slot) = (opened.app, world.number());
-    world.errand(Errand::Preview {
-        app,
-        slot: Some(slot),
-        text: opened.source,
-    });
+    let (AppDetails { app, source, .. }, slot) = (world.details(0, 0, &world.stored_message(0)), world.number());
+    world.engine.repair(app).preview(slot, source.clone()).unwrap();
     world.reconcile();
     let (&frame, _) = world.frames.iter().find(|(_, it)| **it == slot).unwrap();
-    for request in [
-        inject("x"),
-        read("chat", "k"),
-        json!({ "kind": "copy", "text": "x" }),
-    ] {
-        let call = world.call_from(frame, request);
+    for descriptor in ember_runtime::descriptors() {
+        let call = world.call_from(frame, &crate::play::example(descriptor).to_string());
         assert_refused(world.endings[&call].clone(), "a preview has no permissions");
     }
-    let (task, message) = (RepairTask::Ask, world.written(0));
-    let source = world.opened(0, 0, world.written(0)).source;
-    let question = text(world.errand(Errand::Repair {
-        app,
-        task,
-        text: source,
-        message,
-    }));
+    let question = world.engine.repair(app).question(&source).unwrap().text;
     assert!(question.contains("No error was reported"), "{question}");
-    world.errand(Errand::Preview {
-        app,
-        slot: None,
-        text: String::new(),
-    });
+    world.engine.repair(app).stop_preview();
+    world.wait(0);
     assert_eq!((world.frames.len(), world.injected()), (1, vec!["real"]));
 }
 
 /// The new text, from the old and a diff.
 fn patched(old: &str, hunks: &[Hunk]) -> Vec<String> {
     let mut lines: Vec<_> = old.lines().map(String::from).collect();
-    for hunk in hunks.iter().rev().filter(|it| it.change == Change::Removed) {
+    for hunk in hunks.iter().rev().filter(|it| it.change == LineChange::Removed) {
         let at = hunk.line - 1;
         assert!(
             lines
@@ -239,17 +228,14 @@ fn patched(old: &str, hunks: &[Hunk]) -> Vec<String> {
                 .eq(hunk.lines.clone())
         );
     }
-    for hunk in hunks.iter().filter(|it| it.change == Change::Added) {
+    for hunk in hunks.iter().filter(|it| it.change == LineChange::Added) {
         lines.splice(hunk.line - 1..hunk.line - 1, hunk.lines.clone());
     }
     lines
 }
 
 fn assert_diff(old: &str, new: &str) {
-    let report = Bench::with(&format!("```js\n{old}\n```")).run(0, RepairTask::Compare, new);
-    let Report::Diff { hunks } = report else {
-        panic!("{report:?}")
-    };
+    let hunks = Bench::with(&format!("```js\n{old}\n```")).repair(0).compare(new).unwrap();
     assert_eq!(patched(old, &hunks), Vec::from_iter(new.lines()));
 }
 

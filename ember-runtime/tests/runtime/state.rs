@@ -1,5 +1,3 @@
-use std::collections::BTreeMap;
-
 use ember_runtime::protocol::*;
 use serde_json::{Value, json};
 
@@ -15,7 +13,7 @@ fn an_app_without_an_id_keeps_its_state_when_its_message_shifts_or_is_edited() {
     let mut world = World::with(&["Hello.", block, block]);
     world.allowed(1, write("chat", "gold", json!(1))).unwrap();
     world.allowed(2, write("chat", "gold", json!(2))).unwrap();
-    world.messages.remove(0);
+    world.messages().remove(0);
     world.rewrite(0, &block.replace("await ember.state.w", "ember.state.w"));
     assert_eq!(
         (value(&mut world, 0, "chat"), value(&mut world, 1, "chat")),
@@ -27,35 +25,6 @@ fn an_app_without_an_id_keeps_its_state_when_its_message_shifts_or_is_edited() {
         Value::Null,
         "a new swipe is another message"
     );
-}
-
-#[test]
-fn story_state_follows_swipes_and_deletions_and_stores_only_changes() {
-    let bag = app("bag", ALL);
-    let mut world = World::with(&[]);
-    for (index, gold) in [5, 5, 9].into_iter().enumerate() {
-        world.say(&bag, false);
-        world
-            .allowed(index, write("story", "gold", json!(gold)))
-            .unwrap();
-    }
-    assert_eq!(world.entries.len(), 2);
-    assert_eq!(
-        (value(&mut world, 1, "story"), value(&mut world, 2, "story")),
-        (json!(5), json!(9))
-    );
-    assert_eq!(value(&mut world, 2, "chat"), Value::Null);
-
-    let first_swipe = world.swipe(2, "No app here.");
-    world.say(&bag, false);
-    assert_eq!(value(&mut world, 3, "story"), json!(5));
-    world.messages[2] = first_swipe;
-    world.draw(2);
-    world.show();
-    assert_eq!(value(&mut world, 3, "story"), json!(9));
-    world.messages.remove(2);
-    world.show();
-    assert_eq!(value(&mut world, 2, "story"), json!(5));
 }
 
 #[test]
@@ -76,7 +45,7 @@ fn scrolling_to_an_old_app_changes_nothing_until_it_is_touched() {
     world.click(0);
     world.allowed(0, write("chat", "gold", json!(1))).unwrap();
     world.allowed(0, inject("old")).unwrap();
-    assert_eq!(world.injected(), ["old", "recent"]);
+    assert_eq!(world.injected(), ["old"]);
 }
 
 #[test]
@@ -106,52 +75,59 @@ fn state_meets_its_limits_and_keeps_what_it_had() {
         world.allowed(1, write("chat", "gold", json!(1))),
         "at most 500000 bytes",
     );
-    assert_eq!(world.entries.len(), 105);
+    assert_eq!(world.entries().len(), 105);
 }
 
 #[test]
-fn opening_a_chat_replays_what_is_newer_in_the_journal_and_drops_the_rest() {
+fn null_frees_a_key() {
     let mut world = World::with(&[&app("a", ALL)]);
-    let entry = |json: &str, at| Entry {
-        json: json.into(),
-        at,
-    };
-    let stored = json!({ "version": 1, "entries": { "chat/a/gold": entry("1", 10), "chat/a/oil": entry("2", 30) } });
-    let journal = BTreeMap::from([
-        ("chat/a/gold".into(), entry("7", 20)),
-        ("chat/a/oil".into(), entry("8", 20)),
-    ]);
-    let effects = world.open("chat", stored, journal);
-    assert!(effects.contains(&Effect::TrimJournal {
-        keys: vec!["chat/a/oil".into()]
-    }));
-    assert_eq!(value(&mut world, 0, "chat"), json!(7));
-    assert_eq!(world.allowed(0, read("chat", "oil")).unwrap()["value"], 2);
+    for round in 0..3 {
+        for value in [json!(1), Value::Null] {
+            (0..100).for_each(|key| drop(world.allowed(0, write("chat", &format!("{round}-{key}"), value.clone())).unwrap()));
+            world.wait(5_000);
+        }
+    }
+    assert!(world.entries().is_empty());
+}
+
+#[test]
+fn ids_and_keys_in_any_script_are_told_apart() {
+    let mut world = World::with(&[&app("bag玩家", ALL), &app("bag商人", ALL)]);
+    for (index, key) in [(0, "金币"), (1, "金币"), (1, "स्वर्ण")] {
+        world.allowed(index, write("chat", key, json!(index))).unwrap();
+    }
+    assert_eq!([0, 1].map(|it| world.allowed(it, read("chat", "金币")).unwrap()), [0, 1].map(|it| json!({ "key": "金币", "value": it })));
+}
+
+#[test]
+fn a_write_that_waited_for_allow_does_not_undo_a_later_one() {
+    for is_clicked in [false, true] {
+        let mut world = World::with(&[&app("a", ALL)]);
+        if is_clicked {
+            world.click(0);
+        }
+        world.call(0, write("chat", "gold", json!("older")));
+        world.say(&app("a", ALL), false);
+        world.allowed(1, write("chat", "gold", json!("later"))).unwrap();
+        world.answer(0, Choice::Allow);
+        assert_eq!(value(&mut world, 1, "chat"), "later");
+    }
 }
 
 #[test]
 fn data_from_a_newer_version_is_never_written_to() {
-    let mut world = World::set_up(Setup {
-        settings: json!({ "version": 2 }),
-        ..Setup::default()
-    });
-    world.say(&app("a", ALL), false);
-    world.open(
-        "chat",
-        json!({ "version": 2, "entries": {} }),
-        BTreeMap::new(),
-    );
-    assert_refused(
-        world.allowed(0, write("chat", "gold", json!(1))),
-        "newer Ember",
-    );
-    for warning in [Warning::SettingsUnreadable, Warning::ChatDataUnreadable] {
-        assert!(world.effects.contains(&Effect::Warn { warning }));
+    let mut world = World::with(&[&app("a", ALL)]);
+    world.host.file.ember = json!({ "version": 3, "entries": {} });
+    world.host.answers = Some(r#"{"version":2}"#.into());
+    world = world.reload_with(json!({ "version": 2 }));
+    assert_refused(world.allowed(0, write("chat", "gold", json!(1))), "newer Ember");
+    world.allowed(0, inject("x")).unwrap();
+    world.allowed(0, set_item("a", "b")).unwrap();
+    world.engine.set_options(Options { guide: false, ..Options::default() });
+    world.wait(0);
+    for warning in [Warning::SettingsUnreadable, Warning::ChatDataUnreadable, Warning::AnswersUnreadable] {
+        assert!(world.has_warned(warning));
     }
-    assert!(
-        !world
-            .effects
-            .iter()
-            .any(|it| matches!(it, Effect::Store { .. } | Effect::SaveSettings { .. }))
-    );
+    assert!(!world.effects.iter().any(|it| matches!(it, Effect::StoreInChat { .. } | Effect::SaveOptions { .. })));
+    assert_eq!(world.host.answers.unwrap(), r#"{"version":2}"#);
 }

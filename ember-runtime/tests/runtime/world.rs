@@ -1,46 +1,37 @@
-//! A make-believe extension and chat around the engine, with a clock that tests move.
+//! A make-believe extension around the engine, with a clock that tests move.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-use ember_runtime::Engine;
 use ember_runtime::protocol::*;
+use ember_runtime::{Engine, chat_key};
 use serde_json::{Value, json};
 
-pub const IDLE: HostState = HostState {
-    busy: false,
-    can_generate: true,
-};
-pub const ALL: &str =
-    "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
+pub use crate::host::{Host, IDLE, Message};
+
+pub const ALL: &str = "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
 
 pub fn app(id: &str, permissions: &str) -> String {
-    format!(
-        "```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```"
-    )
+    format!("```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```")
 }
 
-#[derive(Clone, Default)]
-pub struct Message {
-    pub text: String,
-    pub is_user: bool,
-    pub hidden: bool,
-    pub swipe: usize,
-    pub mark: Option<Mark>,
-    pub earlier_stamps: Vec<String>,
-    pub sent: u32,
-    pub revision: u32,
-    pub slots: Vec<SlotView>,
+/// An app that uses Tavern Helper's interface, with these permissions.
+pub fn bar(permissions: &str) -> String {
+    app("bar", permissions).replace("root.append(1)", "getCurrentMessageId()")
+}
+
+pub fn address(character: &str, name: &str) -> ChatAddress {
+    ChatAddress { character: Some(character.into()), group: None, name: Some(name.into()) }
 }
 
 pub struct World {
     pub engine: Engine,
     pub now: Millis,
-    pub host: HostState,
-    pub messages: Vec<Message>,
-    pub cards: BTreeMap<SlotId, Card>,
+    pub state: HostState,
+    pub host: Host,
+    /// What the next [`load`](Self::load) says of the chat, but for what the host holds.
+    pub opened: OpenedChat,
+    pub views: BTreeMap<SlotId, BlockView>,
     pub frames: BTreeMap<FrameId, SlotId>,
-    pub prompts: Vec<Prompt>,
-    pub entries: BTreeMap<String, Entry>,
     pub endings: BTreeMap<CallId, Result<Value, String>>,
     /// Every effect so far.
     pub effects: Vec<Effect>,
@@ -52,120 +43,139 @@ pub struct World {
 impl World {
     pub fn with(messages: &[&str]) -> Self {
         let mut world = Self::set_up(Setup::default());
-        for text in messages {
-            world.say(text, false);
-        }
+        messages.iter().for_each(|text| world.say(text, false));
         world
     }
 
     pub fn set_up(setup: Setup) -> Self {
+        let opened = OpenedChat { address: address("mira.png", "Main"), from_server: true, ..OpenedChat::default() };
+        Self::start(setup, Host { hanging: vec!["fetch"], ..Host::default() }, opened, 1_000_000)
+    }
+
+    fn start(setup: Setup, host: Host, opened: OpenedChat, now: Millis) -> Self {
         let mut world = Self {
-            engine: Engine::new(Setup {
-                own_host: "tavern.example.org".into(),
-                ..setup
-            }),
-            now: 1_000_000,
-            host: IDLE,
-            messages: Vec::new(),
-            cards: BTreeMap::new(),
+            engine: Engine::new(Setup { own_host: "tavern.example.org".into(), ..setup }),
+            now,
+            state: IDLE,
+            host,
+            opened,
+            views: BTreeMap::new(),
             frames: BTreeMap::new(),
-            prompts: Vec::new(),
-            entries: BTreeMap::new(),
             endings: BTreeMap::new(),
             effects: Vec::new(),
             frames_start: true,
-            numbers: 0,
+            numbers: (now - 1_000_000) as u32 * 1_000,
         };
+        world.sync_answers();
         world.send(Event::IsolationConfirmed);
-        world.open("chat", Value::Null, BTreeMap::new());
+        world.open();
         world
     }
 
-    pub fn open(
-        &mut self,
-        key: &str,
-        stored: Value,
-        journal: BTreeMap<String, Entry>,
-    ) -> Vec<Effect> {
-        let effects = self.load(key, stored, journal);
+    /// Another page, with what the server and the browser have kept.
+    pub fn reload(self) -> Self {
+        self.reload_with(Value::Null)
+    }
+
+    pub fn reload_with(self, settings: Value) -> Self {
+        let Host { file, journal, answers, .. } = self.host;
+        let host = Host { chat: file.clone(), file, journal, answers, hanging: vec!["fetch"], ..Host::default() };
+        let setup = Setup { secret: self.now.to_string(), settings, ..Setup::default() };
+        Self::start(setup, host, self.opened, self.now + 1)
+    }
+
+    pub fn open(&mut self) {
+        self.load();
         self.show();
-        effects
     }
 
-    /// Opens a chat and draws it, with no word yet on what is near the viewport.
-    pub fn load(
-        &mut self,
-        key: &str,
-        stored: Value,
-        journal: BTreeMap<String, Entry>,
-    ) -> Vec<Effect> {
-        let chat = OpenedChat {
-            key: key.into(),
-            stored,
-            from_server: true,
-            journal: journal.into_iter().collect(),
-            earlier: String::new(),
-        };
-        let effects = self.send(Event::ChatOpened { chat });
-        (0..self.messages.len()).for_each(|index| self.draw(index));
-        effects
+    /// Opens the chat and draws it, with no word yet on what is near the viewport.
+    pub fn load(&mut self) {
+        let key = chat_key(&self.opened.address);
+        let lines = self.host.journal.iter().filter(|it| Some(&it.0.0) == key.as_ref());
+        let chat = OpenedChat { stored: self.host.chat.ember.clone(), journal: lines.map(|it| it.1.clone()).collect(), ..self.opened.clone() };
+        self.send(Event::ChatOpened { chat });
+        (0..self.host.chat.messages.len()).for_each(|index| self.draw(index));
     }
 
+    /// Gives the effects of this event alone. What they lead to happens too.
     pub fn send(&mut self, event: Event) -> Vec<Effect> {
-        let effects = self.engine.step(event, self.now);
-        self.effects.extend(effects.clone());
-        let mut next = Vec::new();
-        for effect in effects.clone() {
-            let done = |call| Event::Done {
-                call,
-                outcome: Outcome::Ok,
-                host: self.host,
-            };
-            match effect {
-                Effect::Show { slot, card } => drop(self.cards.insert(slot, card)),
-                Effect::Mount { slot, frame, .. } => {
-                    assert!(
-                        self.frames.values().all(|it| *it != slot),
-                        "two frames in one slot"
-                    );
-                    self.frames.insert(frame, slot);
-                    let notice = r#"{"kind":"started"}"#.into();
-                    next.extend(self.frames_start.then_some(Event::Notice {
-                        frame,
-                        notice,
-                        input: Input::default(),
-                    }));
-                }
-                Effect::Unmount { frame } => assert!(self.frames.remove(&frame).is_some()),
-                Effect::Mark { message, mark } => self.messages[message].mark = Some(mark),
-                Effect::Prompts { prompts } => self.prompts = prompts,
-                Effect::Resolve { call, json } => {
-                    self.end(call, Ok(serde_json::from_str(&json).unwrap()))
-                }
-                Effect::Reject { call, message, .. } => self.end(call, Err(message)),
-                Effect::SendMessage { call, .. } | Effect::Generate { call } => {
-                    next.push(done(call))
-                }
-                Effect::Store {
-                    call, key, entry, ..
-                } => {
-                    next.extend(call.map(done));
-                    self.entries.insert(key, entry);
-                }
-                _ => {}
+        let first = self.engine.step(event, self.now);
+        let mut events = VecDeque::from_iter(first.iter().flat_map(|it| self.perform(it.clone())));
+        while let Some(event) = events.pop_front() {
+            for effect in self.engine.step(event, self.now) {
+                events.extend(self.perform(effect));
             }
         }
-        for event in next {
-            self.send(event);
+        first
+    }
+
+    fn perform(&mut self, effect: Effect) -> Vec<Event> {
+        self.effects.push(effect.clone());
+        let host = &mut self.host;
+        match effect {
+            Effect::Show { slot, view } => drop(self.views.insert(slot, view)),
+            Effect::Mount { slot, frame, .. } => {
+                assert!(self.frames.values().all(|it| *it != slot), "two frames in one slot");
+                self.frames.insert(frame, slot);
+                let started = Event::Notice { frame, notice: r#"{"kind":"started"}"#.into(), input: Input::default() };
+                return Vec::from_iter(self.frames_start.then_some(started));
+            }
+            Effect::Unmount { frame } => assert!(self.frames.remove(&frame).is_some()),
+            Effect::Mark { message, mark } => host.chat.messages[message].mark = Some(mark),
+            Effect::Resolve { call, json } => self.end(call, Ok(serde_json::from_str(&json).unwrap())),
+            Effect::Reject { call, message, .. } => self.end(call, Err(message)),
+            Effect::Act { task, work } | Effect::Query { task, work } => {
+                let kind = work["kind"].as_str().unwrap();
+                let done = self.finish(task, kind, |host| host.work(&work));
+                let values = ["followChatValues", "writeTable", "pickGreeting"].contains(&kind) && !self.host.following.is_null();
+                let page = (kind == "pickGreeting").then(|| self.page());
+                let report = values.then(|| Event::Report { report: self.host.chat_values() });
+                return page.into_iter().chain(report).chain(done).collect();
+            }
+            Effect::Journal { task, chat, lines } => {
+                let write = |host: &mut Host| json!(host.journal.extend(lines.into_iter().map(|it| ((chat.clone(), it.key.clone()), it))));
+                return self.finish(task, "journal", write);
+            }
+            Effect::TrimJournal { chat, lines } => host.journal.retain(|key, it| key.0 != chat || !lines.contains(&(key.1.clone(), it.at))),
+            Effect::RefileJournal { from, to } => {
+                let moved: Vec<_> = host.journal.extract_if(.., |key, _| key.0 == from).collect();
+                host.journal.extend(moved.into_iter().filter_map(|(key, it)| Some(((to.clone()?, key.1), it))));
+            }
+            Effect::StoreInChat { version, entries, pages } => host.store_in_chat(version, entries, &pages),
+            Effect::CompareChatFile { task } => return self.finish(task, "compareChatFile", |host| host.compare_file()),
+            Effect::SaveChat { task } => {
+                return self.finish(task, "saveChat", |host| {
+                    host.saves += 1;
+                    host.save();
+                    json!(true)
+                });
+            }
+            Effect::SyncAnswers => self.sync_answers(),
+            Effect::WakeAt { at } if at <= self.now => return vec![Event::Timer],
+            _ => {}
         }
-        effects
+        Vec::new()
+    }
+
+    fn finish(&mut self, task: TaskId, kind: &str, work: impl FnOnce(&mut Host) -> Value) -> Vec<Event> {
+        let outcome = match () {
+            () if self.host.hanging.contains(&kind) => return Vec::new(),
+            () if self.host.failing.contains(&kind) => Outcome::Failed { message: format!("{kind} failed") },
+            () => Outcome::Ok { value: work(&mut self.host) },
+        };
+        vec![Event::Done { task, outcome, host: self.state }]
     }
 
     fn end(&mut self, call: CallId, ending: Result<Value, String>) {
-        assert!(
-            self.endings.insert(call, ending).is_none(),
-            "call {call} ended twice"
-        );
+        assert!(self.endings.insert(call, ending).is_none(), "call {call} ended twice");
+    }
+
+    pub fn sync_answers(&mut self) {
+        if let Some(file) = self.engine.merge_answers(self.host.answers.as_deref()) {
+            self.engine.answers_stored(&file);
+            self.host.answers = Some(file);
+        }
     }
 
     pub fn number(&mut self) -> u32 {
@@ -173,196 +183,190 @@ impl World {
         self.numbers
     }
 
+    pub fn messages(&mut self) -> &mut Vec<Message> {
+        &mut self.host.chat.messages
+    }
+
+    /// Adds a message, and has the host save the chat.
     pub fn say(&mut self, text: &str, is_user: bool) {
         let sent = self.number();
-        self.messages.push(Message {
-            is_user,
-            sent,
-            ..Message::default()
-        });
-        self.rewrite(self.messages.len() - 1, text);
+        self.messages().push(Message { is_user, sent, ..Message::default() });
+        self.rewrite(self.host.chat.messages.len() - 1, text);
     }
 
     pub fn rewrite(&mut self, index: usize, text: &str) {
-        self.messages[index].text = text.into();
-        self.messages[index].revision = self.number();
+        self.messages()[index].text = text.into();
+        self.messages()[index].revision = self.number();
         self.draw(index);
         self.show();
+        self.host.save();
+    }
+
+    pub fn delete(&mut self, index: usize) {
+        self.messages().remove(index);
+        self.show();
+        self.host.save();
     }
 
     /// A new swipe, which inherits the mark as it does in SillyTavern. Gives back the old one.
     pub fn swipe(&mut self, index: usize, text: &str) -> Message {
-        let before = self.messages[index].clone();
-        self.messages[index].swipe += 1;
-        self.messages[index]
-            .earlier_stamps
-            .extend(before.mark.clone().and_then(|it| it.stamp));
+        let before = self.messages()[index].clone();
+        self.messages()[index].swipe += 1;
+        self.messages()[index].earlier_stamps.push(before.mark.clone().and_then(|it| it.stamp));
         self.rewrite(index, text);
         before
     }
 
     pub fn draw(&mut self, index: usize) {
-        let Message {
-            text,
-            is_user,
-            mark,
-            ..
-        } = self.messages[index].clone();
-        let formatted = self.engine.format(
-            &text,
-            &Formatting {
-                is_user,
-                mark,
-                ..Formatting::default()
-            },
-            self.now,
-        );
+        let Message { text, is_user, mark, .. } = self.messages()[index].clone();
+        let formatted = self.engine.format(&text, &Formatting { is_user, mark, ..Formatting::default() }, self.now);
         let tokens = formatted.map(|it| it.tokens).unwrap_or_default();
-        self.messages[index].slots = tokens
-            .into_iter()
-            .map(|token| SlotView {
-                id: self.number(),
-                token,
-            })
-            .collect();
+        self.messages()[index].slots = tokens.into_iter().map(|token| SlotView { id: self.number(), token }).collect();
+    }
+
+    fn page(&self) -> Event {
+        let messages = &self.host.chat.messages;
+        let view = |(index, it): (usize, &Message)| MessageView {
+            index,
+            swipe: it.swipe,
+            revision: it.revision,
+            origin: it.sent.to_string(),
+            hidden: it.hidden,
+            streaming: false,
+            mark: it.mark.clone(),
+            swipe_stamps: it.earlier_stamps.clone(),
+            slots: it.slots.clone(),
+        };
+        let authors = messages.iter().map(|it| if it.is_user { 'u' } else { 'c' }).collect();
+        Event::Page { page: PageView { authors, messages: messages.iter().enumerate().map(view).collect(), external_media: false } }
     }
 
     pub fn reconcile(&mut self) -> Vec<Effect> {
-        let messages = self
-            .messages
-            .iter()
-            .enumerate()
-            .map(|(index, it)| MessageView {
-                index,
-                swipe: it.swipe,
-                revision: it.revision,
-                origin: it.sent.to_string(),
-                hidden: it.hidden,
-                streaming: false,
-                mark: it.mark.clone(),
-                earlier_stamps: it.earlier_stamps.clone(),
-                slots: it.slots.clone(),
-            });
-        let authors = self
-            .messages
-            .iter()
-            .map(|it| if it.is_user { 'u' } else { 'c' })
-            .collect();
-        self.send(Event::Page {
-            page: PageView {
-                authors,
-                messages: messages.collect(),
-                external_media: false,
-            },
-        })
+        self.send(self.page())
     }
 
     /// Reconciles, with everything near the viewport.
     pub fn show(&mut self) {
         self.reconcile();
-        self.send(Event::Viewport {
-            near: self.slots(),
-            far: Vec::new(),
-        });
+        self.report_values();
+        self.send(Event::Viewport { near: self.slots(), far: Vec::new() });
+    }
+
+    pub fn report_values(&mut self) {
+        if !self.host.following.is_null() {
+            self.send(Event::Report { report: self.host.chat_values() });
+        }
     }
 
     pub fn slots(&self) -> Vec<SlotId> {
-        self.messages
-            .iter()
-            .flat_map(|it| &it.slots)
-            .map(|slot| slot.id)
-            .collect()
+        self.host.chat.messages.iter().flat_map(|it| &it.slots).map(|slot| slot.id).collect()
     }
 
     pub fn slot(&self, index: usize) -> SlotId {
-        self.messages[index].slots[0].id
+        self.host.chat.messages[index].slots[0].id
     }
 
     pub fn frame(&self, index: usize) -> Option<FrameId> {
-        self.frames
-            .iter()
-            .find(|(_, slot)| **slot == self.slot(index))
-            .map(|(frame, _)| *frame)
+        self.frames.iter().find(|(_, slot)| **slot == self.slot(index)).map(|(frame, _)| *frame)
     }
 
-    pub fn card(&self, index: usize) -> AppCard {
-        let Card::App { app } = &self.cards[&self.slot(index)] else {
-            panic!("not an app")
-        };
+    pub fn view(&self, index: usize) -> AppView {
+        let BlockView::App { app } = &self.views[&self.slot(index)] else { panic!("not an app") };
         *app.clone()
     }
 
     pub fn click(&mut self, index: usize) {
-        let input = Input {
-            gesture: self.number(),
-            active: true,
-        };
+        let input = Input { gesture: self.number(), active: true };
         self.notice(index, json!({ "kind": "touched" }), input);
     }
 
     pub fn notice(&mut self, index: usize, notice: Value, input: Input) {
-        self.send(Event::Notice {
-            frame: self.frame(index).unwrap(),
-            notice: notice.to_string(),
-            input,
-        });
+        self.send(Event::Notice { frame: self.frame(index).unwrap(), notice: notice.to_string(), input });
     }
 
     pub fn call(&mut self, index: usize, request: Value) -> CallId {
-        self.call_from(self.frame(index).unwrap(), request)
+        self.call_from(self.frame(index).unwrap(), &request.to_string())
     }
 
-    pub fn call_from(&mut self, frame: FrameId, request: Value) -> CallId {
-        let (call, request) = (self.number(), request.to_string());
-        self.send(Event::Call {
-            frame,
-            call,
-            request,
-            body_bytes: 0,
-            input: Input::default(),
-            host: self.host,
-        });
+    pub fn call_from(&mut self, frame: FrameId, request: &str) -> CallId {
+        let (call, request) = (self.number(), request.into());
+        self.send(Event::Call { frame, call, request, body_bytes: 0, input: Input::default(), host: self.state });
         call
     }
 
     pub fn answer(&mut self, index: usize, choice: Choice) {
-        let ask = self.card(index).ask.expect("nothing is being asked").number;
-        self.send(Event::Answer {
-            slot: self.slot(index),
-            ask,
-            choice,
-            host: self.host,
-        });
+        let request = self.view(index).request.expect("nothing is being asked").number;
+        self.send(Event::Answer { slot: self.slot(index), request, choice, host: self.state });
+    }
+
+    pub fn command(&mut self, index: usize, command: Command) {
+        self.send(Event::Command { slot: self.slot(index), command, host: self.state });
     }
 
     /// Makes the call, allows it if asked, and gives its ending.
     pub fn allowed(&mut self, index: usize, request: Value) -> Result<Value, String> {
         let call = self.call(index, request);
-        if self.card(index).ask.is_some() {
+        if self.view(index).request.is_some() {
             self.answer(index, Choice::Allow);
         }
         self.endings[&call].clone()
     }
 
+    pub fn clicked(&mut self, index: usize, request: Value) -> Result<Value, String> {
+        self.click(index);
+        self.allowed(index, request)
+    }
+
+    /// Whether the call raises a request.
+    pub fn asks(&mut self, index: usize, request: Value) -> bool {
+        self.call(index, request);
+        self.view(index).request.is_some()
+    }
+
     pub fn injected(&self) -> Vec<&str> {
-        self.prompts
-            .iter()
-            .filter(|it| it.depth.is_some())
-            .map(|it| it.text.as_str())
-            .collect()
+        self.host.prompts.values().map(String::as_str).collect()
+    }
+
+    /// All that the extension was asked to do of this kind, for an app.
+    pub fn acts(&self, kind: &str) -> Vec<&Value> {
+        let work = self.effects.iter().filter_map(|it| if let Effect::Act { work, .. } = it { Some(work) } else { None });
+        work.filter(|it| it["kind"] == kind).collect()
     }
 
     pub fn sent(&self) -> Vec<&str> {
-        let texts = self.effects.iter().filter_map(|effect| match effect {
-            Effect::SendMessage { text, .. } => Some(text.as_str()),
-            _ => None,
-        });
-        texts.collect()
+        self.acts("sendMessage").into_iter().filter_map(|it| it["text"].as_str()).collect()
+    }
+
+    pub fn entries(&self) -> serde_json::Map<String, Value> {
+        self.host.chat.ember["entries"].as_object().cloned().unwrap_or_default()
+    }
+
+    pub fn has_warned(&self, warning: Warning) -> bool {
+        self.effects.contains(&Effect::Warn { warning })
     }
 
     pub fn wait(&mut self, millis: Millis) {
         self.now += millis;
         self.send(Event::Timer);
+    }
+
+    pub fn stored_message(&self, index: usize) -> StoredMessage {
+        let Message { text, swipe, .. } = self.host.chat.messages[index].clone();
+        StoredMessage { text, swipe, ..StoredMessage::default() }
+    }
+
+    pub fn details(&mut self, index: usize, nth: usize, message: &StoredMessage) -> AppDetails {
+        let slot = self.messages()[index].slots[nth].id;
+        self.engine.inspector().open(slot, message).unwrap()
+    }
+
+    pub fn app_of(&mut self, index: usize) -> AppId {
+        self.details(index, 0, &self.stored_message(index)).app
+    }
+
+    pub fn inspection(&mut self, index: usize) -> Inspection {
+        let app = self.app_of(index);
+        self.engine.inspector().inspect(app).unwrap()
     }
 }
 
@@ -383,13 +387,18 @@ pub fn read(scope: &str, key: &str) -> Value {
 }
 
 pub fn fetch(url: &str) -> Value {
-    json!({ "kind": "fetch", "url": url, "method": "GET", "headers": [], "font": false })
+    json!({ "kind": "fetch", "url": url, "method": "GET", "headers": [] })
+}
+
+pub fn set_item(key: &str, value: &str) -> Value {
+    json!({ "kind": "storage", "area": "local", "changes": [{ "key": key, "value": value }] })
+}
+
+pub fn change(of: &str, tag: usize, before: Value, after: Value) -> Value {
+    json!({ "kind": "variables", "of": of, "tag": tag, "before": before.to_string(), "after": after.to_string() })
 }
 
 #[track_caller]
 pub fn assert_refused(ending: Result<Value, String>, reason: &str) {
-    assert!(
-        ending.as_ref().is_err_and(|it| it.contains(reason)),
-        "expected {reason:?}, got {ending:?}"
-    );
+    assert!(ending.as_ref().is_err_and(|it| it.contains(reason)), "expected {reason:?}, got {ending:?}");
 }

@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .generate(folder)?;
     fs::write(
         folder.join("protocol.ts"),
-        ember_runtime::protocol::typescript(),
+        ember_runtime::typescript(),
     )?;
     Ok(())
 }

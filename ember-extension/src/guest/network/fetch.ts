@@ -21,7 +21,7 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
   const body = method === 'GET' || method === 'HEAD' ? undefined : await request.blob();
 
   const { response } = await call(
-    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers], font: false },
+    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers] },
     { body: body?.size ? body : undefined, signal: request.signal },
   );
   return toResponse(response as BrokeredResponse, method);
@@ -31,7 +31,7 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
 export async function fetchResource(url: string, font: boolean): Promise<Response> {
   // The broker waits longer for a request that asks for media.
   const headers: [string, string][] = font ? [] : [['accept', 'image/*, audio/*, video/*, */*;q=0.8']];
-  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers, font });
+  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers });
   return toResponse(response as BrokeredResponse, 'GET');
 }
 

@@ -1,31 +1,27 @@
 // The Inspector's sections.
 
-import type { Injected, Inspection, LogEntry, Opened, Remark, Wish } from '../../generated/protocol';
-import { chatName } from '../../host/open-chat';
+import type { AppDetails, InjectedText, Inspection, LogEntry, PermissionRow, Remark, Wanted } from '../../generated/protocol';
 import { t } from '../../host/widgets';
 import { hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
-import { eventRow, standingWords, wishWords } from '../reports';
 import { sourceListing } from '../source';
 import { troubleWords } from '../trouble';
+import { chatWords, eventRow, standingWords, wantedWords } from '../words';
 
 type Pairs = [string, string][];
 
-export function findings(opened: Opened, revoke: (key: string) => void): Part<Inspection> {
+export function findings(details: AppDetails, revoke: (wanted: Wanted) => void): Part<Inspection> {
   const diagnostics = part((lines: string[]) => [rows(lines.map((line) => h('li', { class: 'ember-fault' }, line)), t`No problems found.`)]);
-  const source = part((line: number | null) => [sourceListing(opened.source, line)]);
-  const wishes = part((wishes: Wish[]) => [
-    rows(wishes.map((wish) => wishRow(wish, opened.declared, revoke)), t`This app asks for nothing.`),
-    wishes.filter(({ isOrigin, standing }) => !isOrigin && standing !== 'notAsked').length > 1 && hint(t`One answer covers an app's permissions, so revoking one takes that answer back.`),
-  ]);
+  const source = part((line: number | null) => [sourceListing(details.source, line)]);
+  const permissions = part((list: PermissionRow[]) => [rows(list.map((row) => permissionRow(row, details.declared, revoke)), t`This app asks for nothing.`)]);
   const state = part(([chat, story]: [Pairs, Pairs]) => [
     rows([...chat.map(([key, json]) => valueRow(key, json)), ...story.map(([key, json]) => valueRow(key, json, t`follows the story`))], t`Nothing saved.`),
   ]);
-  const injected = part((pieces: Injected[]) => [
+  const injected = part((pieces: InjectedText[]) => [
     rows(pieces.map(({ id, text, depth, ephemeral }) => valueRow(id, text, ephemeral ? t`depth ${depth}, for one reply` : t`depth ${depth}`)), t`Nothing injected.`),
   ]);
   const events = part((events: LogEntry[]) => [rows(events.toReversed().map((event) => eventRow(event)), t`Nothing has happened yet.`)]);
-  const owner = part((message: number) => [ownership(opened, message)]);
+  const owner = part((message: number) => [ownership(details, message)]);
 
   return {
     element: h(
@@ -33,7 +29,7 @@ export function findings(opened: Opened, revoke: (key: string) => void): Part<In
       {},
       section(t`Diagnostics`, diagnostics.element),
       section(t`Source`, source.element),
-      section(t`Permissions`, wishes.element),
+      section(t`Permissions`, permissions.element),
       section(t`State`, state.element),
       section(t`Prompt text`, injected.element),
       section(t`Events`, events.element),
@@ -42,8 +38,8 @@ export function findings(opened: Opened, revoke: (key: string) => void): Part<In
     show(inspection) {
       diagnostics.show(problems(inspection));
       source.show(inspection.failingLine);
-      wishes.show(inspection.wishes);
-      state.show([inspection.state, inspection.story]);
+      permissions.show(inspection.permissions);
+      state.show([inspection.chatState, inspection.storyState]);
       injected.show(inspection.injected);
       events.show(inspection.events);
       owner.show(inspection.message);
@@ -56,16 +52,16 @@ export function problems({ trouble, diagnostics }: Inspection): string[] {
   return [...(trouble ? [troubleWords(trouble)] : []), ...diagnostics.map(words)];
 }
 
-function wishRow(wish: Wish, declared: boolean, revoke: (key: string) => void): HTMLElement {
-  const reasons = wish.reasons.map(({ line, text }) => t`Line ${line ?? 1}: it ${text}.`);
-  if (declared && !wish.isOrigin) reasons.unshift(t`Its manifest lists it.`);
+function permissionRow({ wanted, standing, ...row }: PermissionRow, declared: boolean, revoke: (wanted: Wanted) => void): HTMLElement {
+  const reasons = row.reasons.map(({ line, text }) => t`Line ${line ?? 1}: it ${text}.`);
+  if (declared && wanted.kind === 'permission') reasons.unshift(t`Its manifest lists it.`);
   if (reasons.length === 0) reasons.push(t`It is not in the source, and came up while an app ran.`);
   return h(
     'li',
     { class: 'ember-row' },
-    h('div', {}, h('b', { class: 'ember-wish' }, wishWords(wish)), !wish.isOrigin && h('small', { class: 'ember-key' }, wish.key), hint(reasons.join(' '))),
-    h('span', { class: `ember-standing ember-${wish.standing}` }, standingWords(wish.standing)),
-    wish.standing !== 'notAsked' && menuButton(t`Revoke`, null, () => revoke(wish.key)),
+    h('div', {}, h('b', { class: 'ember-wish' }, wantedWords(wanted)), wanted.kind === 'permission' && h('small', { class: 'ember-key' }, wanted.permission), hint(reasons.join(' '))),
+    h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)),
+    standing !== 'notAsked' && menuButton(t`Revoke`, null, () => revoke(wanted)),
   );
 }
 
@@ -73,9 +69,9 @@ function valueRow(key: string, value: string, note?: string): HTMLElement {
   return h('li', {}, h('b', {}, key), note && h('small', { class: 'ember-key' }, note), h('samp', { class: 'ember-value' }, value));
 }
 
-function ownership({ chat, id, digest, libraries }: Opened, message: number): HTMLElement {
+function ownership({ chat, id, digest, libraries }: AppDetails, message: number): HTMLElement {
   const facts: [string, Child][] = [
-    [t`Chat`, chatName(chat)],
+    [t`Chat`, chatWords(chat)],
     [t`Message`, `#${message}`],
     [t`Id`, id ?? t`none`],
     [t`Digest`, digest ? h('samp', {}, digest) : t`none, because the block cannot be read`],

@@ -1,81 +1,73 @@
 // The Inspector: what an app is, what it has done, and the ways out of the chat.
 
-import { run } from '../../errands';
-import type { AppTask, Opened, Report, SlotId } from '../../generated/protocol';
+import type { AppDetails, SlotId } from '../../generated/protocol';
 import { indexOf } from '../../host/messages';
-import { rewriteMessage, written } from '../../host/rewrite';
-import { hostState } from '../../host/turns';
+import { storedMessage } from '../../host/rewrite';
 import { copyText, showDialog, t, toast } from '../../host/widgets';
 import { download } from '../../io/download';
 import { slotOf } from '../../page/slots';
 import { refresh } from '../../page/watch';
+import { attempt, encode, Refused } from '../../runtime';
+import { addSavedApp } from '../../saved-apps';
 import { actions, hint, menuButton, whileShown } from '../controls';
 import { h } from '../dom';
-import { addedWords, expect, obstacleWords } from '../reports';
+import { addedWords, errorWords, reportingFailure } from '../words';
 import { findings } from './findings';
-import { openRepair, repairTask } from './repair';
+import { openRepair } from './repair';
+import { rollBack } from './rewrites';
 
 export function openInspector(slot: SlotId): void {
-  const opened = open(slot);
-  if (!opened) return;
-  const task = (task: AppTask): Report | undefined => run({ kind: 'app', app: opened.app, task });
+  reportingFailure(() => showInspector(detailsAt(slot)))();
+}
 
+/** The short way from a failed app. */
+export function repairAt(slot: SlotId): void {
+  reportingFailure(() => {
+    const details = detailsAt(slot);
+    if (details.unrepairable) toast('info', errorWords(details.unrepairable), { timeOut: 10_000 });
+    else openRepair(details);
+  })();
+}
+
+function showInspector(details: AppDetails): void {
+  const { app } = details;
   const gone = h('p', { class: 'ember-reason', role: 'alert' });
-  const view = findings(opened, (key) => {
-    expect('done', run({ kind: 'revoke', app: opened.app, key, host: hostState() }));
-    update();
-  });
+  const action = (work: () => unknown): (() => void) =>
+    reportingFailure(async () => {
+      await work();
+      update();
+    });
+  const view = findings(details, (wanted) => action(() => attempt((engine) => engine.revokeForApp(app, encode(wanted))))());
   function update(): void {
-    const report = task('inspect');
-    if (report?.kind === 'inspection') view.show(report.inspection);
-    else gone.textContent ||= t`This app's message has changed, or its chat has closed. What follows is out of date.`;
+    try {
+      view.show(attempt((engine) => engine.inspect(app)));
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      gone.textContent ||= t`This app's message has changed, or its chat has closed. What follows is out of date.`;
+    }
   }
 
+  const exported = (): { name: string; text: string } => attempt((engine) => engine.exportApp(app));
   const buttons = actions(
-    menuButton(t`Restart`, 'rotate-right', () => {
-      expect('done', task('restart'));
-      update();
-    }),
-    !opened.unrepairable && menuButton(t`Repair`, 'wrench', () => openRepair(opened, () => dialog.close())),
-    opened.repaired && menuButton(t`Roll back`, 'clock-rotate-left', () => void (rollBack(opened) && dialog.close())),
-    menuButton(t`Save to library`, 'bookmark', () => {
-      const added = expect('added', task('save'));
-      if (added) toast('success', addedWords(added));
-    }),
-    menuButton(t`Export`, 'file-export', () => {
-      const file = expect('file', task('export'));
-      if (file) download(file.name, file.text);
-    }),
-    menuButton(t`Copy fence`, 'copy', () => {
-      const fence = expect('text', task('fence'));
-      if (fence) void copy(fence.text);
-    }),
+    menuButton(t`Restart`, 'rotate-right', action(() => attempt((engine) => engine.restartApp(app)))),
+    !details.unrepairable && menuButton(t`Repair`, 'wrench', reportingFailure(() => openRepair(details, () => dialog.close()))),
+    details.repaired && menuButton(t`Roll back`, 'clock-rotate-left', reportingFailure(() => rollBack(app, () => dialog.close()))),
+    menuButton(t`Save to library`, 'bookmark', action(async () => toast('success', addedWords(await addSavedApp(new Blob([exported().text])))))),
+    menuButton(t`Export`, 'file-export', action(() => download(exported().name, exported().text))),
+    menuButton(t`Copy fence`, 'copy', action(() => copy(attempt((engine) => engine.fenceOfApp(app))))),
   );
-  const heading = h('h3', { tabindex: '-1', autofocus: '' }, t`Inspector`, opened.title && h('bdi', {}, opened.title));
-  const content = h('div', {}, heading, gone, buttons, opened.unrepairable && hint(obstacleWords(opened.unrepairable)), view.element);
+  const heading = h('h3', { tabindex: '-1', autofocus: '' }, t`Inspector`, details.title && h('bdi', {}, details.title));
+  const content = h('div', {}, heading, gone, buttons, details.unrepairable && hint(errorWords(details.unrepairable)), view.element);
   update();
   const dialog = showDialog(t`Inspector`, content);
   whileShown(content, update);
 }
 
-/** The short way from a failed app's card. */
-export function repairAt(slot: SlotId): void {
-  const opened = open(slot);
-  if (opened?.unrepairable) toast('info', obstacleWords(opened.unrepairable), { timeOut: 10_000 });
-  else if (opened) openRepair(opened);
-}
-
-function open(slot: SlotId): Opened | undefined {
+function detailsAt(slot: SlotId): AppDetails {
   refresh();
   const element = slotOf(slot)?.element;
-  return element && expect('opened', run({ kind: 'open', slot, message: written(indexOf(element)) }))?.opened;
-}
-
-function rollBack(opened: Opened): boolean {
-  const { index, report } = repairTask(opened, 'rollBack');
-  const rewrite = expect('rewrite', report);
-  if (rewrite) void rewriteMessage(index, rewrite).then(() => toast('success', t`The repair was rolled back.`));
-  return rewrite !== undefined;
+  const message = storedMessage(element ? indexOf(element) : -1);
+  return attempt((engine) => engine.openInspector(slot, encode(message)));
 }
 
 async function copy(text: string): Promise<void> {

@@ -1,105 +1,100 @@
 // The repair dialog: an editor, the model's help, a diff and a preview.
 
-import { run } from '../../errands';
-import type { Hunk, Opened, RepairTask, Report } from '../../generated/protocol';
+import type { AppDetails, Hunk } from '../../generated/protocol';
 import { askModel, isConnected } from '../../host/model';
-import { rewriteMessage, written } from '../../host/rewrite';
-import { confirmed, showDialog, t, toast } from '../../host/widgets';
+import { confirmed, showDialog, t } from '../../host/widgets';
 import { addLooseSlot, dropSlot } from '../../page/slots';
-import { refresh } from '../../page/watch';
+import { attempt, Refused, withEngine } from '../../runtime';
 import { actions, hint, menuButton, part, section } from '../controls';
 import { h } from '../dom';
-import { failureWords } from '../reports';
+import { failureWords } from '../words';
 import { problems } from './findings';
+import { applyRepair } from './rewrites';
 
 const TYPING_PAUSE_MS = 250;
 
-/** Runs a task on the message as it is now. Its position may have shifted since the dialog opened. */
-export function repairTask({ app }: Opened, task: RepairTask, text = ''): { index: number; report: Report | undefined } {
-  refresh();
-  const now = run({ kind: 'app', app, task: 'inspect' });
-  if (now?.kind !== 'inspection') return { index: -1, report: now };
-  const index = now.inspection.message;
-  return { index, report: run({ kind: 'repair', app, task, text, message: written(index) }) };
-}
-
-export function openRepair(opened: Opened, onApplied?: () => void): void {
+export function openRepair(details: AppDetails, onApplied?: () => void): void {
+  const { app } = details;
   const editor = h('textarea', { class: 'text_pole ember-editor', 'aria-label': t`Source`, rows: '12', wrap: 'off', spellcheck: 'false', autocapitalize: 'off' });
-  editor.value = opened.source;
+  editor.value = details.source;
   const untouched = editor.value;
   const notice = h('p', { class: 'ember-reason', role: 'alert' });
   const diff = part((hunks: Hunk[]) => [hunks.length > 0 ? diffListing(hunks) : hint(t`No changes yet.`)]);
-  const preview = previewOf(opened, notice);
+  const preview = previewOf(details);
+  /** What the editor held before each of the model's answers. */
+  const earlier: string[] = [];
   let asking: AbortController | undefined;
   let typing: number | undefined;
   let applied = false;
 
-  function attempt<Kind extends Report['kind']>(kind: Kind, task: RepairTask, text: string): (Extract<Report, { kind: Kind }> & { index: number }) | undefined {
-    const { index, report } = repairTask(opened, task, text);
-    if (report?.kind === kind) return { ...(report as Extract<Report, { kind: Kind }>), index };
-    notice.textContent = failureWords(report);
-    return undefined;
-  }
+  const run = (work: () => unknown): void => void new Promise((resolve) => resolve(work())).catch((error: unknown) => (notice.textContent = failureWords(error)));
+  const step = (work: () => unknown) => (): void => {
+    notice.textContent = '';
+    run(work);
+  };
+  const compare = (): void => diff.show(attempt((engine) => engine.compareRepair(app, editor.value)));
 
-  function compare(): void {
-    const report = attempt('diff', 'compare', editor.value);
-    if (report) diff.show(report.hunks);
+  function setText(text: string): void {
+    editor.value = text;
+    undo.hidden = earlier.length === 0;
+    compare();
   }
 
   function setAsking(controller: AbortController | undefined): void {
     asking = controller;
-    editor.readOnly = apply.disabled = controller !== undefined;
+    editor.readOnly = apply.disabled = undo.disabled = controller !== undefined;
     ask.lastChild?.replaceWith(controller ? t`Stop asking` : t`Ask the model`);
     ask.firstElementChild?.setAttribute('class', `fa-solid ${controller ? 'fa-spinner fa-spin' : 'fa-wand-magic-sparkles'}`);
   }
 
   async function askForRepair(): Promise<void> {
-    notice.textContent = isConnected() ? '' : t`No model is connected.`;
-    const question = isConnected() && attempt('question', 'ask', editor.value);
-    if (!question) return;
+    if (!isConnected()) return void (notice.textContent = t`No model is connected.`);
+    const asked = editor.value;
+    const question = attempt((engine) => engine.repairQuestion(app, asked));
     const controller = new AbortController();
     setAsking(controller);
     try {
       const answer = await askModel(question.text, question.tokens, controller.signal);
-      const repaired = !controller.signal.aborted && attempt('text', 'readAnswer', answer);
-      if (!repaired) return;
-      editor.value = repaired.text;
-      compare();
+      if (controller.signal.aborted) return;
+      const repaired = attempt((engine) => engine.readRepairAnswer(app, asked, answer));
+      earlier.push(asked);
+      setText(repaired);
     } catch (error) {
+      if (error instanceof Refused) throw error;
       if (!controller.signal.aborted) notice.textContent = t`The model did not answer: ${error instanceof Error ? error.message : JSON.stringify(error)}`;
     } finally {
       if (asking === controller) setAsking(undefined);
     }
   }
 
-  const ask = menuButton(t`Ask the model`, 'wand-magic-sparkles', () => {
-    if (!asking) return void askForRepair();
-    asking.abort();
+  function stopAsking(): void {
+    asking?.abort();
     setAsking(undefined);
-  });
-  const apply = menuButton(t`Apply`, 'check', () => {
-    const rewrite = attempt('rewrite', 'apply', editor.value);
-    if (!rewrite) return;
+  }
+
+  function close(): void {
     applied = true;
     dialog.close();
     void dialog.closed.then(onApplied);
-    void rewriteMessage(rewrite.index, rewrite).then(() => toast('success', t`The repair was applied. The Inspector can roll it back.`));
-  });
+  }
+
+  const ask = menuButton(t`Ask the model`, 'wand-magic-sparkles', step(() => (asking ? stopAsking() : askForRepair())));
+  const undo = menuButton(t`Undo the answer`, 'rotate-left', step(() => setText(earlier.pop() ?? editor.value)), { hidden: '' });
+  const apply = menuButton(t`Apply`, 'check', step(() => applyRepair(app, editor.value, close)));
   editor.addEventListener('input', () => {
     notice.textContent = '';
     clearTimeout(typing);
-    typing = setTimeout(compare, TYPING_PAUSE_MS);
+    typing = setTimeout(() => run(compare), TYPING_PAUSE_MS);
   });
 
-  const found = run({ kind: 'app', app: opened.app, task: 'inspect' });
-  const inspection = found?.kind === 'inspection' ? found.inspection : undefined;
+  const inspection = attempt((engine) => engine.inspect(app));
   const content = h(
     'div',
     {},
-    h('h3', { tabindex: '-1', autofocus: '' }, t`Repair`, opened.title && h('bdi', {}, opened.title)),
-    h('p', { class: 'ember-reason' }, inspection && problems(inspection)[0]),
+    h('h3', { tabindex: '-1', autofocus: '' }, t`Repair`, details.title && h('bdi', {}, details.title)),
+    h('p', { class: 'ember-reason' }, problems(inspection)[0]),
     editor,
-    actions(ask, menuButton(t`Preview`, 'eye', () => preview.start(editor.value)), apply),
+    actions(ask, undo, menuButton(t`Preview`, 'eye', step(() => preview.start(editor.value))), apply),
     hint(t`The model is sent this source and its errors, and nothing of the chat.`),
     notice,
     section(t`Changes`, diff.element),
@@ -107,7 +102,7 @@ export function openRepair(opened: Opened, onApplied?: () => void): void {
   );
   diff.show([]);
   const dialog = showDialog(t`Repair`, content, () => applied || editor.value === untouched || confirmed(t`Discard your changes?`, t`Discard`));
-  selectLine(editor, inspection?.failingLine ?? null);
+  selectLine(editor, inspection.failingLine);
   void dialog.closed.then(() => {
     clearTimeout(typing);
     asking?.abort();
@@ -115,25 +110,25 @@ export function openRepair(opened: Opened, onApplied?: () => void): void {
   });
 }
 
-function previewOf({ app }: Opened, notice: HTMLElement): { element: HTMLElement; start(text: string): void; stop(): void } {
+function previewOf({ app }: AppDetails): { element: HTMLElement; start(text: string): void; stop(): void } {
   const stage = h('div');
   const element = section(t`Preview`, hint(t`It has no permissions here: it cannot send, save or reach the internet.`), stage);
   element.hidden = true;
   let slot: number | undefined;
   const stop = (): void => {
     if (slot === undefined) return;
-    run({ kind: 'preview', app, slot: null, text: '' });
+    withEngine((engine) => engine.stopPreview(app));
     dropSlot(slot);
     slot = undefined;
   };
   const start = (text: string): void => {
     stop();
-    const card = h('div', { class: 'ember-preview' });
-    stage.replaceChildren(card);
-    slot = addLooseSlot(card);
-    const report = run({ kind: 'preview', app, slot, text });
-    element.hidden = report?.kind !== 'done';
-    notice.textContent = element.hidden ? failureWords(report) : '';
+    const place = h('div', { class: 'ember-preview' });
+    stage.replaceChildren(place);
+    const shown = (slot = addLooseSlot(place));
+    element.hidden = true;
+    attempt((engine) => engine.previewRepair(app, shown, text));
+    element.hidden = false;
     element.scrollIntoView({ block: 'nearest' });
   };
   return { element, start, stop };

@@ -1,31 +1,38 @@
 // The switches, and the model's guide.
 
-import { run, settingsTask } from '../../errands';
-import type { Options, Report } from '../../generated/protocol';
+import type { Options, SettingsView } from '../../generated/protocol';
 import { characterName, presentAvatars } from '../../host/characters';
-import { onHostEvent } from '../../host/context';
 import { countTokens } from '../../host/model';
+import { onCharacterChange } from '../../host/page-changes';
 import { confirmed, t } from '../../host/widgets';
 import { startOver } from '../../page/watch';
+import { decode, encode, withEngine } from '../../runtime';
 import { actions, checkbox, folded, hint, menuButton, part, whileShown } from '../controls';
 import { h, type Child } from '../dom';
 
-type Current = Extract<Report, { kind: 'options' }>;
 type Switch = { [Name in keyof Options]: Options[Name] extends boolean ? Name : never }[keyof Options];
 
 const TYPING_PAUSE_MS = 600;
 
-export function currentOptions(): Current | undefined {
-  const report = settingsTask('options');
-  return report?.kind === 'options' ? report : undefined;
+export function currentSettings(): SettingsView {
+  return decode(withEngine((engine) => engine.settings()));
 }
 
 export function changeOptions(change: (options: Options) => Partial<Options>): void {
-  const options = currentOptions()?.options;
-  if (options && run({ kind: 'setOptions', options: { ...options, ...change(options) } })?.kind === 'startOver') startOver();
+  const { options } = currentSettings();
+  if (withEngine((engine) => engine.setOptions(encode({ ...options, ...change(options) })))) startOver();
 }
 
-export function optionControls(current: Current): Child[] {
+/** Keeps a list of avatars in step with characters. The next card of a deleted one's name gets its avatar. */
+export function followCharacters(list: 'guideOffFor' | 'leftToHelper'): void {
+  onCharacterChange((change) => {
+    const [before, after] = change.kind === 'characterRenamed' ? [change.from, [change.to]] : [change.character, []];
+    const avatars = currentSettings().options[list];
+    if (avatars.includes(before)) changeOptions(() => ({ [list]: avatars.flatMap((avatar) => (avatar === before ? after : avatar)) }));
+  });
+}
+
+export function optionControls(current: SettingsView): Child[] {
   const { options } = current;
   const toggle = (name: Switch, label: string): HTMLElement => checkbox(label, options[name], (on) => changeOptions(() => ({ [name]: on })));
 
@@ -53,7 +60,7 @@ function characterSwitches(list: 'guideOffFor', label: (name: string) => string)
   );
   switches.element.classList.add('ember-indented');
   whileShown(switches.element, () => {
-    const off = currentOptions()?.options[list] ?? [];
+    const off = currentSettings().options[list];
     switches.show(
       [...new Set([...presentAvatars(), ...off])].flatMap((avatar) => {
         const name = characterName(avatar);
@@ -61,13 +68,11 @@ function characterSwitches(list: 'guideOffFor', label: (name: string) => string)
       }),
     );
   });
-  onHostEvent('CHARACTER_RENAMED', (before: string, after: string) => {
-    changeOptions((options) => ({ [list]: options[list].map((avatar) => (avatar === before ? after : avatar)) }));
-  });
+  followCharacters(list);
   return switches.element;
 }
 
-function guideEditor({ options, guide, earlierGuide }: Current): HTMLElement {
+function guideEditor({ options, guide, earlierGuide }: SettingsView): HTMLElement {
   const editor = h('textarea', { class: 'text_pole ember-guide', rows: '9', 'aria-label': t`The instructions` });
   editor.value = options.guideText ?? guide;
   const tokens = hint();

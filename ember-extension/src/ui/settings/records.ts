@@ -1,48 +1,47 @@
 // The user's decisions and standing rules, and what apps have done.
 
-import { run, settingsTask } from '../../errands';
-import type { Given, LogEntry } from '../../generated/protocol';
-import { chatName } from '../../host/open-chat';
-import { hostState } from '../../host/turns';
+import type { Engine } from '../../generated/ember_wasm';
+import type { GrantRow, LogEntry } from '../../generated/protocol';
 import { t } from '../../host/widgets';
+import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';
-import { eventRow, expect, standingWords, wishWords } from '../reports';
+import { chatWords, eventRow, standingWords, wantedWords } from '../words';
 
 /** There can be thousands of decisions. */
 const PAGE = 50;
 
 export function recordSections(): HTMLElement {
   let shown = PAGE;
-  const revoke = (key: string | null): void => {
-    expect('done', run({ kind: 'revoke', app: null, key, host: hostState() }));
+  const change = (work: (engine: Engine) => void) => (): void => {
+    withEngine(work);
     update();
   };
   const showMore = (): void => {
     shown += PAGE;
     update();
   };
-  const clearEvents = (): void => {
-    settingsTask('clearEvents');
-    update();
-  };
 
-  const given = part(([list, more]: [Given[], boolean]) => [
-    rows(list.map((each) => givenRow(each, revoke)), t`You have not allowed or denied anything.`),
-    list.length > 0 && actions(more && menuButton(t`Show more`, null, showMore), menuButton(t`Clear decisions`, 'broom', () => revoke(null))),
+  const grants = part(([list, more, canUndo]: [GrantRow[], boolean, boolean]) => [
+    rows(list.map((row) => grantRow(row, change((engine) => engine.revokeRow(row.key)))), t`You have not allowed or denied anything.`),
+    actions(
+      more && menuButton(t`Show more`, null, showMore),
+      list.length > 0 && menuButton(t`Clear decisions`, 'broom', change((engine) => engine.revokeAll())),
+      canUndo && menuButton(t`Undo`, 'rotate-left', change((engine) => engine.undoRevocation())),
+    ),
   ]);
   const events = part((list: LogEntry[]) => [
     rows(list.map((event) => eventRow(event, true)), t`Nothing has happened yet.`),
-    list.length > 0 && actions(menuButton(t`Clear events`, 'broom', clearEvents)),
+    list.length > 0 && actions(menuButton(t`Clear events`, 'broom', change((engine) => engine.clearEvents()))),
   ]);
-  const sections = [folded(t`Permission decisions`, given.element), folded(t`Runtime events`, events.element)];
+  const sections = [folded(t`Permission decisions`, grants.element), folded(t`Runtime events`, events.element)];
 
   function update(): void {
-    const report = sections.some(({ open }) => open) ? settingsTask('records') : undefined;
-    if (report?.kind !== 'records') return;
-    const all = [...report.rules, ...report.decisions];
-    given.show([all.slice(0, shown), all.length > shown]);
-    events.show(report.events);
+    if (!sections.some(({ open }) => open)) return;
+    const records = decode(withEngine((engine) => engine.records()));
+    const all = [...records.rules, ...records.decisions];
+    grants.show([all.slice(0, shown), all.length > shown, records.canUndo]);
+    events.show(records.events);
   }
 
   for (const details of sections) details.addEventListener('toggle', update);
@@ -51,11 +50,12 @@ export function recordSections(): HTMLElement {
   return element;
 }
 
-function givenRow({ key, title, chat, at, wishes }: Given, revoke: (key: string) => void): HTMLElement {
-  const answers = [...new Set(wishes.map(({ standing }) => standing))].map((standing) =>
-    h('p', {}, h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)), ' ', wishes.filter((wish) => wish.standing === standing).map(wishWords).join('; ')),
-  );
-  const place = [chatName(chat), at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
+function grantRow({ title, chat, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
+  const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) => {
+    const wishes = permissions.filter((row) => row.standing === standing).map(({ wanted }) => wantedWords(wanted));
+    return h('p', {}, h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)), ' ', wishes.join('; '));
+  });
+  const place = [chatWords(chat), at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
-  return h('li', { class: 'ember-row' }, h('div', {}, h('b', {}, h('bdi', {}, name)), ...answers, hint(place)), menuButton(t`Revoke`, null, () => revoke(key)));
+  return h('li', { class: 'ember-row' }, h('div', {}, h('b', {}, h('bdi', {}, name)), ...answers, hint(place)), menuButton(t`Revoke`, null, revoke));
 }

@@ -1,0 +1,57 @@
+// What the app may read of the story, as the host last told it.
+
+import type { Snapshot, ValueKind } from '../../generated/protocol';
+import { on } from '../channel';
+
+export interface Known {
+  tag: number;
+  json: string;
+}
+
+export let snapshot: Omit<Snapshot, 'values'>;
+
+let values = new Map<string, Known>();
+const listeners: ((of: ValueKind, index: number, before: Known | undefined) => void)[] = [];
+
+export function installSnapshot(first: Snapshot): void {
+  take(first);
+  on('snapshot', ({ snapshot: next }) => {
+    const before = values;
+    take(next);
+    for (const { name, json } of next.values) {
+      if (json !== null) for (const listener of listeners) listener(name.of, name.index, before.get(`${name.of}${name.index}`));
+    }
+  });
+}
+
+/** Undefined when the app may not read it. */
+export function chatValue(of: ValueKind, index = 0): Known | undefined {
+  return values.get(`${of}${index}`);
+}
+
+/** Hears of each value that is new or has changed. */
+export function onChatValue(listener: (typeof listeners)[number]): void {
+  listeners.push(listener);
+}
+
+export function notAllowed(what: string, permission: string): Error {
+  const message = `this app may not read ${what}; that needs ${permission}, which the user denied or the app did not ask for`;
+  return Object.assign(new Error(message), { name: 'NotAllowedError' });
+}
+
+/** Expands the macros that the host has given values for. `other` gets the rest. */
+export function withMacros(text: string, other = (macro: string): string => macro): string {
+  const macros = new Map(snapshot.macros);
+  return text.replace(/\{\{([^{}]*)\}\}/g, (macro, name: string) => macros.get(name.trim().toLowerCase()) ?? other(macro));
+}
+
+function take({ values: told, ...rest }: Snapshot): void {
+  snapshot = rest;
+  const before = values;
+  values = new Map();
+  for (const { name, tag, json } of told) {
+    const key = `${name.of}${name.index}`;
+    const known = json === null ? before.get(key) : { tag, json };
+    if (known) values.set(key, known);
+  }
+}

@@ -1,0 +1,133 @@
+// Keeps the runtime supplied with the messages and variables that it follows.
+//
+// Variables change without an event, and MVU stores them only after its own. Events are
+// therefore hints, and a timer runs for as long as any app reads the story.
+
+import { HOST_EVENTS, MVU_UPDATE_ENDED, type MessageText } from '../frames/tavern-helper-events';
+import type { ChatValue, ChatValueQuery, Outline, SwipeAddress, ValueName } from '../generated/protocol';
+import { refresh } from '../page/watch';
+import { report, type TaskHandlers } from '../runtime';
+import { context, type Message } from './context';
+import { revisionOf, swipeOf } from './messages';
+import { chatHasChanged } from './open-chat';
+import { isTable } from './tables';
+import { scopeTable, swipeAddress, swipeTables, tagOf } from './variable-places';
+
+/** A value, and the things that it was made from. While those stay, it is not made again. */
+interface Known {
+  tag: number;
+  json: string;
+  from: unknown[];
+}
+
+const POLL_MS = 500;
+const AFTER_MVU_MS = 50;
+
+let following: Omit<ChatValueQuery, 'kind'> = { number: 0, names: [], often: [] };
+let known = new Map<string, Known>();
+let lastReport = '';
+let timer: number | undefined;
+
+export const chatValueTasks: TaskHandlers<'followChatValues'> = {
+  followChatValues(query) {
+    // A runtime that has started over counts from 1 again, and knows nothing.
+    if (query.number <= following.number) known.clear();
+    following = query;
+    lastReport = '';
+    clearInterval(timer);
+    if (query.names.length > 0) timer = setInterval(reportChatValues, POLL_MS);
+    reportChatValues();
+  },
+};
+
+export function watchChatValues(): void {
+  const { eventSource } = context();
+  eventSource.on(MVU_UPDATE_ENDED, () => void setTimeout(reportChatValues, AFTER_MVU_MS));
+  for (const name of Object.values(HOST_EVENTS)) {
+    eventSource.on(name, (first: unknown, _options: unknown, dryRun: unknown) => {
+      if (following.names.length === 0 || dryRun === true) return;
+      reportChatValues();
+      report({ kind: 'hostEvent', name, argument: /^\d{1,9}$/.test(String(first)) ? Number(first) : null });
+    });
+  }
+}
+
+/** Does nothing unless one has changed. */
+export function reportChatValues(): void {
+  if (following.names.length === 0 && lastReport !== '') return;
+  // The runtime takes a text only from the message that it believes to be there.
+  if (following.names.length > 0 && (chatHasChanged() || following.names.some(isNewText))) refresh();
+
+  const { chat } = context();
+  const { number, names, often } = following;
+  const before = known;
+  const values: [ChatValue, SwipeAddress | null][] = [];
+  known = new Map();
+  for (const name of names) {
+    const [old, message] = [before.get(keyOf(name)), chat[name.index]];
+    const now = read(name, message, often.includes(name.index) && name.of === 'message' ? undefined : old);
+    if (!now) continue;
+    known.set(keyOf(name), now);
+    const json = now.tag === old?.tag && now.json === old.json ? null : now.json;
+    values.push([{ name, tag: now.tag, json }, message && name.of === 'message' ? swipeAddress(message) : null]);
+  }
+  const outline = outlineOf(chat);
+  const summary = JSON.stringify([outline, values.map(([, swipe]) => swipe)]);
+  if (summary === lastReport && values.every(([{ json }]) => json === null)) return;
+  lastReport = summary;
+  report({ kind: 'chatValues', number, outline, values });
+}
+
+function outlineOf(chat: Message[]): Outline {
+  const { name1, name2 } = context();
+  const positions = (holds: (message: Message) => boolean): number[] => chat.flatMap((message, index) => (holds(message) ? index : []));
+  const hasTable = (table: unknown): boolean => isTable(table) && Object.keys(table).length > 0;
+  const last = chat.at(-1);
+  return {
+    length: chat.length,
+    hidden: positions((message) => message.is_system),
+    withTables: positions((message) => hasTable(swipeTables(message)[swipeOf(message)])),
+    unfinished: Array.isArray(last?.swipes) && swipeOf(last) >= last.swipes.length,
+    user: String(name1),
+    character: String(name2),
+  };
+}
+
+function keyOf({ of, index }: ValueName): string {
+  return `${of}${index}`;
+}
+
+function isNewText(name: ValueName): boolean {
+  if (name.of !== 'text' || !following.often.includes(name.index)) return false;
+  const message = context().chat[name.index];
+  return (message && revisionOf(message)) !== known.get(keyOf(name))?.tag;
+}
+
+function read({ of }: ValueName, message: Message | undefined, old: Known | undefined): Known | undefined {
+  const value = (tag: number, from: unknown[], make: () => unknown): Known => {
+    const same = old?.tag === tag && old.from.length === from.length && old.from.every((each, index) => each === from[index]);
+    return same ? old : { tag, from, json: JSON.stringify(make()) };
+  };
+  const table = (found: unknown): unknown => (isTable(found) ? found : {});
+  if (of === 'chat' || of === 'character' || of === 'global') return { tag: 0, from: [], json: JSON.stringify(table(scopeTable(of))) };
+  if (!message) return undefined;
+
+  const { name, mes, is_user: isUser, is_system: hidden, extra } = message;
+  const swipe = swipeOf(message);
+  const swipes = Array.isArray(message.swipes) ? message.swipes : [mes];
+  const tables = swipeTables(message);
+  switch (of) {
+    case 'message':
+      return value(tagOf(message), [tables[swipe]], () => table(tables[swipe]));
+    case 'swipes': {
+      const others = swipes.map((_, index) => (index === swipe ? null : tables[index]));
+      return value(tagOf(message), others, () => others.map(table));
+    }
+    case 'text':
+      return value(revisionOf(message), [name, hidden, swipes.length], (): MessageText => {
+        const role = extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant';
+        // The selected swipe is `message`, and would double what a whole chat weighs.
+        return { name, role, is_hidden: Boolean(hidden), message: mes, swipe_id: swipe, swipes: swipes.map((text, index) => (index === swipe ? '' : text)) };
+      });
+  }
+}

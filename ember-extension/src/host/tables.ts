@@ -1,0 +1,13 @@
+// Tables of variables as plain objects. Only own members count, so `__proto__` is a key like any other.
+
+export type Table = Record<string, unknown>;
+
+export function isTable(value: unknown): value is Table {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Gives a table other members. It stays the same object, which other extensions may hold. */
+export function refill(table: Table, members: Table): Table {
+  for (const key of Object.keys(table)) delete table[key];
+  return Object.defineProperties(table, Object.getOwnPropertyDescriptors(members));
+}

@@ -1,0 +1,205 @@
+// What stands in a message in the place of a block.
+//
+// It lives in a shadow root, so that a message's own styles cannot restyle a request for
+// permission, and so that other extensions do not take a failed app's source for a page to run.
+
+import type { AppView, BlockView, Choice, Command, ConsentRequest, Note, SlotId } from '../generated/protocol';
+import { hostState } from '../host/busy';
+import { chatElement } from '../host/context';
+import { t } from '../host/widgets';
+import { send } from '../runtime';
+import { requestPanel } from './request-words';
+import styles from './block-element.css';
+import { button, h, iconButton, present } from './dom';
+import { notePanel } from './note';
+import { RequestView } from './request-view';
+import { sourceListing } from './source';
+import sourceStyles from './source.css';
+import { staticBox } from './static';
+import { troublePanel } from './trouble';
+
+const SIGNS = { expand: '\uf065', compress: '\uf066', restart: '\uf2f9', inspect: '\uf002' };
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(styles + sourceStyles);
+
+/** The last height of each block, so that drawing its message again moves nothing. */
+const heights = new Map<string, number>();
+
+let fullScreenBlock: BlockElement | undefined;
+
+/** What the buttons under an app open. */
+let actions: Record<'inspect' | 'repair', (slot: SlotId) => void>;
+
+export function setBlockActions(given: typeof actions): void {
+  actions = given;
+}
+
+/** Does nothing if no app is in full screen. */
+export function leaveFullScreen(): void {
+  fullScreenBlock?.setFullScreen(false);
+}
+
+/** Wherever in the page the focus is. The host would take the key as Stop, and a dialog above the app has first claim. */
+function leaveOnEscape(event: KeyboardEvent): void {
+  if (event.key !== 'Escape' || event.isComposing || document.querySelector('dialog:modal')) return;
+  event.stopPropagation();
+  leaveFullScreen();
+}
+
+export class BlockElement {
+  title: string | null = null;
+  readonly #slot: SlotId;
+  readonly #token: string;
+  readonly #root: ShadowRoot;
+  readonly #stage = h('div', { class: 'stage' });
+  readonly #bar = h('div', { class: 'bar' });
+  readonly #requestPlace = h('div', { 'aria-live': 'polite' });
+  readonly #note = h('div');
+  readonly #trouble = h('div');
+  readonly #app = h('div', { class: 'app' }, this.#stage, this.#requestPlace, this.#note, this.#trouble, this.#bar);
+  #view: AppView | undefined;
+  #request: RequestView | undefined;
+  #onFullScreen: (() => void) | undefined;
+
+  constructor({ id, token, element }: { id: SlotId; token: string; element: HTMLElement }) {
+    this.#slot = id;
+    this.#token = token;
+    this.#root = element.shadowRoot ?? element.attachShadow({ mode: 'open' });
+    this.#root.adoptedStyleSheets = [sheet];
+    this.#setHeight(heights.get(token));
+    // The host swipes on arrow keys, and sends the draft on some others.
+    this.#app.addEventListener('keydown', (event) => event.stopPropagation());
+  }
+
+  get fullScreen(): boolean {
+    return fullScreenBlock === this;
+  }
+
+  show(view: BlockView): void {
+    if (view.kind !== 'app') this.#closeApp();
+    switch (view.kind) {
+      case 'app':
+        return this.#showApp(view.app);
+      case 'pending':
+        return this.#root.replaceChildren(this.#stage);
+      case 'static':
+        return this.#root.replaceChildren(staticBox(view.html));
+      case 'code':
+        return this.#root.replaceChildren(h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${view.reason}`), sourceListing(view.source)));
+    }
+  }
+
+  /** `height` is for an app that fills whatever room it gets. */
+  mount(frame: HTMLIFrameElement, height: number | undefined, onFullScreen: () => void): void {
+    this.#onFullScreen = onFullScreen;
+    this.#setHeight(heights.get(this.#token) ?? height);
+    this.#stage.replaceChildren(frame);
+  }
+
+  resize(height: number): void {
+    if (this.fullScreen) return;
+    if (this.#token) heights.set(this.#token, height);
+    this.#setHeight(height);
+  }
+
+  /** The host may use the element again for something else, and a shadow root cannot be taken off. */
+  dispose(): void {
+    this.#closeApp();
+    this.#root.adoptedStyleSheets = [];
+    this.#root.replaceChildren(h('slot'));
+  }
+
+  /** The top layer, because moving the frame would reload it and phones lack the Fullscreen API. */
+  setFullScreen(on: boolean): void {
+    if (on === this.fullScreen) return;
+    if (on) leaveFullScreen();
+    this.#request?.lower();
+    // The block's room is kept, so that the chat is where it was when the reader comes back.
+    const { style, offsetHeight } = this.#root.host as HTMLElement;
+    style.minHeight = on ? `${offsetHeight}px` : '';
+    fullScreenBlock = on ? this : undefined;
+    this.#app.popover = on ? 'manual' : null;
+    if (on) this.#app.showPopover();
+    if (on) addEventListener('keydown', leaveOnEscape, true);
+    else removeEventListener('keydown', leaveOnEscape, true);
+    if (this.#view) this.#drawBar(this.#view);
+    this.#bar.querySelector<HTMLElement>('button:last-child')?.focus({ preventScroll: true });
+    this.#onFullScreen?.();
+  }
+
+  #closeApp(): void {
+    this.setFullScreen(false);
+    this.#showRequest(null);
+    this.#view = undefined;
+  }
+
+  #showRequest(request: ConsentRequest | null): void {
+    this.#request?.remove();
+    this.#request = undefined;
+    if (!request) return;
+    const answer = (choice: Choice): void => send({ kind: 'answer', slot: this.#slot, request: request.number, choice, host: hostState() });
+    this.#request = new RequestView(requestPanel(request, answer), () => this.#requestRegion());
+    this.#requestPlace.append(this.#request.element);
+    if (request.afterClick) this.#request.reveal();
+  }
+
+  #showNote(note: Note | null): void {
+    this.#note.replaceChildren(...present([note && notePanel(note, () => this.#command('retryReply'))]));
+  }
+
+  #requestRegion(): Element | undefined {
+    // A preview is in a dialog, which is above any app in full screen.
+    if (!this.#token) return this.#root.host.closest('dialog') ?? undefined;
+    if (fullScreenBlock) return this.fullScreen ? this.#app : undefined;
+    return chatElement();
+  }
+
+  #setHeight(height: number | undefined): void {
+    if (height !== undefined) this.#stage.style.height = `${height}px`;
+  }
+
+  #showApp(view: AppView): void {
+    const before = this.#view;
+    const hadFocus = this.#root.activeElement !== null;
+    const changed = (part: (view: AppView) => unknown): boolean => !before || JSON.stringify(part(before)) !== JSON.stringify(part(view));
+    this.#view = view;
+    this.title = view.title;
+    if (this.#stage.parentNode !== this.#app) this.#app.prepend(this.#stage);
+    if (!this.#app.isConnected) this.#root.replaceChildren(this.#app);
+    this.#stage.hidden = !view.staged;
+    if (!view.staged) this.setFullScreen(false);
+
+    if (changed(({ request }) => request)) this.#showRequest(view.request);
+    if (changed(({ note }) => note)) this.#showNote(view.note);
+    if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
+      const run = (command: Command): void => this.#command(command);
+      const repair = this.#token ? () => actions.repair(this.#slot) : undefined;
+      this.#trouble.replaceChildren(...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew, run, repair)]));
+    }
+    if (changed(({ opened, staged, denied, trouble }) => [opened || trouble !== null, staged, denied, opened])) this.#drawBar(view);
+    // The button that had the focus is gone; without this, Tab would start from the top of the page.
+    if (hadFocus && !this.#root.activeElement) this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
+  }
+
+  #drawBar({ opened, staged, denied, title, trouble }: AppView): void {
+    // A preview has no token, and no bar.
+    this.#bar.hidden = !this.#token;
+    if (!opened && !trouble) return;
+    const fullScreen = this.fullScreen ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
+      : iconButton(SIGNS.expand, t`Full screen`, () => this.setFullScreen(true));
+    this.#bar.replaceChildren(
+      ...present([
+        h('span', { class: 'title' }, title),
+        denied && button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' }),
+        iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
+        staged && iconButton(SIGNS.restart, t`Restart`, () => this.#command('restart')),
+        staged && fullScreen,
+      ]),
+    );
+  }
+
+  #command(command: Command): void {
+    send({ kind: 'command', slot: this.#slot, command, host: hostState() });
+  }
+}

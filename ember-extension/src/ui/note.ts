@@ -1,0 +1,17 @@
+// A short word under an app about something that is part of normal play.
+
+import type { Note } from '../generated/protocol';
+import { t } from '../host/widgets';
+import { button, h } from './dom';
+
+export function notePanel(note: Note, retryReply: () => void): HTMLElement {
+  const words: Record<Note['kind'], string> = {
+    busy: t`A reply is being written. Try again when it has finished.`,
+    noModel: t`No model is connected, so there is no reply.`,
+    noSpeaker: t`Every member of this group is muted, so there is no reply.`,
+    chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,
+    serverUnreachable: t`SillyTavern's server did not answer, so nothing was sent.`,
+    replyFailed: 'sent' in note && note.sent ? t`Your message was sent, but the model did not reply.` : t`The model did not reply.`,
+  };
+  return h('div', { class: 'note', role: 'status' }, h('span', {}, words[note.kind]), note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply));
+}

@@ -1,0 +1,61 @@
+// A request to the reader, in the reader's words.
+
+import type { Choice, ConsentRequest, ConsentTopic, Leak, Permission } from '../generated/protocol';
+import { t } from '../host/widgets';
+import { button, h, type Child } from './dom';
+
+export function permissionWords(permission: Permission): string {
+  const words: Record<Permission, string> = {
+    'host.submit': t`send a message as you, and have the model reply to it`,
+    'host.inject': t`add text to the model's prompt`,
+    'host.generate': t`ask the model for a reply`,
+    'host.state.read': t`read what it saved in this chat`,
+    'host.state.write': t`save its own data in this chat`,
+    'network.fetch': t`use the internet, asking first for each site`,
+    'host.draft': t`add text to your message box`,
+    'host.chat.read': t`read the other messages of this chat`,
+    'host.variables.read': t`read your chat, character and global variables`,
+    'host.variables.write': t`change the variables of this chat`,
+    'host.variables.shared.write': t`change your global variables and this character's, which every chat shares`,
+    'host.greeting': t`pick a greeting for this chat`,
+  };
+  return words[permission];
+}
+
+export function siteName(origin: string): string {
+  return origin.replace(/^https:\/\//, '');
+}
+
+export function requestPanel({ about }: ConsentRequest, answer: (choice: Choice) => void): HTMLElement {
+  const [yes, no] = about.kind === 'turn' ? [about.old ? t`Send anyway` : t`Send`, t`Cancel`] : [t`Allow`, t`Deny`];
+  const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
+  if (about.kind === 'permissions' && about.always) buttons.push(button(t`Always in this chat`, () => answer('always')));
+
+  const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
+  return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));
+}
+
+function leakWords(leak: Leak): string {
+  return leak === 'alone'
+    ? t`It reads your story and uses the internet, so it could send the story there.`
+    : t`In this chat one app reads your story and another uses the internet. Together they could send the story there.`;
+}
+
+function question(about: ConsentTopic): Child[] {
+  switch (about.kind) {
+    case 'permissions': {
+      const { permissions, origins, leak } = about;
+      const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
+      const wishes = [...named.map(permissionWords), ...origins.map((origin) => t`contact ${siteName(origin)}`)];
+      return [
+        h('p', {}, t`This app asks to:`),
+        h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
+        leak && h('p', { class: 'caution' }, leakWords(leak)),
+      ];
+    }
+    case 'turn':
+      return [h('p', {}, about.old ? t`The story has moved on since this message. Answer it now?` : t`This app wants to go on with the story for you.`), about.text && h('blockquote', {}, about.text)];
+    case 'download':
+      return [h('p', {}, t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${about.origins.map(siteName).join(', ')}, check it and keep it.`)];
+  }
+}

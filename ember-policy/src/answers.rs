@@ -1,0 +1,107 @@
+//! The user's answers, as they are stored.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ember_format::Permission;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::subject::{Need, Subject};
+
+/// The answers for one app in one place.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Decision {
+    /// As in [`Subject`].
+    pub source: String,
+    /// As in [`Subject`].
+    pub chat: String,
+    /// As in [`Subject`].
+    pub message: String,
+    /// Whether each is allowed.
+    pub permissions: BTreeMap<Permission, bool>,
+    /// Whether each is allowed.
+    pub origins: IndexMap<String, bool>,
+    /// The app's title.
+    pub title: String,
+    /// Milliseconds since the epoch.
+    pub at: u64,
+    /// In an answer from format 1, `source` is a digest that was made with these permissions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digested_with: Option<BTreeSet<Permission>>,
+}
+
+/// "Always in this chat", for one permission or one origin.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rule {
+    /// As in [`Subject`].
+    pub chat: String,
+    /// As in [`Subject`]. A rule without one holds for any chat with that key.
+    #[serde(default)]
+    pub chat_identity: Option<String>,
+    /// What it allows.
+    pub permission: Permission,
+    /// Set exactly when the permission is `network.fetch`.
+    pub origin: Option<String>,
+    /// The user was told that the story could go to this origin. Without this, a rule for
+    /// reading and a rule for an origin would add up to a leak that nobody agreed to.
+    pub with_story: bool,
+}
+
+impl Decision {
+    /// Whether these are the answers for that app.
+    pub fn is_about(&self, subject: &Subject) -> bool {
+        self.message == subject.message && self.source == subject.source && self.chat == subject.chat
+    }
+
+    pub(crate) fn is_for_same_app(&self, other: &Self) -> bool {
+        self.message == other.message && self.source == other.source && self.chat == other.chat
+    }
+
+    /// `None` when it says nothing about the need.
+    pub(crate) fn answer(&self, need: &Need) -> Option<bool> {
+        match need {
+            Need::Nothing => None,
+            Need::Permission(permission) => self.permissions.get(permission).copied(),
+            Need::Origin(origin) => self.origins.get(origin).copied(),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, need: &Need) {
+        match need {
+            Need::Nothing => {}
+            Need::Permission(permission) => {
+                self.permissions.remove(permission);
+                if *permission == Permission::NetworkFetch {
+                    self.origins.clear();
+                }
+            }
+            Need::Origin(origin) => drop(self.origins.shift_remove(origin)),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.permissions.is_empty() && self.origins.is_empty()
+    }
+}
+
+impl Rule {
+    /// What it allows.
+    pub fn need(&self) -> Need {
+        self.origin.clone().map_or(Need::Permission(self.permission), Need::Origin)
+    }
+
+    /// Whether the app is among those that the rule is for.
+    pub fn applies_to(&self, subject: &Subject) -> bool {
+        subject.from_character
+            && self.chat == subject.chat
+            && (self.chat_identity.is_none() || self.chat_identity == subject.chat_identity)
+    }
+
+    pub(crate) fn allows(&self, subject: &Subject, need: &Need) -> bool {
+        self.applies_to(subject)
+            && self.need() == *need
+            && (self.origin.is_none() || self.with_story || !subject.reads_story)
+    }
+}

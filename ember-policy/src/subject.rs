@@ -1,0 +1,100 @@
+//! Who asks, for what, and what can come of it.
+
+use std::collections::BTreeSet;
+
+use ember_format::Permission;
+use indexmap::IndexSet;
+
+/// The most origins that one app can have answers for.
+pub const MAX_ORIGINS: usize = 64;
+
+/// One app in one place.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Subject {
+    /// A hash of what the author wrote. Nothing inferred is in it, so answers outlast better inference.
+    pub source: String,
+    /// The chat's key.
+    pub chat: String,
+    /// Tells the chat from a deleted one of the same name.
+    pub chat_identity: Option<String>,
+    /// Names one swipe of one message for as long as it exists.
+    pub message: String,
+    /// Declared or inferred. Nothing outside this set can be granted.
+    pub permissions: BTreeSet<Permission>,
+    /// The origins that the source names.
+    pub origins: IndexSet<String>,
+    /// Standing rules cover only what a character wrote.
+    pub from_character: bool,
+    /// Whether the app sees any of the story, which it could then send out.
+    pub reads_story: bool,
+    /// For listing the decision. It plays no part in matching.
+    pub title: String,
+}
+
+/// What a request takes from the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// It is harmless.
+    Nothing,
+    /// This permission.
+    Permission(Permission),
+    /// `network.fetch`, for this serialized origin.
+    Origin(String),
+}
+
+/// What the user's answers say about one need.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ruling {
+    /// By an answer, by a standing rule, or because nothing is needed.
+    Allowed,
+    /// The user has to be asked.
+    Open,
+    /// By an answer, or because it cannot be asked for.
+    Denied(Denial),
+}
+
+/// What the user is asked. An answer covers this and no more.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Question {
+    /// Those of the app's permissions that have no answer yet.
+    pub permissions: BTreeSet<Permission>,
+    /// The same for origins.
+    pub origins: IndexSet<String>,
+}
+
+/// What the user says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Yes, for this app in this message.
+    Allow,
+    /// No, for this app in this message.
+    Deny,
+    /// Allow, and the same for whatever characters write in this chat.
+    Always,
+}
+
+/// Why a request is refused, in words for the app's author.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Denial {
+    /// The permission is not among the app's.
+    #[error("this app does not declare {0}; list it under `permissions` in an ember block")]
+    Undeclared(Permission),
+    /// The user said no to the permission.
+    #[error("the user denied {0}")]
+    Permission(Permission),
+    /// The user said no to the origin.
+    #[error("the user denied contact with {0}")]
+    Origin(String),
+    /// The app has answers for [`MAX_ORIGINS`] origins already.
+    #[error("an app may contact at most {MAX_ORIGINS} origins")]
+    TooManyOrigins,
+    /// No click is live.
+    #[error("this needs a click or key press inside the app")]
+    NoClick,
+    /// The live click has paid for this once.
+    #[error("this needs another click or key press inside the app; each one counts once")]
+    ClickSpent,
+    /// The app's frame is closing, and the request is no last save.
+    #[error("this app's message has changed or its chat has closed")]
+    Closed,
+}

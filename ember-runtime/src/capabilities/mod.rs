@@ -1,0 +1,39 @@
+//! All that apps can do, and all that Ember does for them beyond giving them a frame.
+
+mod app_state;
+mod arguments;
+mod avatars;
+mod clipboard;
+mod downloads;
+mod draft;
+mod generation;
+mod greeting;
+mod guide;
+mod injections;
+mod network;
+mod slash;
+mod turns;
+mod variables;
+mod vendor_files;
+mod web_storage;
+
+pub use guide::GUIDE;
+
+use crate::kernel::Registrar;
+
+pub fn register(all: &mut impl Registrar) {
+    all.add::<app_state::AppState>();
+    all.add::<avatars::Avatars>();
+    all.add::<clipboard::Clipboard>();
+    all.add::<downloads::Downloads>();
+    all.add::<draft::Drafts>();
+    all.add::<greeting::Greetings>();
+    all.add::<guide::Guide>();
+    all.add::<injections::Injections>();
+    all.add::<network::Network>();
+    all.add::<slash::Slash>();
+    all.add::<turns::Turns>();
+    all.add::<vendor_files::VendorFiles>();
+    all.add::<variables::Variables>();
+    all.add::<web_storage::WebStorage>();
+}

@@ -1,0 +1,228 @@
+//! Keeps each frame supplied with the values that its app may read.
+//!
+//! Only what some running app may read is asked of the extension, so the length of a chat costs
+//! nothing until an app is allowed to read all of it.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::access::{Access, Outline};
+use super::macros::expand;
+use super::writes::{SwipeAddress, TableAddress};
+use crate::kernel::{App, Context, Query};
+use crate::limits;
+use crate::protocol::{AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer};
+use crate::text::short_hash;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ChatValueQuery {
+    /// Answered with a report at once, and again whenever that would differ. `often` lists the
+    /// messages whose variables are also watched for changes made in place.
+    FollowChatValues { number: u32, names: Vec<ValueName>, often: Vec<usize> },
+}
+
+impl Query for ChatValueQuery {}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ChatValueReport {
+    /// The values that the query with this number asked for, as they are now.
+    ChatValues { number: u32, outline: Outline, values: Vec<(ChatValue, Option<SwipeAddress>)> },
+    /// One of the host's events, with the message id or count that it carries.
+    HostEvent { name: String, argument: Option<u32> },
+}
+
+#[derive(Default)]
+pub struct Subscribers {
+    subscribers: Vec<Subscriber>,
+    /// What the latest query was worked out from.
+    plan: Vec<Access>,
+    asked: u32,
+    answered: u32,
+    outline: Outline,
+    values: IndexMap<ValueName, Known>,
+    /// Counts the reports, so that a frame is sent only what changed since it was last told.
+    clock: u32,
+    /// The frame whose write brought the latest report about.
+    writer: Option<FrameId>,
+    events: Vec<(String, Option<u32>)>,
+    /// The tables that each frame has been given, by their tags, with their sizes.
+    tables: HashMap<FrameId, HashMap<(ValueKind, u32), (TableAddress, usize)>>,
+    /// How often each app has been started again in a row because another app wrote.
+    restarts: HashMap<AppId, u32>,
+}
+
+struct Known {
+    tag: u32,
+    json: String,
+    swipe: Option<SwipeAddress>,
+    changed: u32,
+}
+
+/// An app that uses the interface, and is running or about to.
+struct Subscriber {
+    app: AppId,
+    frame: Option<FrameId>,
+    /// It starts after the answer to this query, so never with an old snapshot.
+    due: u32,
+    /// What its last snapshot covered, and when that was.
+    told: Option<(Access, u32)>,
+    macros: Vec<(String, String)>,
+    /// A hash of its source as the variable macros last made it.
+    expanded: Option<String>,
+}
+
+impl Subscribers {
+    pub fn report(&mut self, report: ChatValueReport, writer: Option<FrameId>) {
+        let (number, outline, values) = match report {
+            ChatValueReport::HostEvent { name, argument } => return self.events.push((name, argument)),
+            ChatValueReport::ChatValues { number, outline, values } => (number, outline, values),
+        };
+        self.clock += 1;
+        (self.answered, self.outline, self.writer) = (number, outline, writer);
+        let mut before = std::mem::take(&mut self.values);
+        for (ChatValue { name, tag, json }, swipe) in values {
+            let fresh = json.map(|json| Known { tag, json, swipe: None, changed: self.clock });
+            self.values.extend(fresh.or_else(|| before.swap_remove(&name)).map(|it| (name, Known { swipe, ..it })));
+        }
+    }
+
+    /// A table that the frame has been given, and its size.
+    pub fn table(&self, frame: FrameId, of: ValueKind, tag: u32) -> Option<&(TableAddress, usize)> {
+        self.tables.get(&frame)?.get(&(of, tag))
+    }
+
+    /// Whether the app's first snapshot can be made. If not, the values for it are on their way.
+    pub fn prepare(&mut self, app: &App, cx: &Context) -> bool {
+        let Some(subscriber) = self.subscribers.iter().find(|it| it.app == app.id && it.frame.is_none()) else {
+            self.subscribers.push(Subscriber { app: app.id, frame: None, due: self.asked + 1, told: None, macros: Vec::new(), expanded: None });
+            return false;
+        };
+        subscriber.due <= self.answered && self.plan.contains(&Access::of(app, &self.outline, cx)) && self.is_current_for(app)
+    }
+
+    /// The snapshot that the app starts with, and its source if macros have changed that.
+    pub fn start(&mut self, app: &App, frame: FrameId, cx: &Context) -> Option<(Snapshot, Option<String>)> {
+        let at = self.subscribers.iter().position(|it| it.app == app.id && it.frame.is_none())?;
+        let access = Access::of(app, &self.outline, cx);
+        let source = self.expand(app, access);
+        self.subscribers[at].frame = Some(frame);
+        self.subscribers[at].expanded = source.as_ref().map(|it| short_hash(&[it]));
+        Some((self.snapshot(at, app, access)?, source))
+    }
+
+    pub fn settle(&mut self, cx: &mut Context) {
+        self.tables.retain(|frame, _| cx.hears(*frame));
+        self.subscribers.retain(|it| cx.app(it.app).is_ok_and(|app| cx.is_wanted(app) && app.frame().map(|it| it.id) == it.frame));
+        let access = |it: &Subscriber| Some(Access::of(cx.app(it.app).ok()?, &self.outline, cx));
+        let plan: Vec<_> = self.subscribers.iter().filter_map(access).collect();
+        if plan != self.plan || self.subscribers.iter().any(|it| it.due > self.asked) {
+            let query = self.follow(plan);
+            cx.query(query);
+        }
+        if self.answered == self.asked {
+            let events = std::mem::take(&mut self.events);
+            (0..self.subscribers.len()).for_each(|at| self.tell(at, &events, cx));
+        }
+    }
+
+    fn follow(&mut self, plan: Vec<Access>) -> ChatValueQuery {
+        use ValueKind::*;
+        let end = plan.iter().map(|it| it.length.max(it.own + 1)).max().unwrap_or(0);
+        let all = (0..end).flat_map(|index| [Text, Message, Swipes, Chat, Character, Global].map(|of| ValueName { of, index }));
+        let names = all.filter(|name| plan.iter().any(|it| it.covers(*name))).collect();
+        let often = plan.iter().flat_map(Access::free_messages).collect();
+        self.plan = plan;
+        self.asked += 1;
+        ChatValueQuery::FollowChatValues { number: self.asked, names, often }
+    }
+
+    fn tell(&mut self, at: usize, events: &[(String, Option<u32>)], cx: &mut Context) {
+        let (Subscriber { app: id, frame, .. }, access) = (&self.subscribers[at], self.plan[at]);
+        let (id, Some(frame), Ok(app)) = (*id, *frame, cx.app(*id)) else { return };
+        if !self.is_current_for(app) {
+            return;
+        }
+        if let Some(snapshot) = self.snapshot(at, app, access) {
+            if self.has_outdated_macros(at, app, access, snapshot.changed_by) {
+                return cx.restart(id);
+            }
+            cx.tell(frame, GuestEvent::Snapshot { snapshot: Box::new(snapshot) });
+        }
+        for (name, argument) in events.iter().cloned() {
+            cx.tell(frame, GuestEvent::HostEvent { name, argument });
+        }
+    }
+
+    /// Macros are part of the source, so new values need a new start. That must not undo what the
+    /// user did in the app, answer its own write, or go back and forth between two apps.
+    fn has_outdated_macros(&mut self, at: usize, app: &App, access: Access, writer: Writer) -> bool {
+        let Some(before) = self.subscribers[at].expanded.as_ref().filter(|_| app.touched.is_none() && writer != Writer::ThisApp) else {
+            return false;
+        };
+        if self.expand(app, access).is_none_or(|it| short_hash(&[&it]) == *before) {
+            return false;
+        }
+        if writer == Writer::Host {
+            self.forget_restarts();
+        }
+        let restarts = self.restarts.entry(app.id).or_default();
+        *restarts += 1;
+        *restarts <= limits::RELOADS
+    }
+
+    /// Something other than an app's start has changed the variables.
+    pub fn forget_restarts(&mut self) {
+        self.restarts.clear();
+    }
+
+    fn expand(&self, app: &App, access: Access) -> Option<String> {
+        expand(&app.found.code().ok()?.artifact, access, |name| self.values.get(&name).map(|it| &*it.json))
+    }
+
+    /// The host may be ahead of the page, with another message where this one was.
+    fn is_current_for(&self, app: &App) -> bool {
+        let own = self.values.get(&ValueName { of: ValueKind::Text, index: app.owner.index });
+        self.answered == self.asked && own.is_some_and(|it| it.tag == app.owner.revision)
+    }
+
+    /// `None` when the subscriber knows all of it.
+    fn snapshot(&mut self, at: usize, app: &App, access: Access) -> Option<Snapshot> {
+        let subscriber = &mut self.subscribers[at];
+        let (frame, told) = (subscriber.frame?, subscriber.told.replace((access, self.clock)));
+        if told == subscriber.told {
+            return None;
+        }
+        // An app that has just changed its own message may still name the table that it had.
+        let tables = self.tables.entry(frame).or_default();
+        tables.retain(|_, it| app.holds_message && it.0.index == access.own);
+        let mut values = Vec::new();
+        for (&name, known) in self.values.iter().filter(|it| access.covers(*it.0)) {
+            let knows = told.is_some_and(|(then, at)| then.covers(name) && known.changed <= at);
+            values.push(ChatValue { name, tag: known.tag, json: (!knows).then(|| known.json.clone()) });
+            if !matches!(name.of, ValueKind::Text | ValueKind::Swipes) {
+                let address = TableAddress { of: name.of, index: name.index, swipe: known.swipe.clone() };
+                tables.insert((name.of, known.tag), (address, known.json.len()));
+            }
+        }
+        let Outline { user, character, .. } = self.outline.clone();
+        let last = self.outline.last();
+        let macros = [("user", user), ("char", character), ("lastmessageid", last.to_string()), ("newline", "\n".into())];
+        let macros: Vec<_> = macros.map(|(name, value)| (name.to_owned(), value)).into();
+        if told.is_some_and(|it| it.0 == access) && subscriber.macros == macros && values.iter().all(|it| it.json.is_none()) {
+            return None;
+        }
+        subscriber.macros.clone_from(&macros);
+        let changed_by = match self.writer {
+            Some(writer) if writer == frame => Writer::ThisApp,
+            Some(_) => Writer::AnotherApp,
+            None => Writer::Host,
+        };
+        let Access { own, length, latest, read_only, .. } = access;
+        Some(Snapshot { own, length, latest, last, values, read_only, changed_by, macros })
+    }
+}

@@ -1,0 +1,180 @@
+//! Takes changes to variables through the journal and into the host's tables, one at a time.
+//!
+//! A change is a patch, and is applied to the table as it is at that moment. So it does not undo
+//! what MVU or another app has changed elsewhere in that table.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use ember_policy::Permit;
+use ember_variables::Patch;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use crate::chat::store::{PATCH, SHARED_PATCH};
+use crate::kernel::{Act, Context, Finished, Query, Warrant};
+use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind, Warning};
+use crate::refusal::Refusal;
+use crate::text::parse_json;
+
+/// Names a table in a way that outlasts the page.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct TableAddress {
+    pub of: ValueKind,
+    /// Where its message was last seen.
+    pub index: usize,
+    /// Absent for whichever swipe of that message is selected.
+    pub swipe: Option<SwipeAddress>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct SwipeAddress {
+    pub number: usize,
+    pub sent_at: String,
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum TableQuery {
+    /// Gives the table's JSON text.
+    ReadTable { table: TableAddress },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum TableTask {
+    WriteTable { table: TableAddress, json: String },
+    /// Takes the character's or the global variables to the server.
+    SaveTable { of: ValueKind },
+}
+
+impl Query for TableQuery {}
+impl Act for TableTask {}
+
+/// What a line of the journal holds.
+#[derive(Serialize, Deserialize)]
+pub struct TableChange {
+    pub table: TableAddress,
+    pub patch: Patch,
+}
+
+impl TableChange {
+    pub fn is_shared(&self) -> bool {
+        matches!(self.table.of, ValueKind::Character | ValueKind::Global)
+    }
+}
+
+struct Write {
+    warrant: Box<dyn Warrant>,
+    /// The call that waits for it, and its frame.
+    caller: Option<(CallId, FrameId)>,
+    chat: String,
+    line: JournalLine,
+    change: TableChange,
+}
+
+#[derive(Default)]
+pub struct Writes {
+    journaling: HashMap<TaskId, (Permit, FrameId, String)>,
+    queue: VecDeque<Write>,
+    /// The task for the first of the queue, and whether that is the write and no longer the read.
+    running: Option<(TaskId, bool)>,
+    /// Changes to shared variables that are in memory, with their chats, until a save succeeds.
+    unsaved: Vec<(ValueKind, String, JournalLine)>,
+    /// The lines that each save takes along.
+    saving: HashMap<TaskId, HashSet<String>>,
+}
+
+impl Writes {
+    pub fn begin(&mut self, call: CallId, permit: Permit, change: &TableChange, cx: &mut Context) -> Result<(), Refusal> {
+        let app = cx.app(permit.app())?;
+        let (frame, chat) = (app.frame().ok_or(Refusal::CLOSED)?.id, app.owner.chat.clone());
+        let key = if change.is_shared() { SHARED_PATCH } else { PATCH };
+        let task = cx.write(&permit, Some(call), vec![(key.into(), Some(json!(change).to_string()))])?;
+        if !change.is_shared() {
+            cx.save_after_click(&permit);
+        }
+        self.journaling.insert(task, (permit, frame, chat));
+        Ok(())
+    }
+
+    /// Applies what the journal holds for the chat that has opened.
+    pub fn replay(&mut self, cx: &mut Context) {
+        self.queue.clear();
+        self.running = None;
+        let chat = cx.open_chat().map(|it| it.key.clone()).unwrap_or_default();
+        for patch in cx.take_unsaved_patches() {
+            let line = patch.line().clone();
+            if !self.unsaved.iter().any(|it| it.2.key == line.key) {
+                self.enqueue(Box::new(patch), None, chat.clone(), line);
+            }
+        }
+        self.read_next(cx);
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    /// While a table is being written: the frame that asked for it, if any did.
+    pub fn writer(&self) -> Option<FrameId> {
+        self.running.filter(|it| it.1)?;
+        self.queue.front()?.caller.map(|it| it.1)
+    }
+
+    pub fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
+        if let Some((permit, frame, chat)) = self.journaling.remove(&finished.task) {
+            // Without a line it has failed, or its chat has closed and will take it from the journal.
+            let Some(line) = finished.lines.pop() else { return finished.end_call(cx) };
+            self.enqueue(Box::new(permit), finished.call.map(|it| (it, frame)), chat, line);
+        } else if let Some(keys) = self.saving.remove(&finished.task) {
+            match finished.result {
+                Ok(_) => (self.unsaved.extract_if(.., |it| keys.contains(&it.2.key))).for_each(|(_, chat, line)| cx.trim_journal(chat, &[line])),
+                Err(cause) => cx.warn(Warning::VariablesNotSaved { cause }),
+            }
+        } else if let Some((_, is_written)) = self.running.take_if(|it| it.0 == finished.task)
+            && let Some(write) = self.queue.pop_front()
+        {
+            self.advance(write, is_written, finished.result, cx);
+        }
+        self.read_next(cx);
+    }
+
+    fn enqueue(&mut self, warrant: Box<dyn Warrant>, caller: Option<(CallId, FrameId)>, chat: String, line: JournalLine) {
+        let change = line.json.as_deref().and_then(|it| serde_json::from_str(it).ok());
+        self.queue.extend(change.map(|change| Write { warrant, caller, chat, line, change }));
+    }
+
+    fn read_next(&mut self, cx: &mut Context) {
+        if let Some(write) = self.queue.front().filter(|_| self.running.is_none()) {
+            self.running = Some((cx.query(TableQuery::ReadTable { table: write.change.table.clone() }), false));
+        }
+    }
+
+    fn advance(&mut self, write: Write, is_written: bool, result: Result<Value, String>, cx: &mut Context) {
+        let of = write.change.table.of;
+        let table = |json: Value| parse_json(json.as_str().unwrap_or("{}")).map_err(|it| format!("these variables cannot be read: {it}"));
+        match (result.and_then(table), write.caller) {
+            (Err(message), caller) => {
+                cx.trim_journal(write.chat, &[write.line]);
+                caller.into_iter().for_each(|it| cx.reject(it.0, &Refusal::Failed(message.clone())));
+            }
+            (Ok(mut table), _) if !is_written => {
+                write.change.patch.apply(&mut table);
+                let task = TableTask::WriteTable { table: write.change.table.clone(), json: table.to_string() };
+                self.running = Some((cx.act(&*write.warrant, None, task), true));
+                self.queue.push_front(write);
+            }
+            (Ok(_), caller) => {
+                caller.into_iter().for_each(|it| cx.resolve(it.0, ()));
+                if write.change.is_shared() {
+                    let task = cx.act(&*write.warrant, None, TableTask::SaveTable { of });
+                    self.unsaved.push((of, write.chat, write.line));
+                    self.saving.insert(task, self.unsaved.iter().filter(|it| it.0 == of).map(|it| it.2.key.clone()).collect());
+                }
+            }
+        }
+    }
+}

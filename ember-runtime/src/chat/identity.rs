@@ -1,0 +1,54 @@
+//! The key that answers and the journal are filed under: the character or group, and the name.
+
+use crate::protocol::{ChatAddress, ChatFileChange};
+
+const GROUP: &str = "group:";
+/// No avatar's file name can hold a slash.
+const TEMPORARY: &str = "/temporary";
+
+/// The key of a chat that has a file.
+pub fn chat_key(address: &ChatAddress) -> Option<String> {
+    let owner = match &address.group {
+        Some(group) => format!("{GROUP}{group}"),
+        None => address.character.clone()?,
+    };
+    Some(join(&owner, address.name.as_ref().filter(|it| !it.is_empty())?))
+}
+
+pub fn temporary_key(instance: u32) -> String {
+    join(TEMPORARY, &instance.to_string())
+}
+
+/// `None` for a temporary chat.
+pub fn address_of(key: &str) -> Option<ChatAddress> {
+    let (owner, name): (String, String) = serde_json::from_str(key).ok()?;
+    let group = owner.strip_prefix(GROUP).map(str::to_owned);
+    (owner != TEMPORARY && !name.is_empty()).then(|| ChatAddress {
+        character: group.is_none().then_some(owner),
+        group,
+        name: Some(name),
+    })
+}
+
+/// The key that a chat has after the change, unless it is gone.
+pub fn after(change: &ChatFileChange, key: &str) -> Option<String> {
+    let Some(mut address) = address_of(key) else {
+        return Some(key.into());
+    };
+    let is_this = |other| chat_key(other) == chat_key(&address);
+    let is_owner = |avatar| address.character.as_ref() == Some(avatar);
+    match change {
+        ChatFileChange::Renamed { from, to } if is_this(from) => chat_key(to),
+        ChatFileChange::Deleted { chat } if is_this(chat) => None,
+        ChatFileChange::CharacterDeleted { character } if is_owner(character) => None,
+        ChatFileChange::CharacterRenamed { from, to } if is_owner(from) => {
+            address.character = Some(to.clone());
+            chat_key(&address)
+        }
+        _ => Some(key.into()),
+    }
+}
+
+fn join(owner: &str, name: &str) -> String {
+    serde_json::json!([owner, name]).to_string()
+}

@@ -1,0 +1,34 @@
+//! Apps, their frames, their calls, the user's consent, and time. It knows no single capability.
+
+mod app;
+mod block;
+mod budget;
+mod calls;
+mod capability;
+mod consent;
+mod context;
+mod current_block;
+mod declarations;
+mod freeze_guard;
+mod happening;
+mod launch;
+mod log;
+mod notices;
+mod registry;
+mod run;
+mod state;
+mod views;
+
+#[cfg(test)]
+pub mod testing;
+
+pub use app::{App, Owner, Placement};
+pub use block::{FoundBlock, is_stand_in_title};
+pub use capability::{Call, Capability, Descriptor, Finished, Parsed};
+pub use context::{Act, Context, Query, Warrant};
+pub use current_block::{current_block, reading};
+pub use declarations::Declarations;
+pub use happening::Happening;
+pub use registry::{Registrar, Registry};
+pub use run::Kernel;
+pub use state::State;

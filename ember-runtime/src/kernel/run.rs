@@ -1,0 +1,197 @@
+//! The kernel's entries.
+//!
+//! An entry only changes facts. What follows from the facts (frames, prompt text, views, the
+//! timer) is worked out afterwards in [`Kernel::settle`], in one place, so no order of events
+//! can leave a frame or a piece of prompt behind.
+
+use ember_policy::Grants;
+use serde_json::Value;
+
+use super::app::ConsentKind;
+use super::capability::{Call, Finished};
+use super::freeze_guard::{self, FreezeGuard};
+use super::happening::Happening;
+use super::registry::Registry;
+use super::state::State;
+use super::views::Views;
+use super::{calls, consent, launch, notices};
+use crate::chat::Chat;
+use crate::protocol::{AppId, CallId, Choice, Command, Effect, FrameId, Input, Inspection, JournalLine, Millis, OpenedChat, SlotId, TaskId, Warning};
+use crate::refusal::Refusal;
+
+pub struct Kernel {
+    pub state: State,
+    /// No app runs before the sandbox is known to work.
+    pub isolated: bool,
+    registry: Registry,
+    guard: FreezeGuard,
+    views: Views,
+    wake_at: Option<Millis>,
+}
+
+impl Kernel {
+    pub fn new(state: State, registry: Registry, suspected: Vec<String>, unguarded: Vec<String>) -> Self {
+        Self { state, isolated: false, registry, guard: FreezeGuard::new(suspected, unguarded), views: Views::default(), wake_at: None }
+    }
+
+    pub fn set_time(&mut self, now: Millis) {
+        self.state.now = now;
+        self.state.expire();
+        self.wake_at.take_if(|at| *at <= now);
+    }
+
+    pub fn open_chat(&mut self, opened: OpenedChat) {
+        self.close_chat();
+        self.state.chats.open = Some(Chat::open(opened, &mut self.state.effects));
+        self.state.announce(Happening::ChatOpened);
+    }
+
+    pub fn close_chat(&mut self) {
+        self.state.end(self.state.app_ids());
+        self.state.chats.close(self.state.now);
+    }
+
+    pub fn receive_call(&mut self, frame: FrameId, input: Input, call: CallId, request: &str, body_bytes: u64) {
+        match notices::authenticate(&mut self.state, frame, input) {
+            Some(app) => calls::receive(&mut self.state, &mut self.registry, Call { id: call, app, body_bytes }, request),
+            None => self.state.effects.push(Effect::Reject { call, name: Refusal::CLOSED.name().into(), message: Refusal::CLOSED.to_string() }),
+        }
+    }
+
+    pub fn receive_notice(&mut self, frame: FrameId, input: Input, notice: &str) {
+        if let Some(app) = notices::authenticate(&mut self.state, frame, input) {
+            notices::receive(&mut self.state, app, notice);
+        }
+    }
+
+    pub fn cancel(&mut self, call: CallId) {
+        calls::cancel(&mut self.state, call);
+    }
+
+    pub fn lose_frame(&mut self, frame: FrameId, navigated: bool) {
+        notices::lose_frame(&mut self.state, frame, navigated);
+    }
+
+    pub fn answer(&mut self, slot: SlotId, request: u32, choice: Choice) {
+        if let Some(app) = self.state.app_in_slot(slot) {
+            consent::answer(&mut self.state, &mut self.registry, app, request, choice);
+        }
+    }
+
+    pub fn change_grants(&mut self, change: impl FnOnce(&mut Grants)) {
+        let mut grants = self.state.grants.clone();
+        change(&mut grants);
+        consent::replace_grants(&mut self.state, &mut self.registry, grants);
+    }
+
+    pub fn command(&mut self, id: AppId, command: Command) {
+        let state = &mut self.state;
+        let Some(app) = state.app_mut(id) else { return };
+        match command {
+            Command::RetryReply => {}
+            Command::Review => {
+                let subject = app.subject().clone();
+                if let Some(question) = state.grants.denied(&subject) {
+                    calls::ask_permissions(state, id, question, ConsentKind::Review);
+                }
+            }
+            Command::Restart | Command::RestartUnguarded => {
+                app.reloads = 0;
+                let record = self.guard.release(app.found.digest(), command == Command::RestartUnguarded);
+                state.effects.extend(record);
+                state.restart(id);
+            }
+        }
+        state.announce(Happening::Command(id, command));
+    }
+
+    pub fn report(&mut self, report: &Value) {
+        let kind = report["kind"].as_str().unwrap_or_default();
+        self.registry.each(&mut self.state, |it, cx| {
+            if it.reports().contains(&kind) {
+                it.report(report, cx);
+            }
+        });
+    }
+
+    pub fn finish(&mut self, task: TaskId, result: Result<Value, String>) {
+        let state = &mut self.state;
+        if let Some(Chat { saver, key, store, .. }) = state.chats.open.as_mut().filter(|it| it.saver.is_running(task)) {
+            return state.effects.extend(saver.advance(result, key, store, state.now));
+        }
+        let Some(open) = state.tasks.remove(&task) else { return };
+        let lines = self.finish_write(task, result.as_ref().err(), open.keep_on_failure);
+        let finished = Finished { task, call: open.call, result, lines };
+        self.registry.one(open.capability, &mut self.state, |it, cx| it.finished(finished, cx));
+    }
+
+    /// If the task was a write to the journal, puts it into the chat or forgets it.
+    fn finish_write(&mut self, task: TaskId, failure: Option<&String>, keep_on_failure: bool) -> Vec<JournalLine> {
+        let Some((chat, is_open)) = self.state.chats.writing(task) else { return Vec::new() };
+        if let Some(cause) = failure.cloned() {
+            self.state.effects.push(Effect::Warn { warning: Warning::JournalUnavailable { cause } });
+            if !keep_on_failure {
+                chat.store.abandon(task);
+                return Vec::new();
+            }
+        }
+        let (lines, metadata) = chat.store.finish(task);
+        // A chat that has closed gets its lines from the journal when it opens again.
+        self.state.effects.extend(is_open.then_some(metadata));
+        if is_open { lines } else { Vec::new() }
+    }
+
+    /// What the capabilities hold for an app.
+    pub fn inspect(&mut self, app: AppId) -> Inspection {
+        let mut inspection = Inspection::default();
+        self.registry.each(&mut self.state, |it, cx| it.inspect(app, &mut inspection, cx));
+        inspection
+    }
+
+    /// Works out what follows from the facts. Returns whether the user's answers have changed.
+    pub fn settle(&mut self) -> bool {
+        let mut grants_changed = self.settle_capabilities();
+        launch::unmount_unwanted(&mut self.state);
+        let mount = (self.isolated).then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));
+        self.views.update(&mut self.state);
+        // A frame has its place, and is on record, before it can freeze the page.
+        self.state.effects.extend(self.guard.record(&self.state));
+        self.state.effects.extend(mount.flatten());
+        let apps_running = self.state.kept_running.clone();
+        grants_changed |= self.settle_capabilities();
+        let has_more_to_do = !self.state.changed.is_empty() || apps_running != self.state.kept_running;
+        self.views.update(&mut self.state);
+
+        let (task, now) = (self.state.fresh_number(), self.state.now);
+        let mut saver = self.state.chats.open.as_mut().map(|it| &mut it.saver);
+        if let Some(saver) = saver.as_mut().filter(|it| it.deadline().is_some_and(|at| at <= now)) {
+            self.state.effects.push(saver.start(task, now));
+        }
+        let save = saver.and_then(|it| it.deadline());
+        let note = self.state.apps().filter_map(|app| app.note.as_ref()?.1).min();
+        let deadlines = [save, note, self.registry.deadline(), freeze_guard::deadline(&self.state), has_more_to_do.then_some(now)];
+        if let Some(at) = deadlines.into_iter().flatten().min().filter(|it| Some(*it) != self.wake_at) {
+            self.wake_at = Some(at);
+            self.state.effects.push(Effect::WakeAt { at });
+        }
+        grants_changed
+    }
+
+    fn settle_capabilities(&mut self) -> bool {
+        let mut grants_changed = false;
+        loop {
+            while let Some(happening) = self.state.happenings.pop_front() {
+                match happening {
+                    Happening::GrantsChanged => grants_changed = true,
+                    Happening::AppReset(app) if self.state.app(app).is_none() => self.views.forget(app),
+                    _ => {}
+                }
+                self.registry.each(&mut self.state, |it, cx| it.observe(&happening, cx));
+            }
+            self.registry.each(&mut self.state, |it, cx| it.settle(cx));
+            if self.state.happenings.is_empty() {
+                return grants_changed;
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! The table of apps with all that they share, and the steps of an app's life.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::rc::Rc;
+
+use ember_broker::Rules;
+use ember_policy::{Caller, Freshness, Grants};
+use indexmap::{IndexMap, IndexSet};
+
+use super::app::{App, ConsentKind, LastRun, Life, Owner, PendingConsent, Placement};
+use super::block::FoundBlock;
+use super::happening::Happening;
+use super::log::Log;
+use crate::chat::Chats;
+use crate::limits;
+use crate::protocol::{AppId, CallId, ConsentRequest, ConsentTopic, Effect, FrameId, HostState, LogEntry, LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble};
+use crate::refusal::Refusal;
+use crate::text::clipped;
+
+const NOTE_MS: Millis = 6_000;
+
+pub struct State {
+    pub now: Millis,
+    pub host: HostState,
+    pub options: Options,
+    pub grants: Grants,
+    pub rules: Rc<Rules>,
+    /// Names this page load in the journal.
+    pub page: String,
+    pub chats: Chats,
+    pub effects: Vec<Effect>,
+    /// What all apps did, but for their console output.
+    pub log: Log,
+    /// The slots that are near the viewport, and in it.
+    pub near: HashSet<SlotId>,
+    pub in_view: HashSet<SlotId>,
+    apps: IndexMap<AppId, App>,
+    closing: IndexMap<AppId, App>,
+    /// The apps whose view may have changed.
+    pub(super) changed: IndexSet<AppId>,
+    /// The apps that each capability needs to run, wherever the user has scrolled.
+    pub(super) kept_running: HashMap<usize, Vec<AppId>>,
+    pub(super) happenings: VecDeque<Happening>,
+    pub(super) open_calls: HashMap<CallId, AppId>,
+    pub(super) tasks: HashMap<TaskId, OpenTask>,
+    last_number: u32,
+}
+
+/// Work that the extension is doing for a capability.
+pub(super) struct OpenTask {
+    pub capability: usize,
+    pub call: Option<CallId>,
+    /// For a write to the journal: nobody is told if it fails, so it stays in the chat anyway.
+    pub keep_on_failure: bool,
+}
+
+impl State {
+    pub fn new(own_host: &str, page: String, options: Options) -> Self {
+        Self {
+            now: 0,
+            host: HostState::default(),
+            options,
+            grants: Grants::default(),
+            rules: Rc::new(Rules::new(own_host)),
+            page,
+            chats: Chats::default(),
+            effects: Vec::new(),
+            log: Log::default(),
+            near: HashSet::new(),
+            in_view: HashSet::new(),
+            apps: IndexMap::new(),
+            closing: IndexMap::new(),
+            changed: IndexSet::new(),
+            kept_running: HashMap::new(),
+            happenings: VecDeque::new(),
+            open_calls: HashMap::new(),
+            tasks: HashMap::new(),
+            last_number: 0,
+        }
+    }
+
+    /// A number that no app, frame, request or task has had.
+    pub fn fresh_number(&mut self) -> u32 {
+        self.last_number += 1;
+        self.last_number
+    }
+
+    pub fn announce(&mut self, happening: Happening) {
+        self.happenings.push_back(happening);
+    }
+
+    /// The apps that have not ended, oldest first.
+    pub fn apps(&self) -> impl DoubleEndedIterator<Item = &App> {
+        self.apps.values()
+    }
+
+    pub fn app_ids(&self) -> Vec<AppId> {
+        self.apps.keys().copied().collect()
+    }
+
+    pub fn app(&self, id: AppId) -> Option<&App> {
+        self.apps.get(&id).or_else(|| self.closing.get(&id))
+    }
+
+    pub fn app_mut(&mut self, id: AppId) -> Option<&mut App> {
+        self.changed.insert(id);
+        self.apps.get_mut(&id).or_else(|| self.closing.get_mut(&id))
+    }
+
+    pub fn app_in_slot(&self, slot: SlotId) -> Option<AppId> {
+        self.apps().find(|app| app.slot() == slot).map(|app| app.id)
+    }
+
+    pub fn app_with_frame(&self, frame: FrameId) -> Option<AppId> {
+        let mut all = self.apps().chain(self.closing.values());
+        all.find(|app| app.frame().is_some_and(|it| it.id == frame)).map(|app| app.id)
+    }
+
+    /// The app as the policy sees it at this moment.
+    pub(super) fn caller<'a>(&self, app: &'a App) -> Caller<'a> {
+        // An app that sent the user's last message is still part of the conversation.
+        let is_old = self.chats.open.as_ref().is_some_and(|chat| {
+            chat.timeline.has_moved_on_from(app.owner.index) && app.spoke_at < chat.timeline.last_user_message()
+        });
+        let freshness = match app.life {
+            Life::Closing(..) => Freshness::Closing,
+            _ if is_old => Freshness::Old,
+            _ => Freshness::Current,
+        };
+        Caller { app: app.id, subject: app.subject(), freshness }
+    }
+
+    /// Whether the app should have a frame for any reason but the user's having touched it.
+    pub fn is_wanted(&self, app: &App) -> bool {
+        self.options.run_apps && (app.is_preview() || self.near.contains(&app.slot()) || self.is_kept_running(app.id))
+    }
+
+    pub(super) fn is_kept_running(&self, id: AppId) -> bool {
+        self.kept_running.values().any(|it| it.contains(&id))
+    }
+
+    pub fn begin(&mut self, owner: Owner, placement: Placement, found: Rc<FoundBlock>) -> AppId {
+        let id = self.fresh_number();
+        self.apps.insert(id, App::new(id, owner, placement, found, self.rules.clone()));
+        self.changed.insert(id);
+        id
+    }
+
+    /// Brings the app's position up to date. That alone changes nothing that the reader sees.
+    pub fn place(&mut self, id: AppId, slot: SlotId, update: impl FnOnce(&mut Owner)) {
+        let Some(app) = self.apps.get_mut(&id) else { return };
+        update(&mut app.owner);
+        // The message was drawn again, and the frame went with the old element.
+        if std::mem::replace(&mut app.placement, Placement::Inline(slot)) != Placement::Inline(slot) {
+            self.changed.insert(id);
+            self.unmount(id);
+        }
+    }
+
+    pub fn end(&mut self, mut ids: Vec<AppId>) {
+        ids.sort_unstable();
+        for &id in &ids {
+            self.unmount(id);
+            self.announce(Happening::AppReset(id));
+        }
+        self.apps.retain(|id, _| ids.binary_search(id).is_err());
+    }
+
+    /// Takes the app's frame away, if it has one.
+    pub(super) fn unmount(&mut self, id: AppId) {
+        if !self.apps.get(&id).is_some_and(|app| app.frame().is_some()) {
+            return;
+        }
+        self.record(id, LogTopic::Frame, "stopped");
+        let (closing, until) = (self.fresh_number(), self.now + limits::CLOSING_MS);
+        let Some(app) = self.apps.get_mut(&id) else { return };
+        let Life::Running(mut frame) = std::mem::replace(&mut app.life, Life::Waiting(None)) else {
+            return;
+        };
+        app.consent = None;
+        frame.waiting.clear();
+        self.effects.push(Effect::Unmount { frame: frame.id });
+        self.happenings.push_back(Happening::FrameClosed(frame.id));
+        self.closing.insert(closing, app.closing(closing, frame, until));
+        self.open_calls.retain(|_, app| *app != id);
+        self.changed.insert(id);
+    }
+
+    /// Stops the app until the user starts it again.
+    pub(super) fn halt(&mut self, id: AppId, trouble: Trouble) {
+        self.reset(id, Life::Halted(trouble));
+    }
+
+    pub(super) fn fail(&mut self, id: AppId, message: String, line: Option<usize>) {
+        self.record(id, LogTopic::Error, &message);
+        self.halt(id, Trouble::Error { message, line });
+    }
+
+    /// Starts the app from nothing, as after a reload of the page. A cut-off block stays down.
+    pub fn restart(&mut self, id: AppId) {
+        if self.apps.get(&id).is_some_and(|app| app.found.block.closed) {
+            self.reset(id, Life::Waiting(None));
+        }
+    }
+
+    fn reset(&mut self, id: AppId, life: Life) {
+        self.unmount(id);
+        if self.closing.shift_remove(&id).is_some() {
+            return;
+        }
+        let Some(app) = self.app_mut(id) else { return };
+        (app.life, app.last_run, app.consent) = (life, LastRun::default(), None);
+        self.announce(Happening::AppReset(id));
+    }
+
+    /// Puts a request under the app, unless one is there already. A request never changes, so an
+    /// app cannot slip something into it just before the user's finger lands.
+    pub(super) fn ask(&mut self, id: AppId, kind: ConsentKind, about: ConsentTopic) {
+        let (number, now) = (self.fresh_number(), self.now);
+        let Some(app) = self.app_mut(id) else { return };
+        let after_click = app.frame().is_some_and(|it| it.clicks.is_live(now));
+        app.consent.get_or_insert(PendingConsent { shown: ConsentRequest { number, after_click, about }, kind });
+    }
+
+    pub(super) fn withdraw_request(&mut self, id: AppId, matches: impl Fn(&ConsentKind) -> bool) {
+        if self.apps.get_mut(&id).and_then(|app| app.consent.take_if(|it| matches(&it.kind))).is_some() {
+            self.changed.insert(id);
+        }
+    }
+
+    /// A note that offers something stays until it is taken away.
+    pub(super) fn note(&mut self, id: AppId, note: Option<Note>) {
+        let until = (!matches!(note, Some(Note::ReplyFailed { .. }))).then_some(self.now + NOTE_MS);
+        if let Some(app) = self.app_mut(id) {
+            app.note = note.map(|note| (note, until));
+        }
+    }
+
+    pub(super) fn resolve(&mut self, call: CallId, json: String) {
+        if self.open_calls.remove(&call).is_some() {
+            self.effects.push(Effect::Resolve { call, json });
+        }
+    }
+
+    pub(super) fn reject(&mut self, call: CallId, refusal: &Refusal) {
+        let Some(id) = self.open_calls.remove(&call) else { return };
+        let (message, now) = (clipped(&refusal.to_string()), self.now);
+        self.record(id, LogTopic::Refusal, &message);
+        if let Refusal::Noted(note) = refusal {
+            self.note(id, Some(note.clone()));
+        }
+        if let Some(frame) = self.app_mut(id).and_then(App::frame_mut).filter(|_| refusal.is_normal_play()) {
+            frame.missed_a_call |= refusal.is_denial() && !frame.clicks.is_live(now);
+            frame.excused.insert(message.clone());
+        }
+        self.effects.push(Effect::Reject { call, name: refusal.name().into(), message });
+    }
+
+    pub fn record(&mut self, id: AppId, topic: LogTopic, text: &str) {
+        let Some(app) = self.apps.get_mut(&id) else { return };
+        let entry = LogEntry { at: self.now, app: app.subject().title.clone(), topic, text: clipped(text) };
+        if !matches!(topic, LogTopic::Console { .. }) {
+            self.log.push(entry.clone());
+        }
+        app.log.push(entry);
+    }
+
+    pub fn clear_logs(&mut self) {
+        self.log = Log::default();
+        self.apps.values_mut().for_each(|app| app.log = Log::default());
+    }
+
+    /// Drops the notes and the closing frames whose time is up.
+    pub(super) fn expire(&mut self) {
+        let now = self.now;
+        self.closing.retain(|_, app| matches!(app.life, Life::Closing(_, until) if now < until));
+        for app in self.apps.values_mut() {
+            if app.note.take_if(|(_, until)| until.is_some_and(|it| it <= now)).is_some() {
+                self.changed.insert(app.id);
+            }
+        }
+    }
+}

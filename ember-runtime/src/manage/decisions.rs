@@ -1,0 +1,106 @@
+//! Lists what the user has allowed and denied, and takes it back.
+
+use ember_policy::{Decision, Grants, Need, Rule};
+
+use crate::chat::identity::address_of;
+use crate::kernel::{Kernel, is_stand_in_title};
+use crate::protocol::{AppId, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted};
+
+/// The answers before the latest revocation, and after it.
+pub type Undo = Option<(Grants, Grants)>;
+
+/// The user's answers, and the record of what apps have done.
+pub struct Decisions<'a> {
+    pub(crate) kernel: &'a mut Kernel,
+    pub(crate) undo: &'a mut Undo,
+}
+
+impl Decisions<'_> {
+    /// All of it, for the settings.
+    pub fn records(&self) -> Records {
+        let state = &self.kernel.state;
+        Records {
+            rules: state.grants.rules.iter().rev().map(rule_row).collect(),
+            decisions: state.grants.decisions.iter().rev().map(decision_row).collect(),
+            can_undo: self.undo.is_some(),
+            events: state.log.entries.iter().rev().cloned().collect(),
+        }
+    }
+
+    /// Takes back the [`GrantRow`] with this key.
+    pub fn revoke_row(&mut self, key: &str) {
+        self.revoke(|grants| {
+            grants.decisions.retain(|it| decision_key(it) != key);
+            if let Some(rule) = grants.rules.iter().find(|it| rule_key(it) == key).cloned() {
+                grants.revoke_rule(&rule);
+            }
+        });
+    }
+
+    /// Takes back whatever answers this wish of this app.
+    pub fn revoke_for_app(&mut self, app: AppId, wanted: Wanted) -> Result<(), UiError> {
+        let subject = self.kernel.state.app(app).ok_or(UiError::MessageChanged)?.subject().clone();
+        let (name, need) = match wanted {
+            Wanted::Permission { permission } => (permission.name().into(), Need::Permission(permission)),
+            Wanted::Origin { origin } => (origin.clone(), Need::Origin(origin)),
+        };
+        self.kernel.state.record(app, LogTopic::Permission, &format!("revoked: {name}"));
+        self.revoke(|grants| grants.revoke(&subject, &need));
+        Ok(())
+    }
+
+    /// Takes back every decision and rule.
+    pub fn revoke_all(&mut self) {
+        self.revoke(|grants| *grants = Grants::default());
+    }
+
+    /// Brings back what was revoked last.
+    pub fn undo(&mut self) {
+        if let Some((before, after)) = self.undo.take() {
+            self.kernel.change_grants(|grants| grants.merge(&after, &before));
+        }
+    }
+
+    /// Empties the record of events.
+    pub fn clear_events(&mut self) {
+        self.kernel.state.clear_logs();
+    }
+
+    fn revoke(&mut self, change: impl FnOnce(&mut Grants)) {
+        let before = self.kernel.state.grants.clone();
+        self.kernel.change_grants(change);
+        if before != self.kernel.state.grants {
+            *self.undo = Some((before, self.kernel.state.grants.clone()));
+        }
+    }
+}
+
+fn decision_key(it: &Decision) -> String {
+    format!("{} {} {}", it.source, it.message, it.chat)
+}
+
+fn rule_key(it: &Rule) -> String {
+    format!("{} {}", it.origin.as_deref().unwrap_or(it.permission.name()), it.chat)
+}
+
+fn decision_row(decision: &Decision) -> GrantRow {
+    let permissions = decision.permissions.iter().map(|(&permission, allowed)| (Wanted::Permission { permission }, allowed));
+    let origins = decision.origins.iter().map(|(origin, allowed)| (Wanted::Origin { origin: origin.clone() }, allowed));
+    let row = |(wanted, allowed): (_, &bool)| row(wanted, if *allowed { Standing::Allowed } else { Standing::Denied });
+    GrantRow {
+        key: decision_key(decision),
+        title: Some(decision.title.clone()).filter(|it| !is_stand_in_title(it)),
+        chat: address_of(&decision.chat).and_then(|it| it.name),
+        at: Some(decision.at),
+        permissions: permissions.chain(origins).map(row).collect(),
+    }
+}
+
+fn rule_row(rule: &Rule) -> GrantRow {
+    let wanted = rule.origin.clone().map_or(Wanted::Permission { permission: rule.permission }, |origin| Wanted::Origin { origin });
+    GrantRow { key: rule_key(rule), title: None, chat: address_of(&rule.chat).and_then(|it| it.name), at: None, permissions: vec![row(wanted, Standing::Always)] }
+}
+
+fn row(wanted: Wanted, standing: Standing) -> PermissionRow {
+    PermissionRow { wanted, standing, reasons: Vec::new() }
+}

@@ -1,0 +1,55 @@
+//! What is wrong with an app, for the Inspector and for the model that repairs it.
+
+use crate::kernel::App;
+use crate::protocol::{LogTopic, Remark, Trouble};
+
+/// Errors and refusals among the diagnostics. The events have the rest.
+const LOGGED_DIAGNOSTICS: usize = 20;
+
+/// Why it failed, what its source shows, and what happened since.
+pub fn diagnostics(app: &App) -> Vec<Remark> {
+    let mut found = Vec::from_iter(failure(app));
+    if let Ok(code) = app.found.code() {
+        let skipped = app.found.block.source_line();
+        for it in &code.analysis.unsupported {
+            let text = format!("{} is not available in Ember", it.name);
+            found.push(remark(Some(it.line + skipped), text));
+        }
+        let declared = &code.artifact.manifest().permissions;
+        for it in &code.analysis.needs {
+            if !declared.contains(&it.permission) {
+                let (because, name) = (&it.because, it.permission.name());
+                let text = format!("it {because}, but its manifest does not list {name}");
+                found.push(remark(Some(it.line + skipped), text));
+            }
+        }
+    }
+    let most = found.len() + LOGGED_DIAGNOSTICS;
+    for entry in &app.log.entries {
+        if matches!(entry.topic, LogTopic::Error | LogTopic::Refusal)
+            && found.len() < most
+            && !found.iter().any(|it| it.text.contains(&entry.text))
+        {
+            found.push(remark(None, entry.text.clone()));
+        }
+    }
+    found
+}
+
+/// Known also for an app that has not run.
+pub fn failure(app: &App) -> Option<Remark> {
+    if let Some(Trouble::Error { message, line }) = app.trouble() {
+        return Some(remark(line, message));
+    }
+    match app.found.code() {
+        Err(error) => Some(remark(error.line(), error.to_string())),
+        Ok(code) => code.analysis.syntax_error.as_ref().map(|error| {
+            let skipped = app.found.block.source_line();
+            remark(error.line.map(|it| it + skipped), error.message.clone())
+        }),
+    }
+}
+
+pub fn remark(line: Option<usize>, text: String) -> Remark {
+    Remark { line, text }
+}

@@ -1,0 +1,18 @@
+//! What the user does in the Inspector and the settings. The extension calls these directly.
+
+mod answers_file;
+mod composer;
+mod decisions;
+mod diagnostics;
+mod inspector;
+mod repair;
+mod saved_apps;
+mod settings;
+
+pub(crate) use answers_file::AnswersFile;
+pub use decisions::Decisions;
+pub(crate) use decisions::Undo;
+pub use inspector::Inspector;
+pub use repair::Repair;
+pub use saved_apps::SavedApps;
+pub(crate) use settings::Settings;

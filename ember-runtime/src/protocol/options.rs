@@ -1,0 +1,38 @@
+//! The user's switches.
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What the settings section shows, and the user's settings hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Options {
+    pub run_apps: bool,
+    pub static_html: bool,
+    pub static_html_in_user_messages: bool,
+    /// Buttons without code send their text, as in Ember 3.
+    pub plain_buttons: bool,
+    pub guide: bool,
+    /// `None` follows the built-in text as it improves.
+    pub guide_text: Option<String>,
+    /// The avatars of the characters whose prompts go without the guide.
+    pub guide_off_for: IndexSet<String>,
+    /// The avatars of the characters whose front ends Tavern Helper runs, without a sandbox.
+    pub left_to_helper: IndexSet<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            run_apps: true,
+            static_html: true,
+            static_html_in_user_messages: false,
+            plain_buttons: true,
+            guide: true,
+            guide_text: None,
+            guide_off_for: IndexSet::new(),
+            left_to_helper: IndexSet::new(),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What the reader sees in the place of a block. The extension words it in their language.
+
+use ember_format::Permission;
+use serde::Serialize;
+use ts_rs::TS;
+
+/// What stands in a block's place.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum BlockView {
+    /// The message is changing.
+    Pending,
+    /// Sanitized markup.
+    Static { html: String },
+    /// Static HTML that shows as code.
+    Code { reason: String, source: String },
+    App { app: Box<AppView> },
+}
+
+/// What surrounds an app's frame.
+#[derive(Clone, Debug, PartialEq, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AppView {
+    /// Whether the code has been read, which waits until the app comes near the viewport.
+    pub opened: bool,
+    pub title: Option<String>,
+    /// Whether room is kept for a frame.
+    pub staged: bool,
+    /// Whether a frame shows something.
+    pub drew: bool,
+    pub request: Option<ConsentRequest>,
+    /// The user has denied something, and can change that.
+    pub denied: bool,
+    pub note: Option<Note>,
+    pub trouble: Option<Trouble>,
+    /// Comes with any trouble.
+    pub source: Option<String>,
+}
+
+/// A question to the reader. It does not change while it is on show.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ConsentRequest {
+    /// An answer counts only with the number of the request that was on show.
+    pub number: u32,
+    /// A click in the app led to this request, so the user is looking for it.
+    pub after_click: bool,
+    pub about: ConsentTopic,
+}
+
+/// What a [`ConsentRequest`] is about.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum ConsentTopic {
+    Permissions {
+        #[ts(type = "Permission[]")]
+        permissions: Vec<Permission>,
+        origins: Vec<String>,
+        leak: Option<Leak>,
+        /// "Always in this chat" is on offer.
+        always: bool,
+    },
+    /// One turn: a message with this `text`, or else a reply or a greeting. `old` says that the
+    /// story has moved on since the app's message. Otherwise the app had no click to show for it.
+    Turn { text: String, old: bool },
+    /// Libraries that are not installed, and where they would come from.
+    Download { libraries: Vec<String>, origins: Vec<String> },
+}
+
+/// How the story could reach the internet if a request is allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Leak {
+    /// The app reads the story and wants the network.
+    Alone,
+    /// It has one of the two, and another app of the chat has the other.
+    Together,
+}
+
+/// Why something did not happen, where that is part of normal play.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Note {
+    /// A reply is being written.
+    Busy,
+    NoModel,
+    NoSpeaker,
+    ChatChangedElsewhere,
+    /// SillyTavern's server did not answer, so nothing was sent.
+    ServerUnreachable,
+    /// The model gave an error. `sent` says that the app's message is in the chat.
+    ReplyFailed { sent: bool },
+}
+
+/// Why an app is not running as it should.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Trouble {
+    /// `line` counts from 1 in the view's `source`.
+    Error { message: String, line: Option<usize> },
+    CutOff,
+    DrewNothing,
+    Stuck,
+    /// The app was running when the page froze.
+    Suspected,
+    /// The user has switched all apps off.
+    Stopped,
+}

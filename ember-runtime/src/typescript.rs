@@ -1,0 +1,28 @@
+//! Writes the protocol as TypeScript declarations.
+
+use ember_format::Permission;
+use ts_rs::TypeVisitor;
+
+use crate::capabilities;
+use crate::kernel::Declarations;
+use crate::protocol::*;
+
+/// Every type that the extension sends or receives, as one module.
+pub fn typescript() -> String {
+    let mut types = Declarations::default();
+    capabilities::register(&mut types);
+    macro_rules! visit {
+        ($($name:ty),*) => { $(types.visit::<$name>();)* };
+    }
+    visit!(Setup, Event, Effect, Formatting, Formatted, Notice, FileComparison);
+    visit!(AppDetails, Inspection, Records, SettingsView, StoredMessage, UiError);
+    visit!(Addition, Hunk, ModelQuestion, Rewrite, SavedApp, TextFile);
+    // An alias leaves no trace in the types that use it.
+    for name in ["AppId", "CallId", "FrameId", "SlotId", "TaskId"] {
+        types.alias(name, "number");
+    }
+    types.alias("Permission", &Permission::ALL.map(|it| format!("{:?}", it.name())).join(" | "));
+    types.alias("Json<T>", "string & { readonly of?: T }");
+    types.alias("UiResult<T>", "{ Ok: T } | { Err: UiError }");
+    types.finish()
+}

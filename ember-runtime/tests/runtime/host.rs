@@ -1,0 +1,137 @@
+//! A make-believe SillyTavern, browser and server, which do the work that effects ask for.
+
+use std::collections::BTreeMap;
+
+use ember_runtime::protocol::*;
+use serde_json::{Value, json};
+
+pub const IDLE: HostState = HostState { busy: false, model_connected: true, has_speaker: true };
+
+#[derive(Clone, Default)]
+pub struct Message {
+    pub text: String,
+    pub is_user: bool,
+    pub hidden: bool,
+    pub swipe: usize,
+    pub mark: Option<Mark>,
+    pub earlier_stamps: Vec<Option<String>>,
+    pub sent: u32,
+    pub revision: u32,
+    pub variables: Option<Value>,
+    pub slots: Vec<SlotView>,
+}
+
+/// What one save of a chat takes to the server.
+#[derive(Clone, Default)]
+pub struct ChatFile {
+    pub messages: Vec<Message>,
+    pub ember: Value,
+    pub variables: Value,
+}
+
+#[derive(Default)]
+pub struct Host {
+    /// The open chat in this tab, and on the server.
+    pub chat: ChatFile,
+    pub file: ChatFile,
+    pub saves: usize,
+    pub journal: BTreeMap<(String, String), JournalLine>,
+    pub answers: Option<String>,
+    pub shared_variables: BTreeMap<String, Value>,
+    pub composer: String,
+    pub prompts: BTreeMap<String, String>,
+    pub guide: Option<String>,
+    /// The latest query for chat values.
+    pub following: Value,
+    /// The kinds of work that fail, and those that never end.
+    pub failing: Vec<&'static str>,
+    pub hanging: Vec<&'static str>,
+}
+
+impl Host {
+    pub fn store_in_chat(&mut self, version: u32, entries: Vec<(String, Option<Entry>)>, pages: &BTreeMap<String, Millis>) {
+        let ember = &mut self.chat.ember;
+        let mut all = ember["entries"].as_object().cloned().unwrap_or_default();
+        for (key, entry) in entries {
+            match entry {
+                Some(entry) => all.insert(key, json!(entry)),
+                None => all.remove(&key),
+            };
+        }
+        *ember = json!({ "version": version, "entries": all, "pages": pages });
+    }
+
+    pub fn save(&mut self) {
+        self.file = self.chat.clone();
+    }
+
+    pub fn compare_file(&self) -> Value {
+        let is_unknown = |it: &&Message| self.chat.messages.iter().all(|ours| ours.sent != it.sent);
+        json!({ "unknownMessages": self.file.messages.iter().filter(is_unknown).count(), "missingMessages": 0, "pages": self.file.ember["pages"] })
+    }
+
+    /// Does a capability's task, and gives its data.
+    pub fn work(&mut self, work: &Value) -> Value {
+        let text = |name: &str| work[name].as_str().map(str::to_owned);
+        match work["kind"].as_str().unwrap() {
+            "setGuide" => self.guide = text("text"),
+            "setPrompt" => self.prompts.extend(text("key").zip(text("text"))),
+            "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
+            "prepareTurn" => return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) }),
+            "readComposer" => return json!(self.composer),
+            "writeComposer" => self.composer = text("text").unwrap(),
+            "followChatValues" => self.following = work.clone(),
+            "readTable" => return json!(self.table(&work["table"]).as_object().map(|it| json!(it).to_string())),
+            "writeTable" => *self.table(&work["table"]) = serde_json::from_str(&text("json").unwrap()).unwrap(),
+            "pickGreeting" => {
+                let greeting = &mut self.chat.messages[0];
+                greeting.earlier_stamps = vec![greeting.mark.take().and_then(|it| it.stamp)];
+                (greeting.swipe, greeting.variables) = (1, None);
+                greeting.revision += 1_000;
+                return json!(true);
+            }
+            _ => {}
+        }
+        Value::Null
+    }
+
+    /// A text is its message's. A table's tag is its message's position, and 100 more for each swipe.
+    pub fn chat_values(&self) -> Value {
+        let messages = &self.chat.messages;
+        let value = |name: &Value| {
+            let (of, index) = (name["of"].as_str()?, name["index"].as_u64()? as usize);
+            let message = messages.get(index)?;
+            let (tag, value) = match of {
+                "text" => (message.revision as usize, json!(message.text)),
+                "message" => (index + 100 * message.swipe, message.variables.clone().unwrap_or(json!({}))),
+                "chat" => (0, json!(self.chat.variables.as_object().cloned().unwrap_or_default())),
+                _ => (0, self.shared_variables.get(of).cloned().unwrap_or(json!({}))),
+            };
+            let swipe = (of == "message").then(|| json!({ "number": message.swipe, "sentAt": message.sent.to_string() }));
+            Some(json!([{ "name": name, "tag": tag, "json": value.to_string() }, swipe]))
+        };
+        let with = |property: fn(&Message) -> bool| Vec::from_iter((0..messages.len()).filter(|it| property(&messages[*it])));
+        json!({
+            "kind": "chatValues",
+            "number": self.following["number"],
+            "values": Vec::from_iter(self.following["names"].as_array().into_iter().flatten().filter_map(value)),
+            "outline": {
+                "length": messages.len(),
+                "hidden": with(|it| it.hidden),
+                "withTables": with(|it| it.variables.is_some()),
+                "unfinished": false,
+                "user": "Ash",
+                "character": "Mira",
+            },
+        })
+    }
+
+    fn table(&mut self, address: &Value) -> &mut Value {
+        let index = address["index"].as_u64().unwrap() as usize;
+        match address["of"].as_str().unwrap() {
+            "message" if index < self.chat.messages.len() => self.chat.messages[index].variables.get_or_insert_default(),
+            "chat" => &mut self.chat.variables,
+            of => self.shared_variables.entry(of.into()).or_default(),
+        }
+    }
+}
