@@ -30,8 +30,8 @@ pub const VARIABLE_MESSAGES: usize = 50;
 /// Bytes of JSON that the variable macros of one app give.
 pub const MACRO_VALUES: usize = 500_000;
 
-/// UTF-16 units in one message from a frame.
-pub const MESSAGE: usize = 1_000_000;
+/// UTF-16 units in one message from a frame. As JSON, a full storage can take six times its size.
+pub const MESSAGE: usize = 2_000_000;
 /// Bytes in a file that an app saves.
 pub const SAVED_FILE: u64 = 50_000_000;
 /// Calls at once, and each second after that. Further ones are refused.

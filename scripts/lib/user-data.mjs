@@ -49,6 +49,7 @@ export class UserData {
     this.write('backgrounds/__transparent.png', fs.readFileSync(stock('backgrounds/__transparent.png')));
     fs.cpSync(stock('themes'), this.path('themes'), { recursive: true });
     fs.cpSync(stock('presets/openai'), this.path('OpenAI Settings'), { recursive: true });
+    for (const name of ['answers', 'library']) fs.rmSync(this.path(`user/files/ember-${name}.json`), { force: true });
     this.write('settings.json', fs.readFileSync(stock('settings.json')));
     this.mergeSettings({
       firstRun: false,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { click, closeSettings, downloaded, fixture, inspect, noDialogs, openSettings, storedSettings, toastWith } from '../support/interface.mjs';
+import { click, closeSettings, downloaded, fixture, inspect, noDialogs, openSettings, storedFile, toastWith } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
@@ -56,7 +56,7 @@ test("Ember 4's packages import together, and leave as they came, also after a r
   const names = Object.keys(EXPECTED);
   const results = await importFiles(await library(), Object.fromEntries(names.map((name) => [name, packaged(name)])));
   for (const result of results) assert.match(result, /is now in the library/);
-  await eventually(() => assert.ok(storedSettings(tavern).ember.library.length >= names.length));
+  await eventually(() => assert.ok(storedFile(tavern, 'library').apps.length >= names.length));
 
   await tavern.reload();
   const list = await library();
@@ -93,7 +93,7 @@ test('a saved app can be found, removed and brought back', async () => {
   await click(dialog, 'Save to library');
   await toastWith(tavern, 'is now in the library');
   await click(dialog, 'Close');
-  const expectStored = (count) => eventually(() => assert.equal(storedSettings(tavern).ember.library.filter(({ title }) => title === 'Brass Compass').length, count));
+  const expectStored = (count) => eventually(() => assert.equal(storedFile(tavern, 'library').apps.filter(({ title }) => title === 'Brass Compass').length, count));
 
   const list = await library();
   await list.getByRole('searchbox').fill(' compass BRASS');
@@ -101,6 +101,7 @@ test('a saved app can be found, removed and brought back', async () => {
   assert.equal(await list.getByRole('listitem').count(), 1);
   await expectStored(1);
   await list.getByRole('button', { name: 'Remove' }).press('Enter');
+  await list.getByText('Removed').waitFor();
   await expectStored(0);
   await tavern.page.keyboard.press('Enter');
   await expectStored(1);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { eventually, expectText, useTavern } from '../support/index.mjs';
-import { click, closeSettings, fixture, inspect, openSettings, storedSettings, toastWith } from '../support/interface.mjs';
+import { click, closeSettings, fixture, inspect, openSettings, storedFile, storedSettings, toastWith } from '../support/interface.mjs';
 
 const SETTINGS = JSON.parse(fixture('stored-settings.json')).extension_settings;
 const CHAT = JSON.parse(fixture('stored-chat.json'));
@@ -25,7 +25,7 @@ test("Ember 4's guide and library carry over, its grants do not, and its keys st
   await closeSettings(tavern);
   await tavern.send('Go on.');
   assert.match(JSON.stringify(tavern.model.lastPrompt), /A guide this user wrote/);
-  await eventually(() => assert.equal(storedSettings(tavern).ember.library.length, 2));
+  await eventually(() => assert.equal(storedFile(tavern, 'library').apps.length, 2));
   const { Ember4, Ember } = storedSettings(tavern);
   assert.deepEqual({ Ember4, Ember }, SETTINGS);
 });
@@ -35,6 +35,7 @@ test('apps find their state after a fresh review, and the old state stays', asyn
   await tavern.block(0).scrollIntoViewIfNeeded();
   await tavern.allow(0);
   await expectText(tavern.app(0).locator('body'), 'Coins: 12');
+  await tavern.send('Go on.');
   await eventually(() => assert.equal(tavern.readChat().metadata.ember.entries['chat/ledger/bag.items'].json, '{"rope":1,"tags":["old",null]}'));
   assert.deepEqual(tavern.readChat().metadata.emberV4, CHAT.chat_metadata.emberV4);
   await expectText((await inspect(tavern, 1)).getByRole('region', { name: 'State' }), /roll\s+4/);

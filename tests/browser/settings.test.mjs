@@ -3,7 +3,7 @@ import { test } from 'node:test';
 
 import { declared, expectFrames, injected } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { click, closeSettings, openSettings, storedSettings, toastWith } from '../support/interface.mjs';
+import { click, closeSettings, openSettings, storedFile, storedSettings, toastWith } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
@@ -65,8 +65,11 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   const ours = decisions.getByRole('listitem').filter({ hasText: chat });
   await expectText(ours.first(), /Standing rule\s+Always in this chat add text to the model's prompt/);
   await click(ours.first(), 'Revoke');
-  await expectText(ours, /Allowed add text/);
-  await expectInjected(['A hint.']);
+  await expectInjected([]);
+  await click(decisions, 'Undo');
+  await eventually(async () => assert.equal(await ours.count(), 2));
+  await ours.last().getByRole('button', { name: 'Revoke' }).dblclick();
+  await expectText(ours, /Standing rule/);
 
   await click(events, 'Clear events');
   await events.getByText('Nothing has happened yet.').waitFor();
@@ -79,7 +82,7 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   await openSettings(tavern);
   await click(decisions, 'Clear decisions');
   await expectInjected([]);
-  await eventually(() => assert.deepEqual(storedSettings(tavern).ember.grants, { decisions: [], rules: [] }));
+  await eventually(() => assert.deepEqual(storedFile(tavern, 'answers'), { version: 1, decisions: [], rules: [] }));
   await events.getByText('allowed: host.inject').waitFor();
 });
 

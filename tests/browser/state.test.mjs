@@ -37,7 +37,8 @@ for (const [kind, open] of [
     await tavern.switchTo(other);
     await tavern.switchTo(home);
     await expectAfter('Read', 1);
-    await eventually(() => assert.equal(onDisk(home), '1'));
+    await expectAfter('Add', 2);
+    await eventually(() => assert.equal(onDisk(home), '2'));
     assert.equal(tavern.readChat(other).metadata.ember, undefined);
   });
 }
@@ -47,25 +48,10 @@ test('a switch in the moment when the save is due costs no chat a message', asyn
   const other = await tavern.addChat(['One.', 'Two.', 'Three.'], { beside: home });
   await firstAdd();
   await eventually(() => assert.equal(onDisk(home), '1'));
-  await tavern.idle();
+  // Ember's look at the file is under way as the other chat starts to load.
   await tavern.page.route('**/api/chats/get', (route) => sleep(600).then(() => route.continue()));
-  // The host's save starts by setting its polling timer. The switch begins right after that.
-  await tavern.page.evaluate((chat) => {
-    const { setInterval } = globalThis;
-    globalThis.switched = new Promise((resolve) => {
-      globalThis.setInterval = (poll, interval) => {
-        if (new Error().stack.includes('saveChatConditional')) {
-          queueMicrotask(() => {
-            globalThis.setInterval = setInterval;
-            resolve(SillyTavern.getContext().openCharacterChat(chat));
-          });
-        }
-        return setInterval(poll, interval);
-      };
-    });
-  }, other.chat);
-  await press(tavern, 'Add');
-  await tavern.page.evaluate(() => globalThis.switched);
+  await Promise.all([tavern.page.waitForRequest('**/api/chats/get'), press(tavern, 'Add')]);
+  await tavern.switchTo(other);
   await tavern.page.unrouteAll({ behavior: 'wait' });
   assert.equal((await tavern.messages()).length, 3);
   assert.deepEqual([tavern.readChat(other).messages.length, tavern.readChat(home).messages.length], [3, 1]);
@@ -96,9 +82,7 @@ test('state follows a rename and a branch, and the branch goes its own way', asy
   const home = await tavern.openChat([COUNTER]);
   await firstAdd();
   await tavern.command('/renamechat Renamed');
-  await press(tavern, 'Read');
-  await tavern.allow();
-  await expectText(output(tavern), '1');
+  await expectAfter('Read', 1);
   await tavern.command('/branch-create 0');
   await press(tavern, 'Add');
   await tavern.allow();
@@ -135,7 +119,7 @@ test('story state goes back with a swipe, a deletion and a branch', async () => 
   await expectText(output(tavern), '1');
 });
 
-test('a write that the browser cannot keep is rejected', async () => {
+test('a write that the browser cannot keep is rejected, and not stored', async () => {
   await tavern.openChat([COUNTER]);
   await firstAdd();
   await tavern.page.evaluate(() => {
@@ -148,4 +132,5 @@ test('a write that the browser cannot keep is rejected', async () => {
   });
   await press(tavern, 'Add');
   await expectText(output(tavern), /The disk is full/);
+  await expectAfter('Read', 1);
 });

@@ -54,6 +54,11 @@ export function storedSettings(tavern) {
   return tavern.data.readSettings().extension_settings;
 }
 
+/** Ember's file of `answers` or its `library`, as the server has it on disk. */
+export function storedFile(tavern, name) {
+  return JSON.parse(fs.readFileSync(tavern.data.path(`user/files/ember-${name}.json`), 'utf8'));
+}
+
 /** The text of a file that Ember 4 wrote. */
 export function fixture(name) {
   const crate = name === 'stored-settings.json' ? 'ember-runtime' : 'ember-format';

@@ -81,6 +81,7 @@ export interface Context {
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;
+    makeFirst(type: string, listener: () => unknown): void;
     emit(type: string, ...args: unknown[]): Promise<void>;
   };
   messageFormatter: {

@@ -2,13 +2,14 @@
 
 import type { ChatAddress, ChatFileChange } from '../generated/protocol';
 import { readChatFile } from './chat-file';
-import { chatElement, onHostEvent } from './context';
+import { chatElement, context, onHostEvent } from './context';
 import { isStreaming, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './formatter';
 import { noteHeldMessages } from './held-messages';
 import { indexOf, redrawMessage } from './messages';
 
 /** Things that change a message or a setting, but not always the page. */
 const HINTS = ['CHAT_CHANGED', 'MESSAGE_SWIPED', 'MESSAGE_DELETED', 'MESSAGE_UPDATED', 'MESSAGE_SWIPE_DELETED', 'SETTINGS_UPDATED'];
+const NEW_TEXTS = ['MESSAGE_SENT', 'MESSAGE_RECEIVED', 'CHARACTER_MESSAGE_RENDERED'];
 const STREAM_ENDS = ['GENERATION_ENDED', 'GENERATION_STOPPED', 'GROUP_WRAPPER_FINISHED'];
 
 /** `hasSlots` says whether the message at a position was last seen with any. */
@@ -18,7 +19,9 @@ export function onPageChange(listener: () => void, hasSlots: (index: number) => 
   }).observe(chatElement(), { subtree: true, childList: true, attributeFilter: ['mesid', 'is_system', SLOT_ATTRIBUTE] });
   for (const name of HINTS) onHostEvent(name, listener);
   for (const name of STREAM_ENDS) onHostEvent(name, () => setTimeout(redrawLeftovers));
-  onHostEvent('CHARACTER_MESSAGE_RENDERED', () => noteHeldMessages());
+  // A message may have been saved as it is now, and other listeners go on to change it.
+  const { eventSource, eventTypes } = context();
+  for (const name of NEW_TEXTS) eventSource.makeFirst(eventTypes[name] as string, () => noteHeldMessages());
 }
 
 /** `chatsNamed` gives the chats that a deletion may concern, since the host tells only the name. */

@@ -4,8 +4,8 @@
 // which keeps them and passes them on to the chat's other apps.
 
 import type { Area } from '../../generated/protocol';
-import { boot, notify, on } from '../channel';
-import { onLeave } from './leave';
+import { boot, on } from '../channel';
+import { StorageOutbox } from './storage-outbox';
 
 export function installStorage(): void {
   // An app whose source never mentions storage gets none of the chat's, and adds nothing to it.
@@ -15,12 +15,13 @@ export function installStorage(): void {
     const get = (): Storage => (storage ??= imitate(area, items));
     Object.defineProperty(window, `${area}Storage`, { configurable: true, enumerable: true, get });
 
-    on('storage', ({ area: changed, key, value }) => {
-      if (changed !== area || !boot.storage) return;
-      const oldValue = key === null ? null : (items.values.get(key) ?? null);
-      items.change(key, value);
-      const event = new StorageEvent('storage', { key, oldValue, newValue: value, url: location.href });
-      dispatchEvent(Object.defineProperty(event, 'storageArea', { get }));
+    on('storage', ({ area: changed, changes }) => {
+      for (const { key, value } of changed === area && boot.storage ? changes : []) {
+        const oldValue = key === null ? null : (items.values.get(key) ?? null);
+        items.change(key, value);
+        const event = new StorageEvent('storage', { key, oldValue, newValue: value, url: location.href });
+        dispatchEvent(Object.defineProperty(event, 'storageArea', { get }));
+      }
     });
   }
   installCookies();
@@ -56,13 +57,7 @@ class Items {
 
 function imitate(area: Area, items: Items): Storage {
   const { values } = items;
-  // An app may save on every keystroke or in a loop, so only the last value of each key is sent.
-  const unsent = new Map<string | null, string | null>();
-  const send = (): void => {
-    for (const [key, value] of unsent) notify({ kind: 'storage', area, key, value });
-    unsent.clear();
-  };
-  onLeave(send);
+  const outbox = new StorageOutbox(area);
   const change = (key: string | null, value: string | null): void => {
     if (key !== null && (values.get(key) ?? null) === value) return;
     if (key !== null && boot.storage && items.size + items.growth(key, value) > boot.storage.quota) {
@@ -70,12 +65,7 @@ function imitate(area: Area, items: Items): Storage {
     }
     const shrinks = key !== null && items.growth(key, value) < 0;
     items.change(key, value);
-    if (!boot.storage) return;
-    if (unsent.size === 0) queueMicrotask(send);
-    if (key === null) unsent.clear();
-    // What makes room must reach the host before what needs it.
-    if (!shrinks) unsent.delete(key);
-    unsent.set(key, value);
+    if (boot.storage) outbox.add(key, value, shrinks);
   };
 
   const methods = {

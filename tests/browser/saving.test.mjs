@@ -1,0 +1,189 @@
+// Nothing that Ember saves costs a message, and nothing that an app saves is lost.
+
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { buttons, declared, injected, output, press } from '../support/apps.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { click, closeSettings, inspect, openRepair, openSettings, storedFile, toastWith } from '../support/interface.mjs';
+
+const tavern = useTavern();
+
+const KEEPER = fence('js', buttons({
+  Store: `localStorage.setItem('score', '7')`,
+  Shown: `[localStorage.getItem('score')?.length ?? null, getVariables({ type: 'message', message_id: getCurrentMessageId() }).hp ?? null]`,
+  Change: `insertOrAssignVariables({ hp: 9 }, { type: 'message', message_id: getCurrentMessageId() })`,
+  Choose: `ember.submit({ text: 'North', generate: true })`,
+}));
+
+async function expectShown(text) {
+  await press(tavern, 'Shown');
+  await expectText(output(tavern), text);
+}
+
+/** Does `work` in another tab, and comes back. */
+async function inAnotherTab(work) {
+  const first = tavern.page;
+  await tavern.openPage();
+  await work();
+  await tavern.idle();
+  await tavern.page.close();
+  tavern.page = first;
+}
+
+async function whileFailing(path, work) {
+  await tavern.page.route(`**/api/${path}`, (route) => route.abort());
+  await work().finally(() => tavern.page.unrouteAll({ behavior: 'wait' }));
+}
+
+test('a stale tab saves nothing over newer messages, with or without a click', async () => {
+  const home = await tavern.openChat([{ user: 'Go' }, KEEPER]);
+  await inAnotherTab(async () => {
+    await tavern.switchTo(home);
+    for (const text of ['One', 'Two']) await tavern.send(text);
+  });
+  await (await tavern.appFrame()).evaluate(() => localStorage.setItem('timer', '1'));
+  await press(tavern, 'Store');
+  await toastWith(tavern, 'changed in another tab');
+  await press(tavern, 'Choose');
+  await tavern.allow();
+  await tavern.block().getByText('Reload the page').waitFor();
+  assert.equal(tavern.readChat().messages.length, 6);
+
+  await tavern.reload();
+  await expectShown('[1,null]');
+  await press(tavern, 'Store');
+  await press(tavern, 'Change');
+  await eventually(() => assert.deepEqual([tavern.readChat().messages[1].variables, tavern.readChat().messages.length], [[{ hp: 9 }], 6]));
+});
+
+test("a slow save of Ember's makes way for the user's edit", async () => {
+  await tavern.openChat([{ user: 'Go' }, KEEPER]);
+  await tavern.page.route('**/api/chats/save', (route) => sleep(3000).then(() => route.continue()).catch(() => undefined));
+  await Promise.all([tavern.page.waitForRequest('**/api/chats/save'), press(tavern, 'Store')]);
+  const message = tavern.page.locator('.mes[mesid="0"]');
+  await message.locator('.mes_edit').click();
+  await message.locator('.edit_textarea').fill('Edited');
+  await message.locator('.mes_edit_done').click();
+  await eventually(() => assert.deepEqual([tavern.readChat().messages[0].mes, tavern.readChat().metadata.ember?.entries['storage/score'].json], ['Edited', '"7"']));
+  await tavern.page.unrouteAll({ behavior: 'wait' });
+});
+
+test('opening and scrolling save nothing, and a full storage rides on the next save', async () => {
+  const bar = fence('js', `localStorage.setItem('big', '\\x01'.repeat(240000)); root.append('Line\\n'); root.style.height = '400px';`);
+  let saves = 0;
+  const count = (request) => (saves += Number(request.url().endsWith('/api/chats/save')));
+  tavern.page.on('request', count);
+  await tavern.openChat(Array(8).fill(bar));
+  for (const index of [7, 4, 0]) {
+    await tavern.block(index).scrollIntoViewIfNeeded();
+    await expectText(tavern.app(index).locator('body'), /Line/);
+  }
+  await sleep(1500);
+  tavern.page.off('request', count);
+  assert.equal(saves, 0);
+  await tavern.send('Go on.');
+  assert.equal(JSON.parse(tavern.readChat().metadata.ember.entries['storage/big'].json).length, 240000);
+});
+
+test('variables outlast a failed save, a switch and a reload, and another character’s chat of that name', async () => {
+  const home = await tavern.openChat([KEEPER]);
+  const other = await tavern.addChat(['Elsewhere.']);
+  tavern.data.writeChat({ ...other, chat: home.chat }, { speaker: 'Narrator', messages: ['A namesake.'] });
+  await whileFailing('chats/save', async () => {
+    await press(tavern, 'Change');
+    await tavern.allow();
+    await toastWith(tavern, 'could not be saved');
+  });
+  await tavern.switchTo(other);
+  await tavern.page.evaluate(async (name) => {
+    const { deleteCharacterChatByName } = await import('/script.js');
+    await deleteCharacterChatByName(SillyTavern.getContext().characterId, name);
+  }, home.chat);
+  await tavern.reload();
+  await tavern.switchTo(home);
+  await expectShown('[null,9]');
+});
+
+test('a score that is saved on leaving is there on return', async () => {
+  const source = `root.append('Best: ' + localStorage.best); addEventListener('pagehide', () => (localStorage.best = 12));`;
+  const home = await tavern.openChat([fence('js', source)]);
+  await expectText(tavern.app().locator('body'), 'Best: undefined');
+  await tavern.openChat(['Elsewhere.']);
+  await tavern.switchTo(home);
+  await expectText(tavern.app().locator('body'), 'Best: 12');
+});
+
+test('a game that stores sixteen keys a frame goes on running', async () => {
+  const game = `let frames = 0;
+(function tick() {
+  frames += 1;
+  for (let key = 0; key < 16; key++) { localStorage.setItem(key, frames); ember.state.write({ key: 'k' + key, value: frames }); }
+  if (frames < 150) requestAnimationFrame(tick);
+  else ember.state.read({ key: 'k15' }).then(({ value }) => root.append('Frames: ' + value));
+})();`;
+  await tavern.openChat([declared(`await ember.state.read();\n${game}`)]);
+  await tavern.allow();
+  await expectText(tavern.app().locator('body'), 'Frames: 150');
+  assert.equal(await tavern.block().getByRole('button', { name: 'Repair' }).count(), 0);
+});
+
+test("a stale tab's settings bring back no answer and drop no saved app", async () => {
+  const home = await tavern.openChat([declared(`root.append('up'); await ember.inject({ content: 'A hint.' });`)]);
+  await tavern.allow();
+  await eventually(async () => assert.deepEqual(await injected(tavern), ['A hint.']));
+  await inAnotherTab(async () => {
+    await tavern.switchTo(home);
+    const dialog = await inspect(tavern);
+    await click(dialog.getByRole('listitem').filter({ hasText: 'host.inject' }), 'Revoke');
+    await click(dialog, 'Save to library');
+    await toastWith(tavern, 'is now in the library');
+  });
+  await eventually(async () => assert.deepEqual(await injected(tavern), []));
+  await (await openSettings(tavern)).getByLabel('Inject compact instructions').uncheck();
+  await eventually(() => assert.equal(tavern.data.readSettings().extension_settings.ember.options.guide, false));
+  await closeSettings(tavern);
+  await tavern.reload();
+  await tavern.block().getByText('This app asks to:').waitFor();
+  assert.equal(storedFile(tavern, 'library').apps.length, 1);
+  const offered = await tavern.page.evaluate(async () => (await fetch('/api/data-maid/report', { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders() })).json());
+  assert.deepEqual(offered.report.files, []);
+});
+
+test('with the connection cut, nothing claims success', async () => {
+  await tavern.openChat([fence('js', `root.append('old');`)]);
+  const dialog = await openRepair(tavern);
+  await dialog.getByRole('textbox').fill(`root.append('new');`);
+  await whileFailing('{chats,files}/*', async () => {
+    await click(dialog, 'Apply');
+    await dialog.getByText('Nothing was changed').waitFor();
+    await dialog.getByRole('textbox').fill(`root.append('old');`);
+    await click(dialog, 'Close');
+    await click(tavern.page.getByRole('dialog', { name: 'Inspector' }), 'Save to library');
+    await toastWith(tavern, 'Nothing was changed');
+  });
+  assert.equal(await tavern.page.locator('.toast-success').count(), 0);
+  assert.match((await tavern.messages())[0].mes, /old/);
+});
+
+for (const [form, extensions, expected] of [
+  ['the older keys', { TavernHelper_scripts: [] }, { TavernHelper_characterScriptVariables: { wins: 1 } }],
+  ['pairs', { tavern_helper: [['scripts', []], ['variables', { wins: 4 }]] }, { tavern_helper: [['scripts', []], ['variables', { wins: 5 }]] }],
+]) {
+  test(`a character variable is written in the card's own form: ${form}`, async () => {
+    const source = buttons({ Win: `updateVariablesWith(({ wins = 0 }) => ({ wins: wins + 1 }), { type: 'character' })` });
+    const { avatar } = await tavern.openChat([fence('js', source)], { character: { extensions } });
+    await tavern.block().getByText('which every chat shares').waitFor();
+    await tavern.allow();
+    await press(tavern, 'Win');
+    await eventually(async () => {
+      const card = await tavern.page.evaluate(async (avatar) => {
+        const headers = SillyTavern.getContext().getRequestHeaders();
+        return (await fetch('/api/characters/get', { method: 'POST', headers, body: JSON.stringify({ avatar_url: avatar }) })).json();
+      }, avatar);
+      const stored = Object.entries(card.data.extensions).filter(([key]) => /helper/i.test(key));
+      assert.deepEqual(Object.fromEntries(stored), { ...extensions, ...expected });
+    });
+  });
+}
