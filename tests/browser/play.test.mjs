@@ -103,8 +103,8 @@ test("a greeting's form picks a greeting, writes variables and sends", async () 
       await triggerSlash('/send I am Ash|/trigger'); }`,
   });
   await tavern.openChat([], { character: { greeting: fence('js', form), alternateGreetings: ['The gate opens.'] } });
-  await press(tavern, 'Begin');
   await tavern.allow();
+  await press(tavern, 'Begin');
   await expectText(tavern.message(0), 'The gate opens.');
   await eventually(() => {
     const { messages } = tavern.readChat();
