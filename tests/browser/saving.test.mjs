@@ -41,7 +41,11 @@ test('a stale tab saves nothing over newer messages, with or without a click', a
   const home = await tavern.openChat([{ user: 'Go' }, KEEPER]);
   await inAnotherTab(async () => {
     await tavern.switchTo(home);
-    for (const text of ['One', 'Two']) await tavern.send(text);
+    for (const length of [4, 6]) {
+      await tavern.send('Onward.');
+      await eventually(() => assert.equal(tavern.readChat().messages.length, length));
+      await tavern.idle();
+    }
   });
   await (await tavern.appFrame()).evaluate(() => localStorage.setItem('timer', '1'));
   await press(tavern, 'Store');
