@@ -52,7 +52,9 @@ pub struct Rule {
 impl Decision {
     /// Whether these are the answers for that app.
     pub fn is_about(&self, subject: &Subject) -> bool {
-        self.message == subject.message && self.source == subject.source && self.chat == subject.chat
+        self.message == subject.message
+            && self.source == subject.source
+            && self.chat == subject.chat
     }
 
     pub(crate) fn is_for_same_app(&self, other: &Self) -> bool {
@@ -89,7 +91,9 @@ impl Decision {
 impl Rule {
     /// What it allows.
     pub fn need(&self) -> Need {
-        self.origin.clone().map_or(Need::Permission(self.permission), Need::Origin)
+        self.origin
+            .clone()
+            .map_or(Need::Permission(self.permission), Need::Origin)
     }
 
     /// Whether the app is among those that the rule is for.

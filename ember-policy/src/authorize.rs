@@ -54,7 +54,12 @@ pub struct Attempt<R> {
 impl<R> Attempt<R> {
     /// A request that has paid for nothing yet.
     pub fn new(request: R, requirement: Requirement) -> Self {
-        Self { request, paid: requirement.click.is_none(), requirement, confirmed: false }
+        Self {
+            request,
+            paid: requirement.click.is_none(),
+            requirement,
+            confirmed: false,
+        }
     }
 
     /// What is asked for.
@@ -163,7 +168,12 @@ impl Permit {
 
 /// Judges an attempt by what holds now. The result is to be used at once, and never kept.
 pub fn authorize<R>(grants: &Grants, caller: Caller, attempt: Attempt<R>) -> Verdict<R> {
-    let Requirement { need, takes_turn, saves, .. } = &attempt.requirement;
+    let Requirement {
+        need,
+        takes_turn,
+        saves,
+        ..
+    } = &attempt.requirement;
     let ruling = grants.ruling(caller.subject, need);
     if caller.freshness == Freshness::Closing && !(*saves && ruling == Ruling::Allowed) {
         return Verdict::Denied(Denial::Closed);
@@ -175,7 +185,12 @@ pub fn authorize<R>(grants: &Grants, caller: Caller, attempt: Attempt<R>) -> Ver
             let question = grants.question(caller.subject, need);
             Verdict::Ask(attempt, question)
         }
-        Ruling::Allowed if (is_old || !attempt.paid) && !attempt.confirmed => Verdict::Confirm(attempt),
-        Ruling::Allowed => Verdict::Allowed(Authorized { permit: Permit { app: caller.app }, request: attempt.request }),
+        Ruling::Allowed if (is_old || !attempt.paid) && !attempt.confirmed => {
+            Verdict::Confirm(attempt)
+        }
+        Ruling::Allowed => Verdict::Allowed(Authorized {
+            permit: Permit { app: caller.app },
+            request: attempt.request,
+        }),
     }
 }

@@ -46,7 +46,11 @@ impl Clicks {
     pub fn observe(&mut self, gesture: u32, active: bool, now: u64) -> bool {
         let fresh = active && gesture > self.gesture;
         if fresh {
-            *self = Self { gesture, expires: now + CLICK_LIFETIME_MS, spent: Vec::new() };
+            *self = Self {
+                gesture,
+                expires: now + CLICK_LIFETIME_MS,
+                spent: Vec::new(),
+            };
         }
         fresh
     }
@@ -73,7 +77,10 @@ impl Clicks {
         if !self.is_live(now) {
             return Err(Denial::NoClick);
         }
-        if privileges.iter().any(|privilege| self.spent.contains(privilege)) {
+        if privileges
+            .iter()
+            .any(|privilege| self.spent.contains(privilege))
+        {
             return Err(Denial::ClickSpent);
         }
         self.spent.extend(privileges);

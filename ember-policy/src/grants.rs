@@ -63,8 +63,13 @@ impl Grants {
         let permissions = subject.permissions.iter().copied();
         let origins = subject.origins.iter().cloned();
         let mut question = Question {
-            permissions: permissions.filter(|it| is_open(Need::Permission(*it))).collect(),
-            origins: origins.filter(|it| is_open(Need::Origin(it.clone()))).take(MAX_ORIGINS - 1).collect(),
+            permissions: permissions
+                .filter(|it| is_open(Need::Permission(*it)))
+                .collect(),
+            origins: origins
+                .filter(|it| is_open(Need::Origin(it.clone())))
+                .take(MAX_ORIGINS - 1)
+                .collect(),
         };
         if let Need::Origin(origin) = need {
             question.origins.insert(origin.clone());
@@ -91,8 +96,12 @@ impl Grants {
             title: subject.title.clone(),
             ..Decision::default()
         });
-        decision.permissions.extend(question.permissions.iter().map(|it| (*it, allowed)));
-        decision.origins.extend(question.origins.iter().map(|it| (it.clone(), allowed)));
+        decision
+            .permissions
+            .extend(question.permissions.iter().map(|it| (*it, allowed)));
+        decision
+            .origins
+            .extend(question.origins.iter().map(|it| (it.clone(), allowed)));
         decision.at = now;
         self.put(decision);
         if answer == Answer::Always && subject.from_character {
@@ -102,15 +111,23 @@ impl Grants {
 
     /// The answers that were given about this very app.
     pub fn decision(&self, subject: &Subject) -> Option<&Decision> {
-        self.decisions.iter().rfind(|decision| decision.is_about(subject))
+        self.decisions
+            .iter()
+            .rfind(|decision| decision.is_about(subject))
     }
 
     /// What the user has denied this app, as the question to put again.
     pub fn denied(&self, subject: &Subject) -> Option<Question> {
         let decision = self.decision(subject)?;
         let question = Question {
-            permissions: (decision.permissions.iter()).filter(|it| !it.1).map(|it| *it.0).collect(),
-            origins: (decision.origins.iter()).filter(|it| !it.1).map(|it| it.0.clone()).collect(),
+            permissions: (decision.permissions.iter())
+                .filter(|it| !it.1)
+                .map(|it| *it.0)
+                .collect(),
+            origins: (decision.origins.iter())
+                .filter(|it| !it.1)
+                .map(|it| it.0.clone())
+                .collect(),
         };
         (question != Question::default()).then_some(question)
     }
@@ -118,9 +135,16 @@ impl Grants {
     /// Takes back whatever answers this need of this app, standing rules included.
     pub fn revoke(&mut self, subject: &Subject, need: &Need) {
         let matches = |rule: &&Rule| {
-            rule.applies_to(subject) && (rule.need() == *need || *need == NETWORK && rule.origin.is_some())
+            rule.applies_to(subject)
+                && (rule.need() == *need || *need == NETWORK && rule.origin.is_some())
         };
-        for rule in self.rules.iter().filter(matches).cloned().collect::<Vec<_>>() {
+        for rule in self
+            .rules
+            .iter()
+            .filter(matches)
+            .cloned()
+            .collect::<Vec<_>>()
+        {
             self.revoke_rule(&rule);
         }
         self.remove_answers(need, |decision| decision.is_about(subject));
@@ -130,7 +154,9 @@ impl Grants {
     pub fn revoke_rule(&mut self, rule: &Rule) {
         let need = rule.need();
         self.rules.retain(|it| it != rule);
-        self.remove_answers(&need, |it| it.chat == rule.chat && it.answer(&need) == Some(true));
+        self.remove_answers(&need, |it| {
+            it.chat == rule.chat && it.answer(&need) == Some(true)
+        });
     }
 
     /// Files each answer under the chat that `to` names for its own, or drops it.
@@ -146,12 +172,14 @@ impl Grants {
     pub fn merge(&mut self, before: &Self, after: &Self) {
         let gone = only_in(&before.decisions, &after.decisions);
         let added = only_in(&after.decisions, &before.decisions);
-        self.decisions.retain(|it| !gone.iter().any(|gone| gone.is_for_same_app(it)));
+        self.decisions
+            .retain(|it| !gone.iter().any(|gone| gone.is_for_same_app(it)));
         added.into_iter().for_each(|it| self.put(it.clone()));
 
         let gone = only_in(&before.rules, &after.rules);
         let added = only_in(&after.rules, &before.rules);
-        self.rules.retain(|it| !gone.contains(&it) && !added.contains(&it));
+        self.rules
+            .retain(|it| !gone.contains(&it) && !added.contains(&it));
         self.rules.extend(added.into_iter().cloned());
     }
 
@@ -176,7 +204,8 @@ impl Grants {
         if self.has_rule(subject, &need) {
             return;
         }
-        self.rules.retain(|rule| rule.chat != subject.chat || rule.need() != need);
+        self.rules
+            .retain(|rule| rule.chat != subject.chat || rule.need() != need);
         let (permission, origin) = match need {
             Need::Nothing => return,
             Need::Permission(permission) => (permission, None),
@@ -195,14 +224,17 @@ impl Grants {
 /// The network counts by its origins.
 fn needs(question: &Question) -> impl Iterator<Item = Need> {
     let permissions = question.permissions.iter().copied().map(Need::Permission);
-    (permissions.filter(|it| *it != NETWORK)).chain(question.origins.iter().cloned().map(Need::Origin))
+    (permissions.filter(|it| *it != NETWORK))
+        .chain(question.origins.iter().cloned().map(Need::Origin))
 }
 
 /// Two versions of a list keep their order, so each search starts where the last one ended.
 fn only_in<'a, T: PartialEq>(list: &'a [T], other: &[T]) -> Vec<&'a T> {
     let mut next = 0;
     let is_missing = |item: &&T| {
-        let found = (next..other.len()).chain(0..next).find(|&at| other[at] == **item);
+        let found = (next..other.len())
+            .chain(0..next)
+            .find(|&at| other[at] == **item);
         next = found.map_or(next, |at| at + 1);
         found.is_none()
     };

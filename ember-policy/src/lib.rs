@@ -32,7 +32,9 @@ mod grants;
 mod subject;
 
 pub use answers::{Decision, Rule};
-pub use authorize::{AppId, Attempt, Authorized, Caller, Freshness, Permit, Requirement, Verdict, authorize};
+pub use authorize::{
+    AppId, Attempt, Authorized, Caller, Freshness, Permit, Requirement, Verdict, authorize,
+};
 pub use click::{CLICK_LIFETIME_MS, Clicks, Privilege};
 pub use grants::{Grants, MAX_DECISIONS};
 pub use subject::{Answer, Denial, MAX_ORIGINS, Need, Question, Ruling, Subject};

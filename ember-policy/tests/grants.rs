@@ -167,7 +167,11 @@ fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
     }
     grants.revoke_rule(&grants.rules[0].clone());
     assert_eq!(outcome(&grants, &next, SEND), "ask");
-    assert_eq!(outcome(&grants, &app(&[Submit]), SEND), "ask", "the app that it was given to");
+    assert_eq!(
+        outcome(&grants, &app(&[Submit]), SEND),
+        "ask",
+        "the app that it was given to"
+    );
 }
 
 #[test]
@@ -181,7 +185,11 @@ fn a_permission_that_is_inferred_later_is_asked_about_alone() {
 
 #[test]
 fn a_rule_does_not_pass_to_another_chat_of_the_same_name() {
-    let within = |identity: &str| Subject { chat_identity: Some(identity.into()), message: identity.into(), ..app(&[Submit]) };
+    let within = |identity: &str| Subject {
+        chat_identity: Some(identity.into()),
+        message: identity.into(),
+        ..app(&[Submit])
+    };
     let mut grants = Grants::default();
     answer(&mut grants, &within("deleted"), SEND, Answer::Always);
     assert_eq!(outcome(&grants, &within("new"), SEND), "ask");
@@ -189,7 +197,10 @@ fn a_rule_does_not_pass_to_another_chat_of_the_same_name() {
 
 #[test]
 fn a_stale_tab_adds_its_answer_and_brings_back_none() {
-    let other = Subject { message: "other".into(), ..app(&[Inject]) };
+    let other = Subject {
+        message: "other".into(),
+        ..app(&[Inject])
+    };
     let mut loaded = Grants::default();
     answer(&mut loaded, &app(&[Submit]), SEND, Answer::Always);
     let (mut stored, mut stale) = (loaded.clone(), loaded.clone());
@@ -268,7 +279,10 @@ fn a_renewed_click_pays_for_nothing_twice() {
     clicks.spend(&[Privilege::Submit], 1).unwrap();
     assert!(!clicks.is_live(CLICK_LIFETIME_MS));
     clicks.renew(late);
-    assert_eq!(clicks.spend(&[Privilege::Submit], late), Err(Denial::ClickSpent));
+    assert_eq!(
+        clicks.spend(&[Privilege::Submit], late),
+        Err(Denial::ClickSpent)
+    );
     assert_eq!(clicks.spend(&[Privilege::Generate], late), Ok(()));
 }
 

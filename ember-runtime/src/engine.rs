@@ -4,7 +4,10 @@ use crate::capabilities;
 use crate::chat::identity;
 use crate::kernel::{Descriptor, Kernel, Registry, State};
 use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
-use crate::protocol::{AppId, ChatAddress, ChatFileChange, Effect, Event, Formatted, Formatting, Millis, Options, Outcome, SettingsView, Setup, Warning};
+use crate::protocol::{
+    AppId, ChatAddress, ChatFileChange, Effect, Event, Formatted, Formatting, Millis, Options,
+    Outcome, SettingsView, Setup, Warning,
+};
 use crate::sources::{self, Messages, Tokens};
 use crate::text::short_hash;
 
@@ -25,12 +28,18 @@ impl Engine {
     /// No app runs until [`Event::IsolationConfirmed`].
     pub fn new(setup: Setup) -> Self {
         let mut effects = Vec::new();
-        let (settings, loaded) = Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
+        let (settings, loaded) =
+            Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
         let page = short_hash(&["page", &setup.secret])[..10].into();
         let mut state = State::new(&setup.own_host, page, loaded.options);
         state.effects = effects;
         Self {
-            kernel: Kernel::new(state, registry(), setup.suspected_apps, setup.unguarded_apps),
+            kernel: Kernel::new(
+                state,
+                registry(),
+                setup.suspected_apps,
+                setup.unguarded_apps,
+            ),
             tokens: Tokens::new(setup.secret, setup.crashed_on),
             messages: Messages::new(setup.own_host),
             settings,
@@ -44,7 +53,11 @@ impl Engine {
     pub fn step(&mut self, event: Event, now: Millis) -> Vec<Effect> {
         let kernel = &mut self.kernel;
         kernel.set_time(now);
-        if let Event::Call { host, .. } | Event::Done { host, .. } | Event::Answer { host, .. } | Event::Command { host, .. } = event {
+        if let Event::Call { host, .. }
+        | Event::Done { host, .. }
+        | Event::Answer { host, .. }
+        | Event::Command { host, .. } = event
+        {
             kernel.state.host = host;
         }
         match event {
@@ -53,7 +66,10 @@ impl Engine {
                 kernel.open_chat(chat);
             }
             Event::ChatClosed => kernel.close_chat(),
-            Event::ChatFilesChanged { change, journal_chats } => self.follow_chat_files(&change, journal_chats),
+            Event::ChatFilesChanged {
+                change,
+                journal_chats,
+            } => self.follow_chat_files(&change, journal_chats),
             Event::Page { page } => self.messages.reconcile(page, kernel, &mut self.tokens),
             Event::Viewport { near, far } => {
                 kernel.state.near.retain(|it| !far.contains(it));
@@ -63,15 +79,43 @@ impl Engine {
                 kernel.state.in_view.retain(|it| !left.contains(it));
                 kernel.state.in_view.extend(entered);
             }
-            Event::Call { frame, call, request, body_bytes, input, .. } => kernel.receive_call(frame, input, call, &request, body_bytes),
-            Event::Notice { frame, notice, input } => kernel.receive_notice(frame, input, &notice),
+            Event::Call {
+                frame,
+                call,
+                request,
+                body_bytes,
+                input,
+                ..
+            } => kernel.receive_call(frame, input, call, &request, body_bytes),
+            Event::Notice {
+                frame,
+                notice,
+                input,
+            } => kernel.receive_notice(frame, input, &notice),
             Event::Cancel { call } => kernel.cancel(call),
-            Event::Done { task, outcome: Outcome::Ok { value }, .. } => kernel.finish(task, Ok(value)),
-            Event::Done { task, outcome: Outcome::Failed { message }, .. } => kernel.finish(task, Err(message)),
+            Event::Done {
+                task,
+                outcome: Outcome::Ok { value },
+                ..
+            } => kernel.finish(task, Ok(value)),
+            Event::Done {
+                task,
+                outcome: Outcome::Failed { message },
+                ..
+            } => kernel.finish(task, Err(message)),
             Event::Report { report } => kernel.report(&report),
             Event::FrameLost { frame, navigated } => kernel.lose_frame(frame, navigated),
-            Event::Answer { slot, request, choice, .. } => kernel.answer(slot, request, choice),
-            Event::Command { slot, command, .. } => kernel.state.app_in_slot(slot).into_iter().for_each(|app| kernel.command(app, command)),
+            Event::Answer {
+                slot,
+                request,
+                choice,
+                ..
+            } => kernel.answer(slot, request, choice),
+            Event::Command { slot, command, .. } => kernel
+                .state
+                .app_in_slot(slot)
+                .into_iter()
+                .for_each(|app| kernel.command(app, command)),
             Event::IsolationConfirmed => kernel.isolated = true,
             Event::Timer => {}
         }
@@ -83,14 +127,22 @@ impl Engine {
 
     /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.
     pub fn format(&mut self, text: &str, message: &Formatting, now: Millis) -> Option<Formatted> {
-        sources::format(text, message, &self.kernel.state.options, &mut self.tokens, now)
+        sources::format(
+            text,
+            message,
+            &self.kernel.state.options,
+            &mut self.tokens,
+            now,
+        )
     }
 
     /// Takes the file of answers as the server has it, or `None` if there is none. Gives the text
     /// to store, if this tab has answers to add.
     pub fn merge_answers(&mut self, file: Option<&str>) -> Option<String> {
         let Some(merged) = self.answers.merge(file, &self.kernel.state.grants) else {
-            self.kernel.state.effects.push(Effect::Warn { warning: Warning::AnswersUnreadable });
+            self.kernel.state.effects.push(Effect::Warn {
+                warning: Warning::AnswersUnreadable,
+            });
             return None;
         };
         self.kernel.change_grants(|grants| *grants = merged.grants);
@@ -105,9 +157,13 @@ impl Engine {
     /// The chats of this name that Ember holds anything for. The host does not say whose it deleted.
     pub fn chats_named(&self, name: &str, journal_chats: &[String]) -> Vec<ChatAddress> {
         let grants = &self.kernel.state.grants;
-        let answered = (grants.decisions.iter().map(|it| &it.chat)).chain(grants.rules.iter().map(|it| &it.chat));
+        let answered = (grants.decisions.iter().map(|it| &it.chat))
+            .chain(grants.rules.iter().map(|it| &it.chat));
         let keys = std::collections::BTreeSet::from_iter(answered.chain(journal_chats));
-        keys.into_iter().filter_map(|it| identity::address_of(it)).filter(|it| it.name.as_deref() == Some(name)).collect()
+        keys.into_iter()
+            .filter_map(|it| identity::address_of(it))
+            .filter(|it| it.name.as_deref() == Some(name))
+            .collect()
     }
 
     /// The user's switches.
@@ -118,22 +174,32 @@ impl Engine {
     /// Changes the switches, and returns whether every message must be drawn again.
     pub fn set_options(&mut self, options: Options) -> bool {
         let state = &mut self.kernel.state;
-        self.settings.change(&mut state.options, options, &mut state.effects)
+        self.settings
+            .change(&mut state.options, options, &mut state.effects)
     }
 
     /// For the Inspector.
     pub fn inspector(&mut self) -> Inspector<'_> {
-        Inspector { kernel: &mut self.kernel }
+        Inspector {
+            kernel: &mut self.kernel,
+        }
     }
 
     /// For the repair dialog of this app.
     pub fn repair(&mut self, app: AppId) -> Repair<'_> {
-        Repair { kernel: &mut self.kernel, tokens: &mut self.tokens, app }
+        Repair {
+            kernel: &mut self.kernel,
+            tokens: &mut self.tokens,
+            app,
+        }
     }
 
     /// For the list of answers and events.
     pub fn decisions(&mut self) -> Decisions<'_> {
-        Decisions { kernel: &mut self.kernel, undo: &mut self.undo }
+        Decisions {
+            kernel: &mut self.kernel,
+            undo: &mut self.undo,
+        }
     }
 
     /// For the library.
@@ -142,10 +208,16 @@ impl Engine {
     }
 
     fn follow_chat_files(&mut self, change: &ChatFileChange, journal_chats: Vec<String>) {
-        self.kernel.change_grants(|grants| grants.refile(|chat| identity::after(change, chat)));
-        let moves = journal_chats.into_iter().map(|from| (identity::after(change, &from), from));
+        self.kernel
+            .change_grants(|grants| grants.refile(|chat| identity::after(change, chat)));
+        let moves = journal_chats
+            .into_iter()
+            .map(|from| (identity::after(change, &from), from));
         let moves = moves.filter(|(to, from)| to.as_ref() != Some(from));
-        self.kernel.state.effects.extend(moves.map(|(to, from)| Effect::RefileJournal { from, to }));
+        self.kernel
+            .state
+            .effects
+            .extend(moves.map(|(to, from)| Effect::RefileJournal { from, to }));
     }
 }
 

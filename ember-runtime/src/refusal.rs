@@ -43,8 +43,12 @@ impl Refusal {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Invalid(_) => "TypeError",
-            Self::Failed(_) | Self::Noted(Note::ReplyFailed { .. } | Note::ServerUnreachable) => "OperationError",
-            Self::Policy(Denial::Closed) | Self::Unavailable(_) | Self::Noted(_) => "InvalidStateError",
+            Self::Failed(_) | Self::Noted(Note::ReplyFailed { .. } | Note::ServerUnreachable) => {
+                "OperationError"
+            }
+            Self::Policy(Denial::Closed) | Self::Unavailable(_) | Self::Noted(_) => {
+                "InvalidStateError"
+            }
             Self::Policy(_) | Self::Declined(_) | Self::Preview => "NotAllowedError",
             Self::Unsupported(_) => "NotSupportedError",
             Self::OverLimit(_) => "QuotaExceededError",
@@ -58,7 +62,10 @@ impl Refusal {
 
     /// Whether the user said no.
     pub fn is_denial(&self) -> bool {
-        matches!(self, Self::Policy(Denial::Permission(_) | Denial::Origin(_)))
+        matches!(
+            self,
+            Self::Policy(Denial::Permission(_) | Denial::Origin(_))
+        )
     }
 }
 
@@ -67,7 +74,9 @@ fn explain(note: &Note) -> &'static str {
         Note::Busy => "a reply is being generated; try again when it has finished",
         Note::NoModel => "no reply can be generated: no model is connected",
         Note::NoSpeaker => "no reply can be generated: every member of the group is muted",
-        Note::ChatChangedElsewhere => "this chat has changed in another tab, and the page must be reloaded",
+        Note::ChatChangedElsewhere => {
+            "this chat has changed in another tab, and the page must be reloaded"
+        }
         Note::ServerUnreachable => "SillyTavern's server did not answer",
         Note::ReplyFailed { .. } => "the model did not reply",
     }

@@ -71,7 +71,10 @@ pub(crate) fn parse_json(json: &str) -> serde_json::Result<Value> {
         let (kept, length) = match (unit(escape), escape.get(6..).and_then(unit)) {
             (Some(0xD800..0xDC00), Some(0xDC00..0xE000)) => (&escape[..12], 12),
             (Some(0xD800..0xE000), _) => ("\u{FFFD}", 6),
-            _ => (&escape[..escape.floor_char_boundary(2)], escape.floor_char_boundary(2)),
+            _ => (
+                &escape[..escape.floor_char_boundary(2)],
+                escape.floor_char_boundary(2),
+            ),
         };
         mended.extend([before, kept]);
         rest = &escape[length..];

@@ -14,14 +14,34 @@ pub fn typescript() -> String {
     macro_rules! visit {
         ($($name:ty),*) => { $(types.visit::<$name>();)* };
     }
-    visit!(Setup, Event, Effect, Formatting, Formatted, Notice, FileComparison);
-    visit!(AppDetails, Inspection, Records, SettingsView, StoredMessage, UiError);
+    visit!(
+        Setup,
+        Event,
+        Effect,
+        Formatting,
+        Formatted,
+        Notice,
+        FileComparison
+    );
+    visit!(
+        AppDetails,
+        Inspection,
+        Records,
+        SettingsView,
+        StoredMessage,
+        UiError
+    );
     visit!(Addition, Hunk, ModelQuestion, Rewrite, SavedApp, TextFile);
     // An alias leaves no trace in the types that use it.
     for name in ["AppId", "CallId", "FrameId", "SlotId", "TaskId"] {
         types.alias(name, "number");
     }
-    types.alias("Permission", &Permission::ALL.map(|it| format!("{:?}", it.name())).join(" | "));
+    types.alias(
+        "Permission",
+        &Permission::ALL
+            .map(|it| format!("{:?}", it.name()))
+            .join(" | "),
+    );
     types.alias("Json<T>", "string & { readonly of?: T }");
     types.alias("UiResult<T>", "{ Ok: T } | { Err: UiError }");
     types.finish()

@@ -9,18 +9,33 @@ pub struct Engine(pub(crate) ember_runtime::Engine);
 #[wasm_bindgen]
 impl Engine {
     #[wasm_bindgen(constructor)]
-    pub fn new(#[wasm_bindgen(unchecked_param_type = "P.Json<P.Setup>")] setup: &str) -> Result<Engine, JsError> {
+    pub fn new(
+        #[wasm_bindgen(unchecked_param_type = "P.Json<P.Setup>")] setup: &str,
+    ) -> Result<Engine, JsError> {
         Ok(Self(ember_runtime::Engine::new(from_str(setup)?)))
     }
 
     #[wasm_bindgen(unchecked_return_type = "P.Json<P.Effect[]>")]
-    pub fn step(&mut self, #[wasm_bindgen(unchecked_param_type = "P.Json<P.Event>")] event: &str, now: f64) -> Result<String, JsError> {
+    pub fn step(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "P.Json<P.Event>")] event: &str,
+        now: f64,
+    ) -> Result<String, JsError> {
         Ok(to_string(&self.0.step(from_str(event)?, now as u64))?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "P.Json<P.Formatted | null>")]
-    pub fn format(&mut self, text: &str, #[wasm_bindgen(unchecked_param_type = "P.Json<P.Formatting>")] message: &str, now: f64) -> Result<String, JsError> {
-        Ok(to_string(&self.0.format(text, &from_str(message)?, now as u64))?)
+    pub fn format(
+        &mut self,
+        text: &str,
+        #[wasm_bindgen(unchecked_param_type = "P.Json<P.Formatting>")] message: &str,
+        now: f64,
+    ) -> Result<String, JsError> {
+        Ok(to_string(&self.0.format(
+            text,
+            &from_str(message)?,
+            now as u64,
+        ))?)
     }
 
     #[wasm_bindgen(js_name = mergeAnswers)]
@@ -34,7 +49,15 @@ impl Engine {
     }
 
     #[wasm_bindgen(js_name = chatsNamed, unchecked_return_type = "P.Json<P.ChatAddress[]>")]
-    pub fn chats_named(&mut self, name: &str, #[wasm_bindgen(unchecked_param_type = "P.Json<string[]>")] journal_chats: &str) -> Result<String, JsError> {
-        Ok(to_string(&self.0.chats_named(name, &from_str::<Vec<_>>(journal_chats)?))?)
+    pub fn chats_named(
+        &mut self,
+        name: &str,
+        #[wasm_bindgen(unchecked_param_type = "P.Json<string[]>")] journal_chats: &str,
+    ) -> Result<String, JsError> {
+        Ok(to_string(
+            &self
+                .0
+                .chats_named(name, &from_str::<Vec<_>>(journal_chats)?),
+        )?)
     }
 }

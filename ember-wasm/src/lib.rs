@@ -8,7 +8,10 @@
 //! assert!(effects.contains("ember.submit"), "the first effects hold the model's guide");
 //! ```
 
-#![allow(missing_docs, reason = "each method is documented where ember-runtime has it")]
+#![allow(
+    missing_docs,
+    reason = "each method is documented where ember-runtime has it"
+)]
 
 mod engine;
 mod inspector;
@@ -38,7 +41,9 @@ pub fn verify_library_file(file: &str, bytes: &[u8]) -> bool {
 }
 
 #[wasm_bindgen(js_name = chatKey)]
-pub fn chat_key(#[wasm_bindgen(unchecked_param_type = "P.Json<P.ChatAddress>")] address: &str) -> Result<Option<String>, JsError> {
+pub fn chat_key(
+    #[wasm_bindgen(unchecked_param_type = "P.Json<P.ChatAddress>")] address: &str,
+) -> Result<Option<String>, JsError> {
     Ok(ember_runtime::chat_key(&serde_json::from_str(address)?))
 }
 

@@ -13,7 +13,10 @@ impl Engine {
     }
 
     #[wasm_bindgen(js_name = setOptions)]
-    pub fn set_options(&mut self, #[wasm_bindgen(unchecked_param_type = "P.Json<P.Options>")] options: &str) -> Result<bool, JsError> {
+    pub fn set_options(
+        &mut self,
+        #[wasm_bindgen(unchecked_param_type = "P.Json<P.Options>")] options: &str,
+    ) -> Result<bool, JsError> {
         Ok(self.0.set_options(from_str(options)?))
     }
 
@@ -59,7 +62,11 @@ impl Engine {
 
     #[wasm_bindgen(js_name = addSavedApp, unchecked_return_type = "P.Json<P.UiResult<P.Addition>>")]
     pub fn add_saved_app(&mut self, text: &str, bytes: f64, now: f64) -> Result<String, JsError> {
-        Ok(to_string(&self.0.saved_apps().add(text, bytes as u64, now as u64))?)
+        Ok(to_string(&self.0.saved_apps().add(
+            text,
+            bytes as u64,
+            now as u64,
+        ))?)
     }
 
     #[wasm_bindgen(js_name = removeSavedApp)]

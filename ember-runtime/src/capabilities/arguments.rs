@@ -15,18 +15,25 @@ impl<'a> Arguments<'a> {
     /// `shape` shows the author what to pass.
     pub fn of(method: &'static str, shape: &str, fields: &'a Value) -> Result<Self, Refusal> {
         if !fields.is_object() {
-            return Err(Refusal::Invalid(format!("pass an object, as in {method}({shape})")));
+            return Err(Refusal::Invalid(format!(
+                "pass an object, as in {method}({shape})"
+            )));
         }
         Ok(Self { method, fields })
     }
 
     pub fn wrong<T>(&self, field: &str, must: &str) -> Result<T, Refusal> {
-        Err(Refusal::Invalid(format!("{}: `{field}` must be {must}", self.method)))
+        Err(Refusal::Invalid(format!(
+            "{}: `{field}` must be {must}",
+            self.method
+        )))
     }
 
     pub fn text(&self, field: &str) -> Result<String, Refusal> {
         match self.fields[field].as_str() {
-            Some(text) if utf16_len(text) > limits::TEXT => self.wrong(field, &format!("at most {} characters long", limits::TEXT)),
+            Some(text) if utf16_len(text) > limits::TEXT => {
+                self.wrong(field, &format!("at most {} characters long", limits::TEXT))
+            }
             Some(text) if !text.trim().is_empty() => Ok(text.to_owned()),
             _ => self.wrong(field, "a string that is not blank"),
         }
@@ -36,12 +43,19 @@ impl<'a> Arguments<'a> {
     pub fn name(&self, field: &str, longest: usize, signs: &str) -> Result<String, Refusal> {
         let is_letter = |it: char| it.is_ascii_alphanumeric() || !it.is_ascii() && !it.is_control();
         let is_valid = |name: &str| {
-            name.chars().count() <= longest && name.starts_with(is_letter) && name.chars().all(|it| is_letter(it) || signs.contains(it))
+            name.chars().count() <= longest
+                && name.starts_with(is_letter)
+                && name.chars().all(|it| is_letter(it) || signs.contains(it))
         };
         match &self.fields[field] {
             Value::Null => Ok("default".into()),
             Value::String(name) if is_valid(name) => Ok(name.clone()),
-            _ => self.wrong(field, &format!("up to {longest} letters, digits and `{signs}`, starting with a letter or digit")),
+            _ => self.wrong(
+                field,
+                &format!(
+                    "up to {longest} letters, digits and `{signs}`, starting with a letter or digit"
+                ),
+            ),
         }
     }
 }

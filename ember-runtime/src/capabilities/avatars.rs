@@ -9,10 +9,18 @@ use crate::kernel::{Capability, Context, Declarations, Happening, Query};
 use crate::protocol::FrameId;
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum AvatarQuery {
     /// Sends the frame the picture of the user, or of the character who wrote `message`.
-    SendAvatar { frame: FrameId, message: usize, user: bool },
+    SendAvatar {
+        frame: FrameId,
+        message: usize,
+        user: bool,
+    },
 }
 
 impl Query for AvatarQuery {}
@@ -34,8 +42,15 @@ impl Capability for Avatars {
             && let (Some(frame), Ok(code)) = (app.frame(), app.found.code())
         {
             let (frame, message, used) = (frame.id, app.owner.index, code.analysis.avatars);
-            for (user, _) in [(true, used.user), (false, used.character)].into_iter().filter(|it| it.1) {
-                cx.query(AvatarQuery::SendAvatar { frame, message, user });
+            for (user, _) in [(true, used.user), (false, used.character)]
+                .into_iter()
+                .filter(|it| it.1)
+            {
+                cx.query(AvatarQuery::SendAvatar {
+                    frame,
+                    message,
+                    user,
+                });
             }
         }
     }

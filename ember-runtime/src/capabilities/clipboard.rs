@@ -8,15 +8,30 @@ use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Pa
 use crate::protocol::CallId;
 use crate::refusal::Refusal;
 
-const COPY: Descriptor = Descriptor { click: Some(&[Privilege::Copy]), ..Descriptor::free("copy", r#"{"text":"north"}"#) };
+const COPY: Descriptor = Descriptor {
+    click: Some(&[Privilege::Copy]),
+    ..Descriptor::free("copy", r#"{"text":"north"}"#)
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum ClipboardRequest { Copy { text: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum ClipboardRequest {
+    Copy { text: String },
+}
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum ClipboardTask { Copy { text: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum ClipboardTask {
+    Copy { text: String },
+}
 
 impl Act for ClipboardTask {}
 
@@ -33,12 +48,23 @@ impl Capability for Clipboard {
         types.task::<ClipboardTask>();
     }
 
-    fn parse(&self, _: Call, request: ClipboardRequest, _: &Context) -> Result<Parsed<String>, Refusal> {
+    fn parse(
+        &self,
+        _: Call,
+        request: ClipboardRequest,
+        _: &Context,
+    ) -> Result<Parsed<String>, Refusal> {
         let ClipboardRequest::Copy { text } = request;
         Ok(COPY.plan(text, "copy to the clipboard".into()).into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, text: String, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        text: String,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         cx.act(&permit, Some(call), ClipboardTask::Copy { text });
         Ok(())
     }

@@ -9,18 +9,31 @@ use crate::limits;
 use crate::protocol::CallId;
 use crate::refusal::Refusal;
 
-const SAVE_FILE: Descriptor = Descriptor { click: Some(&[Privilege::SaveFile]), ..Descriptor::free("saveFile", r#"{"name":"map.png"}"#) };
+const SAVE_FILE: Descriptor = Descriptor {
+    click: Some(&[Privilege::SaveFile]),
+    ..Descriptor::free("saveFile", r#"{"name":"map.png"}"#)
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum DownloadRequest {
     /// The file's bytes travel beside the request.
     SaveFile { name: String },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum DownloadTask { SaveFile { call: CallId, name: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum DownloadTask {
+    SaveFile { call: CallId, name: String },
+}
 
 impl Act for DownloadTask {}
 
@@ -37,16 +50,30 @@ impl Capability for Downloads {
         types.task::<DownloadTask>();
     }
 
-    fn parse(&self, call: Call, request: DownloadRequest, _: &Context) -> Result<Parsed<String>, Refusal> {
+    fn parse(
+        &self,
+        call: Call,
+        request: DownloadRequest,
+        _: &Context,
+    ) -> Result<Parsed<String>, Refusal> {
         if call.body_bytes > limits::SAVED_FILE {
-            return Err(Refusal::Invalid(format!("a saved file has at most {} bytes", limits::SAVED_FILE)));
+            return Err(Refusal::Invalid(format!(
+                "a saved file has at most {} bytes",
+                limits::SAVED_FILE
+            )));
         }
         let DownloadRequest::SaveFile { name } = request;
         let name = file_name(&name);
         Ok(SAVE_FILE.plan(name.clone(), format!("save {name}")).into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, name: String, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        name: String,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         cx.act(&permit, Some(call), DownloadTask::SaveFile { call, name });
         Ok(())
     }
@@ -55,7 +82,11 @@ impl Capability for Downloads {
 /// A name without folders, and without the direction marks that disguise an extension.
 fn file_name(wanted: &str) -> String {
     let plain = |it: char| it.is_alphanumeric() || " .,_-()[]+".contains(it);
-    let name: String = wanted.chars().take(120).map(|it| if plain(it) { it } else { '_' }).collect();
+    let name: String = wanted
+        .chars()
+        .take(120)
+        .map(|it| if plain(it) { it } else { '_' })
+        .collect();
     match name.trim_matches([' ', '.']) {
         "" => "download".into(),
         name => name.into(),
@@ -72,8 +103,15 @@ mod tests {
     #[test]
     fn a_file_name_holds_no_folder_and_no_disguise() {
         let mut bench = Bench::new::<Downloads>("");
-        for (wanted, name) in [("../地图.png", "_地图.png"), ("a\u{202E}gnp.exe", "a_gnp.exe"), (" . ", "download")] {
-            assert_eq!(bench.call(json!({ "kind": "saveFile", "name": wanted }))[0]["name"], name);
+        for (wanted, name) in [
+            ("../地图.png", "_地图.png"),
+            ("a\u{202E}gnp.exe", "a_gnp.exe"),
+            (" . ", "download"),
+        ] {
+            assert_eq!(
+                bench.call(json!({ "kind": "saveFile", "name": wanted }))[0]["name"],
+                name
+            );
         }
     }
 }

@@ -8,31 +8,51 @@ use ember_policy::Permit;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query};
+use crate::kernel::{
+    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+};
 use crate::limits;
 use crate::protocol::CallId;
 use crate::refusal::Refusal;
 use crate::text::{utf16_len, without_macros};
 
-const DRAFT: Descriptor = Descriptor { permission: Some(Permission::Draft), click: Some(&[]), ..Descriptor::free("draft", r#"{"text":"north"}"#) };
+const DRAFT: Descriptor = Descriptor {
+    permission: Some(Permission::Draft),
+    click: Some(&[]),
+    ..Descriptor::free("draft", r#"{"text":"north"}"#)
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum DraftRequest {
     /// An empty `text` takes the app's earlier text out of the message box.
     Draft { text: String },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum DraftQuery {
     /// Gives what the box holds.
     ReadComposer,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum DraftTask { WriteComposer { text: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum DraftTask {
+    WriteComposer { text: String },
+}
 
 impl Query for DraftQuery {}
 impl Act for DraftTask {}
@@ -60,15 +80,29 @@ impl Capability for Drafts {
         types.task::<DraftTask>();
     }
 
-    fn parse(&self, _: Call, request: DraftRequest, _: &Context) -> Result<Parsed<String>, Refusal> {
+    fn parse(
+        &self,
+        _: Call,
+        request: DraftRequest,
+        _: &Context,
+    ) -> Result<Parsed<String>, Refusal> {
         let DraftRequest::Draft { text } = request;
         if utf16_len(&text) > limits::TEXT {
-            return Err(Refusal::Invalid(format!("a draft has at most {} characters", limits::TEXT)));
+            return Err(Refusal::Invalid(format!(
+                "a draft has at most {} characters",
+                limits::TEXT
+            )));
         }
         Ok(DRAFT.plan(text.clone(), format!("draft: {text}")).into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, text: String, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        text: String,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         self.wanted = Some((permit, text.clone()));
         self.waiting.push((Some(call), text));
         cx.query(DraftQuery::ReadComposer);
@@ -80,7 +114,9 @@ impl Capability for Drafts {
         let (Some(composer), Some((permit, _))) = (composer.as_str(), &self.wanted) else {
             return;
         };
-        let now = cx.open_chat().map(|it| (it.key.clone(), it.timeline.last_user_message()));
+        let now = cx
+            .open_chat()
+            .map(|it| (it.key.clone(), it.timeline.last_user_message()));
         let mut text = composer.to_owned();
         for (call, wanted) in self.waiting.drain(..) {
             if std::mem::replace(&mut self.since, now.clone()) == now {

@@ -20,22 +20,35 @@ const PICK: Descriptor = Descriptor {
     permission: Some(Permission::Greeting),
     click: Some(&[]),
     takes_turn: true,
-    ..Descriptor::free("setMessages", r#"{"changes":[{"message_id":0,"swipe_id":1}]}"#)
+    ..Descriptor::free(
+        "setMessages",
+        r#"{"changes":[{"message_id":0,"swipe_id":1}]}"#,
+    )
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum GreetingRequest {
     /// `changes` is the argument of `setChatMessages`.
     SetMessages { changes: Value },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum GreetingTask {
     /// Changes the message without drawing it, and gives whether it is another now. The extension
     /// clamps `swipe` to the greetings that there are.
-    PickGreeting { swipe: u32 },
+    PickGreeting {
+        swipe: u32,
+    },
     ShowGreeting,
 }
 
@@ -64,7 +77,12 @@ impl Capability for Greetings {
         types.task::<GreetingTask>();
     }
 
-    fn parse(&self, _: Call, request: GreetingRequest, _: &Context) -> Result<Parsed<u32>, Refusal> {
+    fn parse(
+        &self,
+        _: Call,
+        request: GreetingRequest,
+        _: &Context,
+    ) -> Result<Parsed<u32>, Refusal> {
         let GreetingRequest::SetMessages { changes } = request;
         let swipe = wanted_greeting(&changes)?;
         Ok(PICK.plan(swipe, format!("pick greeting {swipe}")).into())
@@ -73,23 +91,42 @@ impl Capability for Greetings {
     fn check(&self, app: AppId, _: &u32, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if app.owner.index != 0 {
-            return Err(Refusal::Unsupported("setChatMessages picks a greeting only from an app in the first message".into()));
+            return Err(Refusal::Unsupported(
+                "setChatMessages picks a greeting only from an app in the first message".into(),
+            ));
         }
-        let is_own_reply = app.spoke_at.is_some() && app.spoke_at >= chat.timeline.last_user_message();
+        let is_own_reply =
+            app.spoke_at.is_some() && app.spoke_at >= chat.timeline.last_user_message();
         match cx.host().busy && !is_own_reply {
             true => Err(Refusal::Noted(Note::Busy)),
             false => Ok(()),
         }
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, swipe: u32, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        swipe: u32,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
-        let does_more = (app.subject().permissions.iter()).any(|it| *it != Permission::Greeting && !it.reveals_story());
+        let does_more = (app.subject().permissions.iter())
+            .any(|it| *it != Permission::Greeting && !it.reveals_story());
         let (chat, patience) = (app.owner.chat.clone(), if does_more { QUIET_MS } else { 0 });
-        let earlier = self.0.take().inspect(|it| cx.hold_message(&it.permit, false));
+        let earlier = self
+            .0
+            .take()
+            .inspect(|it| cx.hold_message(&it.permit, false));
         cx.hold_message(&permit, true);
         cx.act(&permit, Some(call), GreetingTask::PickGreeting { swipe });
-        self.0 = Some(Pick { permit, chat, changed: earlier.is_some_and(|it| it.changed), patience, quiet_since: None });
+        self.0 = Some(Pick {
+            permit,
+            chat,
+            changed: earlier.is_some_and(|it| it.changed),
+            patience,
+            quiet_since: None,
+        });
         Ok(())
     }
 

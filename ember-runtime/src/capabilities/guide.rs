@@ -12,7 +12,11 @@ use crate::kernel::{Capability, Context, Declarations, Query};
 pub const GUIDE: &str = include_str!("guide.txt");
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum GuideQuery {
     /// The text goes after the main prompt.
     SetGuide { text: Option<String> },
@@ -38,7 +42,9 @@ impl Capability for Guide {
     }
 
     fn report(&mut self, report: &Value, _: &mut Context) {
-        let Ok(report) = GenerationReport::deserialize(report) else { return };
+        let Ok(report) = GenerationReport::deserialize(report) else {
+            return;
+        };
         self.aside.follow(&report);
         if let GenerationReport::GenerationStarted { character, .. } = report {
             self.speaker = character;
@@ -47,11 +53,17 @@ impl Capability for Guide {
 
     fn settle(&mut self, cx: &mut Context) {
         let options = cx.options();
-        let is_left_out = self.speaker.as_ref().is_some_and(|it| options.guide_off_for.contains(it));
-        let text = (options.guide && options.run_apps && !is_left_out && !self.aside.0).then(|| options.guide_text.as_deref().unwrap_or(GUIDE).trim());
+        let is_left_out = self
+            .speaker
+            .as_ref()
+            .is_some_and(|it| options.guide_off_for.contains(it));
+        let text = (options.guide && options.run_apps && !is_left_out && !self.aside.0)
+            .then(|| options.guide_text.as_deref().unwrap_or(GUIDE).trim());
         if text != self.sent.as_deref() {
             self.sent = text.map(str::to_owned);
-            cx.query(GuideQuery::SetGuide { text: self.sent.clone() });
+            cx.query(GuideQuery::SetGuide {
+                text: self.sent.clone(),
+            });
         }
     }
 }

@@ -14,28 +14,53 @@ use ts_rs::TS;
 
 use super::arguments::Arguments;
 use super::generation::{Aside, GenerationReport};
-use crate::kernel::{Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query};
+use crate::kernel::{
+    Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
+};
 use crate::limits;
 use crate::protocol::{AppId, CallId, InjectedText, Inspection};
 use crate::refusal::Refusal;
 use crate::text::without_macros;
 
-const INJECT: Descriptor = Descriptor { permission: Some(Permission::Inject), ..Descriptor::free("inject", r#"{"args":{"content":"It rains."}}"#) };
+const INJECT: Descriptor = Descriptor {
+    permission: Some(Permission::Inject),
+    ..Descriptor::free("inject", r#"{"args":{"content":"It rains."}}"#)
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum InjectionRequest { Inject { args: Value } }
-
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum InjectionTask {
-    /// `depth` counts messages from the end of the chat.
-    SetPrompt { key: String, text: String, depth: u32 },
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum InjectionRequest {
+    Inject { args: Value },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum InjectionQuery { RemovePrompt { key: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum InjectionTask {
+    /// `depth` counts messages from the end of the chat.
+    SetPrompt {
+        key: String,
+        text: String,
+        depth: u32,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum InjectionQuery {
+    RemovePrompt { key: String },
+}
 
 impl Act for InjectionTask {}
 impl Query for InjectionQuery {}
@@ -71,49 +96,107 @@ impl Capability for Injections {
         types.task::<InjectionQuery>();
     }
 
-    fn parse(&self, call: Call, request: InjectionRequest, cx: &Context) -> Result<Parsed<InjectedText>, Refusal> {
+    fn parse(
+        &self,
+        call: Call,
+        request: InjectionRequest,
+        cx: &Context,
+    ) -> Result<Parsed<InjectedText>, Refusal> {
         let InjectionRequest::Inject { args: fields } = request;
         let args = Arguments::of("ember.inject", "{ content }", &fields)?;
-        let removes = fields.get("content").is_some_and(|it| it.is_null() || it == "");
+        let removes = fields
+            .get("content")
+            .is_some_and(|it| it.is_null() || it == "");
         let content = InjectedText {
             id: args.name("id", limits::INJECTION_ID, "_-")?,
-            text: if removes { String::new() } else { without_macros(&args.text("content")?) },
-            depth: match fields["depth"].as_u64().and_then(|it| u32::try_from(it).ok()) {
+            text: if removes {
+                String::new()
+            } else {
+                without_macros(&args.text("content")?)
+            },
+            depth: match fields["depth"]
+                .as_u64()
+                .and_then(|it| u32::try_from(it).ok())
+            {
                 Some(depth) if depth <= limits::INJECTION_DEPTH => depth,
                 _ if fields["depth"].is_null() => 0,
-                _ => return args.wrong("depth", &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH)),
+                _ => {
+                    return args.wrong(
+                        "depth",
+                        &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
+                    );
+                }
             },
             ephemeral: fields["ephemeral"] == true,
         };
         if !may_inject(cx.app(call.app)?, cx) {
             // No error, so that an old app goes on to draw what it drew back then.
-            return Ok(Parsed::Answer(json!({ "injected": false, "id": content.id })));
+            return Ok(Parsed::Answer(
+                json!({ "injected": false, "id": content.id }),
+            ));
         }
         let summary = format!("inject {} at depth {}", content.id, content.depth);
         Ok(INJECT.plan(content, summary).into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, content: InjectedText, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        content: InjectedText,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(permit.app())?;
         let key = (app.id, content.id.clone());
-        if !self.held.contains_key(&key) && self.held.keys().filter(|it| it.0 == app.id).count() >= limits::INJECTIONS {
-            let removed = self.held.iter().position(|(it, held)| it.0 == app.id && held.content.text.is_empty());
-            let full = || Refusal::OverLimit(format!("an app holds at most {} injections; use an id again to replace one", limits::INJECTIONS));
+        if !self.held.contains_key(&key)
+            && self.held.keys().filter(|it| it.0 == app.id).count() >= limits::INJECTIONS
+        {
+            let removed = self
+                .held
+                .iter()
+                .position(|(it, held)| it.0 == app.id && held.content.text.is_empty());
+            let full = || {
+                Refusal::OverLimit(format!(
+                    "an app holds at most {} injections; use an id again to replace one",
+                    limits::INJECTIONS
+                ))
+            };
             self.held.shift_remove_index(removed.ok_or_else(full)?);
         }
-        let clicked_at = app.frame().is_some_and(|it| it.clicks.is_live(cx.now())).then(|| chat.timeline.length());
-        cx.resolve(call, json!({ "injected": !content.text.is_empty(), "id": content.id }));
-        self.held.insert(key, Injection { permit, call, content, clicked_at, used: false });
+        let clicked_at = app
+            .frame()
+            .is_some_and(|it| it.clicks.is_live(cx.now()))
+            .then(|| chat.timeline.length());
+        cx.resolve(
+            call,
+            json!({ "injected": !content.text.is_empty(), "id": content.id }),
+        );
+        self.held.insert(
+            key,
+            Injection {
+                permit,
+                call,
+                content,
+                clicked_at,
+                used: false,
+            },
+        );
         Ok(())
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
-        let Ok(report) = GenerationReport::deserialize(report) else { return };
+        let Ok(report) = GenerationReport::deserialize(report) else {
+            return;
+        };
         self.aside.follow(&report);
         for ((app, _), it) in &mut self.held {
             match report {
-                GenerationReport::PromptBuilt => it.used |= !self.aside.0 && cx.app(*app).is_ok_and(|it| !it.owner.hidden),
-                GenerationReport::GenerationEnded if it.used && it.content.ephemeral => it.content.text.clear(),
+                GenerationReport::PromptBuilt => {
+                    it.used |= !self.aside.0 && cx.app(*app).is_ok_and(|it| !it.owner.hidden)
+                }
+                GenerationReport::GenerationEnded if it.used && it.content.ephemeral => {
+                    it.content.text.clear()
+                }
                 _ => {}
             }
         }
@@ -124,10 +207,13 @@ impl Capability for Injections {
             Happening::AppReset(app) => self.held.retain(|key, _| key.0 != *app),
             Happening::PageChanged | Happening::GrantsChanged => {
                 let is_allowed = |app: &App| cx.grants().allows(app.subject(), Permission::Inject);
-                self.held.retain(|key, _| cx.app(key.0).is_ok_and(is_allowed));
+                self.held
+                    .retain(|key, _| cx.app(key.0).is_ok_and(is_allowed));
                 // These run at once, or the prompt would depend on where the user has scrolled.
                 let has_answers = cx.chat_has_answers();
-                let apps = cx.apps().filter(|app| has_answers && is_recent(app, cx) && is_allowed(app));
+                let apps = cx
+                    .apps()
+                    .filter(|app| has_answers && is_recent(app, cx) && is_allowed(app));
                 cx.keep_running(apps.map(|app| app.id).collect());
             }
             _ => {}
@@ -136,19 +222,37 @@ impl Capability for Injections {
 
     fn settle(&mut self, cx: &mut Context) {
         let current = self.current(cx);
-        let gone: Vec<_> = self.sent.keys().filter(|key| !current.contains_key(*key)).cloned().collect();
+        let gone: Vec<_> = self
+            .sent
+            .keys()
+            .filter(|key| !current.contains_key(*key))
+            .cloned()
+            .collect();
         for key in gone {
             cx.query(InjectionQuery::RemovePrompt { key });
         }
-        for (key, it) in current.iter().filter(|(key, it)| self.sent.get(*key) != Some(&it.call)) {
-            let task = InjectionTask::SetPrompt { key: key.clone(), text: it.content.text.clone(), depth: it.content.depth };
+        for (key, it) in current
+            .iter()
+            .filter(|(key, it)| self.sent.get(*key) != Some(&it.call))
+        {
+            let task = InjectionTask::SetPrompt {
+                key: key.clone(),
+                text: it.content.text.clone(),
+                depth: it.content.depth,
+            };
             cx.act(&it.permit, None, task);
         }
-        self.sent = current.into_iter().map(|(key, it)| (key, it.call)).collect();
+        self.sent = current
+            .into_iter()
+            .map(|(key, it)| (key, it.call))
+            .collect();
     }
 
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context) {
-        let own = self.current(cx).into_values().filter(|it| it.permit.app() == app);
+        let own = self
+            .current(cx)
+            .into_values()
+            .filter(|it| it.permit.app() == app);
         inspection.injected = own.map(|it| it.content.clone()).collect();
     }
 }
@@ -165,10 +269,23 @@ impl Injections {
             Some(length) => (length.saturating_sub(1), usize::MAX, it.call),
             None => (app.owner.index, app.owner.ordinal, 0),
         });
-        let voices = speaking.into_iter().map(|(app, it)| ((app.found.state_id().ok_or(app.id), &it.content.id), (app, it)));
+        let voices = speaking.into_iter().map(|(app, it)| {
+            (
+                (app.found.state_id().ok_or(app.id), &it.content.id),
+                (app, it),
+            )
+        });
         let latest = IndexMap::<_, _>::from_iter(voices).into_values();
         (latest.filter(|(_, it)| !it.content.text.is_empty()))
-            .map(|(App { owner, .. }, it)| (format!("ember.app.{:07}.{:03}.{}", owner.index, owner.ordinal, it.content.id), it))
+            .map(|(App { owner, .. }, it)| {
+                (
+                    format!(
+                        "ember.app.{:07}.{:03}.{}",
+                        owner.index, owner.ordinal, it.content.id
+                    ),
+                    it,
+                )
+            })
             .collect()
     }
 }
@@ -179,7 +296,8 @@ fn may_inject(app: &App, cx: &Context) -> bool {
 }
 
 fn is_recent(app: &App, cx: &Context) -> bool {
-    cx.open_chat().is_some_and(|chat| chat.timeline.is_recent(app.owner.index))
+    cx.open_chat()
+        .is_some_and(|chat| chat.timeline.is_recent(app.owner.index))
 }
 
 #[cfg(test)]
@@ -192,9 +310,14 @@ mod tests {
     #[test]
     fn empty_content_takes_the_text_out_of_the_prompt() {
         let mut bench = Bench::new::<Injections>("host.inject");
-        let mut inject = |content| bench.call(json!({ "kind": "inject", "args": { "id": "生命", "content": content } }));
+        let mut inject = |content| {
+            bench.call(json!({ "kind": "inject", "args": { "id": "生命", "content": content } }))
+        };
         let set = inject("HP 9").pop().unwrap();
         assert_eq!(set["text"], "HP 9");
-        assert_eq!(inject("").pop().unwrap(), json!({ "kind": "removePrompt", "key": set["key"] }));
+        assert_eq!(
+            inject("").pop().unwrap(),
+            json!({ "kind": "removePrompt", "key": set["key"] })
+        );
     }
 }

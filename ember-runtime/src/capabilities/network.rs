@@ -10,35 +10,67 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
 
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query};
+use crate::kernel::{
+    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+};
 use crate::protocol::{CallId, FrameId, Millis};
 use crate::refusal::Refusal;
 
 const FETCH: Descriptor = Descriptor {
     permission: Some(Permission::NetworkFetch),
-    ..Descriptor::free("fetch", r#"{"url":"https://maps.example.com/","method":"GET","headers":[]}"#)
+    ..Descriptor::free(
+        "fetch",
+        r#"{"url":"https://maps.example.com/","method":"GET","headers":[]}"#,
+    )
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum NetworkRequest {
     /// The body travels beside the request.
-    Fetch { url: String, method: String, headers: Vec<(String, String)> },
+    Fetch {
+        url: String,
+        method: String,
+        headers: Vec<(String, String)>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum NetworkTask {
     /// Gives a [`FetchEnd`]. The response itself stays with the extension until the call resolves.
-    Fetch { call: CallId, url: String, method: String, headers: Vec<(String, String)> },
+    Fetch {
+        call: CallId,
+        url: String,
+        method: String,
+        headers: Vec<(String, String)>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum NetworkQuery { AbortFetch { call: CallId } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum NetworkQuery {
+    AbortFetch { call: CallId },
+}
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum NetworkReport {
     /// Another part of a response has arrived.
     Received { call: CallId, bytes: u64 },
@@ -84,33 +116,73 @@ impl Capability for Network {
         types.visit::<FetchEnd>();
     }
 
-    fn parse(&self, call: Call, request: NetworkRequest, cx: &Context) -> Result<Parsed<Request>, Refusal> {
-        let NetworkRequest::Fetch { url, method, headers } = &request;
-        let request = cx.network_rules().check(UncheckedRequest { url, method, headers, body_bytes: call.body_bytes })?;
-        let (need, summary) = (Need::Origin(request.origin().into()), format!("{} {}", request.method(), request.url()));
+    fn parse(
+        &self,
+        call: Call,
+        request: NetworkRequest,
+        cx: &Context,
+    ) -> Result<Parsed<Request>, Refusal> {
+        let NetworkRequest::Fetch {
+            url,
+            method,
+            headers,
+        } = &request;
+        let request = cx.network_rules().check(UncheckedRequest {
+            url,
+            method,
+            headers,
+            body_bytes: call.body_bytes,
+        })?;
+        let (need, summary) = (
+            Need::Origin(request.origin().into()),
+            format!("{} {}", request.method(), request.url()),
+        );
         let mut plan = FETCH.plan(request, summary);
         plan.requirement.need = need;
         Ok(plan.into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, request: Request, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        request: Request,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let frame = cx.app(permit.app())?.frame().ok_or(Refusal::CLOSED)?.id;
-        let fetch = Fetch { permit, frame, url: request.url().into(), origin: request.origin().into() };
-        let steps = self.queues.entry(frame).or_default().push(call, request, cx.now())?;
+        let fetch = Fetch {
+            permit,
+            frame,
+            url: request.url().into(),
+            origin: request.origin().into(),
+        };
+        let steps = self
+            .queues
+            .entry(frame)
+            .or_default()
+            .push(call, request, cx.now())?;
         self.fetches.insert(call, fetch);
         self.follow(steps, cx);
         Ok(())
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        let Some((call, fetch)) = finished.call.and_then(|it| self.fetches.shift_remove_entry(&it)) else {
+        let Some((call, fetch)) = finished
+            .call
+            .and_then(|it| self.fetches.shift_remove_entry(&it))
+        else {
             return;
         };
         match finished.result.map(serde_json::from_value) {
             Ok(Ok(FetchEnd::Answered)) => cx.resolve(call, ()),
-            Ok(Ok(FetchEnd::Redirected)) => cx.reject(call, &ember_broker::Refusal::Redirected.into()),
+            Ok(Ok(FetchEnd::Redirected)) => {
+                cx.reject(call, &ember_broker::Refusal::Redirected.into())
+            }
             Ok(_) => {
-                let message = format!("{} gave no response: it is unreachable, or CORS does not let other sites read it", fetch.url);
+                let message = format!(
+                    "{} gave no response: it is unreachable, or CORS does not let other sites read it",
+                    fetch.url
+                );
                 cx.reject(call, &Refusal::Invalid(message));
             }
             Err(message) => cx.reject(call, &Refusal::Failed(message)),
@@ -128,7 +200,9 @@ impl Capability for Network {
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match happening {
-            Happening::Cancelled(call) => self.abort(cx, "the app called this off", |it, _| it == call),
+            Happening::Cancelled(call) => {
+                self.abort(cx, "the app called this off", |it, _| it == call)
+            }
             Happening::FrameClosed(frame) => {
                 self.queues.remove(frame);
                 self.abort(cx, "the app was stopped", |_, it| it.frame == *frame);
@@ -136,17 +210,34 @@ impl Capability for Network {
             // Requests that wait in a queue were authorized under the old answers.
             Happening::GrantsChanged => {
                 let is_allowed = |it: &Fetch| {
-                    (cx.app(it.permit.app())).is_ok_and(|app| cx.grants().ruling(app.subject(), &Need::Origin(it.origin.clone())) == Ruling::Allowed)
+                    (cx.app(it.permit.app())).is_ok_and(|app| {
+                        cx.grants()
+                            .ruling(app.subject(), &Need::Origin(it.origin.clone()))
+                            == Ruling::Allowed
+                    })
                 };
-                let revoked: Vec<_> = self.fetches.iter().filter(|it| !is_allowed(it.1)).map(|it| *it.0).collect();
-                self.abort(cx, "the user took back the permission for this request", |it, _| revoked.contains(it));
+                let revoked: Vec<_> = self
+                    .fetches
+                    .iter()
+                    .filter(|it| !is_allowed(it.1))
+                    .map(|it| *it.0)
+                    .collect();
+                self.abort(
+                    cx,
+                    "the user took back the permission for this request",
+                    |it, _| revoked.contains(it),
+                );
             }
             _ => {}
         }
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        let steps = self.queues.values_mut().flat_map(|it| it.expire(cx.now())).collect();
+        let steps = self
+            .queues
+            .values_mut()
+            .flat_map(|it| it.expire(cx.now()))
+            .collect();
         self.follow(steps, cx);
     }
 
@@ -157,8 +248,16 @@ impl Capability for Network {
 
 impl Network {
     /// All of them leave first, so that none starts in the place of another.
-    fn abort(&mut self, cx: &mut Context, reason: &'static str, matches: impl Fn(&CallId, &Fetch) -> bool) {
-        let aborted: Vec<_> = self.fetches.extract_if(.., |call, it| matches(call, it)).collect();
+    fn abort(
+        &mut self,
+        cx: &mut Context,
+        reason: &'static str,
+        matches: impl Fn(&CallId, &Fetch) -> bool,
+    ) {
+        let aborted: Vec<_> = self
+            .fetches
+            .extract_if(.., |call, it| matches(call, it))
+            .collect();
         for (call, fetch) in aborted {
             cx.query(NetworkQuery::AbortFetch { call });
             cx.reject(call, &Refusal::Declined(reason));
@@ -166,7 +265,12 @@ impl Network {
         }
     }
 
-    fn advance(&mut self, frame: FrameId, cx: &mut Context, change: impl FnOnce(&mut Queue<CallId>, Millis) -> Vec<Step<CallId>>) {
+    fn advance(
+        &mut self,
+        frame: FrameId,
+        cx: &mut Context,
+        change: impl FnOnce(&mut Queue<CallId>, Millis) -> Vec<Step<CallId>>,
+    ) {
         let steps = self.queues.get_mut(&frame).map(|it| change(it, cx.now()));
         self.follow(steps.unwrap_or_default(), cx);
     }
@@ -175,8 +279,15 @@ impl Network {
         for step in steps {
             match step {
                 Step::Start(call, request) => {
-                    let Some(Fetch { permit, .. }) = self.fetches.get(&call) else { continue };
-                    let task = NetworkTask::Fetch { call, url: request.url().into(), method: request.method().into(), headers: request.headers().to_vec() };
+                    let Some(Fetch { permit, .. }) = self.fetches.get(&call) else {
+                        continue;
+                    };
+                    let task = NetworkTask::Fetch {
+                        call,
+                        url: request.url().into(),
+                        method: request.method().into(),
+                        headers: request.headers().to_vec(),
+                    };
                     cx.act(permit, Some(call), task);
                 }
                 Step::Abort(call, refusal) => {

@@ -11,8 +11,14 @@ use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Parsed}
 use crate::refusal::Refusal;
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum SlashRequest { Slash { script: String } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum SlashRequest {
+    Slash { script: String },
+}
 
 #[derive(Default)]
 pub struct Slash;
@@ -27,7 +33,12 @@ impl Capability for Slash {
         types.visit::<slash::Command>();
     }
 
-    fn parse(&self, _: Call, request: SlashRequest, _: &Context) -> Result<Parsed<Infallible>, Refusal> {
+    fn parse(
+        &self,
+        _: Call,
+        request: SlashRequest,
+        _: &Context,
+    ) -> Result<Parsed<Infallible>, Refusal> {
         let SlashRequest::Slash { script } = request;
         match slash::parse(&script) {
             Ok(commands) => Ok(Parsed::Answer(json!(commands))),

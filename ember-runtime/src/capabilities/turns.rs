@@ -10,7 +10,9 @@ use ts_rs::{TS, TypeVisitor};
 
 use super::arguments::Arguments;
 use crate::chat::saving::is_file_newer;
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query};
+use crate::kernel::{
+    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+};
 use crate::protocol::{AppId, CallId, Command, FileComparison, LogTopic, Millis, Note, Warning};
 use crate::refusal::Refusal;
 use crate::text::without_macros;
@@ -31,7 +33,11 @@ const SUBMIT_AND_GENERATE: Descriptor = Descriptor {
     example: r#"{"args":{"text":"south","generate":true}}"#,
     ..SUBMIT
 };
-const CREATE_MESSAGES: Descriptor = Descriptor { kind: "createMessages", example: r#"{"messages":[{"role":"user","message":"west"}],"options":null}"#, ..SUBMIT };
+const CREATE_MESSAGES: Descriptor = Descriptor {
+    kind: "createMessages",
+    example: r#"{"messages":[{"role":"user","message":"west"}],"options":null}"#,
+    ..SUBMIT
+};
 const GENERATE: Descriptor = Descriptor {
     permission: Some(Permission::Generate),
     click: Some(&[Privilege::Generate]),
@@ -40,19 +46,35 @@ const GENERATE: Descriptor = Descriptor {
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum TurnRequest {
-    Submit { args: Value },
+    Submit {
+        args: Value,
+    },
     Generate,
     /// The arguments of `createChatMessages`.
-    CreateMessages { messages: Value, options: Value },
+    CreateMessages {
+        messages: Value,
+        options: Value,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum TurnQuery {
     /// Gives a [`PreparedTurn`].
-    PrepareTurn { text: Option<String>, compare_file: bool },
+    PrepareTurn {
+        text: Option<String>,
+        compare_file: bool,
+    },
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -64,7 +86,11 @@ struct PreparedTurn {
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum TurnTask {
     /// Gives the reason if the message is in the chat but could not be saved.
     SendMessage { text: String },
@@ -137,24 +163,62 @@ impl Capability for Turns {
 
     fn parse(&self, _: Call, request: TurnRequest, _: &Context) -> Result<Parsed<Move>, Refusal> {
         let (descriptor, text, generate) = match request {
-            TurnRequest::Generate => return Ok(GENERATE.plan(Move { text: None, generate: true }, "generate".into()).into()),
-            TurnRequest::CreateMessages { messages, options } => (&SUBMIT, one_user_message(&messages, &options)?, false),
+            TurnRequest::Generate => {
+                return Ok(GENERATE
+                    .plan(
+                        Move {
+                            text: None,
+                            generate: true,
+                        },
+                        "generate".into(),
+                    )
+                    .into());
+            }
+            TurnRequest::CreateMessages { messages, options } => {
+                (&SUBMIT, one_user_message(&messages, &options)?, false)
+            }
             TurnRequest::Submit { args } => {
-                let (text, generate) = (Arguments::of("ember.submit", "{ text }", &args)?.text("text")?, args["generate"] == true);
-                (if generate { &SUBMIT_AND_GENERATE } else { &SUBMIT }, text, generate)
+                let (text, generate) = (
+                    Arguments::of("ember.submit", "{ text }", &args)?.text("text")?,
+                    args["generate"] == true,
+                );
+                (
+                    if generate {
+                        &SUBMIT_AND_GENERATE
+                    } else {
+                        &SUBMIT
+                    },
+                    text,
+                    generate,
+                )
             }
         };
-        let mut plan = descriptor.plan(Move { text: Some(text.clone()), generate }, format!("submit: {text}"));
+        let mut plan = descriptor.plan(
+            Move {
+                text: Some(text.clone()),
+                generate,
+            },
+            format!("submit: {text}"),
+        );
         plan.text = text;
         Ok(plan.into())
     }
 
     fn check(&self, app: AppId, wanted: &Move, cx: &Context) -> Result<(), Refusal> {
-        let is_repeat = |it: &Sent| it.app == app && Some(&it.text) == wanted.text.as_ref() && cx.now() < it.at + DOUBLE_CLICK_MS;
+        let is_repeat = |it: &Sent| {
+            it.app == app
+                && Some(&it.text) == wanted.text.as_ref()
+                && cx.now() < it.at + DOUBLE_CLICK_MS
+        };
         if self.last_sent.as_ref().is_some_and(is_repeat) && self.failed.is_none() {
             return Err(Refusal::Declined("this message has just been sent"));
         }
-        let can_follow = |it: &Turn| wanted.text.is_none() && it.permit.app() == app && !it.wanted.generate && it.follower.is_none();
+        let can_follow = |it: &Turn| {
+            wanted.text.is_none()
+                && it.permit.app() == app
+                && !it.wanted.generate
+                && it.follower.is_none()
+        };
         if cx.host().busy || !self.turn.as_ref().is_none_or(can_follow) {
             return Err(Refusal::Noted(Note::Busy));
         }
@@ -164,7 +228,13 @@ impl Capability for Turns {
         }
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, wanted: Move, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        wanted: Move,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         if let Some(turn) = &mut self.turn {
             turn.follower = Some((call, permit));
             return Ok(());
@@ -188,7 +258,9 @@ impl Capability for Turns {
                 self.saved_at = Some(cx.now());
                 self.go_on(turn, cx);
             }
-            (Stage::Generating(before), Err(message)) => self.fail_to_reply(turn, before, &message, cx),
+            (Stage::Generating(before), Err(message)) => {
+                self.fail_to_reply(turn, before, &message, cx)
+            }
             (_, Ok(_)) => end(&turn, Ok(()), cx),
             (_, Err(message)) => self.refuse(turn, &Refusal::Failed(message), cx),
         }
@@ -197,17 +269,24 @@ impl Capability for Turns {
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         let length = cx.open_chat().map(|it| it.timeline.length());
         match *happening {
-            Happening::ChatOpened => (self.failed, self.last_sent, self.saved_at) = (None, None, None),
+            Happening::ChatOpened => {
+                (self.failed, self.last_sent, self.saved_at) = (None, None, None)
+            }
             Happening::PageChanged => {
                 if let Some(failed) = self.failed.take_if(|it| Some(it.after) != length) {
                     cx.note(failed.permit.app(), None);
                 }
             }
             Happening::Command(app, Command::RetryReply) => {
-                let wanted = Move { text: None, generate: true };
+                let wanted = Move {
+                    text: None,
+                    generate: true,
+                };
                 if let Some(failed) = self.failed.as_ref().filter(|it| it.permit.app() == app)
                     && self.check(app, &wanted, cx).is_ok()
-                    && let Some(permit) = [Permission::Generate, Permission::Submit].into_iter().find_map(|it| cx.permit(cx.app(failed.permit.app()).ok()?, it))
+                    && let Some(permit) = [Permission::Generate, Permission::Submit]
+                        .into_iter()
+                        .find_map(|it| cx.permit(cx.app(failed.permit.app()).ok()?, it))
                 {
                     self.begin(None, permit, wanted, cx).ok();
                 }
@@ -217,46 +296,105 @@ impl Capability for Turns {
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        let is_due = |it: &mut Turn| it.stage == Stage::AboutToGenerate && cx.open_chat().is_none_or(|it| !it.store.has_pending());
-        let Some(mut turn) = self.turn.take_if(is_due) else { return };
-        let Some(length) = cx.open_chat().filter(|it| it.key == turn.chat).map(|it| it.timeline.length()) else {
+        let is_due = |it: &mut Turn| {
+            it.stage == Stage::AboutToGenerate
+                && cx.open_chat().is_none_or(|it| !it.store.has_pending())
+        };
+        let Some(mut turn) = self.turn.take_if(is_due) else {
+            return;
+        };
+        let Some(length) = cx
+            .open_chat()
+            .filter(|it| it.key == turn.chat)
+            .map(|it| it.timeline.length())
+        else {
             return end(&turn, Err(Refusal::CLOSED), cx);
         };
         if let Some(note) = obstacle_to_reply(cx) {
             return end(&turn, Err(Refusal::Noted(note)), cx);
         }
-        let failed = self.failed.take().inspect(|it| cx.note(it.permit.app(), None));
+        let failed = self
+            .failed
+            .take()
+            .inspect(|it| cx.note(it.permit.app(), None));
         let before = failed.map_or(length, |it| it.before);
-        cx.act(&turn.permit, None, TurnTask::Generate { replace: before < length });
+        cx.act(
+            &turn.permit,
+            None,
+            TurnTask::Generate {
+                replace: before < length,
+            },
+        );
         turn.stage = Stage::Generating(before);
         self.turn = Some(turn);
     }
 }
 
 impl Turns {
-    fn begin(&mut self, call: Option<CallId>, permit: Permit, wanted: Move, cx: &mut Context) -> Result<(), Refusal> {
+    fn begin(
+        &mut self,
+        call: Option<CallId>,
+        permit: Permit,
+        wanted: Move,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(permit.app())?;
-        let compare_file = chat.has_file && self.saved_at.is_none_or(|it| cx.now() > it + JUST_SAVED_MS);
+        let compare_file =
+            chat.has_file && self.saved_at.is_none_or(|it| cx.now() > it + JUST_SAVED_MS);
         // After a failed reply, the same choice again means "try again".
-        let is_unanswered = |it: &Sent| it.app == app.id && self.failed.as_ref().is_some_and(|failed| failed.before == it.index + 1);
-        let sent = self.last_sent.as_ref().filter(|it| is_unanswered(it)).map(|it| &it.text);
+        let is_unanswered = |it: &Sent| {
+            it.app == app.id
+                && self
+                    .failed
+                    .as_ref()
+                    .is_some_and(|failed| failed.before == it.index + 1)
+        };
+        let sent = self
+            .last_sent
+            .as_ref()
+            .filter(|it| is_unanswered(it))
+            .map(|it| &it.text);
         let new_text = wanted.text.clone().filter(|it| Some(it) != sent);
         let (app, index, chat) = (app.id, chat.timeline.length(), chat.key.clone());
         if let Some(text) = new_text.clone() {
-            self.last_sent = Some(Sent { app, text, index, at: cx.now() });
+            self.last_sent = Some(Sent {
+                app,
+                text,
+                index,
+                at: cx.now(),
+            });
         }
         cx.mark_last_sender(&permit);
-        cx.query(TurnQuery::PrepareTurn { text: new_text.as_deref().map(without_macros), compare_file });
-        self.turn = Some(Turn { call, permit, chat, wanted, stage: Stage::Preparing, follower: None });
+        cx.query(TurnQuery::PrepareTurn {
+            text: new_text.as_deref().map(without_macros),
+            compare_file,
+        });
+        self.turn = Some(Turn {
+            call,
+            permit,
+            chat,
+            wanted,
+            stage: Stage::Preparing,
+            follower: None,
+        });
         Ok(())
     }
 
     /// The text to send, if the turn can still go ahead.
-    fn judge(&self, turn: &Turn, result: Result<Value, String>, cx: &Context) -> Result<Option<String>, Refusal> {
-        let chat = cx.open_chat().filter(|it| it.key == turn.chat).ok_or(Refusal::CLOSED)?;
+    fn judge(
+        &self,
+        turn: &Turn,
+        result: Result<Value, String>,
+        cx: &Context,
+    ) -> Result<Option<String>, Refusal> {
+        let chat = cx
+            .open_chat()
+            .filter(|it| it.key == turn.chat)
+            .ok_or(Refusal::CLOSED)?;
         cx.app(turn.permit.app())?;
         let prepared = result.ok().and_then(|it| serde_json::from_value(it).ok());
-        let PreparedTurn { text, file } = prepared.ok_or(Refusal::Noted(Note::ServerUnreachable))?;
+        let PreparedTurn { text, file } =
+            prepared.ok_or(Refusal::Noted(Note::ServerUnreachable))?;
         if file.is_some_and(|it| is_file_newer(&it, &chat.store)) {
             return Err(Refusal::Noted(Note::ChatChangedElsewhere));
         }
@@ -267,9 +405,17 @@ impl Turns {
     }
 
     fn send(&mut self, mut turn: Turn, text: &str, cx: &mut Context) {
-        cx.announce(Happening::MessageSent(turn.wanted.text.clone().unwrap_or_default()));
+        cx.announce(Happening::MessageSent(
+            turn.wanted.text.clone().unwrap_or_default(),
+        ));
         // Again, because a regex script can put a macro together from harmless pieces.
-        cx.act(&turn.permit, None, TurnTask::SendMessage { text: without_macros(text) });
+        cx.act(
+            &turn.permit,
+            None,
+            TurnTask::SendMessage {
+                text: without_macros(text),
+            },
+        );
         turn.stage = Stage::Sending;
         self.turn = Some(turn);
     }
@@ -278,8 +424,17 @@ impl Turns {
     fn go_on(&mut self, mut turn: Turn, cx: &mut Context) {
         if !turn.wanted.generate {
             end(&turn, Ok(()), cx);
-            let Some((call, permit)) = turn.follower.take() else { return };
-            (turn.call, turn.permit, turn.wanted) = (Some(call), permit, Move { text: None, generate: true });
+            let Some((call, permit)) = turn.follower.take() else {
+                return;
+            };
+            (turn.call, turn.permit, turn.wanted) = (
+                Some(call),
+                permit,
+                Move {
+                    text: None,
+                    generate: true,
+                },
+            );
         }
         turn.stage = Stage::AboutToGenerate;
         self.turn = Some(turn);
@@ -298,10 +453,17 @@ impl Turns {
     fn fail_to_reply(&mut self, turn: Turn, before: usize, message: &str, cx: &mut Context) {
         let app = turn.permit.app();
         cx.record(app, LogTopic::Call, &format!("the reply failed: {message}"));
-        let sent = self.last_sent.as_ref().is_some_and(|it| it.app == app && it.index + 1 == before);
+        let sent = self
+            .last_sent
+            .as_ref()
+            .is_some_and(|it| it.app == app && it.index + 1 == before);
         end(&turn, Err(Refusal::Noted(Note::ReplyFailed { sent })), cx);
         let chat = cx.open_chat().filter(|it| it.key == turn.chat);
-        self.failed = chat.map(|it| FailedReply { permit: turn.permit, before, after: it.timeline.length() });
+        self.failed = chat.map(|it| FailedReply {
+            permit: turn.permit,
+            before,
+            after: it.timeline.length(),
+        });
     }
 }
 
@@ -312,7 +474,10 @@ fn end(turn: &Turn, reply: Result<(), Refusal>, cx: &mut Context) {
     }
     let Some(call) = turn.call else { return };
     match (&turn.wanted.text, reply) {
-        (Some(_), reply) => cx.resolve(call, json!({ "submitted": true, "generated": turn.wanted.generate && reply.is_ok() })),
+        (Some(_), reply) => cx.resolve(
+            call,
+            json!({ "submitted": true, "generated": turn.wanted.generate && reply.is_ok() }),
+        ),
         (None, Ok(())) => cx.resolve(call, json!({ "generated": true })),
         (None, Err(refusal)) => cx.reject(call, &refusal),
     }
@@ -320,19 +485,28 @@ fn end(turn: &Turn, reply: Result<(), Refusal>, cx: &mut Context) {
 
 fn obstacle_to_reply(cx: &Context) -> Option<Note> {
     let host = cx.host();
-    [(host.busy, Note::Busy), (!host.model_connected, Note::NoModel), (!host.has_speaker, Note::NoSpeaker)]
-        .into_iter()
-        .find_map(|(holds, note)| holds.then_some(note))
+    [
+        (host.busy, Note::Busy),
+        (!host.model_connected, Note::NoModel),
+        (!host.has_speaker, Note::NoSpeaker),
+    ]
+    .into_iter()
+    .find_map(|(holds, note)| holds.then_some(note))
 }
 
 /// The text of the only use of `createChatMessages` that is the same as `submit`.
 fn one_user_message(messages: &Value, options: &Value) -> Result<String, Refusal> {
     let message = &messages[0];
-    let is_blank = |it: &Value| it.is_null() || *it == false || it.as_object().is_some_and(|it| it.is_empty());
+    let is_blank =
+        |it: &Value| it.is_null() || *it == false || it.as_object().is_some_and(|it| it.is_empty());
     let is_plain = messages[1].is_null()
         && message["role"] == "user"
-        && ["is_hidden", "data", "extra"].iter().all(|it| is_blank(&message[it]))
-        && ["insert_before", "insert_at"].iter().all(|it| options[it].is_null() || options[it] == "end");
+        && ["is_hidden", "data", "extra"]
+            .iter()
+            .all(|it| is_blank(&message[it]))
+        && ["insert_before", "insert_at"]
+            .iter()
+            .all(|it| options[it].is_null() || options[it] == "end");
     if !is_plain {
         return Err(Refusal::Unsupported(
             "createChatMessages only adds one plain user message at the end in Ember, as in createChatMessages([{ role: 'user', message }])".into(),

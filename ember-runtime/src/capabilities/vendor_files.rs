@@ -12,10 +12,19 @@ use crate::kernel::{Capability, Context, Declarations, Finished, Happening, Quer
 use crate::protocol::{AppId, Command, ConsentTopic, TaskId};
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 enum VendorFileQuery {
     /// Gets a file from the install or the cache, or else from `download`. Gives a [`FileOutcome`].
-    LoadFile { file: String, binary: bool, pinned: bool, download: Option<String> },
+    LoadFile {
+        file: String,
+        binary: bool,
+        pinned: bool,
+        download: Option<String>,
+    },
 }
 
 impl Query for VendorFileQuery {}
@@ -59,7 +68,9 @@ impl Capability for VendorFiles {
                     continue;
                 }
                 Some(File::Loaded(FileOutcome::Missing)) => "it is not installed",
-                Some(File::Loaded(FileOutcome::Altered)) => "its file does not match the pinned hash",
+                Some(File::Loaded(FileOutcome::Altered)) => {
+                    "its file does not match the pinned hash"
+                }
                 Some(File::Failed(message)) => message,
                 known => {
                     if known.is_none() {
@@ -69,20 +80,41 @@ impl Capability for VendorFiles {
                     continue;
                 }
             };
-            cx.fail(app, format!("{} could not be loaded: {reason}", library.title));
+            cx.fail(
+                app,
+                format!("{} could not be loaded: {reason}", library.title),
+            );
             return false;
         }
         if !missing.is_empty() && !loading {
-            let source = |it: &LibraryUse| Some((it.title.clone(), cx.network_rules().origin(it.cdn.as_ref()?).ok()?));
-            let (libraries, origins): (IndexSet<_>, IndexSet<_>) = missing.iter().filter_map(source).unzip();
-            cx.ask_for_download(app, ConsentTopic::Download { libraries: Vec::from_iter(libraries), origins: Vec::from_iter(origins) });
+            let source = |it: &LibraryUse| {
+                Some((
+                    it.title.clone(),
+                    cx.network_rules().origin(it.cdn.as_ref()?).ok()?,
+                ))
+            };
+            let (libraries, origins): (IndexSet<_>, IndexSet<_>) =
+                missing.iter().filter_map(source).unzip();
+            cx.ask_for_download(
+                app,
+                ConsentTopic::Download {
+                    libraries: Vec::from_iter(libraries),
+                    origins: Vec::from_iter(origins),
+                },
+            );
         }
         missing.is_empty() && !loading
     }
 
     fn finished(&mut self, finished: Finished, _: &mut Context) {
-        if let Some(file) = self.0.values_mut().find(|it| **it == File::Loading(finished.task)) {
-            let outcome = finished.result.and_then(|it| serde_json::from_value(it).map_err(|it| it.to_string()));
+        if let Some(file) = self
+            .0
+            .values_mut()
+            .find(|it| **it == File::Loading(finished.task))
+        {
+            let outcome = finished
+                .result
+                .and_then(|it| serde_json::from_value(it).map_err(|it| it.to_string()));
             *file = outcome.map_or_else(File::Failed, File::Loaded);
         }
     }
@@ -90,15 +122,23 @@ impl Capability for VendorFiles {
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match *happening {
             Happening::Command(_, Command::Restart | Command::RestartUnguarded) => {
-                self.0.retain(|_, it| matches!(it, File::Loading(_) | File::Loaded(FileOutcome::Ready)));
+                self.0.retain(|_, it| {
+                    matches!(it, File::Loading(_) | File::Loaded(FileOutcome::Ready))
+                });
             }
             Happening::DownloadAnswered { app, allowed } => {
                 let mut missing = libraries(app, cx);
-                missing.retain(|it| self.0.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing)));
+                missing
+                    .retain(|it| self.0.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing)));
                 if let Some(LibraryUse { title, .. }) = missing.first().filter(|_| !allowed) {
-                    return cx.fail(app, format!("{title} is not installed, and its download was declined"));
+                    return cx.fail(
+                        app,
+                        format!("{title} is not installed, and its download was declined"),
+                    );
                 }
-                missing.iter().for_each(|it| self.load(it, it.cdn.clone(), cx));
+                missing
+                    .iter()
+                    .for_each(|it| self.load(it, it.cdn.clone(), cx));
                 // Other apps may have been asking for the same files.
                 cx.withdraw_download_requests();
             }
@@ -110,7 +150,12 @@ impl Capability for VendorFiles {
 impl VendorFiles {
     fn load(&mut self, library: &LibraryUse, download: Option<String>, cx: &mut Context) {
         let (file, pinned) = (library.file.clone(), library.integrity.is_some());
-        let task = cx.query(VendorFileQuery::LoadFile { file: file.clone(), binary: library.binary, pinned, download });
+        let task = cx.query(VendorFileQuery::LoadFile {
+            file: file.clone(),
+            binary: library.binary,
+            pinned,
+            download,
+        });
         self.0.insert(file, File::Loading(task));
     }
 }

@@ -11,17 +11,34 @@ use ts_rs::TS;
 use crate::chat::Chat;
 use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
 use crate::limits;
-use crate::protocol::{AppId, Area, CallId, FrameId, GuestEvent, Start, StorageChange, StorageItems};
+use crate::protocol::{
+    AppId, Area, CallId, FrameId, GuestEvent, Start, StorageChange, StorageItems,
+};
 use crate::refusal::Refusal;
 use crate::text::utf16_len;
 
 const PREFIX: &str = "storage/";
 
-const CHANGE: Descriptor = Descriptor { saves: true, ..Descriptor::free("storage", r#"{"area":"local","changes":[{"key":"score","value":"3"}]}"#) };
+const CHANGE: Descriptor = Descriptor {
+    saves: true,
+    ..Descriptor::free(
+        "storage",
+        r#"{"area":"local","changes":[{"key":"score","value":"3"}]}"#,
+    )
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum StorageRequest { Storage { area: Area, changes: Vec<StorageChange> } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum StorageRequest {
+    Storage {
+        area: Area,
+        changes: Vec<StorageChange>,
+    },
+}
 
 #[derive(Default)]
 pub struct WebStorage {
@@ -46,11 +63,22 @@ impl Capability for WebStorage {
         types.request::<StorageRequest>();
     }
 
-    fn parse(&self, _: Call, request: StorageRequest, _: &Context) -> Result<Parsed<StorageRequest>, Refusal> {
+    fn parse(
+        &self,
+        _: Call,
+        request: StorageRequest,
+        _: &Context,
+    ) -> Result<Parsed<StorageRequest>, Refusal> {
         Ok(CHANGE.plan(request, String::new()).into())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, request: StorageRequest, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        request: StorageRequest,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let StorageRequest::Storage { area, mut changes } = request;
         let (app, chat) = cx.app_in_chat(permit.app())?;
         let mut of_closed_chat;
@@ -66,13 +94,27 @@ impl Capability for WebStorage {
         changes.retain(|change| items.change(change, &mut written));
         let (all_fit, is_readable) = (changes.len() == asked, !chat.store.is_unreadable());
 
-        let others = cx.apps().filter(|it| it.id != app.id && it.owner.chat == chat.key && !written.is_empty());
-        let others = others.filter_map(|app| app.frame().filter(|_| app.found.shows(|it| it.storage)));
+        let others = cx
+            .apps()
+            .filter(|it| it.id != app.id && it.owner.chat == chat.key && !written.is_empty());
+        let others =
+            others.filter_map(|app| app.frame().filter(|_| app.found.shows(|it| it.storage)));
         for frame in others.map(|it| it.id).collect::<Vec<_>>() {
-            cx.tell(frame, GuestEvent::Storage { area, changes: changes.clone() });
+            cx.tell(
+                frame,
+                GuestEvent::Storage {
+                    area,
+                    changes: changes.clone(),
+                },
+            );
         }
         if area == Area::Local && is_readable && !written.is_empty() {
-            let entry = |(key, value): (String, Option<String>)| (format!("{PREFIX}{key}"), value.map(|it| json!(it).to_string()));
+            let entry = |(key, value): (String, Option<String>)| {
+                (
+                    format!("{PREFIX}{key}"),
+                    value.map(|it| json!(it).to_string()),
+                )
+            };
             cx.write(&permit, None, written.into_iter().map(entry).collect())?;
             cx.save_after_click(&permit);
         }
@@ -89,10 +131,20 @@ impl Capability for WebStorage {
         }
     }
 
-    fn start(&mut self, app: AppId, _: FrameId, start: &mut Start, cx: &mut Context) -> Option<String> {
+    fn start(
+        &mut self,
+        app: AppId,
+        _: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
         let (app, chat) = cx.app_in_chat(app).ok()?;
         start.storage = app.found.shows(|it| it.storage).then(|| StorageItems {
-            local: self.local.get_or_insert_with(|| Items::stored_in(chat)).values.clone(),
+            local: self
+                .local
+                .get_or_insert_with(|| Items::stored_in(chat))
+                .values
+                .clone(),
             session: self.session.values.clone(),
             quota: limits::STORAGE,
         });
@@ -102,16 +154,29 @@ impl Capability for WebStorage {
 
 impl Items {
     fn stored_in(chat: &Chat) -> Self {
-        let item = |(key, json): (&str, &str)| Some((key.to_owned(), serde_json::from_str(json).ok()?));
+        let item =
+            |(key, json): (&str, &str)| Some((key.to_owned(), serde_json::from_str(json).ok()?));
         let values: IndexMap<String, String> = chat.store.under(PREFIX).filter_map(item).collect();
-        let size = values.iter().map(|(key, value)| utf16_len(key) + utf16_len(value)).sum();
+        let size = values
+            .iter()
+            .map(|(key, value)| utf16_len(key) + utf16_len(value))
+            .sum();
         Self { values, size }
     }
 
     /// Notes in `written` the items that are different now. Returns whether the change fits.
-    fn change(&mut self, StorageChange { key, value }: &StorageChange, written: &mut IndexMap<String, Option<String>>) -> bool {
+    fn change(
+        &mut self,
+        StorageChange { key, value }: &StorageChange,
+        written: &mut IndexMap<String, Option<String>>,
+    ) -> bool {
         let Some(key) = key else {
-            written.extend(std::mem::take(self).values.into_keys().map(|key| (key, None)));
+            written.extend(
+                std::mem::take(self)
+                    .values
+                    .into_keys()
+                    .map(|key| (key, None)),
+            );
             return true;
         };
         let cost = |value: Option<&String>| value.map_or(0, |it| utf16_len(key) + utf16_len(it));

@@ -12,7 +12,10 @@ pub fn chat_key(address: &ChatAddress) -> Option<String> {
         Some(group) => format!("{GROUP}{group}"),
         None => address.character.clone()?,
     };
-    Some(join(&owner, address.name.as_ref().filter(|it| !it.is_empty())?))
+    Some(join(
+        &owner,
+        address.name.as_ref().filter(|it| !it.is_empty())?,
+    ))
 }
 
 pub fn temporary_key(instance: u32) -> String {

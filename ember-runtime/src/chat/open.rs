@@ -35,16 +35,23 @@ impl Chat {
             unsaved_patches: Vec::new(),
         };
         if chat.ember4.is_newer {
-            effects.push(Effect::Warn { warning: Warning::EarlierDataUnreadable });
+            effects.push(Effect::Warn {
+                warning: Warning::EarlierDataUnreadable,
+            });
         }
         if chat.store.is_unreadable() {
-            effects.push(Effect::Warn { warning: Warning::ChatDataUnreadable });
+            effects.push(Effect::Warn {
+                warning: Warning::ChatDataUnreadable,
+            });
             return chat;
         }
         let replay = chat.store.replay(opened.journal);
         effects.extend(replay.metadata);
         if opened.from_server && !replay.arrived.is_empty() {
-            effects.push(Effect::TrimJournal { chat: chat.key.clone(), lines: replay.arrived });
+            effects.push(Effect::TrimJournal {
+                chat: chat.key.clone(),
+                lines: replay.arrived,
+            });
         }
         chat.unsaved_patches = replay.patches;
         chat
@@ -59,8 +66,13 @@ pub struct Chats {
 
 impl Chats {
     pub fn close(&mut self, now: Millis) {
-        self.closed.retain(|(chat, until)| now < *until || chat.store.has_pending());
-        self.closed.extend(self.open.take().map(|chat| (chat, now + limits::CLOSING_MS)));
+        self.closed
+            .retain(|(chat, until)| now < *until || chat.store.has_pending());
+        self.closed.extend(
+            self.open
+                .take()
+                .map(|chat| (chat, now + limits::CLOSING_MS)),
+        );
     }
 
     pub fn get(&self, key: &str) -> Option<&Chat> {
@@ -70,13 +82,17 @@ impl Chats {
 
     pub fn get_mut(&mut self, key: &str) -> Option<&mut Chat> {
         let closed = self.closed.iter_mut().rev().map(|it| &mut it.0);
-        self.open.iter_mut().chain(closed).find(|chat| chat.key == key)
+        self.open
+            .iter_mut()
+            .chain(closed)
+            .find(|chat| chat.key == key)
     }
 
     /// The chat that this write to the journal is for, and whether it is open.
     pub fn writing(&mut self, task: TaskId) -> Option<(&mut Chat, bool)> {
         let closed = self.closed.iter_mut().map(|it| (&mut it.0, false));
         let open = self.open.iter_mut().map(|it| (it, true));
-        open.chain(closed).find(|(chat, _)| chat.store.is_writing(task))
+        open.chain(closed)
+            .find(|(chat, _)| chat.store.is_writing(task))
     }
 }

@@ -35,7 +35,8 @@ pub fn is_file_newer(file: &FileComparison, store: &Store) -> bool {
 impl Saver {
     /// Asks for a save of what is in the journal.
     pub fn request(&mut self, now: Millis) {
-        self.due.get_or_insert((now + DELAY_MS).max(self.resting_until));
+        self.due
+            .get_or_insert((now + DELAY_MS).max(self.resting_until));
     }
 
     /// Asks for a save of a change that only this tab knows of.
@@ -49,7 +50,11 @@ impl Saver {
 
     pub fn start(&mut self, task: TaskId, now: Millis) -> Effect {
         self.due = None;
-        self.running = Some(Save { task, since: now, lines: None });
+        self.running = Some(Save {
+            task,
+            since: now,
+            lines: None,
+        });
         Effect::CompareChatFile { task }
     }
 
@@ -58,7 +63,13 @@ impl Saver {
     }
 
     /// Takes the end of a comparison or of a save.
-    pub fn advance(&mut self, result: Result<serde_json::Value, String>, chat: &str, store: &mut Store, now: Millis) -> Option<Effect> {
+    pub fn advance(
+        &mut self,
+        result: Result<serde_json::Value, String>,
+        chat: &str,
+        store: &mut Store,
+        now: Millis,
+    ) -> Option<Effect> {
         let Save { task, since, lines } = self.running.take()?;
         self.resting_until = now + REST * now.saturating_sub(since);
         let warn = |warning| Some(Effect::Warn { warning });
@@ -71,13 +82,20 @@ impl Saver {
                     return warn(Warning::ChatChangedElsewhere);
                 }
                 if std::mem::take(&mut self.unjournaled) || !store.is_contained_in(&file.pages) {
-                    self.running = Some(Save { task, since, lines: Some(store.unsaved()) });
+                    self.running = Some(Save {
+                        task,
+                        since,
+                        lines: Some(store.unsaved()),
+                    });
                     return Some(Effect::SaveChat { task });
                 }
                 store.unsaved()
             }
         };
         store.mark_saved(&lines);
-        Some(Effect::TrimJournal { chat: chat.into(), lines })
+        Some(Effect::TrimJournal {
+            chat: chat.into(),
+            lines,
+        })
     }
 }

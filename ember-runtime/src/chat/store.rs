@@ -68,11 +68,26 @@ struct Stored {
 
 impl Store {
     pub fn load(stored: &Value) -> Self {
-        let Ok(Stored { version: 1..=VERSION, entries, pages }) = Stored::deserialize(stored) else {
-            return Self { unreadable: !stored.is_null(), ..Self::default() };
+        let Ok(Stored {
+            version: 1..=VERSION,
+            entries,
+            pages,
+        }) = Stored::deserialize(stored)
+        else {
+            return Self {
+                unreadable: !stored.is_null(),
+                ..Self::default()
+            };
         };
-        let lasting: BTreeMap<_, _> = (entries.into_iter()).map(|(key, it)| (key, (it.json.into(), it.at))).collect();
-        Self { current: lasting.clone(), lasting, pages, ..Self::default() }
+        let lasting: BTreeMap<_, _> = (entries.into_iter())
+            .map(|(key, it)| (key, (it.json.into(), it.at)))
+            .collect();
+        Self {
+            current: lasting.clone(),
+            lasting,
+            pages,
+            ..Self::default()
+        }
     }
 
     /// Written by a newer Ember, or damaged. Such data is left as it is.
@@ -84,13 +99,17 @@ impl Store {
     pub fn replay(&mut self, mut journal: Vec<JournalLine>) -> Replay {
         let mut replay = Replay::default();
         journal.sort_by_key(|line| line.at);
-        let (arrived, lines): (Vec<_>, Vec<_>) = journal.into_iter().partition(|line| self.holds(line));
+        let (arrived, lines): (Vec<_>, Vec<_>) =
+            journal.into_iter().partition(|line| self.holds(line));
         replay.arrived = arrived.into_iter().map(|it| (it.key, it.at)).collect();
         let mut changed = self.commit(&lines);
         let patches = lines.into_iter().filter(|line| is_patch(&line.key));
         replay.patches = patches.map(UnsavedPatch).collect();
 
-        let entries = self.lasting.iter().map(|(key, (json, at))| (key.as_str(), &**json, *at));
+        let entries = self
+            .lasting
+            .iter()
+            .map(|(key, (json, at))| (key.as_str(), &**json, *at));
         for line in format1::upgrade_entries(entries) {
             changed.extend(apply(&mut self.lasting, &line));
         }
@@ -106,20 +125,36 @@ impl Store {
 
     /// The rest of each key that starts with `prefix`, and its value.
     pub fn under<'a>(&'a self, prefix: &str) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
-        let from = self.current.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        let from = self
+            .current
+            .range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
         let prefix = prefix.to_owned();
         from.map_while(move |(key, (json, _))| Some((key.strip_prefix(&prefix)?, &**json)))
     }
 
     /// Makes the changes readable, and gives the lines for the journal. A patch's key is completed.
-    pub fn begin(&mut self, task: TaskId, changes: Vec<StoreChange>, page: &str, now: Millis) -> Vec<JournalLine> {
+    pub fn begin(
+        &mut self,
+        task: TaskId,
+        changes: Vec<StoreChange>,
+        page: &str,
+        now: Millis,
+    ) -> Vec<JournalLine> {
         // Another device's clock may be ahead of ours.
-        let held = changes.iter().filter_map(|(key, _)| Some(self.current.get(key)?.1));
-        let latest = held.chain(self.pages.get(page).copied()).fold(self.clock, Millis::max);
+        let held = changes
+            .iter()
+            .filter_map(|(key, _)| Some(self.current.get(key)?.1));
+        let latest = held
+            .chain(self.pages.get(page).copied())
+            .fold(self.clock, Millis::max);
         self.clock = now.max(latest.saturating_add(1));
         let at = self.clock;
         let line = |(key, json): StoreChange| JournalLine {
-            key: if is_patch(&key) { format!("{key}{page}/{at}") } else { key },
+            key: if is_patch(&key) {
+                format!("{key}{page}/{at}")
+            } else {
+                key
+            },
             json,
             at,
             page: Some(page.into()),
@@ -160,7 +195,11 @@ impl Store {
     /// and not before.
     pub fn discard(&mut self, matches: impl Fn(&str) -> bool) -> Option<Effect> {
         self.current.retain(|key, _| !matches(key));
-        let keys: Vec<_> = self.lasting.extract_if(.., |key, _| matches(key)).map(|it| it.0).collect();
+        let keys: Vec<_> = self
+            .lasting
+            .extract_if(.., |key, _| matches(key))
+            .map(|it| it.0)
+            .collect();
         (!keys.is_empty()).then(|| self.metadata(keys))
     }
 
@@ -179,25 +218,38 @@ impl Store {
 
     /// Whether a file with these `pages` has writes that this store lacks.
     pub fn is_behind(&self, pages: &Value) -> bool {
-        let forgotten = self.pages.values().min().filter(|_| self.pages.len() >= PAGES);
+        let forgotten = self
+            .pages
+            .values()
+            .min()
+            .filter(|_| self.pages.len() >= PAGES);
         let mut pages = pages.as_object().into_iter().flatten();
         pages.any(|(page, at)| at.as_u64() > self.pages.get(page).or(forgotten).copied())
     }
 
     /// Whether a file with these `pages` has all that this store has.
     pub fn is_contained_in(&self, pages: &Value) -> bool {
-        self.pages.iter().all(|(page, at)| pages[page].as_u64() >= Some(*at))
+        self.pages
+            .iter()
+            .all(|(page, at)| pages[page].as_u64() >= Some(*at))
     }
 
     fn holds(&self, line: &JournalLine) -> bool {
-        let is_later = self.lasting.get(&line.key).is_some_and(|(_, at)| *at >= line.at);
-        !line.key.starts_with(SHARED_PATCH) && (is_later || self.pages.get(page_of(line)) >= Some(&line.at))
+        let is_later = self
+            .lasting
+            .get(&line.key)
+            .is_some_and(|(_, at)| *at >= line.at);
+        !line.key.starts_with(SHARED_PATCH)
+            && (is_later || self.pages.get(page_of(line)) >= Some(&line.at))
     }
 
     /// Gives the keys that changed.
     fn commit(&mut self, lines: &[JournalLine]) -> Vec<String> {
         let mut changed = Vec::new();
-        for line in lines.iter().filter(|line| !line.key.starts_with(SHARED_PATCH)) {
+        for line in lines
+            .iter()
+            .filter(|line| !line.key.starts_with(SHARED_PATCH))
+        {
             changed.extend(apply(&mut self.lasting, line));
             self.unsaved.insert(line.key.clone(), line.at);
             let latest = self.pages.entry(page_of(line).into()).or_default();
@@ -213,10 +265,17 @@ impl Store {
 
     fn metadata(&self, keys: Vec<String>) -> Effect {
         let entry = |key: String| {
-            let entry = (self.lasting.get(&key)).map(|(json, at)| Entry { json: json.to_string(), at: *at });
+            let entry = (self.lasting.get(&key)).map(|(json, at)| Entry {
+                json: json.to_string(),
+                at: *at,
+            });
             (key, entry)
         };
-        Effect::StoreInChat { version: VERSION, entries: keys.into_iter().map(entry).collect(), pages: self.pages.clone() }
+        Effect::StoreInChat {
+            version: VERSION,
+            entries: keys.into_iter().map(entry).collect(),
+            pages: self.pages.clone(),
+        }
     }
 }
 

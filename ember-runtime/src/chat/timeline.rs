@@ -34,9 +34,7 @@ impl Timeline {
             let stored = stamp_of(message);
             // A new swipe inherits its predecessor's mark, and a copied message its original's.
             let own = stored.clone().filter(|stamp| {
-                is_stamp(stamp)
-                    && !is_inherited(message, stamp)
-                    && !positions.contains_key(stamp)
+                is_stamp(stamp) && !is_inherited(message, stamp) && !positions.contains_key(stamp)
             });
             let stamp = own.or_else(|| has_apps(message).then(|| mint(message, &mut taken)));
             if stamp != stored {
@@ -52,7 +50,10 @@ impl Timeline {
             }
             positions.extend(stamp.map(|stamp| (stamp, message.index)));
         }
-        let swipes = page.messages.iter().flat_map(|it| it.swipe_stamps.iter().flatten());
+        let swipes = page
+            .messages
+            .iter()
+            .flat_map(|it| it.swipe_stamps.iter().flatten());
         Self {
             stamps: swipes.chain(positions.keys()).cloned().collect(),
             authors: std::mem::take(&mut page.authors),
@@ -71,7 +72,12 @@ impl Timeline {
 
     /// The stamps of the swipes that have been deleted.
     pub fn deleted_since(&self, before: &Self) -> Vec<String> {
-        before.stamps.iter().filter(|it| !self.has_stamp(it)).cloned().collect()
+        before
+            .stamps
+            .iter()
+            .filter(|it| !self.has_stamp(it))
+            .cloned()
+            .collect()
     }
 
     pub fn is_user(&self, index: usize) -> bool {

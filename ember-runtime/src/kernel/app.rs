@@ -127,12 +127,22 @@ pub enum ConsentKind {
 }
 
 impl App {
-    pub fn new(id: AppId, owner: Owner, placement: Placement, found: Rc<FoundBlock>, rules: Rc<Rules>) -> Self {
+    pub fn new(
+        id: AppId,
+        owner: Owner,
+        placement: Placement,
+        found: Rc<FoundBlock>,
+        rules: Rc<Rules>,
+    ) -> Self {
         Self {
             id,
             owner,
             placement,
-            life: if found.block.closed { Life::Unread } else { Life::Halted(Trouble::CutOff) },
+            life: if found.block.closed {
+                Life::Unread
+            } else {
+                Life::Halted(Trouble::CutOff)
+            },
             found,
             consent: None,
             note: None,
@@ -153,7 +163,13 @@ impl App {
             life: Life::Closing(frame, until),
             touched: self.touched,
             subject: self.subject.clone(),
-            ..Self::new(id, self.owner.clone(), self.placement, self.found.clone(), self.rules.clone())
+            ..Self::new(
+                id,
+                self.owner.clone(),
+                self.placement,
+                self.found.clone(),
+                self.rules.clone(),
+            )
         }
     }
 
@@ -211,7 +227,10 @@ impl App {
                 return Subject::default();
             };
             if self.is_preview() {
-                return Subject { title: "Preview".into(), ..Subject::default() };
+                return Subject {
+                    title: "Preview".into(),
+                    ..Subject::default()
+                };
             }
             let manifest = code.artifact.manifest();
             Subject {
@@ -220,9 +239,12 @@ impl App {
                 chat_identity: self.owner.chat_identity.clone(),
                 message: self.owner.stamp.clone(),
                 permissions: manifest.permissions.iter().copied().collect(),
-                origins: (code.analysis.origins.iter()).flat_map(|it| self.rules.origin(it)).collect(),
+                origins: (code.analysis.origins.iter())
+                    .flat_map(|it| self.rules.origin(it))
+                    .collect(),
                 from_character: self.owner.from_character,
-                reads_story: code.analysis.tavern_helper || manifest.permissions.iter().any(|it| it.reveals_story()),
+                reads_story: code.analysis.tavern_helper
+                    || manifest.permissions.iter().any(|it| it.reveals_story()),
                 title: manifest.title.to_string(),
             }
         })

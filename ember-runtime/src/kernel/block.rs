@@ -10,7 +10,11 @@ use ember_format::{Artifact, Block, Form, Manifest, Permission};
 
 use super::current_block::reading;
 
-const STAND_IN_TITLES: [&str; 3] = ["Untitled artifact", "Legacy Ember artifact", "Interactive HTML"];
+const STAND_IN_TITLES: [&str; 3] = [
+    "Untitled artifact",
+    "Legacy Ember artifact",
+    "Interactive HTML",
+];
 
 /// Digests need a title, but these tell a reader nothing.
 pub fn is_stand_in_title(title: &str) -> bool {
@@ -34,7 +38,13 @@ pub struct Code {
 
 impl FoundBlock {
     pub fn new(block: Block, fingerprint: u32, unreadable: bool) -> Self {
-        Self { block, fingerprint, unreadable, code: OnceCell::new(), state_id: OnceCell::new() }
+        Self {
+            block,
+            fingerprint,
+            unreadable,
+            code: OnceCell::new(),
+            state_id: OnceCell::new(),
+        }
     }
 
     pub fn is_app(&self) -> bool {
@@ -45,9 +55,15 @@ impl FoundBlock {
         let parse = || {
             let artifact = self.block.artifact()?;
             let analysis = code::analyze(artifact.manifest().runtime, artifact.source());
-            Ok(Code { digest: artifact.digest(), artifact, analysis })
+            Ok(Code {
+                digest: artifact.digest(),
+                artifact,
+                analysis,
+            })
         };
-        self.code.get_or_init(|| reading(self.fingerprint, parse)).as_ref()
+        self.code
+            .get_or_init(|| reading(self.fingerprint, parse))
+            .as_ref()
     }
 
     /// Whether the source shows this about the app.
@@ -68,7 +84,9 @@ impl FoundBlock {
 
     /// The id that the apps of a chat share their state by.
     pub fn state_id(&self) -> Option<&str> {
-        self.state_id.get_or_init(|| reading(self.fingerprint, || self.block.state_id())).as_deref()
+        self.state_id
+            .get_or_init(|| reading(self.fingerprint, || self.block.state_id()))
+            .as_deref()
     }
 }
 
@@ -83,11 +101,19 @@ impl Code {
 
     /// The digest that it had when these permissions were inferred.
     pub fn digest_with_permissions(&self, permissions: &BTreeSet<Permission>) -> String {
-        self.digest_with(permissions.iter().copied().collect(), self.artifact.manifest().libraries.clone())
+        self.digest_with(
+            permissions.iter().copied().collect(),
+            self.artifact.manifest().libraries.clone(),
+        )
     }
 
     fn digest_with(&self, permissions: Vec<Permission>, libraries: Vec<String>) -> String {
-        let manifest = Manifest { permissions, libraries, ..self.artifact.written_manifest() };
-        Artifact::new(manifest, self.artifact.source()).map_or_else(|_| self.digest.clone(), |it| it.digest())
+        let manifest = Manifest {
+            permissions,
+            libraries,
+            ..self.artifact.written_manifest()
+        };
+        Artifact::new(manifest, self.artifact.source())
+            .map_or_else(|_| self.digest.clone(), |it| it.digest())
     }
 }

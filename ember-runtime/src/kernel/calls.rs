@@ -14,7 +14,8 @@ use crate::protocol::{AppId, CallId, ConsentTopic, Leak, LogTopic};
 use crate::refusal::Refusal;
 use crate::text::utf16_len;
 
-pub(super) const REPLACED: Refusal = Refusal::Declined("the user made another choice while this one was waiting");
+pub(super) const REPLACED: Refusal =
+    Refusal::Declined("the user made another choice while this one was waiting");
 
 pub(super) fn receive(state: &mut State, registry: &mut Registry, call: Call, request: &str) {
     state.open_calls.insert(call.id, call.app);
@@ -24,15 +25,25 @@ pub(super) fn receive(state: &mut State, registry: &mut Registry, call: Call, re
 }
 
 /// What is checked once, on arrival. A call that could not succeed raises no request.
-fn admit(state: &mut State, registry: &mut Registry, call: Call, request: &str) -> Result<(), Refusal> {
+fn admit(
+    state: &mut State,
+    registry: &mut Registry,
+    call: Call,
+    request: &str,
+) -> Result<(), Refusal> {
     if utf16_len(request) > limits::MESSAGE {
-        return Err(Refusal::Invalid(format!("a call carries at most {} characters", limits::MESSAGE)));
+        return Err(Refusal::Invalid(format!(
+            "a call carries at most {} characters",
+            limits::MESSAGE
+        )));
     }
     let request: Value = serde_json::from_str(request).map_err(malformed)?;
     let kind = request["kind"].as_str().unwrap_or_default();
     let descriptor = registry.descriptors().find(|it| it.kind == kind);
     let descriptor = descriptor.ok_or_else(|| malformed("no call has this kind"))?;
-    let at = registry.position(|it| it.calls().iter().any(|it| it.kind == kind)).unwrap_or_default();
+    let at = registry
+        .position(|it| it.calls().iter().any(|it| it.kind == kind))
+        .unwrap_or_default();
 
     let now = state.now;
     let app = state.app_mut(call.app).ok_or(Refusal::CLOSED)?;
@@ -41,7 +52,9 @@ fn admit(state: &mut State, registry: &mut Registry, call: Call, request: &str) 
     let is_counted = !descriptor.saves || descriptor.permission.is_some();
     if is_counted && !app.frame_mut().ok_or(Refusal::CLOSED)?.calls.take(now) {
         let (burst, rate) = limits::CALLS;
-        return Err(Refusal::OverLimit(format!("too many calls; the limit is {burst} at once, then {rate} a second")));
+        return Err(Refusal::OverLimit(format!(
+            "too many calls; the limit is {burst} at once, then {rate} a second"
+        )));
     }
     if is_preview {
         return Err(Refusal::Preview);
@@ -58,7 +71,10 @@ fn admit(state: &mut State, registry: &mut Registry, call: Call, request: &str) 
         return Err(denial.into());
     }
     check(state, registry, call.app, &attempt)?;
-    let frame = state.app_mut(call.app).and_then(App::frame_mut).ok_or(Refusal::CLOSED)?;
+    let frame = state
+        .app_mut(call.app)
+        .and_then(App::frame_mut)
+        .ok_or(Refusal::CLOSED)?;
     match attempt.pay(&mut frame.clicks, now) {
         // An answer in the browser's own dialog is no click that we can see, so the user confirms.
         Err(Denial::NoClick) if asks_in_dialogs && attempt.requirement().takes_turn => {}
@@ -68,23 +84,44 @@ fn admit(state: &mut State, registry: &mut Registry, call: Call, request: &str) 
 }
 
 /// Tries a call again that has waited for the user.
-pub(super) fn retry(state: &mut State, registry: &mut Registry, app: AppId, attempt: Attempt<PendingCall>) {
+pub(super) fn retry(
+    state: &mut State,
+    registry: &mut Registry,
+    app: AppId,
+    attempt: Attempt<PendingCall>,
+) {
     let call = attempt.request().call;
-    let result = check(state, registry, app, &attempt).and_then(|()| proceed(state, registry, app, attempt));
+    let result =
+        check(state, registry, app, &attempt).and_then(|()| proceed(state, registry, app, attempt));
     if let Err(refusal) = result {
         state.reject(call, &refusal);
     }
 }
 
-fn check(state: &mut State, registry: &mut Registry, app: AppId, attempt: &Attempt<PendingCall>) -> Result<(), Refusal> {
-    let PendingCall { capability, action, .. } = attempt.request();
+fn check(
+    state: &mut State,
+    registry: &mut Registry,
+    app: AppId,
+    attempt: &Attempt<PendingCall>,
+) -> Result<(), Refusal> {
+    let PendingCall {
+        capability, action, ..
+    } = attempt.request();
     registry.one(*capability, state, |it, cx| it.check(app, &**action, cx))
 }
 
-fn proceed(state: &mut State, registry: &mut Registry, id: AppId, attempt: Attempt<PendingCall>) -> Result<(), Refusal> {
+fn proceed(
+    state: &mut State,
+    registry: &mut Registry,
+    id: AppId,
+    attempt: Attempt<PendingCall>,
+) -> Result<(), Refusal> {
     let app = state.app(id).ok_or(Refusal::CLOSED)?;
     let caller = state.caller(app);
-    let (capability, summary) = (attempt.request().capability, attempt.request().summary.clone());
+    let (capability, summary) = (
+        attempt.request().capability,
+        attempt.request().summary.clone(),
+    );
     let topic = match attempt.requirement().need {
         Need::Origin(_) => LogTopic::Network,
         _ => LogTopic::Call,
@@ -98,7 +135,10 @@ fn proceed(state: &mut State, registry: &mut Registry, id: AppId, attempt: Attem
         }
         Verdict::Confirm(attempt) => {
             let PendingCall { call, text, .. } = attempt.request();
-            let about = ConsentTopic::Turn { text: text.clone(), old: caller.freshness == Freshness::Old };
+            let about = ConsentTopic::Turn {
+                text: text.clone(),
+                old: caller.freshness == Freshness::Old,
+            };
             let kind = ConsentKind::Turn(*call);
             wait(state, id, attempt)?;
             state.ask(id, kind, about);
@@ -114,35 +154,67 @@ fn proceed(state: &mut State, registry: &mut Registry, id: AppId, attempt: Attem
 }
 
 fn wait(state: &mut State, id: AppId, attempt: Attempt<PendingCall>) -> Result<(), Refusal> {
-    let frame = state.app_mut(id).and_then(App::frame_mut).ok_or(Refusal::CLOSED)?;
+    let frame = state
+        .app_mut(id)
+        .and_then(App::frame_mut)
+        .ok_or(Refusal::CLOSED)?;
     if frame.waiting.len() >= limits::WAITING_CALLS {
-        return Err(Refusal::OverLimit(format!("at most {} calls can wait for the user's answer", limits::WAITING_CALLS)));
+        return Err(Refusal::OverLimit(format!(
+            "at most {} calls can wait for the user's answer",
+            limits::WAITING_CALLS
+        )));
     }
     // Of several choices made while the request is on show, the user means the last. The request
     // that showed the earlier one goes with it.
-    let is_rival = |it: &Attempt<PendingCall>| attempt.requirement().takes_turn && it.request().kind == attempt.request().kind;
-    let replaced = frame.waiting.iter().position(is_rival).map(|at| frame.waiting.remove(at));
+    let is_rival = |it: &Attempt<PendingCall>| {
+        attempt.requirement().takes_turn && it.request().kind == attempt.request().kind
+    };
+    let replaced = frame
+        .waiting
+        .iter()
+        .position(is_rival)
+        .map(|at| frame.waiting.remove(at));
     frame.waiting.push(attempt);
     if let Some(call) = replaced.map(|it| it.request().call) {
         state.reject(call, &REPLACED);
-        state.withdraw_request(id, |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call));
+        state.withdraw_request(
+            id,
+            |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call),
+        );
     }
     Ok(())
 }
 
 pub(super) fn cancel(state: &mut State, call: CallId) {
-    let Some(&id) = state.open_calls.get(&call) else { return };
+    let Some(&id) = state.open_calls.get(&call) else {
+        return;
+    };
     let frame = state.app_mut(id).and_then(App::frame_mut);
-    if frame.is_some_and(|it| it.waiting.extract_if(.., |it| it.request().call == call).count() > 0) {
-        state.withdraw_request(id, |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call));
+    if frame.is_some_and(|it| {
+        it.waiting
+            .extract_if(.., |it| it.request().call == call)
+            .count()
+            > 0
+    }) {
+        state.withdraw_request(
+            id,
+            |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call),
+        );
         state.reject(call, &Refusal::Declined("the app called this off"));
     } else {
         state.announce(Happening::Cancelled(call));
     }
 }
 
-pub(super) fn ask_permissions(state: &mut State, id: AppId, question: Question, kind: fn(Question) -> ConsentKind) {
-    let Some(app) = state.app(id).filter(|it| it.consent.is_none()) else { return };
+pub(super) fn ask_permissions(
+    state: &mut State,
+    id: AppId,
+    question: Question,
+    kind: fn(Question) -> ConsentKind,
+) {
+    let Some(app) = state.app(id).filter(|it| it.consent.is_none()) else {
+        return;
+    };
     let about = ConsentTopic::Permissions {
         permissions: question.permissions.iter().copied().collect(),
         origins: question.origins.iter().cloned().collect(),
@@ -155,15 +227,35 @@ pub(super) fn ask_permissions(state: &mut State, id: AppId, question: Question, 
 /// The apps of a chat share storage and can message each other, so they count together.
 fn leak(state: &State, app: &App) -> Option<Leak> {
     let subject = app.subject();
-    let decisions = || state.grants.decisions.iter().filter(|it| it.chat == subject.chat);
-    let rules = || state.grants.rules.iter().filter(|it| it.chat == subject.chat);
+    let decisions = || {
+        state
+            .grants
+            .decisions
+            .iter()
+            .filter(|it| it.chat == subject.chat)
+    };
+    let rules = || {
+        state
+            .grants
+            .rules
+            .iter()
+            .filter(|it| it.chat == subject.chat)
+    };
     let another_reads = || {
         rules().any(|it| it.permission.reveals_story())
-            || decisions().flat_map(|it| &it.permissions).any(|(it, allowed)| *allowed && it.reveals_story())
+            || decisions()
+                .flat_map(|it| &it.permissions)
+                .any(|(it, allowed)| *allowed && it.reveals_story())
             || state.apps().any(|it| it.subject().reads_story)
     };
-    let another_sends = || rules().any(|it| it.origin.is_some()) || decisions().any(|it| it.origins.values().any(|it| *it));
-    match (subject.reads_story, subject.permissions.contains(&Permission::NetworkFetch)) {
+    let another_sends = || {
+        rules().any(|it| it.origin.is_some())
+            || decisions().any(|it| it.origins.values().any(|it| *it))
+    };
+    match (
+        subject.reads_story,
+        subject.permissions.contains(&Permission::NetworkFetch),
+    ) {
         (true, true) => Some(Leak::Alone),
         (true, false) => another_sends().then_some(Leak::Together),
         (false, true) => another_reads().then_some(Leak::Together),

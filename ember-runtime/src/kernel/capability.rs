@@ -29,7 +29,12 @@ pub trait Capability: Default + 'static {
     /// Names its requests, tasks and reports, for the TypeScript types.
     fn declare(types: &mut Declarations);
 
-    fn parse(&self, call: Call, request: Self::Request, cx: &Context) -> Result<Parsed<Self::Action>, Refusal> {
+    fn parse(
+        &self,
+        call: Call,
+        request: Self::Request,
+        cx: &Context,
+    ) -> Result<Parsed<Self::Action>, Refusal> {
         unreachable!("a capability that lists calls parses them")
     }
 
@@ -39,7 +44,13 @@ pub trait Capability: Default + 'static {
     }
 
     /// Does the call, and ends it now or from `finished`.
-    fn perform(&mut self, call: CallId, permit: Permit, action: Self::Action, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        action: Self::Action,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         unreachable!("a capability that plans actions performs them")
     }
 
@@ -66,7 +77,13 @@ pub trait Capability: Default + 'static {
     }
 
     /// Adds to what a frame starts with. Gives the source to run, if that differs from the block's.
-    fn start(&mut self, app: AppId, frame: FrameId, start: &mut Start, cx: &mut Context) -> Option<String> {
+    fn start(
+        &mut self,
+        app: AppId,
+        frame: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
         None
     }
 
@@ -94,7 +111,14 @@ pub struct Descriptor {
 impl Descriptor {
     /// A call that needs nothing, to build others from.
     pub const fn free(kind: &'static str, example: &'static str) -> Self {
-        Self { kind, permission: None, click: None, takes_turn: false, saves: false, example }
+        Self {
+            kind,
+            permission: None,
+            click: None,
+            takes_turn: false,
+            saves: false,
+            example,
+        }
     }
 
     pub(crate) fn plan<A>(&'static self, action: A, summary: String) -> Plan<A> {
@@ -104,7 +128,13 @@ impl Descriptor {
             takes_turn: self.takes_turn,
             saves: self.saves,
         };
-        Plan { kind: self.kind, requirement, summary, text: String::new(), action }
+        Plan {
+            kind: self.kind,
+            requirement,
+            summary,
+            text: String::new(),
+            action,
+        }
     }
 }
 

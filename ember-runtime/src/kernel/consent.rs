@@ -10,9 +10,17 @@ use super::state::State;
 use crate::protocol::{AppId, Choice, LogTopic};
 use crate::refusal::Refusal;
 
-pub(super) fn answer(state: &mut State, registry: &mut Registry, id: AppId, number: u32, choice: Choice) {
+pub(super) fn answer(
+    state: &mut State,
+    registry: &mut Registry,
+    id: AppId,
+    number: u32,
+    choice: Choice,
+) {
     let Some(app) = state.app_mut(id) else { return };
-    let Some(consent) = app.consent.take_if(|it| it.shown.number == number) else { return };
+    let Some(consent) = app.consent.take_if(|it| it.shown.number == number) else {
+        return;
+    };
     let missed_a_call = app.frame().is_some_and(|it| it.missed_a_call);
     let mut waiting = take_waiting(state, id);
     let allowed = choice != Choice::Deny;
@@ -28,14 +36,27 @@ pub(super) fn answer(state: &mut State, registry: &mut Registry, id: AppId, numb
         }
         ConsentKind::Turn(shown) if allowed => {
             // The reply that goes with a message is covered too, but no text that was not shown.
-            let covered = |it: &&mut Attempt<PendingCall>| it.request().call == shown || it.request().text.is_empty();
-            waiting.iter_mut().filter(covered).for_each(Attempt::confirm);
+            let covered = |it: &&mut Attempt<PendingCall>| {
+                it.request().call == shown || it.request().text.is_empty()
+            };
+            waiting
+                .iter_mut()
+                .filter(covered)
+                .for_each(Attempt::confirm);
             after_click = true;
         }
-        ConsentKind::Turn(_) => refuse_turns(state, &mut waiting, &Refusal::Declined("the user chose not to send this")),
+        ConsentKind::Turn(_) => refuse_turns(
+            state,
+            &mut waiting,
+            &Refusal::Declined("the user chose not to send this"),
+        ),
     }
     let now = state.now;
-    if let Some(frame) = state.app_mut(id).and_then(App::frame_mut).filter(|_| allowed && after_click) {
+    if let Some(frame) = state
+        .app_mut(id)
+        .and_then(App::frame_mut)
+        .filter(|_| allowed && after_click)
+    {
         frame.clicks.renew(now);
     }
     for attempt in waiting {
@@ -43,17 +64,31 @@ pub(super) fn answer(state: &mut State, registry: &mut Registry, id: AppId, numb
     }
 }
 
-fn decide(state: &mut State, registry: &mut Registry, id: AppId, question: &Question, choice: Choice) {
+fn decide(
+    state: &mut State,
+    registry: &mut Registry,
+    id: AppId,
+    question: &Question,
+    choice: Choice,
+) {
     let (answer, word) = match choice {
         Choice::Allow => (Answer::Allow, "allowed"),
         Choice::Deny => (Answer::Deny, "denied"),
         Choice::Always => (Answer::Always, "allowed always in this chat"),
     };
-    let Some(subject) = state.app(id).map(|it| it.subject().clone()) else { return };
+    let Some(subject) = state.app(id).map(|it| it.subject().clone()) else {
+        return;
+    };
     state.grants.record(&subject, question, answer, state.now);
     let names = question.permissions.iter().map(|it| it.name());
-    let names: Vec<_> = names.chain(question.origins.iter().map(String::as_str)).collect();
-    state.record(id, LogTopic::Permission, &format!("{word}: {}", names.join(", ")));
+    let names: Vec<_> = names
+        .chain(question.origins.iter().map(String::as_str))
+        .collect();
+    state.record(
+        id,
+        LogTopic::Permission,
+        &format!("{word}: {}", names.join(", ")),
+    );
     settle_requests(state, registry);
 }
 
@@ -63,7 +98,9 @@ pub(super) fn replace_grants(state: &mut State, registry: &mut Registry, grants:
         return;
     }
     let before = std::mem::replace(&mut state.grants, grants);
-    let outdated = state.apps().filter(|app| must_restart(app, &before, &state.grants));
+    let outdated = state
+        .apps()
+        .filter(|app| must_restart(app, &before, &state.grants));
     for id in outdated.map(|app| app.id).collect::<Vec<_>>() {
         state.restart(id);
     }
@@ -76,10 +113,15 @@ fn settle_requests(state: &mut State, registry: &mut Registry) {
     let read = state.apps().filter(|app| !matches!(app.life, Life::Unread));
     for id in read.map(|app| app.id).collect::<Vec<_>>() {
         state.changed.insert(id);
-        let is_settled = state.app(id).is_some_and(|app| match app.consent.as_ref().map(|it| &it.kind) {
-            Some(ConsentKind::Permissions(question)) => !state.grants.is_open(app.subject(), question),
-            _ => false,
-        });
+        let is_settled =
+            state
+                .app(id)
+                .is_some_and(|app| match app.consent.as_ref().map(|it| &it.kind) {
+                    Some(ConsentKind::Permissions(question)) => {
+                        !state.grants.is_open(app.subject(), question)
+                    }
+                    _ => false,
+                });
         if !is_settled {
             continue;
         }
@@ -95,17 +137,28 @@ fn settle_requests(state: &mut State, registry: &mut Registry) {
 
 /// The frame holds what it may no longer have, or gave up over a denial that is now gone.
 fn must_restart(app: &App, before: &Grants, after: &Grants) -> bool {
-    let Some(frame) = app.frame() else { return false };
+    let Some(frame) = app.frame() else {
+        return false;
+    };
     let subject = app.subject();
     let is_lost = |it| before.allows(subject, it) && !after.allows(subject, it);
-    subject.permissions.iter().any(|it| it.reveals_story() && is_lost(*it))
-        || app.found.shows(|it| it.needs.iter().any(|it| it.synchronous && is_lost(it.permission)))
+    subject
+        .permissions
+        .iter()
+        .any(|it| it.reveals_story() && is_lost(*it))
+        || app.found.shows(|it| {
+            it.needs
+                .iter()
+                .any(|it| it.synchronous && is_lost(it.permission))
+        })
         || frame.missed_a_call && before.denied(subject) != after.denied(subject)
 }
 
 fn take_waiting(state: &mut State, id: AppId) -> Vec<Attempt<PendingCall>> {
     let frame = state.app_mut(id).and_then(App::frame_mut);
-    frame.map(|it| std::mem::take(&mut it.waiting)).unwrap_or_default()
+    frame
+        .map(|it| std::mem::take(&mut it.waiting))
+        .unwrap_or_default()
 }
 
 fn refuse_turns(state: &mut State, waiting: &mut Vec<Attempt<PendingCall>>, refusal: &Refusal) {

@@ -12,7 +12,10 @@ use super::happening::Happening;
 use super::state::{OpenTask, State};
 use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
-use crate::protocol::{AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, HostState, JournalLine, LogTopic, Millis, Note, Options, TaskId, Warning};
+use crate::protocol::{
+    AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, HostState, JournalLine, LogTopic,
+    Millis, Note, Options, TaskId, Warning,
+};
 use crate::refusal::Refusal;
 
 /// Work for the extension that changes something for an app.
@@ -71,14 +74,23 @@ impl<'a> Context<'a> {
     /// The app with its chat, which may have just closed.
     pub fn app_in_chat(&self, id: AppId) -> Result<(&App, &Chat), Refusal> {
         let app = self.app(id)?;
-        Ok((app, self.state.chats.get(&app.owner.chat).ok_or(Refusal::CLOSED)?))
+        Ok((
+            app,
+            self.state
+                .chats
+                .get(&app.owner.chat)
+                .ok_or(Refusal::CLOSED)?,
+        ))
     }
 
     /// Whether the user has answered anything in the open chat. If not, no code need be read to
     /// find out what its apps may do.
     pub fn chat_has_answers(&self) -> bool {
         let Grants { decisions, rules } = self.grants();
-        self.open_chat().is_some_and(|chat| rules.iter().any(|it| it.chat == chat.key) || decisions.iter().any(|it| it.chat == chat.key))
+        self.open_chat().is_some_and(|chat| {
+            rules.iter().any(|it| it.chat == chat.key)
+                || decisions.iter().any(|it| it.chat == chat.key)
+        })
     }
 
     /// Whether the app has a frame or is about to get one.
@@ -106,8 +118,17 @@ impl<'a> Context<'a> {
     }
 
     fn permit_for(&self, app: &App, need: Need) -> Option<Permit> {
-        let requirement = Requirement { need, click: None, takes_turn: false, saves: false };
-        match authorize(self.grants(), self.state.caller(app), Attempt::new((), requirement)) {
+        let requirement = Requirement {
+            need,
+            click: None,
+            takes_turn: false,
+            saves: false,
+        };
+        match authorize(
+            self.grants(),
+            self.state.caller(app),
+            Attempt::new((), requirement),
+        ) {
             Verdict::Allowed(authorized) => Some(authorized.open().0),
             _ => None,
         }
@@ -116,40 +137,66 @@ impl<'a> Context<'a> {
     /// Has the extension do something. Its result comes to `finished`, with `call`.
     pub fn act(&mut self, _: &dyn Warrant, call: Option<CallId>, work: impl Act) -> TaskId {
         let task = self.open_task(call, false);
-        self.state.effects.push(Effect::Act { task, work: serde_json::json!(work) });
+        self.state.effects.push(Effect::Act {
+            task,
+            work: serde_json::json!(work),
+        });
         task
     }
 
     /// Like [`act`](Self::act), for work that no app is behind.
     pub fn query(&mut self, work: impl Query) -> TaskId {
         let task = self.open_task(None, false);
-        self.state.effects.push(Effect::Query { task, work: serde_json::json!(work) });
+        self.state.effects.push(Effect::Query {
+            task,
+            work: serde_json::json!(work),
+        });
         task
     }
 
     /// Changes the store of the app's chat. It comes to `finished` when the journal has the lines,
     /// and without a `call` it stays in the chat even if the journal fails.
-    pub fn write(&mut self, permit: &Permit, call: Option<CallId>, changes: Vec<StoreChange>) -> Result<TaskId, Refusal> {
+    pub fn write(
+        &mut self,
+        permit: &Permit,
+        call: Option<CallId>,
+        changes: Vec<StoreChange>,
+    ) -> Result<TaskId, Refusal> {
         let (app, chat) = self.app_in_chat(permit.app())?;
         if chat.store.is_unreadable() {
-            return Err(Refusal::Unavailable("this chat's app data is from a newer Ember, or damaged, and is left untouched".into()));
+            return Err(Refusal::Unavailable(
+                "this chat's app data is from a newer Ember, or damaged, and is left untouched"
+                    .into(),
+            ));
         }
         let key = app.owner.chat.clone();
         let task = self.open_task(call, call.is_none());
-        let State { chats, page, now, effects, .. } = &mut *self.state;
+        let State {
+            chats,
+            page,
+            now,
+            effects,
+            ..
+        } = &mut *self.state;
         let chat = chats.get_mut(&key).ok_or(Refusal::CLOSED)?;
         let mut lines = chat.store.begin(task, changes, page, *now);
         if !chat.has_file {
             lines.clear();
         }
-        effects.push(Effect::Journal { task, chat: key, lines });
+        effects.push(Effect::Journal {
+            task,
+            chat: key,
+            lines,
+        });
         Ok(task)
     }
 
     /// Has the chat saved soon, if a click in the app pays for that.
     pub fn save_after_click(&mut self, permit: &Permit) {
         let now = self.now();
-        let frame = (self.state.app_mut(permit.app())).filter(|it| !it.is_closing()).and_then(App::frame_mut);
+        let frame = (self.state.app_mut(permit.app()))
+            .filter(|it| !it.is_closing())
+            .and_then(App::frame_mut);
         if frame.is_some_and(|it| it.clicks.spend(&[Privilege::SaveChat], now).is_ok())
             && let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file)
         {
@@ -167,12 +214,15 @@ impl<'a> Context<'a> {
     /// Removes entries whose messages are gone.
     pub fn discard_entries(&mut self, matches: impl Fn(&str) -> bool) {
         let chat = self.state.chats.open.as_mut();
-        self.state.effects.extend(chat.and_then(|it| it.store.discard(matches)));
+        self.state
+            .effects
+            .extend(chat.and_then(|it| it.store.discard(matches)));
     }
 
     pub fn take_unsaved_patches(&mut self) -> Vec<UnsavedPatch> {
         let chat = self.state.chats.open.as_mut();
-        chat.map(|it| std::mem::take(&mut it.unsaved_patches)).unwrap_or_default()
+        chat.map(|it| std::mem::take(&mut it.unsaved_patches))
+            .unwrap_or_default()
     }
 
     /// Drops lines whose changes are known to have reached the server.
@@ -182,7 +232,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn resolve(&mut self, call: CallId, result: impl Serialize) {
-        self.state.resolve(call, serde_json::to_string(&result).unwrap_or_default());
+        self.state
+            .resolve(call, serde_json::to_string(&result).unwrap_or_default());
     }
 
     pub fn reject(&mut self, call: CallId, refusal: &Refusal) {
@@ -244,13 +295,21 @@ impl<'a> Context<'a> {
 
     pub fn withdraw_download_requests(&mut self) {
         for id in self.state.app_ids() {
-            self.state.withdraw_request(id, |kind| matches!(kind, ConsentKind::Download));
+            self.state
+                .withdraw_request(id, |kind| matches!(kind, ConsentKind::Download));
         }
     }
 
     fn open_task(&mut self, call: Option<CallId>, keep_on_failure: bool) -> TaskId {
         let task = self.state.fresh_number();
-        self.state.tasks.insert(task, OpenTask { capability: self.capability, call, keep_on_failure });
+        self.state.tasks.insert(
+            task,
+            OpenTask {
+                capability: self.capability,
+                call,
+                keep_on_failure,
+            },
+        );
         task
     }
 }

@@ -13,7 +13,11 @@ pub struct Declarations {
 
 impl Default for Declarations {
     fn default() -> Self {
-        Self { config: Config::new().with_large_int("number"), types: BTreeMap::new(), unions: BTreeMap::new() }
+        Self {
+            config: Config::new().with_large_int("number"),
+            types: BTreeMap::new(),
+            unions: BTreeMap::new(),
+        }
     }
 }
 
@@ -34,7 +38,8 @@ impl Declarations {
     }
 
     pub fn alias(&mut self, name: &str, definition: &str) {
-        self.types.insert(name.into(), format!("type {name} = {definition};"));
+        self.types
+            .insert(name.into(), format!("type {name} = {definition};"));
     }
 
     /// One module with all of it.
@@ -42,19 +47,30 @@ impl Declarations {
         for (name, members) in std::mem::take(&mut self.unions) {
             self.alias(name, &members.join(" | "));
         }
-        self.types.into_values().map(|it| format!("export {it}\n\n")).collect()
+        self.types
+            .into_values()
+            .map(|it| format!("export {it}\n\n"))
+            .collect()
     }
 
     fn member<T: TS + 'static>(&mut self, union: &'static str) {
         self.visit::<T>();
-        self.unions.entry(union).or_default().push(T::ident(&self.config));
+        self.unions
+            .entry(union)
+            .or_default()
+            .push(T::ident(&self.config));
     }
 }
 
 impl TypeVisitor for Declarations {
     fn visit<T: TS + 'static + ?Sized>(&mut self) {
         // Only named types have a path; containers bring their contents along by themselves.
-        if T::output_path().is_some() && self.types.insert(T::ident(&self.config), T::decl(&self.config)).is_none() {
+        if T::output_path().is_some()
+            && self
+                .types
+                .insert(T::ident(&self.config), T::decl(&self.config))
+                .is_none()
+        {
             T::visit_dependencies(self);
         }
     }

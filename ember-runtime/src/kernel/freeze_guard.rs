@@ -25,7 +25,11 @@ pub struct FreezeGuard {
 
 impl FreezeGuard {
     pub fn new(suspected: Vec<String>, unguarded: Vec<String>) -> Self {
-        Self { suspected: suspected.into_iter().collect(), unguarded: unguarded.into_iter().collect(), on_record: None }
+        Self {
+            suspected: suspected.into_iter().collect(),
+            unguarded: unguarded.into_iter().collect(),
+            on_record: None,
+        }
     }
 
     pub fn suspects(&self, digest: &str) -> bool {
@@ -43,8 +47,11 @@ impl FreezeGuard {
             true => self.unguarded.insert(digest.into()),
             false => froze && self.unguarded.shift_remove(digest),
         };
-        self.unguarded.drain(..self.unguarded.len().saturating_sub(UNGUARDED));
-        changed.then(|| Effect::RecordUnguardedApps { digests: self.unguarded.iter().cloned().collect() })
+        self.unguarded
+            .drain(..self.unguarded.len().saturating_sub(UNGUARDED));
+        changed.then(|| Effect::RecordUnguardedApps {
+            digests: self.unguarded.iter().cloned().collect(),
+        })
     }
 
     /// The new record, if it differs.
@@ -56,10 +63,15 @@ impl FreezeGuard {
         let starting = live.iter().any(|(_, time)| time.is_some());
         let running = live.iter().filter(|(_, time)| time.is_some() || !starting);
         // Where apps share a process, those after the first are only queued behind it.
-        let overdue = live.iter().filter(|(_, time)| *time >= Some(OVERDUE_MS)).max_by_key(|(_, time)| *time);
+        let overdue = live
+            .iter()
+            .filter(|(_, time)| *time >= Some(OVERDUE_MS))
+            .max_by_key(|(_, time)| *time);
         let record = (
             running.map(|(digest, _)| digest.to_string()).collect(),
-            (self.suspected.iter().cloned()).chain(overdue.map(|(digest, _)| digest.to_string())).collect(),
+            (self.suspected.iter().cloned())
+                .chain(overdue.map(|(digest, _)| digest.to_string()))
+                .collect(),
         );
         if self.on_record.as_ref() == Some(&record) {
             return None;
@@ -72,15 +84,26 @@ impl FreezeGuard {
 /// Apps start one after another, so that if one freezes the page we know which.
 pub fn is_starting_an_app(state: &State) -> bool {
     let frames = state.apps().filter_map(App::frame);
-    frames.filter_map(|it| starting_for(it, state.now)).any(|time| time < TURN_MS)
+    frames
+        .filter_map(|it| starting_for(it, state.now))
+        .any(|time| time < TURN_MS)
 }
 
 /// When a frame's failure to start next changes anything.
 pub fn deadline(state: &State) -> Option<Millis> {
-    let starting = state.apps().filter_map(App::frame).filter(|it| it.started.is_none());
-    starting.flat_map(|it| [it.mounted + TURN_MS, it.mounted + OVERDUE_MS]).filter(|&at| at > state.now).min()
+    let starting = state
+        .apps()
+        .filter_map(App::frame)
+        .filter(|it| it.started.is_none());
+    starting
+        .flat_map(|it| [it.mounted + TURN_MS, it.mounted + OVERDUE_MS])
+        .filter(|&at| at > state.now)
+        .min()
 }
 
 fn starting_for(frame: &Frame, now: Millis) -> Option<Millis> {
-    frame.started.is_none().then(|| now.saturating_sub(frame.mounted))
+    frame
+        .started
+        .is_none()
+        .then(|| now.saturating_sub(frame.mounted))
 }

@@ -20,7 +20,10 @@ pub enum Happening {
     Cancelled(CallId),
     /// The user pressed a button under the app.
     Command(AppId, Command),
-    DownloadAnswered { app: AppId, allowed: bool },
+    DownloadAnswered {
+        app: AppId,
+        allowed: bool,
+    },
     /// An app has sent this text as the user's message.
     MessageSent(String),
 }

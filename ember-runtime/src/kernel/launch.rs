@@ -18,9 +18,16 @@ use crate::protocol::{AppId, Effect, LogTopic, Start, Trouble};
 
 /// Takes away the frames that are far off, but for those touched last.
 pub(super) fn unmount_unwanted(state: &mut State) {
-    let mut touched: Vec<_> = state.apps().filter_map(|app| Some((app.touched?, app.id))).collect();
+    let mut touched: Vec<_> = state
+        .apps()
+        .filter_map(|app| Some((app.touched?, app.id)))
+        .collect();
     touched.sort_unstable_by_key(|&touch| Reverse(touch));
-    touched.truncate(if state.options.run_apps { limits::KEPT_FRAMES } else { 0 });
+    touched.truncate(if state.options.run_apps {
+        limits::KEPT_FRAMES
+    } else {
+        0
+    });
     let unwanted = (state.apps())
         .filter(|app| app.frame().is_some() && !state.is_wanted(app))
         .filter(|app| !touched.iter().any(|&(_, id)| id == app.id));
@@ -30,24 +37,44 @@ pub(super) fn unmount_unwanted(state: &mut State) {
 }
 
 /// Gives the next app a frame, if one is due: those in view first, then the newest.
-pub(super) fn mount_next(state: &mut State, registry: &mut Registry, guard: &FreezeGuard) -> Option<Effect> {
+pub(super) fn mount_next(
+    state: &mut State,
+    registry: &mut Registry,
+    guard: &FreezeGuard,
+) -> Option<Effect> {
     if is_starting_an_app(state) {
         return None;
     }
-    let waiting = state.apps().filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)));
+    let waiting = state
+        .apps()
+        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)));
     let mut due: Vec<_> = (waiting.filter(|app| state.is_wanted(app)))
         .map(|app| {
-            let is_urgent = app.is_preview() || state.in_view.contains(&app.slot()) || state.is_kept_running(app.id);
-            (!is_urgent, Reverse(app.owner.index), app.owner.ordinal, app.id)
+            let is_urgent = app.is_preview()
+                || state.in_view.contains(&app.slot())
+                || state.is_kept_running(app.id);
+            (
+                !is_urgent,
+                Reverse(app.owner.index),
+                app.owner.ordinal,
+                app.id,
+            )
         })
         .collect();
     due.sort_unstable();
-    let (.., id) = due.into_iter().find(|&(.., id)| prepare(state, registry, guard, id).is_some())?;
+    let (.., id) = due
+        .into_iter()
+        .find(|&(.., id)| prepare(state, registry, guard, id).is_some())?;
     mount(state, registry, guard, id)
 }
 
 /// Takes the app as far as it can go without a frame. Gives something if it can start.
-fn prepare(state: &mut State, registry: &mut Registry, guard: &FreezeGuard, id: AppId) -> Option<()> {
+fn prepare(
+    state: &mut State,
+    registry: &mut Registry,
+    guard: &FreezeGuard,
+    id: AppId,
+) -> Option<()> {
     let found = state.app(id)?.found.clone();
     if guard.suspects(found.digest()) {
         state.halt(id, Trouble::Suspected);
@@ -59,7 +86,13 @@ fn prepare(state: &mut State, registry: &mut Registry, guard: &FreezeGuard, id: 
     }
     let app = state.app(id).filter(|it| it.consent.is_none())?;
     // A getter cannot wait for an answer, so its app starts after that.
-    let needs = found.code().ok()?.analysis.needs.iter().filter(|it| it.synchronous);
+    let needs = found
+        .code()
+        .ok()?
+        .analysis
+        .needs
+        .iter()
+        .filter(|it| it.synchronous);
     let mut needs = needs.map(|it| Need::Permission(it.permission));
     if let Some(need) = needs.find(|it| state.grants.ruling(app.subject(), it) == Ruling::Open) {
         let question = state.grants.question(app.subject(), &need);
@@ -72,28 +105,68 @@ fn prepare(state: &mut State, registry: &mut Registry, guard: &FreezeGuard, id: 
 }
 
 /// Builds the app's page from its block's source or from another. If that fails, so does the app.
-fn build(state: &mut State, guard: &FreezeGuard, id: AppId, found: &FoundBlock, source: Option<&str>) -> Option<Page> {
-    let built = found.code().map_err(|error| (error.to_string(), error.line())).and_then(|code| {
-        let (manifest, options) = (code.artifact.manifest(), Options { guard_loops: guard.guards_loops(&code.digest) });
-        let own = code.artifact.page_source();
-        let source = source.unwrap_or(&own);
-        let page = reading(found.fingerprint, || ember_page::build(manifest.runtime, source, &manifest.libraries, options));
-        page.map_err(|error| (error.message, error.line.map(|it| it + found.block.source_line())))
-    });
-    built.map_err(|(message, line)| state.fail(id, message, line)).ok()
+fn build(
+    state: &mut State,
+    guard: &FreezeGuard,
+    id: AppId,
+    found: &FoundBlock,
+    source: Option<&str>,
+) -> Option<Page> {
+    let built = found
+        .code()
+        .map_err(|error| (error.to_string(), error.line()))
+        .and_then(|code| {
+            let (manifest, options) = (
+                code.artifact.manifest(),
+                Options {
+                    guard_loops: guard.guards_loops(&code.digest),
+                },
+            );
+            let own = code.artifact.page_source();
+            let source = source.unwrap_or(&own);
+            let page = reading(found.fingerprint, || {
+                ember_page::build(manifest.runtime, source, &manifest.libraries, options)
+            });
+            page.map_err(|error| {
+                (
+                    error.message,
+                    error.line.map(|it| it + found.block.source_line()),
+                )
+            })
+        });
+    built
+        .map_err(|(message, line)| state.fail(id, message, line))
+        .ok()
 }
 
-fn mount(state: &mut State, registry: &mut Registry, guard: &FreezeGuard, id: AppId) -> Option<Effect> {
-    let (mut frame, found) = (Frame::new(state.fresh_number(), state.now), state.app(id)?.found.clone());
-    let mut start = Start { buttons: found.shows(|it| it.buttons) && state.options.plain_buttons, ..Start::default() };
+fn mount(
+    state: &mut State,
+    registry: &mut Registry,
+    guard: &FreezeGuard,
+    id: AppId,
+) -> Option<Effect> {
+    let (mut frame, found) = (
+        Frame::new(state.fresh_number(), state.now),
+        state.app(id)?.found.clone(),
+    );
+    let mut start = Start {
+        buttons: found.shows(|it| it.buttons) && state.options.plain_buttons,
+        ..Start::default()
+    };
     let mut source = None;
-    registry.each(state, |it, cx| source = it.start(id, frame.id, &mut start, cx).or(source.take()));
+    registry.each(state, |it, cx| {
+        source = it.start(id, frame.id, &mut start, cx).or(source.take())
+    });
     let rebuilt = match source {
         Some(source) => Some(build(state, guard, id, &found, Some(&source))?),
         None => None,
     };
     let subject = state.app(id)?.subject();
-    frame.missed_a_call = found.shows(|it| it.needs.iter().any(|it| it.synchronous && !state.grants.allows(subject, it.permission)));
+    frame.missed_a_call = found.shows(|it| {
+        it.needs
+            .iter()
+            .any(|it| it.synchronous && !state.grants.allows(subject, it.permission))
+    });
     let (number, app) = (frame.id, state.app_mut(id)?);
     if let Life::Waiting(page) = std::mem::replace(&mut app.life, Life::Running(frame)) {
         start.page = rebuilt.or(page).unwrap_or_default();
@@ -101,5 +174,10 @@ fn mount(state: &mut State, registry: &mut Registry, guard: &FreezeGuard, id: Ap
     let slot = app.slot();
     state.record(id, LogTopic::Frame, "started");
     state.announce(Happening::FrameOpened(id));
-    Some(Effect::Mount { slot, frame: number, start: Box::new(start), max_message: limits::MESSAGE })
+    Some(Effect::Mount {
+        slot,
+        frame: number,
+        start: Box::new(start),
+        max_message: limits::MESSAGE,
+    })
 }

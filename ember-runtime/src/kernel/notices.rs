@@ -16,7 +16,9 @@ pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> O
     }
     if !is_within_limit {
         let (burst, rate) = limits::MESSAGES;
-        let message = format!("this app sent too many calls and log lines; the limit is {burst} at once, then {rate} a second");
+        let message = format!(
+            "this app sent too many calls and log lines; the limit is {burst} at once, then {rate} a second"
+        );
         state.fail(id, message, None);
     }
     is_within_limit.then_some(id)
@@ -24,10 +26,16 @@ pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> O
 
 pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
     let Ok(notice) = serde_json::from_str(json) else {
-        return state.record(id, LogTopic::Refusal, "a report from the app was malformed or too long");
+        return state.record(
+            id,
+            LogTopic::Refusal,
+            "a report from the app was malformed or too long",
+        );
     };
     let now = state.now;
-    let Some(app) = state.app_mut(id).filter(|it| !it.is_closing()) else { return };
+    let Some(app) = state.app_mut(id).filter(|it| !it.is_closing()) else {
+        return;
+    };
     let (slot, skipped) = (app.slot(), app.found.block.source_line());
     let Some(frame) = app.frame_mut() else { return };
     match notice {
@@ -35,30 +43,48 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
         Notice::Started => frame.started = frame.started.or(Some(now)),
         Notice::Size { height } => {
             app.last_run.height = Some(height);
-            state.effects.push(Effect::Resize { slot, height: height.min(limits::HEIGHT) });
+            state.effects.push(Effect::Resize {
+                slot,
+                height: height.min(limits::HEIGHT),
+            });
         }
         Notice::Console { level, text } => state.record(id, LogTopic::Console { level }, &text),
         Notice::Error { message, line } => {
             if !frame.excused.iter().any(|it| message.contains(it)) {
                 // The first error is the cause; later ones tend to follow from it.
                 let line = line.map(|line| (line as usize).saturating_add(skipped));
-                app.last_run.error.get_or_insert(Trouble::Error { message: clipped(&message), line });
+                app.last_run.error.get_or_insert(Trouble::Error {
+                    message: clipped(&message),
+                    line,
+                });
             }
             state.record(id, LogTopic::Error, &message);
         }
         Notice::Stuck => {
-            state.record(id, LogTopic::Error, "a loop did not end, and the app was stopped");
+            state.record(
+                id,
+                LogTopic::Error,
+                "a loop did not end, and the app was stopped",
+            );
             state.halt(id, Trouble::Stuck);
         }
     }
 }
 
 pub(super) fn lose_frame(state: &mut State, frame: FrameId, navigated: bool) {
-    let Some(id) = state.app_with_frame(frame) else { return };
-    let Some(app) = state.app_mut(id).filter(|it| !it.is_closing()) else { return };
+    let Some(id) = state.app_with_frame(frame) else {
+        return;
+    };
+    let Some(app) = state.app_mut(id).filter(|it| !it.is_closing()) else {
+        return;
+    };
     app.reloads += 1;
     if navigated {
-        state.fail(id, "this app tried to leave its frame for another address".into(), None);
+        state.fail(
+            id,
+            "this app tried to leave its frame for another address".into(),
+            None,
+        );
     } else if app.reloads > limits::RELOADS {
         state.fail(id, "this app keeps reloading itself".into(), None);
     } else {

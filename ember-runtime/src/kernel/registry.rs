@@ -26,11 +26,20 @@ impl Registry {
         self.0.iter().position(|it| matches(&**it))
     }
 
-    pub(super) fn one<T>(&mut self, at: usize, state: &mut State, work: impl FnOnce(&mut dyn Registered, &mut Context) -> T) -> T {
+    pub(super) fn one<T>(
+        &mut self,
+        at: usize,
+        state: &mut State,
+        work: impl FnOnce(&mut dyn Registered, &mut Context) -> T,
+    ) -> T {
         work(&mut *self.0[at], &mut Context::new(state, at))
     }
 
-    pub(super) fn each(&mut self, state: &mut State, mut work: impl FnMut(&mut dyn Registered, &mut Context)) {
+    pub(super) fn each(
+        &mut self,
+        state: &mut State,
+        mut work: impl FnMut(&mut dyn Registered, &mut Context),
+    ) {
         for at in 0..self.0.len() {
             self.one(at, state, &mut work);
         }
@@ -45,16 +54,32 @@ impl Registry {
 pub(super) trait Registered {
     fn calls(&self) -> &'static [Descriptor];
     fn reports(&self) -> &'static [&'static str];
-    fn parse(&self, at: usize, call: Call, request: Value, cx: &Context) -> Result<Result<Attempt<PendingCall>, Value>, Refusal>;
+    fn parse(
+        &self,
+        at: usize,
+        call: Call,
+        request: Value,
+        cx: &Context,
+    ) -> Result<Result<Attempt<PendingCall>, Value>, Refusal>;
     fn check(&self, app: AppId, action: &dyn Any, cx: &Context) -> Result<(), Refusal>;
-    fn perform(&mut self, authorized: Authorized<PendingCall>, cx: &mut Context) -> Result<(), Refusal>;
+    fn perform(
+        &mut self,
+        authorized: Authorized<PendingCall>,
+        cx: &mut Context,
+    ) -> Result<(), Refusal>;
     fn finished(&mut self, finished: Finished, cx: &mut Context);
     fn report(&mut self, report: &Value, cx: &mut Context);
     fn observe(&mut self, happening: &Happening, cx: &mut Context);
     fn settle(&mut self, cx: &mut Context);
     fn deadline(&self) -> Option<Millis>;
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool;
-    fn start(&mut self, app: AppId, frame: FrameId, start: &mut Start, cx: &mut Context) -> Option<String>;
+    fn start(
+        &mut self,
+        app: AppId,
+        frame: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String>;
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context);
 }
 
@@ -70,7 +95,13 @@ impl<C: Capability> Registered for C {
     }
 
     /// Gives the attempt, or else the call's result.
-    fn parse(&self, at: usize, call: Call, request: Value, cx: &Context) -> Result<Result<Attempt<PendingCall>, Value>, Refusal> {
+    fn parse(
+        &self,
+        at: usize,
+        call: Call,
+        request: Value,
+        cx: &Context,
+    ) -> Result<Result<Attempt<PendingCall>, Value>, Refusal> {
         let request = serde_json::from_value(request).map_err(malformed)?;
         let plan = match Capability::parse(self, call, request, cx)? {
             Parsed::Answer(result) => return Ok(Err(result)),
@@ -82,7 +113,10 @@ impl<C: Capability> Registered for C {
             kind: plan.kind,
             summary: plan.summary,
             text: plan.text,
-            during_click: cx.app(call.app)?.frame().is_some_and(|it| it.clicks.is_live(cx.now())),
+            during_click: cx
+                .app(call.app)?
+                .frame()
+                .is_some_and(|it| it.clicks.is_live(cx.now())),
             action: Box::new(plan.action),
         };
         Ok(Ok(Attempt::new(pending, plan.requirement)))
@@ -92,7 +126,11 @@ impl<C: Capability> Registered for C {
         Capability::check(self, app, action.downcast_ref().expect(OWN_ACTION), cx)
     }
 
-    fn perform(&mut self, authorized: Authorized<PendingCall>, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        authorized: Authorized<PendingCall>,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let (permit, pending) = authorized.open();
         let action = pending.action.downcast().expect(OWN_ACTION);
         Capability::perform(self, pending.call, permit, *action, cx)
@@ -122,7 +160,13 @@ impl<C: Capability> Registered for C {
         Capability::prepare(self, app, cx)
     }
 
-    fn start(&mut self, app: AppId, frame: FrameId, start: &mut Start, cx: &mut Context) -> Option<String> {
+    fn start(
+        &mut self,
+        app: AppId,
+        frame: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
         Capability::start(self, app, frame, start, cx)
     }
 

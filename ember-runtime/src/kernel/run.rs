@@ -16,7 +16,10 @@ use super::state::State;
 use super::views::Views;
 use super::{calls, consent, launch, notices};
 use crate::chat::Chat;
-use crate::protocol::{AppId, CallId, Choice, Command, Effect, FrameId, Input, Inspection, JournalLine, Millis, OpenedChat, SlotId, TaskId, Warning};
+use crate::protocol::{
+    AppId, CallId, Choice, Command, Effect, FrameId, Input, Inspection, JournalLine, Millis,
+    OpenedChat, SlotId, TaskId, Warning,
+};
 use crate::refusal::Refusal;
 
 pub struct Kernel {
@@ -30,8 +33,20 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(state: State, registry: Registry, suspected: Vec<String>, unguarded: Vec<String>) -> Self {
-        Self { state, isolated: false, registry, guard: FreezeGuard::new(suspected, unguarded), views: Views::default(), wake_at: None }
+    pub fn new(
+        state: State,
+        registry: Registry,
+        suspected: Vec<String>,
+        unguarded: Vec<String>,
+    ) -> Self {
+        Self {
+            state,
+            isolated: false,
+            registry,
+            guard: FreezeGuard::new(suspected, unguarded),
+            views: Views::default(),
+            wake_at: None,
+        }
     }
 
     pub fn set_time(&mut self, now: Millis) {
@@ -51,10 +66,30 @@ impl Kernel {
         self.state.chats.close(self.state.now);
     }
 
-    pub fn receive_call(&mut self, frame: FrameId, input: Input, call: CallId, request: &str, body_bytes: u64) {
+    pub fn receive_call(
+        &mut self,
+        frame: FrameId,
+        input: Input,
+        call: CallId,
+        request: &str,
+        body_bytes: u64,
+    ) {
         match notices::authenticate(&mut self.state, frame, input) {
-            Some(app) => calls::receive(&mut self.state, &mut self.registry, Call { id: call, app, body_bytes }, request),
-            None => self.state.effects.push(Effect::Reject { call, name: Refusal::CLOSED.name().into(), message: Refusal::CLOSED.to_string() }),
+            Some(app) => calls::receive(
+                &mut self.state,
+                &mut self.registry,
+                Call {
+                    id: call,
+                    app,
+                    body_bytes,
+                },
+                request,
+            ),
+            None => self.state.effects.push(Effect::Reject {
+                call,
+                name: Refusal::CLOSED.name().into(),
+                message: Refusal::CLOSED.to_string(),
+            }),
         }
     }
 
@@ -97,7 +132,9 @@ impl Kernel {
             }
             Command::Restart | Command::RestartUnguarded => {
                 app.reloads = 0;
-                let record = self.guard.release(app.found.digest(), command == Command::RestartUnguarded);
+                let record = self
+                    .guard
+                    .release(app.found.digest(), command == Command::RestartUnguarded);
                 state.effects.extend(record);
                 state.restart(id);
             }
@@ -116,20 +153,48 @@ impl Kernel {
 
     pub fn finish(&mut self, task: TaskId, result: Result<Value, String>) {
         let state = &mut self.state;
-        if let Some(Chat { saver, key, store, .. }) = state.chats.open.as_mut().filter(|it| it.saver.is_running(task)) {
-            return state.effects.extend(saver.advance(result, key, store, state.now));
+        if let Some(Chat {
+            saver, key, store, ..
+        }) = state
+            .chats
+            .open
+            .as_mut()
+            .filter(|it| it.saver.is_running(task))
+        {
+            return state
+                .effects
+                .extend(saver.advance(result, key, store, state.now));
         }
-        let Some(open) = state.tasks.remove(&task) else { return };
+        let Some(open) = state.tasks.remove(&task) else {
+            return;
+        };
         let lines = self.finish_write(task, result.as_ref().err(), open.keep_on_failure);
-        let finished = Finished { task, call: open.call, result, lines };
-        self.registry.one(open.capability, &mut self.state, |it, cx| it.finished(finished, cx));
+        let finished = Finished {
+            task,
+            call: open.call,
+            result,
+            lines,
+        };
+        self.registry
+            .one(open.capability, &mut self.state, |it, cx| {
+                it.finished(finished, cx)
+            });
     }
 
     /// If the task was a write to the journal, puts it into the chat or forgets it.
-    fn finish_write(&mut self, task: TaskId, failure: Option<&String>, keep_on_failure: bool) -> Vec<JournalLine> {
-        let Some((chat, is_open)) = self.state.chats.writing(task) else { return Vec::new() };
+    fn finish_write(
+        &mut self,
+        task: TaskId,
+        failure: Option<&String>,
+        keep_on_failure: bool,
+    ) -> Vec<JournalLine> {
+        let Some((chat, is_open)) = self.state.chats.writing(task) else {
+            return Vec::new();
+        };
         if let Some(cause) = failure.cloned() {
-            self.state.effects.push(Effect::Warn { warning: Warning::JournalUnavailable { cause } });
+            self.state.effects.push(Effect::Warn {
+                warning: Warning::JournalUnavailable { cause },
+            });
             if !keep_on_failure {
                 chat.store.abandon(task);
                 return Vec::new();
@@ -144,7 +209,9 @@ impl Kernel {
     /// What the capabilities hold for an app.
     pub fn inspect(&mut self, app: AppId) -> Inspection {
         let mut inspection = Inspection::default();
-        self.registry.each(&mut self.state, |it, cx| it.inspect(app, &mut inspection, cx));
+        self.registry.each(&mut self.state, |it, cx| {
+            it.inspect(app, &mut inspection, cx)
+        });
         inspection
     }
 
@@ -152,25 +219,45 @@ impl Kernel {
     pub fn settle(&mut self) -> bool {
         let mut grants_changed = self.settle_capabilities();
         launch::unmount_unwanted(&mut self.state);
-        let mount = (self.isolated).then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));
+        let mount = (self.isolated)
+            .then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));
         self.views.update(&mut self.state);
         // A frame has its place, and is on record, before it can freeze the page.
         self.state.effects.extend(self.guard.record(&self.state));
         self.state.effects.extend(mount.flatten());
         let apps_running = self.state.kept_running.clone();
         grants_changed |= self.settle_capabilities();
-        let has_more_to_do = !self.state.changed.is_empty() || apps_running != self.state.kept_running;
+        let has_more_to_do =
+            !self.state.changed.is_empty() || apps_running != self.state.kept_running;
         self.views.update(&mut self.state);
 
         let (task, now) = (self.state.fresh_number(), self.state.now);
         let mut saver = self.state.chats.open.as_mut().map(|it| &mut it.saver);
-        if let Some(saver) = saver.as_mut().filter(|it| it.deadline().is_some_and(|at| at <= now)) {
+        if let Some(saver) = saver
+            .as_mut()
+            .filter(|it| it.deadline().is_some_and(|at| at <= now))
+        {
             self.state.effects.push(saver.start(task, now));
         }
         let save = saver.and_then(|it| it.deadline());
-        let note = self.state.apps().filter_map(|app| app.note.as_ref()?.1).min();
-        let deadlines = [save, note, self.registry.deadline(), freeze_guard::deadline(&self.state), has_more_to_do.then_some(now)];
-        if let Some(at) = deadlines.into_iter().flatten().min().filter(|it| Some(*it) != self.wake_at) {
+        let note = self
+            .state
+            .apps()
+            .filter_map(|app| app.note.as_ref()?.1)
+            .min();
+        let deadlines = [
+            save,
+            note,
+            self.registry.deadline(),
+            freeze_guard::deadline(&self.state),
+            has_more_to_do.then_some(now),
+        ];
+        if let Some(at) = deadlines
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|it| Some(*it) != self.wake_at)
+        {
             self.wake_at = Some(at);
             self.state.effects.push(Effect::WakeAt { at });
         }
@@ -183,10 +270,13 @@ impl Kernel {
             while let Some(happening) = self.state.happenings.pop_front() {
                 match happening {
                     Happening::GrantsChanged => grants_changed = true,
-                    Happening::AppReset(app) if self.state.app(app).is_none() => self.views.forget(app),
+                    Happening::AppReset(app) if self.state.app(app).is_none() => {
+                        self.views.forget(app)
+                    }
                     _ => {}
                 }
-                self.registry.each(&mut self.state, |it, cx| it.observe(&happening, cx));
+                self.registry
+                    .each(&mut self.state, |it, cx| it.observe(&happening, cx));
             }
             self.registry.each(&mut self.state, |it, cx| it.settle(cx));
             if self.state.happenings.is_empty() {

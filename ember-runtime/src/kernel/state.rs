@@ -13,7 +13,10 @@ use super::happening::Happening;
 use super::log::Log;
 use crate::chat::Chats;
 use crate::limits;
-use crate::protocol::{AppId, CallId, ConsentRequest, ConsentTopic, Effect, FrameId, HostState, LogEntry, LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble};
+use crate::protocol::{
+    AppId, CallId, ConsentRequest, ConsentTopic, Effect, FrameId, HostState, LogEntry, LogTopic,
+    Millis, Note, Options, SlotId, TaskId, Trouble,
+};
 use crate::refusal::Refusal;
 use crate::text::clipped;
 
@@ -113,26 +116,33 @@ impl State {
 
     pub fn app_with_frame(&self, frame: FrameId) -> Option<AppId> {
         let mut all = self.apps().chain(self.closing.values());
-        all.find(|app| app.frame().is_some_and(|it| it.id == frame)).map(|app| app.id)
+        all.find(|app| app.frame().is_some_and(|it| it.id == frame))
+            .map(|app| app.id)
     }
 
     /// The app as the policy sees it at this moment.
     pub(super) fn caller<'a>(&self, app: &'a App) -> Caller<'a> {
         // An app that sent the user's last message is still part of the conversation.
         let is_old = self.chats.open.as_ref().is_some_and(|chat| {
-            chat.timeline.has_moved_on_from(app.owner.index) && app.spoke_at < chat.timeline.last_user_message()
+            chat.timeline.has_moved_on_from(app.owner.index)
+                && app.spoke_at < chat.timeline.last_user_message()
         });
         let freshness = match app.life {
             Life::Closing(..) => Freshness::Closing,
             _ if is_old => Freshness::Old,
             _ => Freshness::Current,
         };
-        Caller { app: app.id, subject: app.subject(), freshness }
+        Caller {
+            app: app.id,
+            subject: app.subject(),
+            freshness,
+        }
     }
 
     /// Whether the app should have a frame for any reason but the user's having touched it.
     pub fn is_wanted(&self, app: &App) -> bool {
-        self.options.run_apps && (app.is_preview() || self.near.contains(&app.slot()) || self.is_kept_running(app.id))
+        self.options.run_apps
+            && (app.is_preview() || self.near.contains(&app.slot()) || self.is_kept_running(app.id))
     }
 
     pub(super) fn is_kept_running(&self, id: AppId) -> bool {
@@ -141,17 +151,23 @@ impl State {
 
     pub fn begin(&mut self, owner: Owner, placement: Placement, found: Rc<FoundBlock>) -> AppId {
         let id = self.fresh_number();
-        self.apps.insert(id, App::new(id, owner, placement, found, self.rules.clone()));
+        self.apps.insert(
+            id,
+            App::new(id, owner, placement, found, self.rules.clone()),
+        );
         self.changed.insert(id);
         id
     }
 
     /// Brings the app's position up to date. That alone changes nothing that the reader sees.
     pub fn place(&mut self, id: AppId, slot: SlotId, update: impl FnOnce(&mut Owner)) {
-        let Some(app) = self.apps.get_mut(&id) else { return };
+        let Some(app) = self.apps.get_mut(&id) else {
+            return;
+        };
         update(&mut app.owner);
         // The message was drawn again, and the frame went with the old element.
-        if std::mem::replace(&mut app.placement, Placement::Inline(slot)) != Placement::Inline(slot) {
+        if std::mem::replace(&mut app.placement, Placement::Inline(slot)) != Placement::Inline(slot)
+        {
             self.changed.insert(id);
             self.unmount(id);
         }
@@ -173,7 +189,9 @@ impl State {
         }
         self.record(id, LogTopic::Frame, "stopped");
         let (closing, until) = (self.fresh_number(), self.now + limits::CLOSING_MS);
-        let Some(app) = self.apps.get_mut(&id) else { return };
+        let Some(app) = self.apps.get_mut(&id) else {
+            return;
+        };
         let Life::Running(mut frame) = std::mem::replace(&mut app.life, Life::Waiting(None)) else {
             return;
         };
@@ -181,7 +199,8 @@ impl State {
         frame.waiting.clear();
         self.effects.push(Effect::Unmount { frame: frame.id });
         self.happenings.push_back(Happening::FrameClosed(frame.id));
-        self.closing.insert(closing, app.closing(closing, frame, until));
+        self.closing
+            .insert(closing, app.closing(closing, frame, until));
         self.open_calls.retain(|_, app| *app != id);
         self.changed.insert(id);
     }
@@ -219,11 +238,23 @@ impl State {
         let (number, now) = (self.fresh_number(), self.now);
         let Some(app) = self.app_mut(id) else { return };
         let after_click = app.frame().is_some_and(|it| it.clicks.is_live(now));
-        app.consent.get_or_insert(PendingConsent { shown: ConsentRequest { number, after_click, about }, kind });
+        app.consent.get_or_insert(PendingConsent {
+            shown: ConsentRequest {
+                number,
+                after_click,
+                about,
+            },
+            kind,
+        });
     }
 
     pub(super) fn withdraw_request(&mut self, id: AppId, matches: impl Fn(&ConsentKind) -> bool) {
-        if self.apps.get_mut(&id).and_then(|app| app.consent.take_if(|it| matches(&it.kind))).is_some() {
+        if self
+            .apps
+            .get_mut(&id)
+            .and_then(|app| app.consent.take_if(|it| matches(&it.kind)))
+            .is_some()
+        {
             self.changed.insert(id);
         }
     }
@@ -243,22 +274,39 @@ impl State {
     }
 
     pub(super) fn reject(&mut self, call: CallId, refusal: &Refusal) {
-        let Some(id) = self.open_calls.remove(&call) else { return };
+        let Some(id) = self.open_calls.remove(&call) else {
+            return;
+        };
         let (message, now) = (clipped(&refusal.to_string()), self.now);
         self.record(id, LogTopic::Refusal, &message);
         if let Refusal::Noted(note) = refusal {
             self.note(id, Some(note.clone()));
         }
-        if let Some(frame) = self.app_mut(id).and_then(App::frame_mut).filter(|_| refusal.is_normal_play()) {
+        if let Some(frame) = self
+            .app_mut(id)
+            .and_then(App::frame_mut)
+            .filter(|_| refusal.is_normal_play())
+        {
             frame.missed_a_call |= refusal.is_denial() && !frame.clicks.is_live(now);
             frame.excused.insert(message.clone());
         }
-        self.effects.push(Effect::Reject { call, name: refusal.name().into(), message });
+        self.effects.push(Effect::Reject {
+            call,
+            name: refusal.name().into(),
+            message,
+        });
     }
 
     pub fn record(&mut self, id: AppId, topic: LogTopic, text: &str) {
-        let Some(app) = self.apps.get_mut(&id) else { return };
-        let entry = LogEntry { at: self.now, app: app.subject().title.clone(), topic, text: clipped(text) };
+        let Some(app) = self.apps.get_mut(&id) else {
+            return;
+        };
+        let entry = LogEntry {
+            at: self.now,
+            app: app.subject().title.clone(),
+            topic,
+            text: clipped(text),
+        };
         if !matches!(topic, LogTopic::Console { .. }) {
             self.log.push(entry.clone());
         }
@@ -267,15 +315,22 @@ impl State {
 
     pub fn clear_logs(&mut self) {
         self.log = Log::default();
-        self.apps.values_mut().for_each(|app| app.log = Log::default());
+        self.apps
+            .values_mut()
+            .for_each(|app| app.log = Log::default());
     }
 
     /// Drops the notes and the closing frames whose time is up.
     pub(super) fn expire(&mut self) {
         let now = self.now;
-        self.closing.retain(|_, app| matches!(app.life, Life::Closing(_, until) if now < until));
+        self.closing
+            .retain(|_, app| matches!(app.life, Life::Closing(_, until) if now < until));
         for app in self.apps.values_mut() {
-            if app.note.take_if(|(_, until)| until.is_some_and(|it| it <= now)).is_some() {
+            if app
+                .note
+                .take_if(|(_, until)| until.is_some_and(|it| it <= now))
+                .is_some()
+            {
                 self.changed.insert(app.id);
             }
         }

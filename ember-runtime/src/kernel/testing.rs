@@ -26,10 +26,19 @@ impl Bench {
         let mut kernel = Kernel::new(state, registry, Vec::new(), Vec::new());
         kernel.isolated = true;
         kernel.open_chat(OpenedChat::default());
-        let text = format!("```ember\nversion: 2\nruntime: javascript\npermissions: [{permissions}]\n---\nf();\n```");
+        let text = format!(
+            "```ember\nversion: 2\nruntime: javascript\npermissions: [{permissions}]\n---\nf();\n```"
+        );
         let found = FoundBlock::new(ember_format::scan(&text).remove(0), 1, false);
         let chat = kernel.state.chats.open.as_ref().unwrap().key.clone();
-        kernel.state.begin(Owner { chat, ..Owner::default() }, Placement::Inline(1), Rc::new(found));
+        kernel.state.begin(
+            Owner {
+                chat,
+                ..Owner::default()
+            },
+            Placement::Inline(1),
+            Rc::new(found),
+        );
         kernel.state.near.insert(1);
         kernel.settle();
         Self { kernel, number: 0 }
@@ -39,9 +48,20 @@ impl Bench {
     pub fn call(&mut self, request: Value) -> Vec<Value> {
         self.kernel.state.effects.clear();
         self.number += 1;
-        let frame = self.kernel.state.apps().next().and_then(|it| it.frame()).unwrap().id;
-        let input = Input { gesture: self.number, active: true };
-        self.kernel.receive_call(frame, input, self.number, &request.to_string(), 0);
+        let frame = self
+            .kernel
+            .state
+            .apps()
+            .next()
+            .and_then(|it| it.frame())
+            .unwrap()
+            .id;
+        let input = Input {
+            gesture: self.number,
+            active: true,
+        };
+        self.kernel
+            .receive_call(frame, input, self.number, &request.to_string(), 0);
         let consent = self.kernel.state.apps().find_map(|it| it.consent.as_ref());
         if let Some(number) = consent.map(|it| it.shown.number) {
             self.kernel.answer(1, number, Choice::Allow);
@@ -53,6 +73,11 @@ impl Bench {
             Effect::Reject { message, .. } => Some(json!(message)),
             _ => None,
         };
-        self.kernel.state.effects.iter().filter_map(outcome).collect()
+        self.kernel
+            .state
+            .effects
+            .iter()
+            .filter_map(outcome)
+            .collect()
     }
 }

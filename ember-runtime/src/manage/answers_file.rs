@@ -28,7 +28,10 @@ pub struct Merged {
 
 impl AnswersFile {
     pub fn new(earlier: Option<Grants>) -> Self {
-        Self { stored: Grants::default(), earlier }
+        Self {
+            stored: Grants::default(),
+            earlier,
+        }
     }
 
     pub fn lacks_any_of(&self, grants: &Grants) -> bool {
@@ -37,20 +40,32 @@ impl AnswersFile {
 
     /// Joins this tab's changes to the file's text. `None` if that is damaged or from a newer Ember.
     pub fn merge(&mut self, text: Option<&str>, ours: &Grants) -> Option<Merged> {
-        let file: Value = text.map_or(Ok(json!({ "version": VERSION })), serde_json::from_str).ok()?;
+        let file: Value = text
+            .map_or(Ok(json!({ "version": VERSION })), serde_json::from_str)
+            .ok()?;
         (file["version"] == VERSION).then_some(())?;
         let (decisions, odd_decisions) = rows::<Decision>(&file["decisions"]);
         let (rules, odd_rules) = rows::<Rule>(&file["rules"]);
         let stored = Grants { decisions, rules };
-        let mut grants = self.earlier.take().filter(|_| text.is_none()).unwrap_or_else(|| stored.clone());
+        let mut grants = self
+            .earlier
+            .take()
+            .filter(|_| text.is_none())
+            .unwrap_or_else(|| stored.clone());
         // Format 1 had one key for all temporary chats.
         grants = lasting(&grants);
         grants.merge(&self.stored, ours);
         self.stored = stored;
         let file = self.lacks_any_of(&grants).then(|| {
             let Grants { decisions, rules } = lasting(&grants);
-            let decisions: Value = odd_decisions.into_iter().chain(decisions.iter().map(|it| json!(it))).collect();
-            let rules: Value = odd_rules.into_iter().chain(rules.iter().map(|it| json!(it))).collect();
+            let decisions: Value = odd_decisions
+                .into_iter()
+                .chain(decisions.iter().map(|it| json!(it)))
+                .collect();
+            let rules: Value = odd_rules
+                .into_iter()
+                .chain(rules.iter().map(|it| json!(it)))
+                .collect();
             json!({ "version": VERSION, "decisions": decisions, "rules": rules }).to_string()
         });
         Some(Merged { grants, file })
@@ -59,7 +74,10 @@ impl AnswersFile {
     /// The text that `merge` gave is on the server.
     pub fn written(&mut self, text: &str) {
         let file: Value = serde_json::from_str(text).unwrap_or_default();
-        self.stored = Grants { decisions: rows(&file["decisions"]).0, rules: rows(&file["rules"]).0 };
+        self.stored = Grants {
+            decisions: rows(&file["decisions"]).0,
+            rules: rows(&file["rules"]).0,
+        };
     }
 }
 

@@ -30,7 +30,10 @@ pub(crate) fn may_hold_fence(sent: &str) -> bool {
 }
 
 /// The sent message with the library's fences as they are packaged, if that differs.
-pub(crate) fn as_packaged<'a>(sent: &str, packages: impl Iterator<Item = &'a Package>) -> Option<String> {
+pub(crate) fn as_packaged<'a>(
+    sent: &str,
+    packages: impl Iterator<Item = &'a Package>,
+) -> Option<String> {
     let mut text = sent.to_owned();
     for package in packages {
         let fence = package.artifact().canonical_fence();

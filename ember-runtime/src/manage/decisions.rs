@@ -4,7 +4,9 @@ use ember_policy::{Decision, Grants, Need, Rule};
 
 use crate::chat::identity::address_of;
 use crate::kernel::{Kernel, is_stand_in_title};
-use crate::protocol::{AppId, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted};
+use crate::protocol::{
+    AppId, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
+};
 
 /// The answers before the latest revocation, and after it.
 pub type Undo = Option<(Grants, Grants)>;
@@ -21,7 +23,13 @@ impl Decisions<'_> {
         let state = &self.kernel.state;
         Records {
             rules: state.grants.rules.iter().rev().map(rule_row).collect(),
-            decisions: state.grants.decisions.iter().rev().map(decision_row).collect(),
+            decisions: state
+                .grants
+                .decisions
+                .iter()
+                .rev()
+                .map(decision_row)
+                .collect(),
             can_undo: self.undo.is_some(),
             events: state.log.entries.iter().rev().cloned().collect(),
         }
@@ -39,12 +47,22 @@ impl Decisions<'_> {
 
     /// Takes back whatever answers this wish of this app.
     pub fn revoke_for_app(&mut self, app: AppId, wanted: Wanted) -> Result<(), UiError> {
-        let subject = self.kernel.state.app(app).ok_or(UiError::MessageChanged)?.subject().clone();
+        let subject = self
+            .kernel
+            .state
+            .app(app)
+            .ok_or(UiError::MessageChanged)?
+            .subject()
+            .clone();
         let (name, need) = match wanted {
-            Wanted::Permission { permission } => (permission.name().into(), Need::Permission(permission)),
+            Wanted::Permission { permission } => {
+                (permission.name().into(), Need::Permission(permission))
+            }
             Wanted::Origin { origin } => (origin.clone(), Need::Origin(origin)),
         };
-        self.kernel.state.record(app, LogTopic::Permission, &format!("revoked: {name}"));
+        self.kernel
+            .state
+            .record(app, LogTopic::Permission, &format!("revoked: {name}"));
         self.revoke(|grants| grants.revoke(&subject, &need));
         Ok(())
     }
@@ -57,7 +75,8 @@ impl Decisions<'_> {
     /// Brings back what was revoked last.
     pub fn undo(&mut self) {
         if let Some((before, after)) = self.undo.take() {
-            self.kernel.change_grants(|grants| grants.merge(&after, &before));
+            self.kernel
+                .change_grants(|grants| grants.merge(&after, &before));
         }
     }
 
@@ -80,13 +99,36 @@ fn decision_key(it: &Decision) -> String {
 }
 
 fn rule_key(it: &Rule) -> String {
-    format!("{} {}", it.origin.as_deref().unwrap_or(it.permission.name()), it.chat)
+    format!(
+        "{} {}",
+        it.origin.as_deref().unwrap_or(it.permission.name()),
+        it.chat
+    )
 }
 
 fn decision_row(decision: &Decision) -> GrantRow {
-    let permissions = decision.permissions.iter().map(|(&permission, allowed)| (Wanted::Permission { permission }, allowed));
-    let origins = decision.origins.iter().map(|(origin, allowed)| (Wanted::Origin { origin: origin.clone() }, allowed));
-    let row = |(wanted, allowed): (_, &bool)| row(wanted, if *allowed { Standing::Allowed } else { Standing::Denied });
+    let permissions = decision
+        .permissions
+        .iter()
+        .map(|(&permission, allowed)| (Wanted::Permission { permission }, allowed));
+    let origins = decision.origins.iter().map(|(origin, allowed)| {
+        (
+            Wanted::Origin {
+                origin: origin.clone(),
+            },
+            allowed,
+        )
+    });
+    let row = |(wanted, allowed): (_, &bool)| {
+        row(
+            wanted,
+            if *allowed {
+                Standing::Allowed
+            } else {
+                Standing::Denied
+            },
+        )
+    };
     GrantRow {
         key: decision_key(decision),
         title: Some(decision.title.clone()).filter(|it| !is_stand_in_title(it)),
@@ -97,10 +139,25 @@ fn decision_row(decision: &Decision) -> GrantRow {
 }
 
 fn rule_row(rule: &Rule) -> GrantRow {
-    let wanted = rule.origin.clone().map_or(Wanted::Permission { permission: rule.permission }, |origin| Wanted::Origin { origin });
-    GrantRow { key: rule_key(rule), title: None, chat: address_of(&rule.chat).and_then(|it| it.name), at: None, permissions: vec![row(wanted, Standing::Always)] }
+    let wanted = rule.origin.clone().map_or(
+        Wanted::Permission {
+            permission: rule.permission,
+        },
+        |origin| Wanted::Origin { origin },
+    );
+    GrantRow {
+        key: rule_key(rule),
+        title: None,
+        chat: address_of(&rule.chat).and_then(|it| it.name),
+        at: None,
+        permissions: vec![row(wanted, Standing::Always)],
+    }
 }
 
 fn row(wanted: Wanted, standing: Standing) -> PermissionRow {
-    PermissionRow { wanted, standing, reasons: Vec::new() }
+    PermissionRow {
+        wanted,
+        standing,
+        reasons: Vec::new(),
+    }
 }

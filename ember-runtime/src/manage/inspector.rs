@@ -7,7 +7,10 @@ use super::diagnostics::{diagnostics, failure, remark};
 use super::repair;
 use crate::chat::identity::address_of;
 use crate::kernel::{App, Kernel};
-use crate::protocol::{AppDetails, AppId, Command, Inspection, PermissionRow, SlotId, Standing, StoredMessage, TextFile, Trouble, UiError, Wanted};
+use crate::protocol::{
+    AppDetails, AppId, Command, Inspection, PermissionRow, SlotId, Standing, StoredMessage,
+    TextFile, Trouble, UiError, Wanted,
+};
 
 /// Looks at apps. An app ends when its message changes, so finding it proves that it has not.
 pub struct Inspector<'a> {
@@ -18,7 +21,10 @@ impl Inspector<'_> {
     /// The app in this slot. `message` is the one that the slot is in.
     pub fn open(&self, slot: SlotId, message: &StoredMessage) -> Result<AppDetails, UiError> {
         let state = &self.kernel.state;
-        let app = state.app_in_slot(slot).and_then(|it| state.app(it)).ok_or(UiError::MessageChanged)?;
+        let app = state
+            .app_in_slot(slot)
+            .and_then(|it| state.app(it))
+            .ok_or(UiError::MessageChanged)?;
         let code = app.found.code().ok();
         let artifact = code.map(|it| &it.artifact);
         Ok(AppDetails {
@@ -26,7 +32,10 @@ impl Inspector<'_> {
             title: app.found.title(),
             source: app.found.block.body.clone(),
             chat: address_of(&app.owner.chat).and_then(|it| it.name),
-            id: artifact.map_or_else(|| app.found.block.declared_id(), |it| it.written_manifest().id),
+            id: artifact.map_or_else(
+                || app.found.block.declared_id(),
+                |it| it.written_manifest().id,
+            ),
             digest: code.map(|it| it.digest.clone()),
             libraries: artifact.map_or_else(Vec::new, |it| it.manifest().libraries.clone()),
             declared: artifact.is_some_and(|it| !it.inferred()),
@@ -40,10 +49,16 @@ impl Inspector<'_> {
         let held = self.kernel.inspect(id);
         let (state, app) = (&self.kernel.state, self.app(id)?);
         // An error is the first of the diagnostics.
-        let trouble = app.trouble().filter(|it| !matches!(it, Trouble::Error { .. }));
+        let trouble = app
+            .trouble()
+            .filter(|it| !matches!(it, Trouble::Error { .. }));
         Ok(Inspection {
             message: app.owner.index,
-            trouble: if state.options.run_apps { trouble } else { Some(Trouble::Stopped) },
+            trouble: if state.options.run_apps {
+                trouble
+            } else {
+                Some(Trouble::Stopped)
+            },
             failing_line: failure(app).and_then(|it| it.line),
             diagnostics: diagnostics(app),
             permissions: permission_rows(app, &state.grants),
@@ -62,7 +77,10 @@ impl Inspector<'_> {
     /// The app as a package's file.
     pub fn export(&self, app: AppId) -> Result<TextFile, UiError> {
         let package = Package::from(self.app(app)?.found.code()?.artifact.clone());
-        Ok(TextFile { name: package.file_name(), text: package.to_json() })
+        Ok(TextFile {
+            name: package.file_name(),
+            text: package.to_json(),
+        })
     }
 
     /// The app as a canonical `ember` fence.
@@ -76,7 +94,9 @@ impl Inspector<'_> {
 }
 
 fn permission_rows(app: &App, grants: &Grants) -> Vec<PermissionRow> {
-    let Ok(code) = app.found.code() else { return Vec::new() };
+    let Ok(code) = app.found.code() else {
+        return Vec::new();
+    };
     let (subject, block) = (app.subject(), &app.found.block);
     let standing = |need| match grants.ruling(subject, &need) {
         Ruling::Allowed if grants.has_rule(subject, &need) => Standing::Always,
@@ -86,21 +106,41 @@ fn permission_rows(app: &App, grants: &Grants) -> Vec<PermissionRow> {
     };
     let mut rows = Vec::new();
     for &permission in &subject.permissions {
-        let needs = code.analysis.needs.iter().filter(|it| it.permission == permission);
+        let needs = code
+            .analysis
+            .needs
+            .iter()
+            .filter(|it| it.permission == permission);
         rows.push(PermissionRow {
             wanted: Wanted::Permission { permission },
             standing: standing(Need::Permission(permission)),
-            reasons: needs.map(|it| remark(Some(it.line + block.source_line()), it.because.clone())).collect(),
+            reasons: needs
+                .map(|it| remark(Some(it.line + block.source_line()), it.because.clone()))
+                .collect(),
         });
     }
     if !subject.permissions.contains(&Permission::NetworkFetch) {
         return rows;
     }
     let mut origins = subject.origins.clone();
-    origins.extend(grants.decision(subject).into_iter().flat_map(|it| it.origins.keys().cloned()));
-    origins.extend(grants.rules.iter().filter(|it| it.applies_to(subject)).filter_map(|it| it.origin.clone()));
+    origins.extend(
+        grants
+            .decision(subject)
+            .into_iter()
+            .flat_map(|it| it.origins.keys().cloned()),
+    );
+    origins.extend(
+        grants
+            .rules
+            .iter()
+            .filter(|it| it.applies_to(subject))
+            .filter_map(|it| it.origin.clone()),
+    );
     for origin in origins.into_iter().take(2 * ember_policy::MAX_ORIGINS) {
-        let at = block.body.find(&origin).filter(|_| subject.origins.contains(&origin));
+        let at = block
+            .body
+            .find(&origin)
+            .filter(|_| subject.origins.contains(&origin));
         let line = at.map(|at| block.body[..at].matches('\n').count() + 1);
         rows.push(PermissionRow {
             standing: standing(Need::Origin(origin.clone())),

@@ -47,7 +47,10 @@ struct Entry {
 
 impl SavedApps {
     pub(crate) fn new(earlier: Vec<Value>) -> Self {
-        Self { earlier, ..Self::default() }
+        Self {
+            earlier,
+            ..Self::default()
+        }
     }
 
     /// Whether the settings hold apps that the file may still lack.
@@ -58,9 +61,20 @@ impl SavedApps {
     /// Takes the file's text, or `None` if there is no file. Gives a new text if apps are to be
     /// taken over from the settings.
     pub fn load(&mut self, text: Option<&str>) -> Result<Option<String>, UiError> {
-        let blank = File { version: VERSION, apps: Vec::new(), imported: Vec::new() };
-        let file = text.map_or(Ok(blank), serde_json::from_str).ok().filter(|it| it.version == VERSION);
-        let File { mut apps, mut imported, .. } = file.ok_or(UiError::LibraryUnreadable)?;
+        let blank = File {
+            version: VERSION,
+            apps: Vec::new(),
+            imported: Vec::new(),
+        };
+        let file = text
+            .map_or(Ok(blank), serde_json::from_str)
+            .ok()
+            .filter(|it| it.version == VERSION);
+        let File {
+            mut apps,
+            mut imported,
+            ..
+        } = file.ok_or(UiError::LibraryUnreadable)?;
         let known = imported.len();
         for (key, stored) in self.earlier.iter().map(|it| (key_of(it), it)) {
             if !imported.contains(&key) {
@@ -70,8 +84,15 @@ impl SavedApps {
         }
         self.entries.values_mut().for_each(|it| it.removed = true);
         for stored in apps {
-            let entry = || Entry { stored: stored.clone(), package: OnceCell::new(), removed: false };
-            self.entries.entry(key_of(&stored)).or_insert_with(entry).removed = false;
+            let entry = || Entry {
+                stored: stored.clone(),
+                package: OnceCell::new(),
+                removed: false,
+            };
+            self.entries
+                .entry(key_of(&stored))
+                .or_insert_with(entry)
+                .removed = false;
         }
         self.imported = imported;
         Ok((self.imported.len() > known).then(|| self.file(self.kept().map(|it| &it.stored))))
@@ -82,10 +103,21 @@ impl SavedApps {
         let words = words.to_lowercase();
         let found = self.entries.iter().rev().filter_map(|(key, entry)| {
             let saved = entry.describe(key);
-            let id = entry.package().ok().and_then(|it| it.artifact().written_manifest().id);
-            let names = [saved.title.clone(), id.unwrap_or_default(), saved.permissions.join(" "), saved.libraries.join(" ")];
+            let id = entry
+                .package()
+                .ok()
+                .and_then(|it| it.artifact().written_manifest().id);
+            let names = [
+                saved.title.clone(),
+                id.unwrap_or_default(),
+                saved.permissions.join(" "),
+                saved.libraries.join(" "),
+            ];
             let names = names.join(" ").to_lowercase();
-            words.split_whitespace().all(|word| names.contains(word)).then_some(saved)
+            words
+                .split_whitespace()
+                .all(|word| names.contains(word))
+                .then_some(saved)
         });
         found.collect()
     }
@@ -93,7 +125,11 @@ impl SavedApps {
     /// Adds the package whose file has this text and size. One that is too large needs no text.
     pub fn add(&self, text: &str, bytes: u64, now: Millis) -> Result<Addition, UiError> {
         if bytes > Package::MAX_BYTES as u64 {
-            return Err(UiError::Invalid { cause: format!("the file is too large for a package: {bytes} bytes, where a source may have 1 MB") });
+            return Err(UiError::Invalid {
+                cause: format!(
+                    "the file is too large for a package: {bytes} bytes, where a source may have 1 MB"
+                ),
+            });
         }
         let package = Package::parse(text.as_bytes()).map_err(|error| UiError::from(&error))?;
         let title = package.artifact().manifest().title.to_string();
@@ -101,13 +137,22 @@ impl SavedApps {
             return Ok(Addition { title, file: None });
         }
         // The title is for listing an entry whose package cannot be read.
-        let file = self.file_with(&json!({ "title": title, "savedAt": now, "package": package.to_json() }))?;
-        Ok(Addition { title, file: Some(file) })
+        let file = self
+            .file_with(&json!({ "title": title, "savedAt": now, "package": package.to_json() }))?;
+        Ok(Addition {
+            title,
+            file: Some(file),
+        })
     }
 
     /// The file's text without this entry.
     pub fn remove(&self, key: &str) -> String {
-        self.file(self.entries.iter().filter(|it| it.0 != key && !it.1.removed).map(|it| &it.1.stored))
+        self.file(
+            self.entries
+                .iter()
+                .filter(|it| it.0 != key && !it.1.removed)
+                .map(|it| &it.1.stored),
+        )
     }
 
     /// The file's text with a removed entry back in it.
@@ -119,9 +164,18 @@ impl SavedApps {
     pub fn export(&self, key: &str) -> Result<TextFile, UiError> {
         let entry = self.entry(key)?;
         Ok(match (entry.package(), entry.text()) {
-            (Ok(package), _) => TextFile { name: package.file_name(), text: package.to_json() },
-            (Err(_), "") => TextFile { name: "unreadable.ember.json".into(), text: entry.stored.to_string() },
-            (Err(_), text) => TextFile { name: "unreadable.ember.json".into(), text: text.into() },
+            (Ok(package), _) => TextFile {
+                name: package.file_name(),
+                text: package.to_json(),
+            },
+            (Err(_), "") => TextFile {
+                name: "unreadable.ember.json".into(),
+                text: entry.stored.to_string(),
+            },
+            (Err(_), text) => TextFile {
+                name: "unreadable.ember.json".into(),
+                text: text.into(),
+            },
         })
     }
 
@@ -137,7 +191,10 @@ impl SavedApps {
 
     /// A message that has just been sent, with the library's fences exact again, if that differs.
     pub fn as_packaged(&self, sent: &str) -> Option<String> {
-        composer::as_packaged(sent, self.entries.values().filter_map(|it| it.package().ok()))
+        composer::as_packaged(
+            sent,
+            self.entries.values().filter_map(|it| it.package().ok()),
+        )
     }
 
     fn entry(&self, key: &str) -> Result<&Entry, UiError> {
@@ -149,15 +206,30 @@ impl SavedApps {
     }
 
     fn file_with(&self, added: &Value) -> Result<String, UiError> {
-        let apps: Vec<_> = self.kept().map(|it| &it.stored).filter(|it| *it != added).chain([added]).collect();
-        if apps.len() > limits::LIBRARY_ENTRIES || apps.iter().map(|it| package_text(it).len()).sum::<usize>() > limits::LIBRARY_BYTES {
-            return Err(UiError::LibraryFull { apps: limits::LIBRARY_ENTRIES, megabytes: limits::LIBRARY_BYTES / 1_000_000 });
+        let apps: Vec<_> = self
+            .kept()
+            .map(|it| &it.stored)
+            .filter(|it| *it != added)
+            .chain([added])
+            .collect();
+        if apps.len() > limits::LIBRARY_ENTRIES
+            || apps.iter().map(|it| package_text(it).len()).sum::<usize>() > limits::LIBRARY_BYTES
+        {
+            return Err(UiError::LibraryFull {
+                apps: limits::LIBRARY_ENTRIES,
+                megabytes: limits::LIBRARY_BYTES / 1_000_000,
+            });
         }
         Ok(self.file(apps.into_iter()))
     }
 
     fn file<'a>(&self, apps: impl Iterator<Item = &'a Value>) -> String {
-        json!(File { version: VERSION, apps: apps.cloned().collect(), imported: self.imported.clone() }).to_string()
+        json!(File {
+            version: VERSION,
+            apps: apps.cloned().collect(),
+            imported: self.imported.clone()
+        })
+        .to_string()
     }
 }
 
@@ -167,7 +239,9 @@ impl Entry {
     }
 
     fn package(&self) -> Result<&Package, &ember_format::Error> {
-        self.package.get_or_init(|| Package::parse(self.text().as_bytes())).as_ref()
+        self.package
+            .get_or_init(|| Package::parse(self.text().as_bytes()))
+            .as_ref()
     }
 
     fn describe(&self, key: &str) -> SavedApp {
@@ -184,7 +258,11 @@ impl Entry {
             Err(error) => saved.problem = Some(error.cause().into()),
             Ok(manifest) => {
                 saved.title = manifest.title.to_string();
-                saved.permissions = manifest.permissions.iter().map(|it| it.name().into()).collect();
+                saved.permissions = manifest
+                    .permissions
+                    .iter()
+                    .map(|it| it.name().into())
+                    .collect();
                 saved.libraries.clone_from(&manifest.libraries);
             }
         }

@@ -30,40 +30,81 @@ pub struct Loaded {
 impl Settings {
     /// What we have not stored yet is taken over from earlier versions.
     pub fn load(stored: &Value, earlier: &str, effects: &mut Vec<Effect>) -> (Self, Loaded) {
-        let mut loaded = Loaded { options: options(&stored["options"]), ..Loaded::default() };
+        let mut loaded = Loaded {
+            options: options(&stored["options"]),
+            ..Loaded::default()
+        };
         if !stored.is_null() && stored["version"] != VERSION {
-            effects.push(Effect::Warn { warning: Warning::SettingsUnreadable });
-            return (Self { earlier_guide: None, is_newer: true }, loaded);
+            effects.push(Effect::Warn {
+                warning: Warning::SettingsUnreadable,
+            });
+            return (
+                Self {
+                    earlier_guide: None,
+                    is_newer: true,
+                },
+                loaded,
+            );
         }
         let earlier = ember4_settings::read(earlier);
         if let Some(options) = earlier.options.filter(|_| stored.get("options").is_none()) {
-            effects.push(Effect::SaveOptions { version: VERSION, options: options.clone() });
+            effects.push(Effect::SaveOptions {
+                version: VERSION,
+                options: options.clone(),
+            });
             loaded.options = options;
         }
         loaded.grants = stored.get("grants").map(format1::grants);
         loaded.library = match stored["library"].as_array() {
             Some(library) => library.clone(),
             None if earlier.library_is_newer => {
-                effects.push(Effect::Warn { warning: Warning::EarlierDataUnreadable });
+                effects.push(Effect::Warn {
+                    warning: Warning::EarlierDataUnreadable,
+                });
                 Vec::new()
             }
             None => earlier.library.unwrap_or_default(),
         };
-        (Self { earlier_guide: earlier.guide, is_newer: false }, loaded)
+        (
+            Self {
+                earlier_guide: earlier.guide,
+                is_newer: false,
+            },
+            loaded,
+        )
     }
 
     pub fn view(&self, options: &Options) -> SettingsView {
-        SettingsView { options: options.clone(), guide: GUIDE.trim().into(), earlier_guide: self.earlier_guide.clone() }
+        SettingsView {
+            options: options.clone(),
+            guide: GUIDE.trim().into(),
+            earlier_guide: self.earlier_guide.clone(),
+        }
     }
 
     /// Returns whether every message must be drawn again.
-    pub fn change(&self, current: &mut Options, mut options: Options, effects: &mut Vec<Effect>) -> bool {
-        options.guide_text.take_if(|it| it.trim().is_empty() || it.trim() == GUIDE.trim());
+    pub fn change(
+        &self,
+        current: &mut Options,
+        mut options: Options,
+        effects: &mut Vec<Effect>,
+    ) -> bool {
+        options
+            .guide_text
+            .take_if(|it| it.trim().is_empty() || it.trim() == GUIDE.trim());
         if !self.is_newer {
-            effects.push(Effect::SaveOptions { version: VERSION, options: options.clone() });
+            effects.push(Effect::SaveOptions {
+                version: VERSION,
+                options: options.clone(),
+            });
         }
         let before = std::mem::replace(current, options.clone());
-        let but_for_the_guide = Options { guide: before.guide, guide_text: before.guide_text.clone(), guide_off_for: before.guide_off_for.clone(), ..options };
+        let but_for_the_guide = Options {
+            guide: before.guide,
+            guide_text: before.guide_text.clone(),
+            guide_off_for: before.guide_off_for.clone(),
+            ..options
+        };
         but_for_the_guide != before
     }
 }
@@ -71,6 +112,12 @@ impl Settings {
 /// A switch that is damaged costs only itself.
 fn options(stored: &Value) -> Options {
     let switches = stored.as_object().into_iter().flatten();
-    let readable = switches.filter(|(name, value)| Options::deserialize(json!({ *name: value })).is_ok());
-    Options::deserialize(readable.map(|(name, value)| (name.clone(), value.clone())).collect::<Value>()).unwrap_or_default()
+    let readable =
+        switches.filter(|(name, value)| Options::deserialize(json!({ *name: value })).is_ok());
+    Options::deserialize(
+        readable
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect::<Value>(),
+    )
+    .unwrap_or_default()
 }

@@ -40,7 +40,8 @@ pub(crate) fn read(json: &str) -> EarlierSettings {
     for entry in Object::list(library.json("entries")) {
         let title = entry.text("title").unwrap_or_default();
         let saved_at = entry.number("savedAt").unwrap_or_default();
-        entries.push(json!({ "title": title, "savedAt": saved_at, "package": entry.json("package") }));
+        entries
+            .push(json!({ "title": title, "savedAt": saved_at, "package": entry.json("package") }));
     }
     EarlierSettings {
         options: (!four.0.is_empty() || !three.0.is_empty()).then_some(options),

@@ -80,8 +80,13 @@ impl Ember4State {
         let (manifest, digest) = (heir.artifact.manifest(), heir.artifact.digest());
         let id = manifest.id.as_deref().filter(|id| *id != NULL);
         let place = format!("{}:{}", heir.message, heir.ordinal);
-        let named_null = Manifest { id: Some(NULL.into()), ..manifest.clone() };
-        let as_null = Artifact::new(named_null, heir.artifact.source()).ok()?.digest();
+        let named_null = Manifest {
+            id: Some(NULL.into()),
+            ..manifest.clone()
+        };
+        let as_null = Artifact::new(named_null, heir.artifact.source())
+            .ok()?
+            .digest();
         let rank = |record: &Record| {
             let same = record.digest == digest || id.is_none() && record.digest == as_null;
             let here = record.message == Some(heir.message as u64);
@@ -90,7 +95,10 @@ impl Ember4State {
             // A deletion has moved this app up, unless its twin is where the record says.
             let shifted = record.owner.contains(':')
                 && record.message > Some(heir.message as u64)
-                && !heir.twins.iter().any(|&at| record.message == Some(at as u64));
+                && !heir
+                    .twins
+                    .iter()
+                    .any(|&at| record.message == Some(at as u64));
             let fits = match id {
                 Some(id) => record.owner == id,
                 None if record.owner == NULL => same || here && free && !heir.artifact.inferred(),

@@ -35,14 +35,19 @@ pub fn grants(stored: &Value) -> Grants {
         source: old.digest,
         chat: old.chat,
         message: old.message,
-        permissions: (old.permissions.iter()).filter_map(|it| Some((*it, old.allowed?))).collect(),
+        permissions: (old.permissions.iter())
+            .filter_map(|it| Some((*it, old.allowed?)))
+            .collect(),
         origins: old.origins,
         title: old.title,
         at: old.at,
         digested_with: Some(old.permissions),
     };
     Grants {
-        decisions: rows("decisions").flat_map(SetDecision::deserialize).map(upgrade).collect(),
+        decisions: rows("decisions")
+            .flat_map(SetDecision::deserialize)
+            .map(upgrade)
+            .collect(),
         rules: rows("rules").flat_map(Rule::deserialize).collect(),
     }
 }
@@ -50,8 +55,15 @@ pub fn grants(stored: &Value) -> Grants {
 /// The changes that replace a chat's `localStorage` and `story/<owner>/<key>/<stamp>` entries.
 ///
 /// Nothing says whether a story value came from a click, so each is kept as if it did.
-pub fn upgrade_entries<'a>(entries: impl Iterator<Item = (&'a str, &'a str, Millis)>) -> Vec<JournalLine> {
-    let line = |key, json, at| JournalLine { key, json, at, page: None };
+pub fn upgrade_entries<'a>(
+    entries: impl Iterator<Item = (&'a str, &'a str, Millis)>,
+) -> Vec<JournalLine> {
+    let line = |key, json, at| JournalLine {
+        key,
+        json,
+        at,
+        page: None,
+    };
     let (mut lines, mut steps) = (Vec::new(), BTreeMap::<String, (Value, Millis)>::new());
     for (key, json, at) in entries {
         let parts: Vec<_> = key.splitn(5, '/').collect();
@@ -63,14 +75,21 @@ pub fn upgrade_entries<'a>(entries: impl Iterator<Item = (&'a str, &'a str, Mill
             }
             ["story", owner, name, stamp] if let Ok(value) = parse_json(json) => {
                 let blank = || (json!({ "ran": UNKNOWN_RUN }), at);
-                let (step, _) = steps.entry(format!("step/{owner}/{stamp}/0")).or_insert_with(blank);
+                let (step, _) = steps
+                    .entry(format!("step/{owner}/{stamp}/0"))
+                    .or_insert_with(blank);
                 // From a value that it cannot equal, so that the patch replaces whatever it meets.
-                step["keys"][name] = json!({ "click": Patch::between(&json!(value != true), &value) });
+                step["keys"][name] =
+                    json!({ "click": Patch::between(&json!(value != true), &value) });
             }
             _ => continue,
         }
         lines.push(line(key.into(), None, at));
     }
-    lines.extend(steps.into_iter().map(|(key, (step, at))| line(key, Some(step.to_string()), at)));
+    lines.extend(
+        steps
+            .into_iter()
+            .map(|(key, (step, at))| line(key, Some(step.to_string()), at)),
+    );
     lines
 }

@@ -69,7 +69,11 @@ pub struct FileComparison {
 
 /// Something that the user has done to chat files.
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum ChatFileChange {
     Renamed { from: ChatAddress, to: ChatAddress },
     Deleted { chat: ChatAddress },

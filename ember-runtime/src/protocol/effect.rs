@@ -14,21 +14,53 @@ use super::view::BlockView;
 
 /// One thing to do. One that names a `task` is answered with [`Done`](super::Event::Done).
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Effect {
-    Show { slot: SlotId, view: BlockView },
+    Show {
+        slot: SlotId,
+        view: BlockView,
+    },
     /// The frame must drop messages longer than `max_message` UTF-16 units.
-    Mount { slot: SlotId, frame: FrameId, start: Box<Start>, max_message: usize },
+    Mount {
+        slot: SlotId,
+        frame: FrameId,
+        start: Box<Start>,
+        max_message: usize,
+    },
     /// Also forgets the frame's open calls. What it says as it goes is still passed on.
-    Unmount { frame: FrameId },
-    Resize { slot: SlotId, height: u32 },
-    Tell { frame: FrameId, event: GuestEvent },
+    Unmount {
+        frame: FrameId,
+    },
+    Resize {
+        slot: SlotId,
+        height: u32,
+    },
+    Tell {
+        frame: FrameId,
+        event: GuestEvent,
+    },
     /// Formats this message again.
-    Redraw { message: usize },
-    Mark { message: usize, mark: Mark },
+    Redraw {
+        message: usize,
+    },
+    Mark {
+        message: usize,
+        mark: Mark,
+    },
     /// Ends a call. `json` is its result as JSON text.
-    Resolve { call: CallId, json: String },
-    Reject { call: CallId, name: String, message: String },
+    Resolve {
+        call: CallId,
+        json: String,
+    },
+    Reject {
+        call: CallId,
+        name: String,
+        message: String,
+    },
     /// A capability acts for an app that is authorized.
     Act {
         task: TaskId,
@@ -42,32 +74,66 @@ pub enum Effect {
         work: Value,
     },
     /// Puts lines into the browser's journal.
-    Journal { task: TaskId, chat: String, lines: Vec<JournalLine> },
+    Journal {
+        task: TaskId,
+        chat: String,
+        lines: Vec<JournalLine>,
+    },
     /// Drops each key's line, unless it is later than the given time.
-    TrimJournal { chat: String, lines: Vec<(String, Millis)> },
+    TrimJournal {
+        chat: String,
+        lines: Vec<(String, Millis)>,
+    },
     /// Files one chat's lines under another key, or drops them.
-    RefileJournal { from: String, to: Option<String> },
+    RefileJournal {
+        from: String,
+        to: Option<String>,
+    },
     /// Changes the open chat's metadata in memory. An absent entry is removed.
-    StoreInChat { version: u32, entries: Vec<(String, Option<Entry>)>, pages: BTreeMap<String, Millis> },
+    StoreInChat {
+        version: u32,
+        entries: Vec<(String, Option<Entry>)>,
+        pages: BTreeMap<String, Millis>,
+    },
     /// Waits until the host is idle, and gives a [`FileComparison`](super::FileComparison).
-    CompareChatFile { task: TaskId },
+    CompareChatFile {
+        task: TaskId,
+    },
     /// Gives whether it saved the chat. It does not if the host starts a save of its own.
-    SaveChat { task: TaskId },
-    SaveOptions { version: u32, options: Options },
+    SaveChat {
+        task: TaskId,
+    },
+    SaveOptions {
+        version: u32,
+        options: Options,
+    },
     /// Brings the user's file of answers and the runtime in step.
     SyncAnswers,
     /// Remembers these digests in a way that outlasts a frozen page. `running` count only if the
     /// page ends abruptly; `suspected` count in any case.
-    RecordRunningApps { running: Vec<String>, suspected: Vec<String> },
-    RecordUnguardedApps { digests: Vec<String> },
-    Warn { warning: Warning },
+    RecordRunningApps {
+        running: Vec<String>,
+        suspected: Vec<String>,
+    },
+    RecordUnguardedApps {
+        digests: Vec<String>,
+    },
+    Warn {
+        warning: Warning,
+    },
     /// Replaces the one timer.
-    WakeAt { at: Millis },
+    WakeAt {
+        at: Millis,
+    },
 }
 
 /// Something that the user must be told, outside any one app.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Warning {
     SettingsUnreadable,
     AnswersUnreadable,
@@ -76,8 +142,14 @@ pub enum Warning {
     /// The chat's file has changed since this tab loaded it.
     ChatChangedElsewhere,
     /// The journal still has what was to be saved.
-    ChatNotSaved { cause: String },
+    ChatNotSaved {
+        cause: String,
+    },
     /// The same for character or global variables.
-    VariablesNotSaved { cause: String },
-    JournalUnavailable { cause: String },
+    VariablesNotSaved {
+        cause: String,
+    },
+    JournalUnavailable {
+        cause: String,
+    },
 }

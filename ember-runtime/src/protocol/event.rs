@@ -29,37 +29,83 @@ pub struct Setup {
 
 /// Something that has happened.
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Event {
-    ChatOpened { chat: OpenedChat },
+    ChatOpened {
+        chat: OpenedChat,
+    },
     ChatClosed,
     /// `journal_chats` are the keys of the chats that have lines in the journal.
-    ChatFilesChanged { change: ChatFileChange, journal_chats: Vec<String> },
+    ChatFilesChanged {
+        change: ChatFileChange,
+        journal_chats: Vec<String>,
+    },
     /// The page as it is now. Saying the same again changes nothing.
-    Page { page: PageView },
+    Page {
+        page: PageView,
+    },
     /// Slots that came near the viewport, or left it.
-    Viewport { near: Vec<SlotId>, far: Vec<SlotId> },
+    Viewport {
+        near: Vec<SlotId>,
+        far: Vec<SlotId>,
+    },
     /// Slots that came into the viewport itself, or left it.
-    InView { entered: Vec<SlotId>, left: Vec<SlotId> },
+    InView {
+        entered: Vec<SlotId>,
+        left: Vec<SlotId>,
+    },
     /// `request` is the JSON of a capability's request, as the frame sent it.
-    Call { frame: FrameId, call: CallId, request: String, body_bytes: u64, input: Input, host: HostState },
+    Call {
+        frame: FrameId,
+        call: CallId,
+        request: String,
+        body_bytes: u64,
+        input: Input,
+        host: HostState,
+    },
     /// `notice` is the JSON of a [`Notice`](super::Notice), as the frame sent it.
-    Notice { frame: FrameId, notice: String, input: Input },
+    Notice {
+        frame: FrameId,
+        notice: String,
+        input: Input,
+    },
     /// The app no longer wants this call's answer.
-    Cancel { call: CallId },
+    Cancel {
+        call: CallId,
+    },
     /// The work of an effect that names a task has ended.
-    Done { task: TaskId, outcome: Outcome, host: HostState },
+    Done {
+        task: TaskId,
+        outcome: Outcome,
+        host: HostState,
+    },
     /// News for one capability.
     Report {
         #[ts(type = "Report")]
         report: Value,
     },
     /// The frame's document is gone: it tried to go elsewhere, or it was loaded anew.
-    FrameLost { frame: FrameId, navigated: bool },
+    FrameLost {
+        frame: FrameId,
+        navigated: bool,
+    },
     /// The user answered the request with this number.
-    Answer { slot: SlotId, request: u32, choice: Choice, host: HostState },
+    Answer {
+        slot: SlotId,
+        request: u32,
+        choice: Choice,
+        host: HostState,
+    },
     /// The user pressed one of the other buttons under an app.
-    Command { slot: SlotId, command: Command, host: HostState },
+    Command {
+        slot: SlotId,
+        command: Command,
+        host: HostState,
+    },
     /// The start-up check of the sandbox has passed. No app runs before this.
     IsolationConfirmed,
     /// Time has passed. It may be sent at any moment.
@@ -89,7 +135,11 @@ pub struct HostState {
 
 /// How a task ended.
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Outcome {
     Ok { value: Value },
     Failed { message: String },
@@ -98,7 +148,11 @@ pub enum Outcome {
 /// An answer to a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Choice { Allow, Deny, Always }
+pub enum Choice {
+    Allow,
+    Deny,
+    Always,
+}
 
 /// A button under an app.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]

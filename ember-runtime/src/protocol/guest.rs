@@ -7,17 +7,29 @@ use ts_rs::TS;
 
 /// A report that gets no answer.
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Notice {
     /// The document is parsed, and its scripts have had their first turn.
     Started,
     /// The user clicked, tapped or pressed a key.
     Touched,
     /// The content's height in CSS pixels. Zero means that the app drew nothing.
-    Size { height: u32 },
-    Console { level: Level, text: String },
+    Size {
+        height: u32,
+    },
+    Console {
+        level: Level,
+        text: String,
+    },
     /// An uncaught error. `line` counts from 1 in the app's source.
-    Error { message: String, line: Option<u32> },
+    Error {
+        message: String,
+        line: Option<u32>,
+    },
     /// A guarded loop ran for too long.
     Stuck,
 }
@@ -25,17 +37,34 @@ pub enum Notice {
 /// The level of a line of console output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Level { Debug, Info, Warn, Error }
+pub enum Level {
+    Debug,
+    Info,
+    Warn,
+    Error,
+}
 
 /// News for a running app.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum GuestEvent {
     /// Another app of this chat changed the storage.
-    Storage { area: Area, changes: Vec<StorageChange> },
-    Snapshot { snapshot: Box<Snapshot> },
+    Storage {
+        area: Area,
+        changes: Vec<StorageChange>,
+    },
+    Snapshot {
+        snapshot: Box<Snapshot>,
+    },
     /// One of the host's events. The snapshot already shows its outcome.
-    HostEvent { name: String, argument: Option<u32> },
+    HostEvent {
+        name: String,
+        argument: Option<u32>,
+    },
 }
 
 /// What a frame knows before the author's code runs.
@@ -64,7 +93,10 @@ pub struct StorageItems {
 /// One of the two kinds of web storage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Area { Local, Session }
+pub enum Area {
+    Local,
+    Session,
+}
 
 /// No `value` removes the key, and no `key` clears the area.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -96,7 +128,11 @@ pub struct Snapshot {
 /// Who brought a snapshot about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Writer { Host, ThisApp, AnotherApp }
+pub enum Writer {
+    Host,
+    ThisApp,
+    AnotherApp,
+}
 
 /// A message's text or a table of variables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -3,7 +3,10 @@
 //! The TypeScript types are generated from these, so a new variant fails type-checking there
 //! until somebody handles it. Each capability declares its own requests, tasks and reports.
 
-#![allow(missing_docs, reason = "a field is documented where its name and type do not say it all")]
+#![allow(
+    missing_docs,
+    reason = "a field is documented where its name and type do not say it all"
+)]
 
 mod chat;
 mod effect;

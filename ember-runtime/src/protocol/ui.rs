@@ -11,10 +11,16 @@ use super::view::Trouble;
 
 /// Why something that the user asked for is not done.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum UiError {
     /// What is wrong with the block or the package.
-    Invalid { cause: String },
+    Invalid {
+        cause: String,
+    },
     MessageChanged,
     /// A regex script or another extension supplied the block.
     NotInMessage,
@@ -22,13 +28,18 @@ pub enum UiError {
     Unchanged,
     NoLongerAnApp,
     /// The app's state is filed under its id, or under its having none.
-    IdChanged { id: Option<String> },
+    IdChanged {
+        id: Option<String>,
+    },
     NothingToRollBack,
     LaterRepair,
     HistoryUnreadable,
     AnswerCutOff,
     AnswerWithoutCode,
-    LibraryFull { apps: usize, megabytes: usize },
+    LibraryFull {
+        apps: usize,
+        megabytes: usize,
+    },
     LibraryUnreadable,
     NotInLibrary,
     ChatChangedElsewhere,
@@ -36,7 +47,9 @@ pub enum UiError {
 
 impl From<&ember_format::Error> for UiError {
     fn from(error: &ember_format::Error) -> Self {
-        Self::Invalid { cause: error.to_string() }
+        Self::Invalid {
+            cause: error.to_string(),
+        }
     }
 }
 
@@ -101,13 +114,19 @@ pub struct Remark {
 
 /// A permission or an origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Wanted {
     Permission {
         #[ts(type = "Permission")]
         permission: Permission,
     },
-    Origin { origin: String },
+    Origin {
+        origin: String,
+    },
 }
 
 /// Something that an app wants, and what the user has said to it.
@@ -123,7 +142,12 @@ pub struct PermissionRow {
 /// What the user has said.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum Standing { NotAsked, Allowed, Always, Denied }
+pub enum Standing {
+    NotAsked,
+    Allowed,
+    Always,
+    Denied,
+}
 
 /// Text that an app has in the prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -171,8 +195,20 @@ pub struct LogEntry {
 
 /// What a [`LogEntry`] is about.
 #[derive(Clone, Debug, Copy, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum LogTopic { Frame, Call, Permission, Network, Refusal, Error, Console { level: Level } }
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum LogTopic {
+    Frame,
+    Call,
+    Permission,
+    Network,
+    Refusal,
+    Error,
+    Console { level: Level },
+}
 
 /// The user's switches, with the texts that the guide can be reset to.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -248,4 +284,8 @@ pub struct Hunk {
 /// What a diff says of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub enum LineChange { Same, Removed, Added }
+pub enum LineChange {
+    Same,
+    Removed,
+    Added,
+}

@@ -6,15 +6,26 @@ use ts_rs::TS;
 
 /// What stands in a block's place.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum BlockView {
     /// The message is changing.
     Pending,
     /// Sanitized markup.
-    Static { html: String },
+    Static {
+        html: String,
+    },
     /// Static HTML that shows as code.
-    Code { reason: String, source: String },
-    App { app: Box<AppView> },
+    Code {
+        reason: String,
+        source: String,
+    },
+    App {
+        app: Box<AppView>,
+    },
 }
 
 /// What surrounds an app's frame.
@@ -50,7 +61,11 @@ pub struct ConsentRequest {
 
 /// What a [`ConsentRequest`] is about.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum ConsentTopic {
     Permissions {
         #[ts(type = "Permission[]")]
@@ -64,7 +79,10 @@ pub enum ConsentTopic {
     /// story has moved on since the app's message. Otherwise the app had no click to show for it.
     Turn { text: String, old: bool },
     /// Libraries that are not installed, and where they would come from.
-    Download { libraries: Vec<String>, origins: Vec<String> },
+    Download {
+        libraries: Vec<String>,
+        origins: Vec<String>,
+    },
 }
 
 /// How the story could reach the internet if a request is allowed.
@@ -79,7 +97,11 @@ pub enum Leak {
 
 /// Why something did not happen, where that is part of normal play.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Note {
     /// A reply is being written.
     Busy,
@@ -89,15 +111,24 @@ pub enum Note {
     /// SillyTavern's server did not answer, so nothing was sent.
     ServerUnreachable,
     /// The model gave an error. `sent` says that the app's message is in the chat.
-    ReplyFailed { sent: bool },
+    ReplyFailed {
+        sent: bool,
+    },
 }
 
 /// Why an app is not running as it should.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum Trouble {
     /// `line` counts from 1 in the view's `source`.
-    Error { message: String, line: Option<usize> },
+    Error {
+        message: String,
+        line: Option<usize>,
+    },
     CutOff,
     DrewNothing,
     Stuck,

@@ -7,73 +7,95 @@ use crate::protocol::{BlockTemplate, Formatted, Formatting, Mark, Millis, Option
 use crate::text::{fence_language, short_hash};
 
 /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.
-    /// While the message streams, all blocks get one token, which stands for nothing.
-    pub fn format(text: &str, message: &Formatting, options: &Options, tokens: &mut Tokens, now: Millis) -> Option<Formatted> {
-        let mut blocks = ember_format::scan(text);
-        let shows_static = options.static_html && (!message.is_user || options.static_html_in_user_messages);
-        blocks.retain(|block| block.form != Form::Static || shows_static);
-        let left_to_helper = leave_to_tavern_helper(message, options, &mut blocks);
-        if blocks.is_empty() && !left_to_helper {
-            return None;
-        }
-        let stored = message.mark.clone().unwrap_or_default();
-        let found_cut = message
-            .received
-            .as_deref()
-            .and_then(|it| falsely_closed(&blocks, it));
-        let mark = (found_cut.is_some() && found_cut != stored.cut_off).then(|| Mark {
-            cut_off: found_cut.clone(),
-            ..stored.clone()
-        });
-        let cut_off = found_cut.or(stored.cut_off);
-
-        let mut formatted = Formatted {
-            text: String::new(),
-            tokens: Vec::new(),
-            pattern: tokens.pattern(),
-            left_to_helper,
-            templates: Vec::new(),
-            mark,
-        };
-        let mut copied = 0;
-        for mut block in blocks {
-            let span = block.span.clone();
-            let (above, below) = block.prose(text);
-            let token = if message.streaming {
-                tokens.pending()
-            } else {
-                block.closed &= cut_off
-                    .as_ref()
-                    .is_none_or(|it| *it != short_hash(&[&block.body]));
-                let token = tokens.remember(block, now);
-formatted.templates.extend(tokens.get(&token).and_then(|it| template_of(&it.block, &token)));
-token
-            };
-            let before = &text[copied..span.start];
-            formatted.text.extend([before, above]);
-            let before = if above.is_empty() { before } else { above };
-            let after = if below.is_empty() {
-                &text[span.end..]
-            } else {
-                below
-            };
-            let line_start = before.rsplit_once('\n').map(|(_, line)| line);
-            let line_start = line_start.or((copied == 0).then_some(before));
-            push_paragraph(&mut formatted.text, &token, line_start, after);
-            formatted.text.push_str(below);
-            formatted.tokens.push(token);
-            copied = span.end;
-        }
-        formatted.text.push_str(&text[copied..]);
-        Some(formatted)
+/// While the message streams, all blocks get one token, which stands for nothing.
+pub fn format(
+    text: &str,
+    message: &Formatting,
+    options: &Options,
+    tokens: &mut Tokens,
+    now: Millis,
+) -> Option<Formatted> {
+    let mut blocks = ember_format::scan(text);
+    let shows_static =
+        options.static_html && (!message.is_user || options.static_html_in_user_messages);
+    blocks.retain(|block| block.form != Form::Static || shows_static);
+    let left_to_helper = leave_to_tavern_helper(message, options, &mut blocks);
+    if blocks.is_empty() && !left_to_helper {
+        return None;
     }
+    let stored = message.mark.clone().unwrap_or_default();
+    let found_cut = message
+        .received
+        .as_deref()
+        .and_then(|it| falsely_closed(&blocks, it));
+    let mark = (found_cut.is_some() && found_cut != stored.cut_off).then(|| Mark {
+        cut_off: found_cut.clone(),
+        ..stored.clone()
+    });
+    let cut_off = found_cut.or(stored.cut_off);
 
+    let mut formatted = Formatted {
+        text: String::new(),
+        tokens: Vec::new(),
+        pattern: tokens.pattern(),
+        left_to_helper,
+        templates: Vec::new(),
+        mark,
+    };
+    let mut copied = 0;
+    for mut block in blocks {
+        let span = block.span.clone();
+        let (above, below) = block.prose(text);
+        let token = if message.streaming {
+            tokens.pending()
+        } else {
+            block.closed &= cut_off
+                .as_ref()
+                .is_none_or(|it| *it != short_hash(&[&block.body]));
+            let token = tokens.remember(block, now);
+            formatted.templates.extend(
+                tokens
+                    .get(&token)
+                    .and_then(|it| template_of(&it.block, &token)),
+            );
+            token
+        };
+        let before = &text[copied..span.start];
+        formatted.text.extend([before, above]);
+        let before = if above.is_empty() { before } else { above };
+        let after = if below.is_empty() {
+            &text[span.end..]
+        } else {
+            below
+        };
+        let line_start = before.rsplit_once('\n').map(|(_, line)| line);
+        let line_start = line_start.or((copied == 0).then_some(before));
+        push_paragraph(&mut formatted.text, &token, line_start, after);
+        formatted.text.push_str(below);
+        formatted.tokens.push(token);
+        copied = span.end;
+    }
+    formatted.text.push_str(&text[copied..]);
+    Some(formatted)
+}
 
 /// Takes out the blocks that Tavern Helper would run, if the user has left this speaker to it.
-fn leave_to_tavern_helper(message: &Formatting, options: &Options, blocks: &mut Vec<Block>) -> bool {
-    let is_left = !message.is_user && message.speaker.as_ref().is_some_and(|it| options.left_to_helper.contains(it));
+fn leave_to_tavern_helper(
+    message: &Formatting,
+    options: &Options,
+    blocks: &mut Vec<Block>,
+) -> bool {
+    let is_left = !message.is_user
+        && message
+            .speaker
+            .as_ref()
+            .is_some_and(|it| options.left_to_helper.contains(it));
     let would_run = |block: &Block| {
-        block.fenced() && matches!(block.form, Form::Html | Form::Static) && ["html>", "<head>", "<body"].iter().any(|it| block.body.contains(it))
+        block.fenced()
+            && matches!(block.form, Form::Html | Form::Static)
+            && ["html>", "<head>", "<body"]
+                .iter()
+                .any(|it| block.body.contains(it))
     };
     blocks.retain(|block| !(is_left && would_run(block)));
     is_left

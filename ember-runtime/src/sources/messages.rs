@@ -28,7 +28,10 @@ enum Content {
     Nothing,
     Outdated,
     /// The block is held so that its token stays known.
-    Static { _block: Rc<FoundBlock>, external_media: bool },
+    Static {
+        _block: Rc<FoundBlock>,
+        external_media: bool,
+    },
     App,
 }
 
@@ -46,7 +49,11 @@ struct Pass<'a> {
 
 impl Messages {
     pub fn new(own_host: String) -> Self {
-        Self { own_host, slots: HashMap::new(), has_drawn: false }
+        Self {
+            own_host,
+            slots: HashMap::new(),
+            has_drawn: false,
+        }
     }
 
     pub fn forget_chat(&mut self) {
@@ -55,10 +62,20 @@ impl Messages {
     }
 
     pub fn reconcile(&mut self, mut page: PageView, kernel: &mut Kernel, tokens: &mut Tokens) {
-        let Some(moved) = read_timeline(&mut page, kernel, tokens) else { return };
+        let Some(moved) = read_timeline(&mut page, kernel, tokens) else {
+            return;
+        };
         let state = &mut kernel.state;
-        let key = |it: &App| (it.owner.stamp.clone(), it.owner.revision, it.owner.ordinal, Rc::as_ptr(&it.found));
-        let (ended, kept): (Vec<_>, Vec<_>) = (state.apps().filter(|it| !it.is_preview())).partition(|it| moved.contains(&it.owner.stamp));
+        let key = |it: &App| {
+            (
+                it.owner.stamp.clone(),
+                it.owner.revision,
+                it.owner.ordinal,
+                Rc::as_ptr(&it.found),
+            )
+        };
+        let (ended, kept): (Vec<_>, Vec<_>) = (state.apps().filter(|it| !it.is_preview()))
+            .partition(|it| moved.contains(&it.owner.stamp));
         let mut ended: Vec<_> = ended.into_iter().map(|it| it.id).collect();
         let mut pass = Pass {
             unclaimed: kept.into_iter().map(|it| (key(it), it.id)).collect(),
@@ -67,7 +84,11 @@ impl Messages {
             state,
             tokens,
         };
-        let holder = pass.state.apps().find(|it| it.holds_message).map(|it| (it.id, it.slot()));
+        let holder = pass
+            .state
+            .apps()
+            .find(|it| it.holds_message)
+            .map(|it| (it.id, it.slot()));
         for message in &page.messages {
             match holder.filter(|(_, slot)| message.slots.iter().any(|it| it.id == *slot)) {
                 Some(_) => self.hold_message(message, &mut pass),
@@ -86,8 +107,13 @@ impl Messages {
         // A chat opens at its end, so its last app can start while the host still lays out the page.
         if !self.slots.is_empty() && !std::mem::replace(&mut self.has_drawn, true) {
             let length = state.chats.open.as_ref().map(|it| it.timeline.length());
-            let newest = page.messages.last().filter(|it| Some(it.index + 1) == length);
-            state.near.extend(newest.and_then(|it| it.slots.last()).map(|it| it.id));
+            let newest = page
+                .messages
+                .last()
+                .filter(|it| Some(it.index + 1) == length);
+            state
+                .near
+                .extend(newest.and_then(|it| it.slots.last()).map(|it| it.id));
         }
     }
 
@@ -97,38 +123,72 @@ impl Messages {
             self.slots.extend(pass.earlier_slots.remove_entry(&view.id));
             if let Some(id) = pass.state.app_in_slot(view.id) {
                 pass.unclaimed.retain(|_, it| *it != id);
-                pass.state.place(id, view.id, |owner| (owner.index, owner.revision) = (message.index, message.revision));
+                pass.state.place(id, view.id, |owner| {
+                    (owner.index, owner.revision) = (message.index, message.revision)
+                });
             }
         }
     }
 
     fn reconcile_message(&mut self, message: &MessageView, pass: &mut Pass) {
         let (mut must_redraw, mut ordinal) = (false, 0);
-        for view in message.slots.iter().filter(|it| pass.tokens.is_ours(&it.token)) {
-            let mut slot = pass.earlier_slots.remove(&view.id).unwrap_or(Slot { revision: message.revision, content: Content::Nothing });
+        for view in message
+            .slots
+            .iter()
+            .filter(|it| pass.tokens.is_ours(&it.token))
+        {
+            let mut slot = pass.earlier_slots.remove(&view.id).unwrap_or(Slot {
+                revision: message.revision,
+                content: Content::Nothing,
+            });
             let is_current = slot.revision == message.revision && !message.streaming;
             let stamp = message.mark.as_ref().and_then(|mark| mark.stamp.clone());
             let external_media = pass.external_media;
-            let mut show = |view_of_block| pass.state.effects.push(Effect::Show { slot: view.id, view: view_of_block });
+            let mut show = |view_of_block| {
+                pass.state.effects.push(Effect::Show {
+                    slot: view.id,
+                    view: view_of_block,
+                })
+            };
             match (pass.tokens.get(&view.token).filter(|_| is_current), stamp) {
                 (Some(found), _) if !found.is_app() => {
-                    if !matches!(slot.content, Content::Static { external_media: it, .. } if it == external_media) {
+                    if !matches!(slot.content, Content::Static { external_media: it, .. } if it == external_media)
+                    {
                         show(self.static_view(found, external_media));
-                        slot.content = Content::Static { _block: found.clone(), external_media };
+                        slot.content = Content::Static {
+                            _block: found.clone(),
+                            external_media,
+                        };
                     }
                 }
                 (Some(found), Some(stamp)) => {
-                    let known = pass.unclaimed.remove(&(stamp.clone(), message.revision, ordinal, Rc::as_ptr(found)));
-                    let owner = Owner { stamp, revision: message.revision, ordinal, ..Owner::default() };
-                    let id = known.unwrap_or_else(|| begin(pass.state, owner, message.index, view.id, found));
-                    pass.state.place(id, view.id, |owner| (owner.index, owner.hidden) = (message.index, message.hidden));
+                    let known = pass.unclaimed.remove(&(
+                        stamp.clone(),
+                        message.revision,
+                        ordinal,
+                        Rc::as_ptr(found),
+                    ));
+                    let owner = Owner {
+                        stamp,
+                        revision: message.revision,
+                        ordinal,
+                        ..Owner::default()
+                    };
+                    let id = known
+                        .unwrap_or_else(|| begin(pass.state, owner, message.index, view.id, found));
+                    pass.state.place(id, view.id, |owner| {
+                        (owner.index, owner.hidden) = (message.index, message.hidden)
+                    });
                     slot.content = Content::App;
                     ordinal += 1;
                 }
                 // The text has changed under this element, or the token is one we have forgotten.
                 _ => {
                     must_redraw |= !message.streaming;
-                    if !matches!(std::mem::replace(&mut slot.content, Content::Outdated), Content::Outdated) {
+                    if !matches!(
+                        std::mem::replace(&mut slot.content, Content::Outdated),
+                        Content::Outdated
+                    ) {
                         show(BlockView::Pending);
                     }
                 }
@@ -136,18 +196,28 @@ impl Messages {
             self.slots.insert(view.id, slot);
         }
         if must_redraw {
-            pass.state.effects.push(Effect::Redraw { message: message.index });
+            pass.state.effects.push(Effect::Redraw {
+                message: message.index,
+            });
         }
     }
 
     fn static_view(&self, found: &FoundBlock, external_media: bool) -> BlockView {
         let source = &found.block.body;
-        let as_code = |reason| BlockView::Code { reason, source: source.clone() };
+        let as_code = |reason| BlockView::Code {
+            reason,
+            source: source.clone(),
+        };
         if found.unreadable {
             return as_code("Ember met an internal error while reading this block".into());
         }
-        let options = ember_sanitize::Options { external_media, own_host: self.own_host.clone() };
-        match reading(found.fingerprint, || ember_sanitize::sanitize(source, &options)) {
+        let options = ember_sanitize::Options {
+            external_media,
+            own_host: self.own_host.clone(),
+        };
+        match reading(found.fingerprint, || {
+            ember_sanitize::sanitize(source, &options)
+        }) {
             Ok(html) => BlockView::Static { html },
             Err(error) => as_code(error.to_string()),
         }
@@ -160,25 +230,49 @@ fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> O
     let chat = state.chats.open.as_mut()?;
     let is_app = |token: &str| tokens.get(token).is_some_and(|it| it.is_app());
     let has_apps = |it: &MessageView| !it.streaming && it.slots.iter().any(|it| is_app(&it.token));
-    let before = std::mem::replace(&mut chat.timeline, Timeline::read(page, has_apps, &mut state.effects));
-    let (moved, deleted, key) = (chat.timeline.moved_since(&before), chat.timeline.deleted_since(&before), chat.key.clone());
+    let before = std::mem::replace(
+        &mut chat.timeline,
+        Timeline::read(page, has_apps, &mut state.effects),
+    );
+    let (moved, deleted, key) = (
+        chat.timeline.moved_since(&before),
+        chat.timeline.deleted_since(&before),
+        chat.key.clone(),
+    );
     if !deleted.is_empty() {
         state.announce(Happening::SwipesDeleted(deleted));
     }
     if !moved.is_empty() {
-        kernel.change_grants(|grants| grants.decisions.retain(|it| it.chat != key || !moved.contains(&it.message)));
+        kernel.change_grants(|grants| {
+            grants
+                .decisions
+                .retain(|it| it.chat != key || !moved.contains(&it.message))
+        });
     }
     Some(moved)
 }
 
-fn begin(state: &mut State, mut owner: Owner, index: usize, slot: SlotId, found: &Rc<FoundBlock>) -> AppId {
+fn begin(
+    state: &mut State,
+    mut owner: Owner,
+    index: usize,
+    slot: SlotId,
+    found: &Rc<FoundBlock>,
+) -> AppId {
     if let Some(chat) = &state.chats.open {
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
         owner.from_character = !chat.timeline.is_user(index);
     }
     // Format 1 filed an answer under the digest, which changes when inference does.
-    let is_here = |it: &&mut ember_policy::Decision| it.message == owner.stamp && it.chat == owner.chat;
-    for decision in state.grants.decisions.iter_mut().filter(|it| it.digested_with.is_some()).filter(is_here) {
+    let is_here =
+        |it: &&mut ember_policy::Decision| it.message == owner.stamp && it.chat == owner.chat;
+    for decision in state
+        .grants
+        .decisions
+        .iter_mut()
+        .filter(|it| it.digested_with.is_some())
+        .filter(is_here)
+    {
         if let (Ok(code), Some(permissions)) = (found.code(), &decision.digested_with)
             && code.artifact.inferred()
             && code.digest_with_permissions(permissions) == decision.source

@@ -25,7 +25,12 @@ pub struct Tokens {
 impl Tokens {
     pub fn new(secret: String, crashed_on: Vec<u32>) -> Self {
         let prefix = format!("ember{}", &short_hash(&["prefix", &secret])[..8]);
-        Self { secret, prefix, crashed_on, known: HashMap::new() }
+        Self {
+            secret,
+            prefix,
+            crashed_on,
+            known: HashMap::new(),
+        }
     }
 
     pub fn get(&self, token: &str) -> Option<&Rc<FoundBlock>> {
@@ -49,14 +54,29 @@ impl Tokens {
 
     pub fn remember(&mut self, block: Block, now: Millis) -> String {
         let kind = format!("{:?} {}", block.form, block.closed);
-        let token = format!("{}{}", self.prefix, short_hash(&[&self.secret, &kind, &block.body, &block.borrowed_styles]));
+        let token = format!(
+            "{}{}",
+            self.prefix,
+            short_hash(&[&self.secret, &kind, &block.body, &block.borrowed_styles])
+        );
         let fingerprint = u32::from_str_radix(&token[token.len() - 8..], 16).unwrap_or(0) | 1;
-        let found = || Rc::new(FoundBlock::new(block, fingerprint, self.crashed_on.contains(&fingerprint)));
-        self.known.entry(token.clone()).or_insert_with(|| (found(), now)).1 = now;
+        let found = || {
+            Rc::new(FoundBlock::new(
+                block,
+                fingerprint,
+                self.crashed_on.contains(&fingerprint),
+            ))
+        };
+        self.known
+            .entry(token.clone())
+            .or_insert_with(|| (found(), now))
+            .1 = now;
         token
     }
 
     pub fn forget_unused(&mut self, now: Millis) {
-        self.known.retain(|_, (found, formatted)| Rc::strong_count(found) > 1 || now < *formatted + UNUSED_LIFETIME_MS);
+        self.known.retain(|_, (found, formatted)| {
+            Rc::strong_count(found) > 1 || now < *formatted + UNUSED_LIFETIME_MS
+        });
     }
 }

@@ -25,7 +25,10 @@ fn an_answer_that_one_tab_revokes_is_not_brought_back_by_another() {
     stale.wait(0);
     assert!(stale.injected().is_empty());
     let mut world = stale.reload();
-    assert_eq!([world.asks(0, inject("x")), world.asks(1, read("chat", "k"))], [true, false]);
+    assert_eq!(
+        [world.asks(0, inject("x")), world.asks(1, read("chat", "k"))],
+        [true, false]
+    );
 }
 
 #[test]
@@ -45,12 +48,24 @@ fn revoking_a_rule_takes_its_first_app_too_and_can_be_undone() {
 fn answers_follow_a_renamed_chat_and_end_with_a_deleted_one() {
     let mut world = with_rule();
     let (from, to) = (world.opened.address.clone(), address("mira.png", "Side"));
-    world.send(Event::ChatFilesChanged { change: ChatFileChange::Renamed { from, to: to.clone() }, journal_chats: Vec::new() });
+    world.send(Event::ChatFilesChanged {
+        change: ChatFileChange::Renamed {
+            from,
+            to: to.clone(),
+        },
+        journal_chats: Vec::new(),
+    });
     world.opened.address = to.clone();
     world = world.reload();
     assert!(!world.asks(0, inject("x")));
-    assert_eq!(world.engine.chats_named("Side", &[]), std::slice::from_ref(&to));
-    world.send(Event::ChatFilesChanged { change: ChatFileChange::Deleted { chat: to }, journal_chats: Vec::new() });
+    assert_eq!(
+        world.engine.chats_named("Side", &[]),
+        std::slice::from_ref(&to)
+    );
+    world.send(Event::ChatFilesChanged {
+        change: ChatFileChange::Deleted { chat: to },
+        journal_chats: Vec::new(),
+    });
     assert!(world.reload().asks(0, inject("x")));
 }
 
@@ -58,7 +73,10 @@ fn answers_follow_a_renamed_chat_and_end_with_a_deleted_one() {
 fn each_temporary_chat_asks_for_itself_and_stores_no_answer() {
     let mut world = World::with(&[&app("a", "host.inject")]);
     for instance in [1, 2] {
-        world.opened = OpenedChat { instance, ..OpenedChat::default() };
+        world.opened = OpenedChat {
+            instance,
+            ..OpenedChat::default()
+        };
         world.open();
         assert!(world.asks(0, inject("x")));
         world.answer(0, Choice::Always);
@@ -69,7 +87,8 @@ fn each_temporary_chat_asks_for_itself_and_stores_no_answer() {
 #[test]
 fn a_damaged_row_allows_nothing_and_is_kept() {
     let mut world = World::with(&[&app("a", "host.inject")]);
-    world.host.answers = Some(json!({ "version": 1, "decisions": [{ "from": "later" }], "rules": [] }).to_string());
+    world.host.answers =
+        Some(json!({ "version": 1, "decisions": [{ "from": "later" }], "rules": [] }).to_string());
     assert!(world.asks(0, inject("x")));
     world.answer(0, Choice::Allow);
     assert!(world.host.answers.as_ref().unwrap().contains("later"));

@@ -163,7 +163,8 @@ fn choosing_from_an_old_message_needs_a_confirmation() {
         assert_eq!(
             world.view(0).request.unwrap().about,
             ConsentTopic::Turn {
-                old: true, text: "south".into()
+                old: true,
+                text: "south".into()
             }
         );
         world.answer(0, choice);
@@ -214,9 +215,20 @@ fn a_confirmation_covers_no_text_that_it_did_not_show() {
     world.allowed(0, inject("note")).unwrap();
     world.call(0, submit("pay"));
     let shown = world.view(0).request.unwrap();
-    assert_eq!(shown.about, ConsentTopic::Turn { text: "pay".into(), old: false });
+    assert_eq!(
+        shown.about,
+        ConsentTopic::Turn {
+            text: "pay".into(),
+            old: false
+        }
+    );
     world.call(0, submit("rob"));
-    world.send(Event::Answer { slot: world.slot(0), request: shown.number, choice: Choice::Allow, host: IDLE });
+    world.send(Event::Answer {
+        slot: world.slot(0),
+        request: shown.number,
+        choice: Choice::Allow,
+        host: IDLE,
+    });
     assert!(world.sent().is_empty());
     world.answer(0, Choice::Allow);
     assert_eq!(world.sent(), ["rob"]);
@@ -236,7 +248,9 @@ fn apps_with_one_id_have_one_text_in_the_prompt_and_can_remove_it() {
     world.allowed(0, inject("rain")).unwrap();
     for index in 1..=3 {
         world.say(&app("panel", ALL), false);
-        world.allowed(index, inject(&format!("HP {index}"))).unwrap();
+        world
+            .allowed(index, inject(&format!("HP {index}")))
+            .unwrap();
     }
     world.allowed(1, inject("HP 1")).unwrap();
     assert_eq!(world.injected(), ["rain", "HP 3"]);

@@ -152,17 +152,33 @@ fn an_error_names_its_line_in_the_whole_block() {
 #[test]
 fn a_choice_to_run_unguarded_is_remembered_until_the_app_freezes_the_page() {
     let looping = "```js\nwhile (more()) dig();\n```";
-    let page = |world: &World| world.effects.iter().rev().find_map(|it| if let Effect::Mount { start, .. } = it { Some(start.page.clone()) } else { None });
+    let page = |world: &World| {
+        world.effects.iter().rev().find_map(|it| {
+            if let Effect::Mount { start, .. } = it {
+                Some(start.page.clone())
+            } else {
+                None
+            }
+        })
+    };
     let mut world = World::with(&[looping]);
     let guarded = page(&world);
     world.command(0, Command::RestartUnguarded);
     let unguarded = page(&world);
     assert_ne!(guarded, unguarded);
-    let Some(Effect::RecordUnguardedApps { digests }) = world.effects.iter().find(|it| matches!(it, Effect::RecordUnguardedApps { .. })) else {
+    let Some(Effect::RecordUnguardedApps { digests }) = world
+        .effects
+        .iter()
+        .find(|it| matches!(it, Effect::RecordUnguardedApps { .. }))
+    else {
         panic!("nothing is on record");
     };
     for (suspected_apps, expected) in [(Vec::new(), unguarded), (digests.clone(), guarded)] {
-        let mut later = World::set_up(Setup { unguarded_apps: digests.clone(), suspected_apps, ..Setup::default() });
+        let mut later = World::set_up(Setup {
+            unguarded_apps: digests.clone(),
+            suspected_apps,
+            ..Setup::default()
+        });
         later.say(looping, false);
         later.command(0, Command::Restart);
         assert_eq!(page(&later), expected);

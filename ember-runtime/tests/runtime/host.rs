@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use ember_runtime::protocol::*;
 use serde_json::{Value, json};
 
-pub const IDLE: HostState = HostState { busy: false, model_connected: true, has_speaker: true };
+pub const IDLE: HostState = HostState {
+    busy: false,
+    model_connected: true,
+    has_speaker: true,
+};
 
 #[derive(Clone, Default)]
 pub struct Message {
@@ -49,7 +53,12 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn store_in_chat(&mut self, version: u32, entries: Vec<(String, Option<Entry>)>, pages: &BTreeMap<String, Millis>) {
+    pub fn store_in_chat(
+        &mut self,
+        version: u32,
+        entries: Vec<(String, Option<Entry>)>,
+        pages: &BTreeMap<String, Millis>,
+    ) {
         let ember = &mut self.chat.ember;
         let mut all = ember["entries"].as_object().cloned().unwrap_or_default();
         for (key, entry) in entries {
@@ -77,12 +86,22 @@ impl Host {
             "setGuide" => self.guide = text("text"),
             "setPrompt" => self.prompts.extend(text("key").zip(text("text"))),
             "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
-            "prepareTurn" => return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) }),
+            "prepareTurn" => {
+                return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) });
+            }
             "readComposer" => return json!(self.composer),
             "writeComposer" => self.composer = text("text").unwrap(),
             "followChatValues" => self.following = work.clone(),
-            "readTable" => return json!(self.table(&work["table"]).as_object().map(|it| json!(it).to_string())),
-            "writeTable" => *self.table(&work["table"]) = serde_json::from_str(&text("json").unwrap()).unwrap(),
+            "readTable" => {
+                return json!(
+                    self.table(&work["table"])
+                        .as_object()
+                        .map(|it| json!(it).to_string())
+                );
+            }
+            "writeTable" => {
+                *self.table(&work["table"]) = serde_json::from_str(&text("json").unwrap()).unwrap()
+            }
             "pickGreeting" => {
                 let greeting = &mut self.chat.messages[0];
                 greeting.earlier_stamps = vec![greeting.mark.take().and_then(|it| it.stamp)];
@@ -103,14 +122,26 @@ impl Host {
             let message = messages.get(index)?;
             let (tag, value) = match of {
                 "text" => (message.revision as usize, json!(message.text)),
-                "message" => (index + 100 * message.swipe, message.variables.clone().unwrap_or(json!({}))),
-                "chat" => (0, json!(self.chat.variables.as_object().cloned().unwrap_or_default())),
-                _ => (0, self.shared_variables.get(of).cloned().unwrap_or(json!({}))),
+                "message" => (
+                    index + 100 * message.swipe,
+                    message.variables.clone().unwrap_or(json!({})),
+                ),
+                "chat" => (
+                    0,
+                    json!(self.chat.variables.as_object().cloned().unwrap_or_default()),
+                ),
+                _ => (
+                    0,
+                    self.shared_variables.get(of).cloned().unwrap_or(json!({})),
+                ),
             };
-            let swipe = (of == "message").then(|| json!({ "number": message.swipe, "sentAt": message.sent.to_string() }));
+            let swipe = (of == "message")
+                .then(|| json!({ "number": message.swipe, "sentAt": message.sent.to_string() }));
             Some(json!([{ "name": name, "tag": tag, "json": value.to_string() }, swipe]))
         };
-        let with = |property: fn(&Message) -> bool| Vec::from_iter((0..messages.len()).filter(|it| property(&messages[*it])));
+        let with = |property: fn(&Message) -> bool| {
+            Vec::from_iter((0..messages.len()).filter(|it| property(&messages[*it])))
+        };
         json!({
             "kind": "chatValues",
             "number": self.following["number"],
@@ -129,7 +160,9 @@ impl Host {
     fn table(&mut self, address: &Value) -> &mut Value {
         let index = address["index"].as_u64().unwrap() as usize;
         match address["of"].as_str().unwrap() {
-            "message" if index < self.chat.messages.len() => self.chat.messages[index].variables.get_or_insert_default(),
+            "message" if index < self.chat.messages.len() => {
+                self.chat.messages[index].variables.get_or_insert_default()
+            }
             "chat" => &mut self.chat.variables,
             of => self.shared_variables.entry(of.into()).or_default(),
         }

@@ -4,7 +4,11 @@ use crate::world::*;
 
 fn revoke(world: &mut World, wanted: Wanted) {
     let app = world.app_of(0);
-    world.engine.decisions().revoke_for_app(app, wanted).unwrap();
+    world
+        .engine
+        .decisions()
+        .revoke_for_app(app, wanted)
+        .unwrap();
     world.wait(0);
 }
 
@@ -33,7 +37,12 @@ fn revoking_an_origin_ends_its_requests_and_leaves_the_other_answers() {
     world.answer(0, Choice::Always);
 
     world.effects.clear();
-    revoke(&mut world, Wanted::Origin { origin: "https://b.example.com".into() });
+    revoke(
+        &mut world,
+        Wanted::Origin {
+            origin: "https://b.example.com".into(),
+        },
+    );
     assert!(calls.iter().all(|call| world.endings[call].is_err()));
     assert!(world.acts("fetch").is_empty());
     assert_eq!(standings(&mut world), [Standing::Allowed; 3]);
@@ -49,7 +58,12 @@ fn taking_a_denial_back_restarts_the_app_that_gave_up_over_it() {
     world.answer(0, Choice::Deny);
     assert_eq!(standings(&mut world), [Standing::Denied]);
     let frame = world.frame(0);
-    revoke(&mut world, Wanted::Permission { permission: ember_format::Permission::Inject });
+    revoke(
+        &mut world,
+        Wanted::Permission {
+            permission: ember_format::Permission::Inject,
+        },
+    );
     assert_eq!(standings(&mut world), [Standing::NotAsked]);
     assert!(world.frame(0).is_some() && world.frame(0) != frame);
 }

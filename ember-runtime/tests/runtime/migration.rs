@@ -50,13 +50,26 @@ fn digest(text: &str) -> String {
 }
 
 fn saved_options(world: &World) -> Option<Options> {
-    world.effects.iter().find_map(|it| if let Effect::SaveOptions { options, .. } = it { Some(options.clone()) } else { None })
+    world.effects.iter().find_map(|it| {
+        if let Effect::SaveOptions { options, .. } = it {
+            Some(options.clone())
+        } else {
+            None
+        }
+    })
 }
 
 #[test]
 fn settings_guide_and_library_carry_over_once_and_grants_never() {
     let mut world = upgraded(stored_settings(), Value::Null);
-    assert!(world.host.guide.as_ref().unwrap().starts_with("A guide this user wrote"));
+    assert!(
+        world
+            .host
+            .guide
+            .as_ref()
+            .unwrap()
+            .starts_with("A guide this user wrote")
+    );
     let options = saved_options(&world).unwrap();
     assert!(!options.static_html_in_user_messages);
     assert_eq!(world.host.answers, None);
@@ -67,7 +80,10 @@ fn settings_guide_and_library_carry_over_once_and_grants_never() {
     assert_eq!(lantern.saved_at, Some(1_790_000_000_000));
 
     let file = library.remove(&lantern.key);
-    let mut later = upgraded(stored_settings(), json!({ "version": 1, "options": options }));
+    let mut later = upgraded(
+        stored_settings(),
+        json!({ "version": 1, "options": options }),
+    );
     assert_eq!(later.engine.saved_apps().load(Some(&file)), Ok(None));
     assert_eq!(later.engine.saved_apps().search("").len(), 1);
     assert_eq!(saved_options(&later), None);
@@ -77,7 +93,10 @@ fn settings_guide_and_library_carry_over_once_and_grants_never() {
 fn ember_3s_switches_count_where_there_was_no_ember_4() {
     let three = json!({ "directHtmlProcessingMode": "off", "clickableInputsEnabled": false, "clickableInputsPromptEnabled": false });
     let options = saved_options(&upgraded(json!({ "Ember": three }), Value::Null)).unwrap();
-    assert_eq!([options.static_html, options.plain_buttons, options.guide], [false; 3]);
+    assert_eq!(
+        [options.static_html, options.plain_buttons, options.guide],
+        [false; 3]
+    );
 }
 
 #[test]
@@ -97,7 +116,10 @@ fn the_stored_chats_apps_find_their_state() {
     let mut world = chat_with(&texts, &file["chat_metadata"]["emberV4"]);
     let coins = ("coins".into(), "12".into());
     assert!(world.inspection(0).chat_state.contains(&coins));
-    assert_eq!(world.inspection(2).chat_state, [("roll".into(), "4".into())]);
+    assert_eq!(
+        world.inspection(2).chat_state,
+        [("roll".into(), "4".into())]
+    );
     assert_eq!(world.inspection(3).chat_state, []);
 }
 
@@ -163,7 +185,11 @@ fn old_state_is_the_apps_own_also_when_its_first_call_is_a_write() {
     for key in ["k", "other"] {
         world.allowed(0, write("chat", key, Value::Null)).unwrap();
     }
-    assert_eq!(value(&mut world, 0), Value::Null, "and is not inherited twice");
+    assert_eq!(
+        value(&mut world, 0),
+        Value::Null,
+        "and is not inherited twice"
+    );
 }
 
 #[test]
@@ -179,7 +205,12 @@ fn state_follows_an_app_that_a_deletion_moved_but_does_not_go_to_its_twin() {
 
 #[test]
 fn a_chat_and_a_journal_of_format_1_open_whole() {
-    let mut world = World::with(&[&app("bag", ALL), &app("bag", ALL), &app("bag玩家", ALL), "```js\nlocalStorage.x;\n```"]);
+    let mut world = World::with(&[
+        &app("bag", ALL),
+        &app("bag", ALL),
+        &app("bag玩家", ALL),
+        "```js\nlocalStorage.x;\n```",
+    ]);
     let stamps = [0, 1].map(|it| world.messages()[it].mark.clone().unwrap().stamp.unwrap());
     let entry = |json: &str| json!({ "json": json, "at": 5 });
     world.host.file.ember = json!({ "version": 1, "entries": {
@@ -191,15 +222,29 @@ fn a_chat_and_a_journal_of_format_1_open_whole() {
     } });
     let chat = ember_runtime::chat_key(&world.opened.address).unwrap();
     for (key, json) in [("chat/bag/k", "2"), ("localStorage", r#"{"a/b":"new"}"#)] {
-        let line = JournalLine { key: key.into(), json: Some(json.into()), at: 9, page: None };
+        let line = JournalLine {
+            key: key.into(),
+            json: Some(json.into()),
+            at: 9,
+            page: None,
+        };
         world.host.journal.insert((chat.clone(), key.into()), line);
     }
     for _ in 0..2 {
         world = world.reload();
         let story = [0, 1].map(|it| world.inspection(it).story_state.remove(0).1);
         assert_eq!(story, ["{\"gold\":1,\"name\":\"\u{FFFD}\"}", "true"]);
-        assert_eq!([value(&mut world, 1), value(&mut world, 2)], [json!(2), json!("shared")]);
-        let storage = world.effects.iter().find_map(|it| if let Effect::Mount { start, .. } = it { start.storage.clone() } else { None });
+        assert_eq!(
+            [value(&mut world, 1), value(&mut world, 2)],
+            [json!(2), json!("shared")]
+        );
+        let storage = world.effects.iter().find_map(|it| {
+            if let Effect::Mount { start, .. } = it {
+                start.storage.clone()
+            } else {
+                None
+            }
+        });
         assert_eq!(json!(storage.unwrap().local), json!({ "a/b": "new" }));
         world.host.save();
     }
@@ -211,8 +256,16 @@ fn answers_of_format_1_hold_although_more_is_inferred_now() {
     let source = "```js\nember.inject({}); ember.state.read({});\n```";
     let mut world = World::with(&[source, &app("a", ALL), &app("b", ALL)]);
     let artifact = ember_format::scan(source)[0].artifact().unwrap();
-    let then = ember_format::Manifest { permissions: vec![ember_format::Permission::Inject], ..artifact.manifest().clone() };
-    let digests = [ember_format::Artifact::new(then, artifact.source()).unwrap().digest(), digest(&app("a", ALL))];
+    let then = ember_format::Manifest {
+        permissions: vec![ember_format::Permission::Inject],
+        ..artifact.manifest().clone()
+    };
+    let digests = [
+        ember_format::Artifact::new(then, artifact.source())
+            .unwrap()
+            .digest(),
+        digest(&app("a", ALL)),
+    ];
     let chat = r#"["mira.png","Main"]"#;
     let decisions = [(0, true), (1, false)].map(|(index, allowed)| {
         let message = world.messages()[index].mark.clone().unwrap().stamp;
@@ -220,11 +273,19 @@ fn answers_of_format_1_hold_although_more_is_inferred_now() {
     });
     let rule = json!({ "chat": chat, "permission": "host.state.write", "origin": null, "withStory": false });
     let grants = json!({ "decisions": [decisions[0], "damaged", decisions[1]], "rules": [rule] });
-    world = world.reload_with(json!({ "version": 1, "options": { "guide": false, "staticHtml": 7 }, "grants": grants }));
-    assert_eq!(world.host.guide, None, "a damaged answer or switch resets no other");
+    world = world.reload_with(
+        json!({ "version": 1, "options": { "guide": false, "staticHtml": 7 }, "grants": grants }),
+    );
+    assert_eq!(
+        world.host.guide, None,
+        "a damaged answer or switch resets no other"
+    );
     for _ in 0..2 {
         assert!(!world.asks(0, inject("x")) && world.injected() == ["x"]);
-        assert!(world.asks(0, read("chat", "k")), "what was not allowed then");
+        assert!(
+            world.asks(0, read("chat", "k")),
+            "what was not allowed then"
+        );
         assert_refused(world.allowed(1, inject("x")), "the user denied");
         assert!(!world.asks(2, write("chat", "k", json!(1))));
         world = world.reload();

@@ -27,14 +27,27 @@ pub fn check_frames_and_prompt(moves: &[(u8, usize)]) {
     let mut clicks = 0;
     for &(kind, pick) in moves {
         clicks += usize::from(matches!(kind, 9 | 10));
-        play(&mut world, kind, pick, [Choice::Allow, Choice::Always, Choice::Deny][pick % 3]);
+        play(
+            &mut world,
+            kind,
+            pick,
+            [Choice::Allow, Choice::Always, Choice::Deny][pick % 3],
+        );
 
         let framed: BTreeSet<_> = world.frames.values().copied().collect();
         assert_eq!(framed, BTreeSet::from_iter(world.slots()));
-        for text in world.injected().into_iter().filter(|it| it.starts_with("revision")) {
+        for text in world
+            .injected()
+            .into_iter()
+            .filter(|it| it.starts_with("revision"))
+        {
             // A greeting that is picked gets a thousand more.
-            let is_from = |it: &Message| !it.hidden && text == format!("revision {}", it.revision % 1_000);
-            assert!(world.host.chat.messages.iter().any(is_from), "{text} is still in the prompt");
+            let is_from =
+                |it: &Message| !it.hidden && text == format!("revision {}", it.revision % 1_000);
+            assert!(
+                world.host.chat.messages.iter().any(is_from),
+                "{text} is still in the prompt"
+            );
         }
         assert!(world.sent().len() <= clicks);
         world.reconcile();
@@ -49,12 +62,21 @@ pub fn check_nothing_happens_ungranted(moves: &[(u8, usize)], requests: &[&str])
     let mut world = World::with(&[&greedy("a")]);
     for (turn, &(kind, pick)) in moves.iter().enumerate() {
         play(&mut world, kind, pick, Choice::Deny);
-        if let Some((request, frame)) = requests.get(turn).zip(world.frames.keys().next().copied()) {
+        if let Some((request, frame)) = requests.get(turn).zip(world.frames.keys().next().copied())
+        {
             world.call_from(frame, request);
         }
     }
-    let free = Vec::from_iter(descriptors().into_iter().filter(|it| it.permission.is_none()).map(|it| it.kind));
-    assert_eq!(world.effects.iter().find(|it| reaches_beyond(it, &free)), None);
+    let free = Vec::from_iter(
+        descriptors()
+            .into_iter()
+            .filter(|it| it.permission.is_none())
+            .map(|it| it.kind),
+    );
+    assert_eq!(
+        world.effects.iter().find(|it| reaches_beyond(it, &free)),
+        None
+    );
 }
 
 /// Whether an effect changes the host, or hands out chat data, in a way that no `free` call explains.
@@ -68,10 +90,17 @@ pub fn reaches_beyond(effect: &Effect, free: &[&str]) -> bool {
     };
     match effect {
         Effect::Act { work, .. } => !free.iter().any(|it| work["kind"] == *it),
-        Effect::Journal { lines, .. } => lines.iter().any(|line| !free.iter().any(|it| line.key.starts_with(it))),
-        Effect::Resolve { json, .. } => json.contains(r#""value":"#) && json.starts_with(r#"{"key""#),
+        Effect::Journal { lines, .. } => lines
+            .iter()
+            .any(|line| !free.iter().any(|it| line.key.starts_with(it))),
+        Effect::Resolve { json, .. } => {
+            json.contains(r#""value":"#) && json.starts_with(r#"{"key""#)
+        }
         Effect::Mount { start, .. } => start.snapshot.as_ref().is_some_and(tells_more),
-        Effect::Tell { event: GuestEvent::Snapshot { snapshot }, .. } => tells_more(snapshot),
+        Effect::Tell {
+            event: GuestEvent::Snapshot { snapshot },
+            ..
+        } => tells_more(snapshot),
         _ => false,
     }
 }
@@ -100,12 +129,21 @@ fn play(world: &mut World, kind: u8, pick: usize, choice: Choice) {
         9 | 10 if running => world.click(index),
         11 | 12 if running => drop(world.call(index, inject(&mine))),
         13 if running => drop(world.call(index, write("story", "gold", json!(pick)))),
-        14..20 if running => drop(world.call(index, example(calls[(pick / 7 + kind as usize) % calls.len()]))),
+        14..20 if running => drop(world.call(
+            index,
+            example(calls[(pick / 7 + kind as usize) % calls.len()]),
+        )),
         20.. if has_app && world.view(index).request.is_some() => world.answer(index, choice),
         _ => {}
     }
     // The extension draws a message again when it is told to.
-    let stale = |it: &Effect| if let Effect::Redraw { message } = it { Some(*message) } else { None };
+    let stale = |it: &Effect| {
+        if let Effect::Redraw { message } = it {
+            Some(*message)
+        } else {
+            None
+        }
+    };
     for message in Vec::from_iter(world.reconcile().iter().filter_map(stale)) {
         world.draw(message);
     }

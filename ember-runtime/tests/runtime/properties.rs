@@ -28,15 +28,30 @@ proptest! {
 /// This also shows that the property above would notice each call, were it let through.
 #[test]
 fn each_call_needs_exactly_what_its_descriptor_says() {
-    for descriptor in descriptors().into_iter().filter(|it| it.permission.is_some() || it.click.is_some()) {
-        for (click, choice) in [(true, Choice::Allow), (true, Choice::Deny), (false, Choice::Allow)] {
-            let permissions = descriptor.permission.into_iter().chain([Permission::VariablesRead]);
+    for descriptor in descriptors()
+        .into_iter()
+        .filter(|it| it.permission.is_some() || it.click.is_some())
+    {
+        for (click, choice) in [
+            (true, Choice::Allow),
+            (true, Choice::Deny),
+            (false, Choice::Allow),
+        ] {
+            let permissions = descriptor
+                .permission
+                .into_iter()
+                .chain([Permission::VariablesRead]);
             let source = bar(&Vec::from_iter(permissions.map(Permission::name)).join(", "));
-            let mut world = World::with(&[&source.replace("getCurrentMessageId()", "getVariables()")]);
+            let mut world =
+                World::with(&[&source.replace("getCurrentMessageId()", "getVariables()")]);
             world.answer(0, Choice::Allow);
             if let Some(permission) = descriptor.permission {
                 let app = world.app_of(0);
-                world.engine.decisions().revoke_for_app(app, Wanted::Permission { permission }).unwrap();
+                world
+                    .engine
+                    .decisions()
+                    .revoke_for_app(app, Wanted::Permission { permission })
+                    .unwrap();
                 world.wait(0);
             }
             world.effects.clear();
@@ -44,13 +59,26 @@ fn each_call_needs_exactly_what_its_descriptor_says() {
                 world.click(0);
             }
             world.call(0, example(descriptor));
-            let is_done = |world: &World| world.effects.iter().any(|it| !matches!(it, Effect::Tell { .. }) && reaches_beyond(it, &[]));
+            let is_done = |world: &World| {
+                world
+                    .effects
+                    .iter()
+                    .any(|it| !matches!(it, Effect::Tell { .. }) && reaches_beyond(it, &[]))
+            };
             if world.view(0).request.is_some() {
-                assert!(!is_done(&world), "{descriptor:?} did not wait for its answer");
+                assert!(
+                    !is_done(&world),
+                    "{descriptor:?} did not wait for its answer"
+                );
                 world.answer(0, choice);
             }
-            let expected = (click || descriptor.click.is_none()) && (choice == Choice::Allow || descriptor.permission.is_none());
-            assert_eq!(is_done(&world), expected, "{descriptor:?}, click: {click}, {choice:?}");
+            let expected = (click || descriptor.click.is_none())
+                && (choice == Choice::Allow || descriptor.permission.is_none());
+            assert_eq!(
+                is_done(&world),
+                expected,
+                "{descriptor:?}, click: {click}, {choice:?}"
+            );
         }
     }
 }
@@ -58,6 +86,12 @@ fn each_call_needs_exactly_what_its_descriptor_says() {
 #[test]
 fn every_permission_has_a_call_or_is_one_to_read() {
     for permission in Permission::ALL {
-        assert!(permission.reveals_story() || descriptors().iter().any(|it| it.permission == Some(permission)), "{permission}");
+        assert!(
+            permission.reveals_story()
+                || descriptors()
+                    .iter()
+                    .any(|it| it.permission == Some(permission)),
+            "{permission}"
+        );
     }
 }

@@ -20,7 +20,10 @@ impl Bench {
     }
 
     fn message(&self) -> StoredMessage {
-        StoredMessage { repairs: self.repairs.clone(), ..self.world.stored_message(0) }
+        StoredMessage {
+            repairs: self.repairs.clone(),
+            ..self.world.stored_message(0)
+        }
     }
 
     fn details(&mut self, nth: usize) -> AppDetails {
@@ -45,7 +48,15 @@ impl Bench {
         Ok(self.rewrite(rewrite))
     }
 
-    fn rewrite(&mut self, Rewrite { start, end, text, repairs }: Rewrite) -> String {
+    fn rewrite(
+        &mut self,
+        Rewrite {
+            start,
+            end,
+            text,
+            repairs,
+        }: Rewrite,
+    ) -> String {
         let mut units: Vec<_> = self.world.messages()[0].text.encode_utf16().collect();
         units.splice(start..end, text.encode_utf16());
         let text = String::from_utf16(&units).unwrap();
@@ -89,10 +100,7 @@ fn a_repair_keeps_what_surrounds_the_block_and_rolls_back_exactly() {
         let mut bench = Bench::with(before);
         assert_eq!(bench.apply(0, body).unwrap(), after);
         assert_eq!(bench.roll_back(0).unwrap(), before);
-        assert_eq!(
-            bench.roll_back(0).unwrap_err(),
-            UiError::NothingToRollBack
-        );
+        assert_eq!(bench.roll_back(0).unwrap_err(), UiError::NothingToRollBack);
     }
 }
 
@@ -100,16 +108,9 @@ fn a_repair_keeps_what_surrounds_the_block_and_rolls_back_exactly() {
 fn repairs_of_one_message_roll_back_in_turn() {
     let twins = "```js\na();\n```\n```js\na();\n```";
     let mut bench = Bench::with(twins);
-    assert!(
-        bench
-            .apply(1, "b();").unwrap()
-            .ends_with("b();\n```")
-    );
+    assert!(bench.apply(1, "b();").unwrap().ends_with("b();\n```"));
     bench.apply(0, "c();").unwrap();
-    assert_eq!(
-        bench.roll_back(1).unwrap_err(),
-        UiError::LaterRepair
-    );
+    assert_eq!(bench.roll_back(1).unwrap_err(), UiError::LaterRepair);
     bench.roll_back(0).unwrap();
     assert_eq!(bench.roll_back(1).unwrap(), twins);
 }
@@ -131,10 +132,7 @@ fn a_newer_or_forged_history_is_not_followed() {
         serde_json::from_str(bench.repairs.as_ref().unwrap()).unwrap();
     history["repairs"][0]["start"] = json!(1);
     bench.repairs = Some(history.to_string());
-    assert_eq!(
-        bench.roll_back(0).unwrap_err(),
-        UiError::HistoryUnreadable
-    );
+    assert_eq!(bench.roll_back(0).unwrap_err(), UiError::HistoryUnreadable);
     bench.repairs = Some(r#"{"version":2,"repairs":[]}"#.into());
     assert_eq!(
         bench.apply(0, "c();").unwrap_err(),
@@ -150,9 +148,17 @@ fn a_repair_that_would_lose_state_or_the_app_is_refused() {
         .allowed(0, write("chat", "k", json!(1)))
         .unwrap();
     let body = bench.details(0).source;
-    assert!(matches!(bench.apply(0, &body.replace("version: 2", "version: [")), Err(UiError::Invalid { .. })));
+    assert!(matches!(
+        bench.apply(0, &body.replace("version: 2", "version: [")),
+        Err(UiError::Invalid { .. })
+    ));
     for (body, expected) in [
-        (body.replace("id: a", "id: b"), UiError::IdChanged { id: Some("a".into()) }),
+        (
+            body.replace("id: a", "id: b"),
+            UiError::IdChanged {
+                id: Some("a".into()),
+            },
+        ),
         (body, UiError::Unchanged),
     ] {
         assert_eq!(bench.apply(0, &body).unwrap_err(), expected);
@@ -176,7 +182,11 @@ fn the_code_is_found_in_an_answer_however_it_is_dressed() {
         "<think>\n```js\nsomething much longer than the answer();\n</think>\n```js\nif (a) {b(); }\n```",
         "````ember\n---\nid: a\n---\nif (a) {b(); }\n````",
     ] {
-        assert_eq!(bench.repair(0).read_answer(old, answer).unwrap(), "---\nid: a\n---\nif (a) {b(); }", "{answer}");
+        assert_eq!(
+            bench.repair(0).read_answer(old, answer).unwrap(),
+            "---\nid: a\n---\nif (a) {b(); }",
+            "{answer}"
+        );
     }
 }
 
@@ -184,8 +194,20 @@ fn the_code_is_found_in_an_answer_however_it_is_dressed() {
 fn prose_is_never_taken_for_a_repair() {
     for block in ["```js\nold();\n```", "```html\n<script>old()</script>\n```"] {
         let mut bench = Bench::with(block);
-        for answer in ["", "Sorry", "I can't (sadly) help.", "<p>I cannot do that.</p>", "```\nI cannot help with that.\n```", "```js\n// No (sorry).\n```", "抱歉"] {
-            assert_eq!(bench.repair(0).read_answer("", answer), Err(UiError::AnswerWithoutCode), "{answer}");
+        for answer in [
+            "",
+            "Sorry",
+            "I can't (sadly) help.",
+            "<p>I cannot do that.</p>",
+            "```\nI cannot help with that.\n```",
+            "```js\n// No (sorry).\n```",
+            "抱歉",
+        ] {
+            assert_eq!(
+                bench.repair(0).read_answer("", answer),
+                Err(UiError::AnswerWithoutCode),
+                "{answer}"
+            );
         }
     }
 }
@@ -193,8 +215,17 @@ fn prose_is_never_taken_for_a_repair() {
 #[test]
 fn nothing_is_repaired_over_a_newer_file() {
     let mut bench = Bench::with("```js\na();\n```");
-    let (message, file) = (bench.message(), FileComparison { unknown_messages: 1, ..FileComparison::default() });
-    assert_eq!(bench.repair(0).apply("b();", &message, Some(&file)), Err(UiError::ChatChangedElsewhere));
+    let (message, file) = (
+        bench.message(),
+        FileComparison {
+            unknown_messages: 1,
+            ..FileComparison::default()
+        },
+    );
+    assert_eq!(
+        bench.repair(0).apply("b();", &message, Some(&file)),
+        Err(UiError::ChatChangedElsewhere)
+    );
 }
 
 #[test]
@@ -202,8 +233,15 @@ fn a_preview_is_refused_every_call_and_outlasts_a_look_at_the_page() {
     let mut world = World::with(&[&app("a", ALL)]);
     world.call(0, inject("real"));
     world.answer(0, Choice::Always);
-    let (AppDetails { app, source, .. }, slot) = (world.details(0, 0, &world.stored_message(0)), world.number());
-    world.engine.repair(app).preview(slot, source.clone()).unwrap();
+    let (AppDetails { app, source, .. }, slot) = (
+        world.details(0, 0, &world.stored_message(0)),
+        world.number(),
+    );
+    world
+        .engine
+        .repair(app)
+        .preview(slot, source.clone())
+        .unwrap();
     world.reconcile();
     let (&frame, _) = world.frames.iter().find(|(_, it)| **it == slot).unwrap();
     for descriptor in ember_runtime::descriptors() {
@@ -220,7 +258,11 @@ fn a_preview_is_refused_every_call_and_outlasts_a_look_at_the_page() {
 /// The new text, from the old and a diff.
 fn patched(old: &str, hunks: &[Hunk]) -> Vec<String> {
     let mut lines: Vec<_> = old.lines().map(String::from).collect();
-    for hunk in hunks.iter().rev().filter(|it| it.change == LineChange::Removed) {
+    for hunk in hunks
+        .iter()
+        .rev()
+        .filter(|it| it.change == LineChange::Removed)
+    {
         let at = hunk.line - 1;
         assert!(
             lines
@@ -235,7 +277,10 @@ fn patched(old: &str, hunks: &[Hunk]) -> Vec<String> {
 }
 
 fn assert_diff(old: &str, new: &str) {
-    let hunks = Bench::with(&format!("```js\n{old}\n```")).repair(0).compare(new).unwrap();
+    let hunks = Bench::with(&format!("```js\n{old}\n```"))
+        .repair(0)
+        .compare(new)
+        .unwrap();
     assert_eq!(patched(old, &hunks), Vec::from_iter(new.lines()));
 }
 

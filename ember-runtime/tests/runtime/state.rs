@@ -83,7 +83,13 @@ fn null_frees_a_key() {
     let mut world = World::with(&[&app("a", ALL)]);
     for round in 0..3 {
         for value in [json!(1), Value::Null] {
-            (0..100).for_each(|key| drop(world.allowed(0, write("chat", &format!("{round}-{key}"), value.clone())).unwrap()));
+            (0..100).for_each(|key| {
+                drop(
+                    world
+                        .allowed(0, write("chat", &format!("{round}-{key}"), value.clone()))
+                        .unwrap(),
+                )
+            });
             world.wait(5_000);
         }
     }
@@ -94,9 +100,14 @@ fn null_frees_a_key() {
 fn ids_and_keys_in_any_script_are_told_apart() {
     let mut world = World::with(&[&app("bag玩家", ALL), &app("bag商人", ALL)]);
     for (index, key) in [(0, "金币"), (1, "金币"), (1, "स्वर्ण")] {
-        world.allowed(index, write("chat", key, json!(index))).unwrap();
+        world
+            .allowed(index, write("chat", key, json!(index)))
+            .unwrap();
     }
-    assert_eq!([0, 1].map(|it| world.allowed(it, read("chat", "金币")).unwrap()), [0, 1].map(|it| json!({ "key": "金币", "value": it })));
+    assert_eq!(
+        [0, 1].map(|it| world.allowed(it, read("chat", "金币")).unwrap()),
+        [0, 1].map(|it| json!({ "key": "金币", "value": it }))
+    );
 }
 
 #[test]
@@ -108,7 +119,9 @@ fn a_write_that_waited_for_allow_does_not_undo_a_later_one() {
         }
         world.call(0, write("chat", "gold", json!("older")));
         world.say(&app("a", ALL), false);
-        world.allowed(1, write("chat", "gold", json!("later"))).unwrap();
+        world
+            .allowed(1, write("chat", "gold", json!("later")))
+            .unwrap();
         world.answer(0, Choice::Allow);
         assert_eq!(value(&mut world, 1, "chat"), "later");
     }
@@ -120,14 +133,29 @@ fn data_from_a_newer_version_is_never_written_to() {
     world.host.file.ember = json!({ "version": 3, "entries": {} });
     world.host.answers = Some(r#"{"version":2}"#.into());
     world = world.reload_with(json!({ "version": 2 }));
-    assert_refused(world.allowed(0, write("chat", "gold", json!(1))), "newer Ember");
+    assert_refused(
+        world.allowed(0, write("chat", "gold", json!(1))),
+        "newer Ember",
+    );
     world.allowed(0, inject("x")).unwrap();
     world.allowed(0, set_item("a", "b")).unwrap();
-    world.engine.set_options(Options { guide: false, ..Options::default() });
+    world.engine.set_options(Options {
+        guide: false,
+        ..Options::default()
+    });
     world.wait(0);
-    for warning in [Warning::SettingsUnreadable, Warning::ChatDataUnreadable, Warning::AnswersUnreadable] {
+    for warning in [
+        Warning::SettingsUnreadable,
+        Warning::ChatDataUnreadable,
+        Warning::AnswersUnreadable,
+    ] {
         assert!(world.has_warned(warning));
     }
-    assert!(!world.effects.iter().any(|it| matches!(it, Effect::StoreInChat { .. } | Effect::SaveOptions { .. })));
+    assert!(
+        !world
+            .effects
+            .iter()
+            .any(|it| matches!(it, Effect::StoreInChat { .. } | Effect::SaveOptions { .. }))
+    );
     assert_eq!(world.host.answers.unwrap(), r#"{"version":2}"#);
 }

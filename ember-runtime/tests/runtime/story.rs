@@ -12,10 +12,18 @@ type Start = fn(Value, &str) -> Value;
 
 const ADD_TEN: Start = |it, _| json!(it.as_i64().unwrap_or(0) + 10);
 const DEFAULT_TEN: Start = |it, _| json!(it.as_i64().unwrap_or(10));
-const COLLECT: Start = |it, item| it.as_array().into_iter().flatten().cloned().chain([json!(item)]).collect();
+const COLLECT: Start = |it, item| {
+    it.as_array()
+        .into_iter()
+        .flatten()
+        .cloned()
+        .chain([json!(item)])
+        .collect()
+};
 
 fn block(argument: &str) -> String {
-    app("bag", "host.state.read, host.state.write").replace("root.append(1)", &format!("run('story', '{argument}')"))
+    app("bag", "host.state.read, host.state.write")
+        .replace("root.append(1)", &format!("run('story', '{argument}')"))
 }
 
 /// A world whose frames all run one start.
@@ -34,7 +42,11 @@ impl Story {
         world.answer(0, Choice::Always);
         world.delete(0);
         arguments.iter().for_each(|it| world.say(&block(it), false));
-        let mut story = Self { world, start, shown: BTreeMap::new() };
+        let mut story = Self {
+            world,
+            start,
+            shown: BTreeMap::new(),
+        };
         story.settle();
         story
     }
@@ -44,10 +56,21 @@ impl Story {
         for _ in 0..40 {
             for index in (0..self.world.messages().len()).rev() {
                 let text = self.world.messages()[index].text.clone();
-                let Some(argument) = text.split('\'').nth(3) else { continue };
-                if let Some(frame) = self.world.frame(index).filter(|it| !self.shown.contains_key(it)) {
-                    let value = (self.start)(self.world.allowed(index, read("story", "k")).unwrap()["value"].clone(), argument);
-                    self.world.allowed(index, write("story", "k", value.clone())).unwrap();
+                let Some(argument) = text.split('\'').nth(3) else {
+                    continue;
+                };
+                if let Some(frame) = self
+                    .world
+                    .frame(index)
+                    .filter(|it| !self.shown.contains_key(it))
+                {
+                    let value = (self.start)(
+                        self.world.allowed(index, read("story", "k")).unwrap()["value"].clone(),
+                        argument,
+                    );
+                    self.world
+                        .allowed(index, write("story", "k", value.clone()))
+                        .unwrap();
                     self.shown.insert(frame, value);
                 }
             }
@@ -56,21 +79,31 @@ impl Story {
     }
 
     fn reload(self) -> Self {
-        let mut story = Self { world: self.world.reload(), start: self.start, shown: BTreeMap::new() };
+        let mut story = Self {
+            world: self.world.reload(),
+            start: self.start,
+            shown: BTreeMap::new(),
+        };
         story.settle();
         story
     }
 
     fn stored(&mut self, index: usize) -> Value {
         let state = self.world.inspection(index).story_state;
-        state.first().map_or(Value::Null, |it| serde_json::from_str(&it.1).unwrap())
+        state
+            .first()
+            .map_or(Value::Null, |it| serde_json::from_str(&it.1).unwrap())
     }
 
     #[track_caller]
     fn expect(&mut self, index: usize, value: Value) {
         self.settle();
         assert_eq!(self.stored(index), value, "stored");
-        assert_eq!(self.shown[&self.world.frame(index).unwrap()], value, "shown");
+        assert_eq!(
+            self.shown[&self.world.frame(index).unwrap()],
+            value,
+            "shown"
+        );
     }
 
     /// After a reload, an edit of the prose and a Restart.
@@ -91,7 +124,10 @@ impl Story {
 fn a_start_counts_once_and_a_click_is_kept() {
     for start in [ADD_TEN, DEFAULT_TEN] {
         let mut story = Story::with(start, &["a"]).expect_always(json!(10));
-        story.world.clicked(0, write("story", "k", json!(7))).unwrap();
+        story
+            .world
+            .clicked(0, write("story", "k", json!(7)))
+            .unwrap();
         story.expect_always(json!(7));
     }
 }
@@ -99,16 +135,28 @@ fn a_start_counts_once_and_a_click_is_kept() {
 #[test]
 fn a_die_that_is_rolled_at_the_start_is_rolled_once() {
     static ROLLS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(1);
-    let roll: Start = |it, _| json!(it.as_u64().unwrap_or_else(|| ROLLS.fetch_add(1, std::sync::atomic::Ordering::Relaxed)));
+    let roll: Start = |it, _| {
+        json!(
+            it.as_u64()
+                .unwrap_or_else(|| ROLLS.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
+        )
+    };
     Story::with(roll, &["a"]).expect_always(json!(1));
-    assert_eq!(ROLLS.load(std::sync::atomic::Ordering::Relaxed), 3, "only the first repeat tries the input");
+    assert_eq!(
+        ROLLS.load(std::sync::atomic::Ordering::Relaxed),
+        3,
+        "only the first repeat tries the input"
+    );
 }
 
 #[test]
 fn an_edited_item_replaces_the_old_one_in_later_messages_too_and_clicks_stay() {
     let mut story = Story::with(COLLECT, &["rope", "sword", "lamp"]);
     story.expect(2, json!(["rope", "sword", "lamp"]));
-    story.world.clicked(1, write("story", "k", json!(["sword", "coin"]))).unwrap();
+    story
+        .world
+        .clicked(1, write("story", "k", json!(["sword", "coin"])))
+        .unwrap();
     story.expect(2, json!(["sword", "coin", "lamp"]));
     story.world.rewrite(1, &block("axe"));
     story.settle();
@@ -120,12 +168,19 @@ fn an_edited_item_replaces_the_old_one_in_later_messages_too_and_clicks_stay() {
 fn an_app_that_is_never_scrolled_to_counts_all_the_same() {
     let mut story = Story::with(COLLECT, &["rope"]);
     for (sent, item) in [(901, "sword"), (902, "lamp")] {
-        story.world.messages().push(Message { text: block(item), sent, ..Message::default() });
+        story.world.messages().push(Message {
+            text: block(item),
+            sent,
+            ..Message::default()
+        });
         let index = story.world.messages().len() - 1;
         story.world.draw(index);
     }
     story.world.reconcile();
-    story.world.send(Event::Viewport { near: vec![story.world.slot(2)], far: Vec::new() });
+    story.world.send(Event::Viewport {
+        near: vec![story.world.slot(2)],
+        far: Vec::new(),
+    });
     story.expect(2, json!(["rope", "sword", "lamp"]));
     assert_eq!(story.world.frame(1), None, "and is stopped again");
 }
@@ -135,10 +190,17 @@ fn an_answer_that_comes_turns_late_reaches_the_later_messages() {
     let mut world = World::with(&[&block("rope"), &block("sword")]);
     let unanswered = world.frame(0).unwrap();
     world.call(0, read("story", "k"));
-    let mut story = Story { world, start: COLLECT, shown: BTreeMap::from([(unanswered, Value::Null)]) };
+    let mut story = Story {
+        world,
+        start: COLLECT,
+        shown: BTreeMap::from([(unanswered, Value::Null)]),
+    };
     story.expect(1, json!(["sword"]));
     story.world.answer(0, Choice::Allow);
-    story.world.allowed(0, write("story", "k", json!(["rope"]))).unwrap();
+    story
+        .world
+        .allowed(0, write("story", "k", json!(["rope"])))
+        .unwrap();
     story.expect(1, json!(["rope", "sword"]));
 }
 
@@ -164,7 +226,11 @@ fn the_story_follows_swipes_and_deletions_and_frees_what_is_gone() {
 #[test]
 fn a_turn_that_changes_one_field_stores_little() {
     let sheet: Start = |it, turn| {
-        let mut sheet = if it.is_null() { json!({ "notes": "x".repeat(6_000) }) } else { it };
+        let mut sheet = if it.is_null() {
+            json!({ "notes": "x".repeat(6_000) })
+        } else {
+            it
+        };
         sheet["turn"] = json!(turn);
         sheet
     };

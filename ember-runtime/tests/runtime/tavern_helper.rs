@@ -8,7 +8,10 @@ const EVERYTHING: &str =
 
 /// The names of the values that the frame in this message has been given.
 fn given(world: &World, index: usize) -> Vec<String> {
-    let names = snapshots(world, index).into_iter().flat_map(|it| it.values).map(|it| format!("{:?}{}", it.name.of, it.name.index));
+    let names = snapshots(world, index)
+        .into_iter()
+        .flat_map(|it| it.values)
+        .map(|it| format!("{:?}{}", it.name.of, it.name.index));
     Vec::from_iter(std::collections::BTreeSet::from_iter(names))
 }
 
@@ -16,7 +19,10 @@ fn snapshots(world: &World, index: usize) -> Vec<Snapshot> {
     let own = world.frame(index).unwrap();
     let snapshots = world.effects.iter().filter_map(|effect| match effect {
         Effect::Mount { frame, start, .. } if *frame == own => start.snapshot.clone(),
-        Effect::Tell { frame, event: GuestEvent::Snapshot { snapshot } } if *frame == own => Some(*snapshot.clone()),
+        Effect::Tell {
+            frame,
+            event: GuestEvent::Snapshot { snapshot },
+        } if *frame == own => Some(*snapshot.clone()),
         _ => None,
     });
     snapshots.collect()
@@ -25,7 +31,13 @@ fn snapshots(world: &World, index: usize) -> Vec<Snapshot> {
 /// The markup that the frame in this message started with.
 fn markup(world: &World, index: usize) -> &str {
     let own = world.frame(index).unwrap();
-    let mut mounts = world.effects.iter().filter_map(|it| if let Effect::Mount { frame, start, .. } = it { Some((*frame, start)) } else { None });
+    let mut mounts = world.effects.iter().filter_map(|it| {
+        if let Effect::Mount { frame, start, .. } = it {
+            Some((*frame, start))
+        } else {
+            None
+        }
+    });
     &mounts.find(|it| it.0 == own).unwrap().1.page.html
 }
 
@@ -98,19 +110,40 @@ fn a_write_that_changes_nothing_needs_no_permission_in_any_order_of_keys() {
 #[test]
 fn a_write_changes_only_what_differs_from_what_the_app_saw() {
     let mut world = World::with(&[&bar(EVERYTHING)]);
-    world.messages()[0].variables = Some(json!({ "s": { "hp": 1, "mp": 9, "old": 0 }, "other": 0.1 + 0.2 }));
+    world.messages()[0].variables =
+        Some(json!({ "s": { "hp": 1, "mp": 9, "old": 0 }, "other": 0.1 + 0.2 }));
     let before = json!({ "s": { "hp": 1, "mp": 2, "old": 0 } });
-    world.allowed(0, change("message", 0, before, json!({ "s": { "hp": 5, "mp": 2 }, "__proto__": {} }))).unwrap();
-    assert_eq!(world.messages()[0].variables, Some(json!({ "s": { "hp": 5, "mp": 9 }, "other": 0.1 + 0.2, "__proto__": {} })));
+    world
+        .allowed(
+            0,
+            change(
+                "message",
+                0,
+                before,
+                json!({ "s": { "hp": 5, "mp": 2 }, "__proto__": {} }),
+            ),
+        )
+        .unwrap();
+    assert_eq!(
+        world.messages()[0].variables,
+        Some(json!({ "s": { "hp": 5, "mp": 9 }, "other": 0.1 + 0.2, "__proto__": {} }))
+    );
 }
 
 #[test]
 fn variables_beyond_the_chat_take_a_permission_of_their_own() {
-    let mut world = World::with(&[&bar("host.variables.read, host.variables.write").replace("getCurrentMessageId", "getVariables")]);
+    let mut world = World::with(&[&bar("host.variables.read, host.variables.write")
+        .replace("getCurrentMessageId", "getVariables")]);
     world.answer(0, Choice::Allow);
-    assert_eq!(world.allowed(0, change("chat", 0, json!({}), json!({ "a": 1 }))), Ok(Value::Null));
+    assert_eq!(
+        world.allowed(0, change("chat", 0, json!({}), json!({ "a": 1 }))),
+        Ok(Value::Null)
+    );
     for of in ["global", "character"] {
-        assert_refused(world.allowed(0, change(of, 0, json!({}), json!({ "a": 1 }))), "host.variables.shared.write");
+        assert_refused(
+            world.allowed(0, change(of, 0, json!({}), json!({ "a": 1 }))),
+            "host.variables.shared.write",
+        );
     }
 }
 
@@ -120,11 +153,19 @@ fn a_neighbour_hears_of_a_write_and_is_drawn_again_if_it_shows_it_by_macro() {
     let mut world = World::with(&[&bar(""), shower, &bar(EVERYTHING)]);
     assert!(markup(&world, 1).contains("HP null"));
     for hp in 1..9 {
-        world.clicked(2, change("message", 2, json!({}), json!({ "hp": hp }))).unwrap();
+        world
+            .clicked(2, change("message", 2, json!({}), json!({ "hp": hp })))
+            .unwrap();
         assert!(markup(&world, 1).contains(&format!("HP {hp}")));
     }
     for (index, writer) in [(0, Writer::AnotherApp), (2, Writer::ThisApp)] {
-        assert_eq!(snapshots(&world, index).iter().filter(|it| it.changed_by == writer).count(), 8);
+        assert_eq!(
+            snapshots(&world, index)
+                .iter()
+                .filter(|it| it.changed_by == writer)
+                .count(),
+            8
+        );
     }
 }
 
@@ -134,22 +175,46 @@ fn a_macro_in_a_message_without_a_table_shows_the_nearest_before_it() {
     for index in [0, 1, 3] {
         world.messages()[index].variables = Some(json!({ "hp": index }));
     }
-    world.rewrite(2, "```html\n<body><p>HP {{get_message_variable::hp}}</p></body>\n```");
+    world.rewrite(
+        2,
+        "```html\n<body><p>HP {{get_message_variable::hp}}</p></body>\n```",
+    );
     assert!(markup(&world, 2).contains("HP 1"));
 }
 
 #[test]
 fn a_form_picks_a_greeting_writes_and_sends_in_any_order() {
     let pick = json!({ "kind": "setMessages", "changes": [{ "message_id": 0, "swipe_id": 1 }] });
-    let steps = [pick, change("message", 0, json!({}), json!({ "name": "Ash" })), submit("Begin")];
-    for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+    let steps = [
+        pick,
+        change("message", 0, json!({}), json!({ "name": "Ash" })),
+        submit("Begin"),
+    ];
+    for order in [
+        [0, 1, 2],
+        [0, 2, 1],
+        [1, 0, 2],
+        [1, 2, 0],
+        [2, 0, 1],
+        [2, 1, 0],
+    ] {
         let mut world = World::with(&[&bar(EVERYTHING)]);
         world.click(0);
         for step in order {
-            assert!(world.allowed(0, steps[step].clone()).is_ok(), "{order:?}: step {step}");
+            assert!(
+                world.allowed(0, steps[step].clone()).is_ok(),
+                "{order:?}: step {step}"
+            );
             world.wait(500);
         }
-        assert_eq!((world.sent(), world.acts("writeTable").len(), world.host.chat.messages[0].swipe), (vec!["Begin"], 1, 1));
+        assert_eq!(
+            (
+                world.sent(),
+                world.acts("writeTable").len(),
+                world.host.chat.messages[0].swipe
+            ),
+            (vec!["Begin"], 1, 1)
+        );
         assert!(world.acts("showGreeting").is_empty());
         world.wait(1_200);
         assert_eq!(world.acts("showGreeting").len(), 1);
@@ -260,10 +325,7 @@ fn a_draft_takes_a_click_and_is_never_a_command() {
     let mut world = World::with(&[&bar(EVERYTHING)]);
     assert_refused(world.allowed(0, draft("North")), "needs a click");
     world.clicked(0, draft("\u{FEFF} /del {{a}}")).unwrap();
-    assert_eq!(
-        world.host.composer,
-        "\u{200B}\u{FEFF} /del {\u{200B}{a}}"
-    );
+    assert_eq!(world.host.composer, "\u{200B}\u{FEFF} /del {\u{200B}{a}}");
 }
 
 #[test]

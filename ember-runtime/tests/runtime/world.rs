@@ -8,10 +8,13 @@ use serde_json::{Value, json};
 
 pub use crate::host::{Host, IDLE, Message};
 
-pub const ALL: &str = "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
+pub const ALL: &str =
+    "host.submit, host.inject, host.generate, host.state.read, host.state.write, network.fetch";
 
 pub fn app(id: &str, permissions: &str) -> String {
-    format!("```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```")
+    format!(
+        "```ember\nversion: 2\nid: {id}\nruntime: javascript\npermissions: [{permissions}]\n---\nroot.append(1);\n```"
+    )
 }
 
 /// An app that uses Tavern Helper's interface, with these permissions.
@@ -20,7 +23,11 @@ pub fn bar(permissions: &str) -> String {
 }
 
 pub fn address(character: &str, name: &str) -> ChatAddress {
-    ChatAddress { character: Some(character.into()), group: None, name: Some(name.into()) }
+    ChatAddress {
+        character: Some(character.into()),
+        group: None,
+        name: Some(name.into()),
+    }
 }
 
 pub struct World {
@@ -48,13 +55,28 @@ impl World {
     }
 
     pub fn set_up(setup: Setup) -> Self {
-        let opened = OpenedChat { address: address("mira.png", "Main"), from_server: true, ..OpenedChat::default() };
-        Self::start(setup, Host { hanging: vec!["fetch"], ..Host::default() }, opened, 1_000_000)
+        let opened = OpenedChat {
+            address: address("mira.png", "Main"),
+            from_server: true,
+            ..OpenedChat::default()
+        };
+        Self::start(
+            setup,
+            Host {
+                hanging: vec!["fetch"],
+                ..Host::default()
+            },
+            opened,
+            1_000_000,
+        )
     }
 
     fn start(setup: Setup, host: Host, opened: OpenedChat, now: Millis) -> Self {
         let mut world = Self {
-            engine: Engine::new(Setup { own_host: "tavern.example.org".into(), ..setup }),
+            engine: Engine::new(Setup {
+                own_host: "tavern.example.org".into(),
+                ..setup
+            }),
             now,
             state: IDLE,
             host,
@@ -78,9 +100,25 @@ impl World {
     }
 
     pub fn reload_with(self, settings: Value) -> Self {
-        let Host { file, journal, answers, .. } = self.host;
-        let host = Host { chat: file.clone(), file, journal, answers, hanging: vec!["fetch"], ..Host::default() };
-        let setup = Setup { secret: self.now.to_string(), settings, ..Setup::default() };
+        let Host {
+            file,
+            journal,
+            answers,
+            ..
+        } = self.host;
+        let host = Host {
+            chat: file.clone(),
+            file,
+            journal,
+            answers,
+            hanging: vec!["fetch"],
+            ..Host::default()
+        };
+        let setup = Setup {
+            secret: self.now.to_string(),
+            settings,
+            ..Setup::default()
+        };
         Self::start(setup, host, self.opened, self.now + 1)
     }
 
@@ -92,8 +130,16 @@ impl World {
     /// Opens the chat and draws it, with no word yet on what is near the viewport.
     pub fn load(&mut self) {
         let key = chat_key(&self.opened.address);
-        let lines = self.host.journal.iter().filter(|it| Some(&it.0.0) == key.as_ref());
-        let chat = OpenedChat { stored: self.host.chat.ember.clone(), journal: lines.map(|it| it.1.clone()).collect(), ..self.opened.clone() };
+        let lines = self
+            .host
+            .journal
+            .iter()
+            .filter(|it| Some(&it.0.0) == key.as_ref());
+        let chat = OpenedChat {
+            stored: self.host.chat.ember.clone(),
+            journal: lines.map(|it| it.1.clone()).collect(),
+            ..self.opened.clone()
+        };
         self.send(Event::ChatOpened { chat });
         (0..self.host.chat.messages.len()).for_each(|index| self.draw(index));
     }
@@ -116,34 +162,69 @@ impl World {
         match effect {
             Effect::Show { slot, view } => drop(self.views.insert(slot, view)),
             Effect::Mount { slot, frame, .. } => {
-                assert!(self.frames.values().all(|it| *it != slot), "two frames in one slot");
+                assert!(
+                    self.frames.values().all(|it| *it != slot),
+                    "two frames in one slot"
+                );
                 self.frames.insert(frame, slot);
-                let started = Event::Notice { frame, notice: r#"{"kind":"started"}"#.into(), input: Input::default() };
+                let started = Event::Notice {
+                    frame,
+                    notice: r#"{"kind":"started"}"#.into(),
+                    input: Input::default(),
+                };
                 return Vec::from_iter(self.frames_start.then_some(started));
             }
             Effect::Unmount { frame } => assert!(self.frames.remove(&frame).is_some()),
             Effect::Mark { message, mark } => host.chat.messages[message].mark = Some(mark),
-            Effect::Resolve { call, json } => self.end(call, Ok(serde_json::from_str(&json).unwrap())),
+            Effect::Resolve { call, json } => {
+                self.end(call, Ok(serde_json::from_str(&json).unwrap()))
+            }
             Effect::Reject { call, message, .. } => self.end(call, Err(message)),
             Effect::Act { task, work } | Effect::Query { task, work } => {
                 let kind = work["kind"].as_str().unwrap();
                 let done = self.finish(task, kind, |host| host.work(&work));
-                let values = ["followChatValues", "writeTable", "pickGreeting"].contains(&kind) && !self.host.following.is_null();
+                let values = ["followChatValues", "writeTable", "pickGreeting"].contains(&kind)
+                    && !self.host.following.is_null();
                 let page = (kind == "pickGreeting").then(|| self.page());
-                let report = values.then(|| Event::Report { report: self.host.chat_values() });
+                let report = values.then(|| Event::Report {
+                    report: self.host.chat_values(),
+                });
                 return page.into_iter().chain(report).chain(done).collect();
             }
             Effect::Journal { task, chat, lines } => {
-                let write = |host: &mut Host| json!(host.journal.extend(lines.into_iter().map(|it| ((chat.clone(), it.key.clone()), it))));
+                let write = |host: &mut Host| {
+                    json!(
+                        host.journal.extend(
+                            lines
+                                .into_iter()
+                                .map(|it| ((chat.clone(), it.key.clone()), it))
+                        )
+                    )
+                };
                 return self.finish(task, "journal", write);
             }
-            Effect::TrimJournal { chat, lines } => host.journal.retain(|key, it| key.0 != chat || !lines.contains(&(key.1.clone(), it.at))),
+            Effect::TrimJournal { chat, lines } => host
+                .journal
+                .retain(|key, it| key.0 != chat || !lines.contains(&(key.1.clone(), it.at))),
             Effect::RefileJournal { from, to } => {
-                let moved: Vec<_> = host.journal.extract_if(.., |key, _| key.0 == from).collect();
-                host.journal.extend(moved.into_iter().filter_map(|(key, it)| Some(((to.clone()?, key.1), it))));
+                let moved: Vec<_> = host
+                    .journal
+                    .extract_if(.., |key, _| key.0 == from)
+                    .collect();
+                host.journal.extend(
+                    moved
+                        .into_iter()
+                        .filter_map(|(key, it)| Some(((to.clone()?, key.1), it))),
+                );
             }
-            Effect::StoreInChat { version, entries, pages } => host.store_in_chat(version, entries, &pages),
-            Effect::CompareChatFile { task } => return self.finish(task, "compareChatFile", |host| host.compare_file()),
+            Effect::StoreInChat {
+                version,
+                entries,
+                pages,
+            } => host.store_in_chat(version, entries, &pages),
+            Effect::CompareChatFile { task } => {
+                return self.finish(task, "compareChatFile", |host| host.compare_file());
+            }
             Effect::SaveChat { task } => {
                 return self.finish(task, "saveChat", |host| {
                     host.saves += 1;
@@ -158,17 +239,33 @@ impl World {
         Vec::new()
     }
 
-    fn finish(&mut self, task: TaskId, kind: &str, work: impl FnOnce(&mut Host) -> Value) -> Vec<Event> {
+    fn finish(
+        &mut self,
+        task: TaskId,
+        kind: &str,
+        work: impl FnOnce(&mut Host) -> Value,
+    ) -> Vec<Event> {
         let outcome = match () {
             () if self.host.hanging.contains(&kind) => return Vec::new(),
-            () if self.host.failing.contains(&kind) => Outcome::Failed { message: format!("{kind} failed") },
-            () => Outcome::Ok { value: work(&mut self.host) },
+            () if self.host.failing.contains(&kind) => Outcome::Failed {
+                message: format!("{kind} failed"),
+            },
+            () => Outcome::Ok {
+                value: work(&mut self.host),
+            },
         };
-        vec![Event::Done { task, outcome, host: self.state }]
+        vec![Event::Done {
+            task,
+            outcome,
+            host: self.state,
+        }]
     }
 
     fn end(&mut self, call: CallId, ending: Result<Value, String>) {
-        assert!(self.endings.insert(call, ending).is_none(), "call {call} ended twice");
+        assert!(
+            self.endings.insert(call, ending).is_none(),
+            "call {call} ended twice"
+        );
     }
 
     pub fn sync_answers(&mut self) {
@@ -190,7 +287,11 @@ impl World {
     /// Adds a message, and has the host save the chat.
     pub fn say(&mut self, text: &str, is_user: bool) {
         let sent = self.number();
-        self.messages().push(Message { is_user, sent, ..Message::default() });
+        self.messages().push(Message {
+            is_user,
+            sent,
+            ..Message::default()
+        });
         self.rewrite(self.host.chat.messages.len() - 1, text);
     }
 
@@ -212,16 +313,37 @@ impl World {
     pub fn swipe(&mut self, index: usize, text: &str) -> Message {
         let before = self.messages()[index].clone();
         self.messages()[index].swipe += 1;
-        self.messages()[index].earlier_stamps.push(before.mark.clone().and_then(|it| it.stamp));
+        self.messages()[index]
+            .earlier_stamps
+            .push(before.mark.clone().and_then(|it| it.stamp));
         self.rewrite(index, text);
         before
     }
 
     pub fn draw(&mut self, index: usize) {
-        let Message { text, is_user, mark, .. } = self.messages()[index].clone();
-        let formatted = self.engine.format(&text, &Formatting { is_user, mark, ..Formatting::default() }, self.now);
+        let Message {
+            text,
+            is_user,
+            mark,
+            ..
+        } = self.messages()[index].clone();
+        let formatted = self.engine.format(
+            &text,
+            &Formatting {
+                is_user,
+                mark,
+                ..Formatting::default()
+            },
+            self.now,
+        );
         let tokens = formatted.map(|it| it.tokens).unwrap_or_default();
-        self.messages()[index].slots = tokens.into_iter().map(|token| SlotView { id: self.number(), token }).collect();
+        self.messages()[index].slots = tokens
+            .into_iter()
+            .map(|token| SlotView {
+                id: self.number(),
+                token,
+            })
+            .collect();
     }
 
     fn page(&self) -> Event {
@@ -237,8 +359,17 @@ impl World {
             swipe_stamps: it.earlier_stamps.clone(),
             slots: it.slots.clone(),
         };
-        let authors = messages.iter().map(|it| if it.is_user { 'u' } else { 'c' }).collect();
-        Event::Page { page: PageView { authors, messages: messages.iter().enumerate().map(view).collect(), external_media: false } }
+        let authors = messages
+            .iter()
+            .map(|it| if it.is_user { 'u' } else { 'c' })
+            .collect();
+        Event::Page {
+            page: PageView {
+                authors,
+                messages: messages.iter().enumerate().map(view).collect(),
+                external_media: false,
+            },
+        }
     }
 
     pub fn reconcile(&mut self) -> Vec<Effect> {
@@ -249,17 +380,28 @@ impl World {
     pub fn show(&mut self) {
         self.reconcile();
         self.report_values();
-        self.send(Event::Viewport { near: self.slots(), far: Vec::new() });
+        self.send(Event::Viewport {
+            near: self.slots(),
+            far: Vec::new(),
+        });
     }
 
     pub fn report_values(&mut self) {
         if !self.host.following.is_null() {
-            self.send(Event::Report { report: self.host.chat_values() });
+            self.send(Event::Report {
+                report: self.host.chat_values(),
+            });
         }
     }
 
     pub fn slots(&self) -> Vec<SlotId> {
-        self.host.chat.messages.iter().flat_map(|it| &it.slots).map(|slot| slot.id).collect()
+        self.host
+            .chat
+            .messages
+            .iter()
+            .flat_map(|it| &it.slots)
+            .map(|slot| slot.id)
+            .collect()
     }
 
     pub fn slot(&self, index: usize) -> SlotId {
@@ -267,21 +409,33 @@ impl World {
     }
 
     pub fn frame(&self, index: usize) -> Option<FrameId> {
-        self.frames.iter().find(|(_, slot)| **slot == self.slot(index)).map(|(frame, _)| *frame)
+        self.frames
+            .iter()
+            .find(|(_, slot)| **slot == self.slot(index))
+            .map(|(frame, _)| *frame)
     }
 
     pub fn view(&self, index: usize) -> AppView {
-        let BlockView::App { app } = &self.views[&self.slot(index)] else { panic!("not an app") };
+        let BlockView::App { app } = &self.views[&self.slot(index)] else {
+            panic!("not an app")
+        };
         *app.clone()
     }
 
     pub fn click(&mut self, index: usize) {
-        let input = Input { gesture: self.number(), active: true };
+        let input = Input {
+            gesture: self.number(),
+            active: true,
+        };
         self.notice(index, json!({ "kind": "touched" }), input);
     }
 
     pub fn notice(&mut self, index: usize, notice: Value, input: Input) {
-        self.send(Event::Notice { frame: self.frame(index).unwrap(), notice: notice.to_string(), input });
+        self.send(Event::Notice {
+            frame: self.frame(index).unwrap(),
+            notice: notice.to_string(),
+            input,
+        });
     }
 
     pub fn call(&mut self, index: usize, request: Value) -> CallId {
@@ -290,17 +444,37 @@ impl World {
 
     pub fn call_from(&mut self, frame: FrameId, request: &str) -> CallId {
         let (call, request) = (self.number(), request.into());
-        self.send(Event::Call { frame, call, request, body_bytes: 0, input: Input::default(), host: self.state });
+        self.send(Event::Call {
+            frame,
+            call,
+            request,
+            body_bytes: 0,
+            input: Input::default(),
+            host: self.state,
+        });
         call
     }
 
     pub fn answer(&mut self, index: usize, choice: Choice) {
-        let request = self.view(index).request.expect("nothing is being asked").number;
-        self.send(Event::Answer { slot: self.slot(index), request, choice, host: self.state });
+        let request = self
+            .view(index)
+            .request
+            .expect("nothing is being asked")
+            .number;
+        self.send(Event::Answer {
+            slot: self.slot(index),
+            request,
+            choice,
+            host: self.state,
+        });
     }
 
     pub fn command(&mut self, index: usize, command: Command) {
-        self.send(Event::Command { slot: self.slot(index), command, host: self.state });
+        self.send(Event::Command {
+            slot: self.slot(index),
+            command,
+            host: self.state,
+        });
     }
 
     /// Makes the call, allows it if asked, and gives its ending.
@@ -329,16 +503,28 @@ impl World {
 
     /// All that the extension was asked to do of this kind, for an app.
     pub fn acts(&self, kind: &str) -> Vec<&Value> {
-        let work = self.effects.iter().filter_map(|it| if let Effect::Act { work, .. } = it { Some(work) } else { None });
+        let work = self.effects.iter().filter_map(|it| {
+            if let Effect::Act { work, .. } = it {
+                Some(work)
+            } else {
+                None
+            }
+        });
         work.filter(|it| it["kind"] == kind).collect()
     }
 
     pub fn sent(&self) -> Vec<&str> {
-        self.acts("sendMessage").into_iter().filter_map(|it| it["text"].as_str()).collect()
+        self.acts("sendMessage")
+            .into_iter()
+            .filter_map(|it| it["text"].as_str())
+            .collect()
     }
 
     pub fn entries(&self) -> serde_json::Map<String, Value> {
-        self.host.chat.ember["entries"].as_object().cloned().unwrap_or_default()
+        self.host.chat.ember["entries"]
+            .as_object()
+            .cloned()
+            .unwrap_or_default()
     }
 
     pub fn has_warned(&self, warning: Warning) -> bool {
@@ -352,7 +538,11 @@ impl World {
 
     pub fn stored_message(&self, index: usize) -> StoredMessage {
         let Message { text, swipe, .. } = self.host.chat.messages[index].clone();
-        StoredMessage { text, swipe, ..StoredMessage::default() }
+        StoredMessage {
+            text,
+            swipe,
+            ..StoredMessage::default()
+        }
     }
 
     pub fn details(&mut self, index: usize, nth: usize, message: &StoredMessage) -> AppDetails {
@@ -400,5 +590,8 @@ pub fn change(of: &str, tag: usize, before: Value, after: Value) -> Value {
 
 #[track_caller]
 pub fn assert_refused(ending: Result<Value, String>, reason: &str) {
-    assert!(ending.as_ref().is_err_and(|it| it.contains(reason)), "expected {reason:?}, got {ending:?}");
+    assert!(
+        ending.as_ref().is_err_and(|it| it.contains(reason)),
+        "expected {reason:?}, got {ending:?}"
+    );
 }

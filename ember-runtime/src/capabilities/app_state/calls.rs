@@ -18,27 +18,43 @@ use super::story::Place;
 use crate::capabilities::arguments::Arguments;
 use crate::chat::Chat;
 use crate::chat::store::StoreChange;
-use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed};
+use crate::kernel::{
+    App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
+};
 use crate::limits;
 use crate::protocol::{AppId, CallId, Inspection, Millis};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
 
-const READ: Descriptor = Descriptor { permission: Some(Permission::StateRead), ..Descriptor::free("stateRead", r#"{"args":{"key":"gold"}}"#) };
+const READ: Descriptor = Descriptor {
+    permission: Some(Permission::StateRead),
+    ..Descriptor::free("stateRead", r#"{"args":{"key":"gold"}}"#)
+};
 const WRITE: Descriptor = Descriptor {
     permission: Some(Permission::StateWrite),
     saves: true,
     ..Descriptor::free("stateWrite", r#"{"args":{"key":"gold"},"json":"3"}"#)
 };
 
-const SUPERSEDED: Refusal = Refusal::Declined("a later message has an app with this id, so this one saves only after a click in it");
+const SUPERSEDED: Refusal = Refusal::Declined(
+    "a later message has an app with this id, so this one saves only after a click in it",
+);
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum StateRequest {
-    StateRead { args: Value },
+    StateRead {
+        args: Value,
+    },
     /// `json` is the value as JSON text, and absent when JSON cannot hold it.
-    StateWrite { args: Value, json: Option<String> },
+    StateWrite {
+        args: Value,
+        json: Option<String>,
+    },
 }
 
 pub struct Access {
@@ -77,24 +93,53 @@ impl Capability for AppState {
         types.request::<StateRequest>();
     }
 
-    fn parse(&self, call: Call, request: StateRequest, cx: &Context) -> Result<Parsed<Access>, Refusal> {
+    fn parse(
+        &self,
+        call: Call,
+        request: StateRequest,
+        cx: &Context,
+    ) -> Result<Parsed<Access>, Refusal> {
         let (descriptor, method, shape, fields, json) = match request {
             StateRequest::StateRead { args } => (&READ, "ember.state.read", "{ key }", args, None),
-            StateRequest::StateWrite { args, json } => (&WRITE, "ember.state.write", "{ key, value }", args, Some(json.unwrap_or_default())),
+            StateRequest::StateWrite { args, json } => (
+                &WRITE,
+                "ember.state.write",
+                "{ key, value }",
+                args,
+                Some(json.unwrap_or_default()),
+            ),
         };
         let args = Arguments::of(method, shape, &fields)?;
         let scope = match &fields["scope"] {
             scope if scope.is_null() || scope == "chat" => Scope::Chat,
-            scope if scope == "story" => Scope::Story { at_start: self.runs.is_starting(cx.app(call.app)?, cx.now()) },
+            scope if scope == "story" => Scope::Story {
+                at_start: self.runs.is_starting(cx.app(call.app)?, cx.now()),
+            },
             _ => return args.wrong("scope", "'chat' or 'story'"),
         };
         let key = args.name("key", limits::STATE_KEY, "_.-")?;
         match &json {
-            Some(json) if json.len() > limits::STATE_VALUE => args.wrong("value", &format!("at most {} bytes as JSON", limits::STATE_VALUE)),
-            Some(json) if raw(json).is_none() => args.wrong("value", "something that JSON can hold; write null to clear a key"),
+            Some(json) if json.len() > limits::STATE_VALUE => args.wrong(
+                "value",
+                &format!("at most {} bytes as JSON", limits::STATE_VALUE),
+            ),
+            Some(json) if raw(json).is_none() => args.wrong(
+                "value",
+                "something that JSON can hold; write null to clear a key",
+            ),
             _ => {
                 let summary = format!("{} {key}", &method["ember.".len()..]);
-                Ok(descriptor.plan(Access { call: call.id, scope, key, json }, summary).into())
+                Ok(descriptor
+                    .plan(
+                        Access {
+                            call: call.id,
+                            scope,
+                            key,
+                            json,
+                        },
+                        summary,
+                    )
+                    .into())
             }
         }
     }
@@ -103,37 +148,71 @@ impl Capability for AppState {
     fn check(&self, app: AppId, access: &Access, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if chat.store.is_unreadable() {
-            return Err(Refusal::Unavailable("this chat's app data is from a newer Ember, or damaged, and is left untouched".into()));
+            return Err(Refusal::Unavailable(
+                "this chat's app data is from a newer Ember, or damaged, and is left untouched"
+                    .into(),
+            ));
         }
         if access.json.is_none() || access.scope == (Scope::Story { at_start: true }) {
             return Ok(());
         }
-        let writer = self.writers.get(&(chat_prefix(&owner_of(app)) + &access.key));
-        if access.scope == Scope::Chat && writer.is_some_and(|it| it.0 != app.id && it.1 > access.call) {
-            return Err(Refusal::Declined("another app saved a later value while this one was waiting"));
+        let writer = self
+            .writers
+            .get(&(chat_prefix(&owner_of(app)) + &access.key));
+        if access.scope == Scope::Chat
+            && writer.is_some_and(|it| it.0 != app.id && it.1 > access.call)
+        {
+            return Err(Refusal::Declined(
+                "another app saved a later value while this one was waiting",
+            ));
         }
         // The apps that would supersede a closing one have closed with it.
-        let is_old = is_superseded(app, cx) || app.is_closing() && chat.timeline.has_reply_after(app.owner.index) && app.found.state_id().is_some();
-        if app.touched.is_none() && is_old { Err(SUPERSEDED) } else { Ok(()) }
+        let is_old = is_superseded(app, cx)
+            || app.is_closing()
+                && chat.timeline.has_reply_after(app.owner.index)
+                && app.found.state_id().is_some();
+        if app.touched.is_none() && is_old {
+            Err(SUPERSEDED)
+        } else {
+            Ok(())
+        }
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, access: Access, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        access: Access,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(permit.app())?;
         let inherited = inheritance(app, chat, cx);
         // Ember 4 kept state for each version of an app, and the latest is the one to carry on.
-        if !inherited.is_empty() && (access.json.is_some() || access.scope != Scope::Chat || !is_superseded(app, cx)) {
+        if !inherited.is_empty()
+            && (access.json.is_some() || access.scope != Scope::Chat || !is_superseded(app, cx))
+        {
             cx.write(&permit, None, inherited)?;
         }
         let (app, chat) = cx.app_in_chat(permit.app())?;
-        let Access { scope, key, json, .. } = access;
+        let Access {
+            scope, key, json, ..
+        } = access;
         let Some(json) = json else {
             let json = self.read(app, chat, scope, &key, cx);
-            cx.resolve(call, ReadResult { key: &key, value: json.as_deref().and_then(raw) });
+            cx.resolve(
+                call,
+                ReadResult {
+                    key: &key,
+                    value: json.as_deref().and_then(raw),
+                },
+            );
             return Ok(());
         };
         let change = match scope {
             Scope::Chat => self.write_in_chat(call, app, chat, &key, json)?,
-            Scope::Story { at_start } => self.write_in_story(app, chat, &key, &json, at_start, cx)?,
+            Scope::Story { at_start } => {
+                self.write_in_story(app, chat, &key, &json, at_start, cx)?
+            }
         };
         match change {
             None if !chat.store.has_pending() => cx.resolve(call, json!({ "saved": true })),
@@ -147,7 +226,10 @@ impl Capability for AppState {
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        let result = finished.result.map(|_| json!({ "saved": true })).map_err(|it| format!("the browser did not store this: {it}"));
+        let result = finished
+            .result
+            .map(|_| json!({ "saved": true }))
+            .map_err(|it| format!("the browser did not store this: {it}"));
         Finished { result, ..finished }.end_call(cx);
     }
 
@@ -156,7 +238,9 @@ impl Capability for AppState {
             Happening::ChatOpened => *self = Self::default(),
             Happening::PageChanged | Happening::GrantsChanged => self.runs.must_plan = true,
             Happening::FrameClosed(frame) => self.runs.forget_frame(*frame),
-            Happening::SwipesDeleted(stamps) => cx.discard_entries(|key| stamp_in(key).is_some_and(|it| stamps.iter().any(|gone| gone == it))),
+            Happening::SwipesDeleted(stamps) => cx.discard_entries(|key| {
+                stamp_in(key).is_some_and(|it| stamps.iter().any(|gone| gone == it))
+            }),
             Happening::Repairing(app) => {
                 // Ember 4's state may be known only by the digest that is about to change.
                 if let Ok((app, chat)) = cx.app_in_chat(*app)
@@ -179,27 +263,56 @@ impl Capability for AppState {
     }
 
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context) {
-        let Ok((app, chat)) = cx.app_in_chat(app) else { return };
+        let Ok((app, chat)) = cx.app_in_chat(app) else {
+            return;
+        };
         inspection.chat_state = Vec::from_iter(chat_values(app, chat, cx));
         let story = Place::of(app, chat, cx).results();
-        inspection.story_state = story.into_iter().map(|(key, it)| (key, it.to_string())).collect();
+        inspection.story_state = story
+            .into_iter()
+            .map(|(key, it)| (key, it.to_string()))
+            .collect();
     }
 }
 
 impl AppState {
-    fn read(&mut self, app: &App, chat: &Chat, scope: Scope, key: &str, cx: &Context) -> Option<String> {
+    fn read(
+        &mut self,
+        app: &App,
+        chat: &Chat,
+        scope: Scope,
+        key: &str,
+        cx: &Context,
+    ) -> Option<String> {
         let Scope::Story { at_start } = scope else {
             return chat_values(app, chat, cx).swap_remove(key);
         };
         let place = Place::of(app, chat, cx);
-        let value = if at_start { self.runs.read_at_start(app, &place, key, cx.now()) } else { place.result(key) };
+        let value = if at_start {
+            self.runs.read_at_start(app, &place, key, cx.now())
+        } else {
+            place.result(key)
+        };
         Some(value.to_string())
     }
 
-    fn write_in_chat(&mut self, call: CallId, app: &App, chat: &Chat, key: &str, json: String) -> Result<Option<StoreChange>, Refusal> {
-        let (prefix, json) = (chat_prefix(&owner_of(app)), Some(json).filter(|it| it != "null"));
+    fn write_in_chat(
+        &mut self,
+        call: CallId,
+        app: &App,
+        chat: &Chat,
+        key: &str,
+        json: String,
+    ) -> Result<Option<StoreChange>, Refusal> {
+        let (prefix, json) = (
+            chat_prefix(&owner_of(app)),
+            Some(json).filter(|it| it != "null"),
+        );
         if let Some(json) = &json {
-            let others = chat.store.under(&prefix).filter(|it| it.0 != key && it.1 != "null");
+            let others = chat
+                .store
+                .under(&prefix)
+                .filter(|it| it.0 != key && it.1 != "null");
             check_limits(others.map(|it| it.1.len()).chain([json.len()]))?;
         }
         let key = prefix + key;
@@ -207,25 +320,48 @@ impl AppState {
         Ok((chat.store.get(&key) != json.as_deref()).then_some((key, json)))
     }
 
-    fn write_in_story(&mut self, app: &App, chat: &Chat, key: &str, json: &str, at_start: bool, cx: &Context) -> Result<Option<StoreChange>, Refusal> {
-        let value = parse_json(json).map_err(|it| Refusal::Invalid(format!("this value cannot be stored: {it}")))?;
+    fn write_in_story(
+        &mut self,
+        app: &App,
+        chat: &Chat,
+        key: &str,
+        json: &str,
+        at_start: bool,
+        cx: &Context,
+    ) -> Result<Option<StoreChange>, Refusal> {
+        let value = parse_json(json)
+            .map_err(|it| Refusal::Invalid(format!("this value cannot be stored: {it}")))?;
         let mut place = Place::of(app, chat, cx);
         if !value.is_null() {
             let others = place.results().into_iter().filter(|it| it.0 != key);
             check_limits(others.map(|it| it.1.to_string().len()).chain([json.len()]))?;
         }
         if at_start {
-            self.runs.write_at_start(app, &mut place, key, value, cx.now());
+            self.runs
+                .write_at_start(app, &mut place, key, value, cx.now());
         } else {
             let started = place.change(key).after_start(&place.value_before(key));
             place.step.keys.entry(key.into()).or_default().click = Patch::between(&started, &value);
         }
-        let Some(change) = place.to_store(chat) else { return Ok(None) };
+        let Some(change) = place.to_store(chat) else {
+            return Ok(None);
+        };
         let prefix = story_prefix(&owner_of(app));
-        let is_in_chat = |rest: &str| rest.split_once('/').is_some_and(|it| chat.timeline.has_stamp(it.0));
-        let others = chat.store.under(&prefix).filter(|it| is_in_chat(it.0) && it.0 != &place.key[prefix.len()..]);
-        if others.map(|it| it.1.len()).sum::<usize>() + change.1.as_ref().map_or(0, String::len) > limits::STORY_HISTORY {
-            return Err(Refusal::OverLimit(format!("an app keeps at most {} bytes of changes to the story", limits::STORY_HISTORY)));
+        let is_in_chat = |rest: &str| {
+            rest.split_once('/')
+                .is_some_and(|it| chat.timeline.has_stamp(it.0))
+        };
+        let others = chat
+            .store
+            .under(&prefix)
+            .filter(|it| is_in_chat(it.0) && it.0 != &place.key[prefix.len()..]);
+        if others.map(|it| it.1.len()).sum::<usize>() + change.1.as_ref().map_or(0, String::len)
+            > limits::STORY_HISTORY
+        {
+            return Err(Refusal::OverLimit(format!(
+                "an app keeps at most {} bytes of changes to the story",
+                limits::STORY_HISTORY
+            )));
         }
         self.runs.must_plan = true;
         Ok(Some(change))
@@ -235,15 +371,24 @@ impl AppState {
 /// The app's values in the chat scope as JSON text, with those that it has yet to inherit.
 fn chat_values(app: &App, chat: &Chat, cx: &Context) -> IndexMap<String, String> {
     let prefix = chat_prefix(&owner_of(app));
-    let inherited = inheritance(app, chat, cx).into_iter().filter_map(|(key, json)| Some((key.strip_prefix(&prefix)?.to_owned(), json?)));
-    let own = chat.store.under(&prefix).map(|(key, json)| (key.to_owned(), json.to_owned()));
+    let inherited = inheritance(app, chat, cx)
+        .into_iter()
+        .filter_map(|(key, json)| Some((key.strip_prefix(&prefix)?.to_owned(), json?)));
+    let own = chat
+        .store
+        .under(&prefix)
+        .map(|(key, json)| (key.to_owned(), json.to_owned()));
     inherited.chain(own).filter(|it| it.1 != "null").collect()
 }
 
 /// Whether a later message has an app with this one's id, which then speaks for the state.
 fn is_superseded(app: &App, cx: &Context) -> bool {
-    let later = cx.apps().filter(|it| it.owner.index > app.owner.index && it.owner.chat == app.owner.chat);
-    app.found.state_id().is_some_and(|id| { later }.any(|it| it.found.state_id() == Some(id)))
+    let later = cx
+        .apps()
+        .filter(|it| it.owner.index > app.owner.index && it.owner.chat == app.owner.chat);
+    app.found
+        .state_id()
+        .is_some_and(|id| { later }.any(|it| it.found.state_id() == Some(id)))
 }
 
 /// The chat file is a stranger's text until it has been parsed.

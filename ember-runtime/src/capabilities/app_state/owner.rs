@@ -6,7 +6,10 @@ use crate::refusal::Refusal;
 
 /// The name that an app's state is filed under.
 pub fn owner_of(app: &App) -> String {
-    app.found.state_id().map_or_else(|| format!("{}#{}", app.owner.stamp, app.owner.ordinal), str::to_owned)
+    app.found.state_id().map_or_else(
+        || format!("{}#{}", app.owner.stamp, app.owner.ordinal),
+        str::to_owned,
+    )
 }
 
 pub fn chat_prefix(owner: &str) -> String {
@@ -31,10 +34,16 @@ pub fn stamp_in(key: &str) -> Option<&str> {
 pub fn check_limits(sizes: impl Iterator<Item = usize>) -> Result<(), Refusal> {
     let (keys, bytes) = sizes.fold((0, 0), |(keys, bytes), size| (keys + 1, bytes + size));
     if keys > limits::STATE_KEYS {
-        return Err(Refusal::OverLimit(format!("an app keeps at most {} keys", limits::STATE_KEYS)));
+        return Err(Refusal::OverLimit(format!(
+            "an app keeps at most {} keys",
+            limits::STATE_KEYS
+        )));
     }
     if bytes > limits::STATE_TOTAL {
-        return Err(Refusal::OverLimit(format!("an app keeps at most {} bytes of JSON", limits::STATE_TOTAL)));
+        return Err(Refusal::OverLimit(format!(
+            "an app keeps at most {} bytes of JSON",
+            limits::STATE_TOTAL
+        )));
     }
     Ok(())
 }

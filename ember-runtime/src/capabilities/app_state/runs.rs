@@ -65,8 +65,15 @@ struct Input {
 impl Runs {
     /// Whether a call that arrives now is part of the app's start.
     pub fn is_starting(&self, app: &App, now: Millis) -> bool {
-        let is_early = |frame| self.runs.get(frame).is_none_or(|it| now < it.began + START_MS);
-        !app.is_closing() && app.frame().is_some_and(|it| !it.clicks.has_any() && is_early(&it.id))
+        let is_early = |frame| {
+            self.runs
+                .get(frame)
+                .is_none_or(|it| now < it.began + START_MS)
+        };
+        !app.is_closing()
+            && app
+                .frame()
+                .is_some_and(|it| !it.clicks.has_any() && is_early(&it.id))
     }
 
     pub fn read_at_start(&mut self, app: &App, place: &Place, key: &str, now: Millis) -> Value {
@@ -75,7 +82,14 @@ impl Runs {
         run.written.clone().unwrap_or_else(|| run.input.clone())
     }
 
-    pub fn write_at_start(&mut self, app: &App, place: &mut Place, key: &str, value: Value, now: Millis) {
+    pub fn write_at_start(
+        &mut self,
+        app: &App,
+        place: &mut Place,
+        key: &str,
+        value: Value,
+        now: Millis,
+    ) {
         let run = self.key_run(app, place, key, now);
         if run.counts {
             let before = place.value_before(key);
@@ -92,49 +106,102 @@ impl Runs {
     pub fn settle(&mut self, cx: &mut Context) {
         let now = cx.now();
         let is_quiet = |it: &Run| it.last_used.is_some_and(|it| it + QUIET_MS <= now);
-        let quiet: Vec<_> = self.runs.iter().filter(|it| is_quiet(it.1)).map(|(frame, it)| (*frame, it.app)).collect();
+        let quiet: Vec<_> = self
+            .runs
+            .iter()
+            .filter(|it| is_quiet(it.1))
+            .map(|(frame, it)| (*frame, it.app))
+            .collect();
         for (frame, app) in quiet {
             self.judge(app, frame, cx);
         }
         if std::mem::take(&mut self.must_plan) {
             self.plan(cx);
         }
-        let can_run = |it: &&(AppId, String)| cx.app(it.0).is_ok_and(|it| !it.is_halted() && (it.frame().is_some() || it.consent.is_none()));
-        let next: Vec<_> = self.outdated.iter().filter_map(|it| it.iter().find(can_run)).cloned().collect();
-        let deadlines: Vec<_> = next.iter().filter_map(|(app, basis)| self.advance(*app, basis, cx)).collect();
+        let can_run = |it: &&(AppId, String)| {
+            cx.app(it.0)
+                .is_ok_and(|it| !it.is_halted() && (it.frame().is_some() || it.consent.is_none()))
+        };
+        let next: Vec<_> = self
+            .outdated
+            .iter()
+            .filter_map(|it| it.iter().find(can_run))
+            .cloned()
+            .collect();
+        let deadlines: Vec<_> = next
+            .iter()
+            .filter_map(|(app, basis)| self.advance(*app, basis, cx))
+            .collect();
         cx.keep_running(next.into_iter().map(|it| it.0).collect());
-        let judgements = self.runs.values().filter_map(|it| Some(it.last_used? + QUIET_MS));
-        self.deadline = judgements.chain(deadlines).chain(self.must_plan.then_some(now)).min();
+        let judgements = self
+            .runs
+            .values()
+            .filter_map(|it| Some(it.last_used? + QUIET_MS));
+        self.deadline = judgements
+            .chain(deadlines)
+            .chain(self.must_plan.then_some(now))
+            .min();
     }
 
     fn key_run(&mut self, app: &App, place: &Place, key: &str, now: Millis) -> &mut KeyRun {
-        let begin = || Run { app: app.id, basis: basis(app, &place.before), began: now, last_used: None, keys: IndexMap::new() };
-        let run = self.runs.entry(app.frame().map_or(0, |it| it.id)).or_insert_with(begin);
+        let begin = || Run {
+            app: app.id,
+            basis: basis(app, &place.before),
+            began: now,
+            last_used: None,
+            keys: IndexMap::new(),
+        };
+        let run = self
+            .runs
+            .entry(app.frame().map_or(0, |it| it.id))
+            .or_insert_with(begin);
         run.last_used = Some(now);
         run.keys.entry(key.into()).or_insert_with(|| {
-            let (before, change, result) = (place.value_before(key), place.change(key), place.result(key));
+            let (before, change, result) = (
+                place.value_before(key),
+                place.change(key),
+                place.result(key),
+            );
             let counts = match change.start.is_empty() {
                 true => change.click.is_empty(),
                 false => change.basis != basis(app, &before),
             };
-            let input = match self.inputs.get(&(app.id, key.into())).filter(|it| it.result == result) {
+            let input = match self
+                .inputs
+                .get(&(app.id, key.into()))
+                .filter(|it| it.result == result)
+            {
                 Some(input) if !counts => input.value.clone(),
                 _ if !counts && (change.from_result || !change.click.is_empty()) => result,
                 _ => before,
             };
-            KeyRun { counts, input, was_read: false, written: None }
+            KeyRun {
+                counts,
+                input,
+                was_read: false,
+                written: None,
+            }
         })
     }
 
     fn plan(&mut self, cx: &Context) {
         self.inputs.retain(|(app, _), _| cx.app(*app).is_ok());
         self.outdated.clear();
-        let Some(chat) = cx.open_chat().filter(|it| !it.store.is_unreadable() && cx.chat_has_answers()) else {
+        let Some(chat) = cx
+            .open_chat()
+            .filter(|it| !it.store.is_unreadable() && cx.chat_has_answers())
+        else {
             return;
         };
-        let names_the_scope = |app: &&App| ["'story'", "\"story\"", "`story`"].iter().any(|it| app.found.block.body.contains(it));
-        let writers = (cx.apps().filter(names_the_scope))
-            .filter(|app| app.found.state_id().is_some() && cx.grants().allows(app.subject(), Permission::StateWrite));
+        let names_the_scope = |app: &&App| {
+            ["'story'", "\"story\"", "`story`"]
+                .iter()
+                .any(|it| app.found.block.body.contains(it))
+        };
+        let writers = (cx.apps().filter(names_the_scope)).filter(|app| {
+            app.found.state_id().is_some()
+                && cx.grants().allows(app.subject(), Permission::StateWrite)
+        });
         let mut owners = IndexMap::<_, Vec<_>>::new();
         writers.for_each(|app| owners.entry(owner_of(app)).or_default().push(app));
         for mut apps in owners.into_values() {
@@ -153,7 +220,8 @@ impl Runs {
     /// Sees to the first app of an owner that is out of date. Gives the time to look again.
     fn advance(&mut self, app: AppId, basis: &str, cx: &mut Context) -> Option<Millis> {
         let frame = cx.app(app).ok()?.frame()?;
-        let (id, silent_from, is_in_play) = (frame.id, frame.mounted + SILENT_MS, frame.clicks.has_any());
+        let (id, silent_from, is_in_play) =
+            (frame.id, frame.mounted + SILENT_MS, frame.clicks.has_any());
         match self.runs.get(&id) {
             Some(run) if run.basis != basis && !is_in_play => cx.restart(app),
             Some(run) if run.last_used.is_some() => {}
@@ -166,7 +234,9 @@ impl Runs {
     }
 
     fn pass_over(&mut self, app: AppId) {
-        self.outdated.iter_mut().for_each(|it| it.retain(|it| it.0 != app));
+        self.outdated
+            .iter_mut()
+            .for_each(|it| it.retain(|it| it.0 != app));
     }
 
     /// Takes the frame's start as finished, and starts the app again if it shows something else
@@ -174,34 +244,69 @@ impl Runs {
     fn judge(&mut self, id: AppId, frame: FrameId, cx: &mut Context) {
         let mut run = self.runs.get_mut(&frame);
         run.iter_mut().for_each(|it| it.last_used = None);
-        let Ok((app, chat)) = cx.app_in_chat(id) else { return };
-        let (mut place, permit) = (Place::of(app, chat, cx), cx.permit(app, Permission::StateWrite));
+        let Ok((app, chat)) = cx.app_in_chat(id) else {
+            return;
+        };
+        let (mut place, permit) = (
+            Place::of(app, chat, cx),
+            cx.permit(app, Permission::StateWrite),
+        );
         let current = basis(app, &place.before);
         if run.as_ref().is_some_and(|it| it.basis != current) {
             return;
         }
         // What an earlier source or an earlier state led to, and this run has not made again.
         for (key, change) in &mut place.step.keys {
-            if permit.is_some() && change.basis != basis(app, place.before.get(key).unwrap_or(&Value::Null)) {
+            if permit.is_some()
+                && change.basis != basis(app, place.before.get(key).unwrap_or(&Value::Null))
+            {
                 (change.basis, change.start) = Default::default();
             }
         }
         let mut must_restart = false;
-        for (key, run) in run.iter().flat_map(|it| &it.keys).filter(|it| it.1.was_read) {
-            let (result, shown) = (place.result(key), run.written.as_ref().unwrap_or(&run.input));
-            let tried = self.inputs.get(&(id, key.clone())).filter(|it| it.result == result);
+        for (key, run) in run
+            .iter()
+            .flat_map(|it| &it.keys)
+            .filter(|it| it.1.was_read)
+        {
+            let (result, shown) = (
+                place.result(key),
+                run.written.as_ref().unwrap_or(&run.input),
+            );
+            let tried = self
+                .inputs
+                .get(&(id, key.clone()))
+                .filter(|it| it.result == result);
             if *shown == result {
                 let needed_result = tried.is_some_and(|it| it.value == result);
-                place.step.keys.entry(key.clone()).and_modify(|it| it.from_result |= needed_result && it.click.is_empty());
+                place
+                    .step
+                    .keys
+                    .entry(key.clone())
+                    .and_modify(|it| it.from_result |= needed_result && it.click.is_empty());
             } else if tried.is_none_or(|it| !it.is_last_try) {
                 let is_last_try = run.input == result;
-                let value = if is_last_try { without_change(&result, shown) } else { result.clone() };
+                let value = if is_last_try {
+                    without_change(&result, shown)
+                } else {
+                    result.clone()
+                };
                 must_restart |= value != run.input;
-                self.inputs.insert((id, key.clone()), Input { result, value, is_last_try });
+                self.inputs.insert(
+                    (id, key.clone()),
+                    Input {
+                        result,
+                        value,
+                        is_last_try,
+                    },
+                );
             }
         }
         place.step.ran = current;
-        let (change, is_in_play) = (place.to_store(chat), app.frame().is_some_and(|it| it.clicks.has_any()));
+        let (change, is_in_play) = (
+            place.to_store(chat),
+            app.frame().is_some_and(|it| it.clicks.has_any()),
+        );
         if let Some((permit, change)) = permit.zip(change) {
             self.must_plan |= cx.write(&permit, None, vec![change]).is_ok();
         }
@@ -217,17 +322,40 @@ impl Runs {
 fn without_change(result: &Value, changed: &Value) -> Value {
     match (result, changed) {
         (Value::Number(result), Value::Number(changed)) => {
-            let whole = || result.as_i64()?.checked_mul(2)?.checked_sub(changed.as_i64()?);
-            whole().map_or_else(|| json!(result.as_f64().zip(changed.as_f64()).map(|(a, b)| 2.0 * a - b)), Value::from)
+            let whole = || {
+                result
+                    .as_i64()?
+                    .checked_mul(2)?
+                    .checked_sub(changed.as_i64()?)
+            };
+            whole().map_or_else(
+                || {
+                    json!(
+                        result
+                            .as_f64()
+                            .zip(changed.as_f64())
+                            .map(|(a, b)| 2.0 * a - b)
+                    )
+                },
+                Value::from,
+            )
         }
         (Value::Object(result), Value::Object(changed)) => {
-            let member = |(key, it): (&String, &Value)| (key.clone(), without_change(it, changed.get(key).unwrap_or(it)));
+            let member = |(key, it): (&String, &Value)| {
+                (
+                    key.clone(),
+                    without_change(it, changed.get(key).unwrap_or(it)),
+                )
+            };
             result.iter().map(member).collect()
         }
         (Value::Array(result), Value::Array(changed)) if changed.starts_with(result) => {
             let mut items = result.clone();
             for added in &changed[result.len()..] {
-                items.iter().rposition(|it| it == added).map(|at| items.remove(at));
+                items
+                    .iter()
+                    .rposition(|it| it == added)
+                    .map(|at| items.remove(at));
             }
             items.into()
         }

@@ -76,7 +76,13 @@ impl Step {
 impl Place {
     pub fn of(app: &App, chat: &Chat, cx: &Context) -> Self {
         let mut found = None;
-        walk(&[app], chat, cx, |_, key, before, step| found = Some(Self { key, before: before.clone(), step: step.clone() }));
+        walk(&[app], chat, cx, |_, key, before, step| {
+            found = Some(Self {
+                key,
+                before: before.clone(),
+                step: step.clone(),
+            })
+        });
         found.expect("each app is visited")
     }
 
@@ -101,7 +107,8 @@ impl Place {
     /// The step for the store, unless that has it already.
     pub fn to_store(&self, chat: &Chat) -> Option<StoreChange> {
         let mut step = self.step.clone();
-        step.keys.retain(|_, it| !it.start.is_empty() || !it.click.is_empty());
+        step.keys
+            .retain(|_, it| !it.start.is_empty() || !it.click.is_empty());
         let json = (step != Step::default()).then(|| json!(step).to_string());
         (json.as_deref() != chat.store.get(&self.key)).then(|| (self.key.clone(), json))
     }
@@ -114,11 +121,21 @@ pub fn basis(app: &App, before: &impl Serialize) -> String {
 
 /// Goes once through the story of the owner of `apps`, which are in the order of the chat. Each
 /// is visited with its step's key, the values before it, and its step.
-pub fn walk<'a>(apps: &[&'a App], chat: &Chat, cx: &Context, mut visit: impl FnMut(&'a App, String, &Values, &Step)) {
-    let Some(prefix) = apps.first().map(|it| story_prefix(&owner_of(it))) else { return };
+pub fn walk<'a>(
+    apps: &[&'a App],
+    chat: &Chat,
+    cx: &Context,
+    mut visit: impl FnMut(&'a App, String, &Values, &Step),
+) {
+    let Some(prefix) = apps.first().map(|it| story_prefix(&owner_of(it))) else {
+        return;
+    };
     let position = |(rest, json)| {
         let (stamp, nth) = str::split_once(rest, '/')?;
-        Some(((chat.timeline.position(stamp)?, nth.parse::<usize>().ok()?), json))
+        Some((
+            (chat.timeline.position(stamp)?, nth.parse::<usize>().ok()?),
+            json,
+        ))
     };
     let mut steps: Vec<_> = chat.store.under(&prefix).filter_map(position).collect();
     steps.sort_unstable();
@@ -127,7 +144,12 @@ pub fn walk<'a>(apps: &[&'a App], chat: &Chat, cx: &Context, mut visit: impl FnM
     let (mut steps, mut values) = (steps.into_iter().peekable(), Values::new());
     for app in apps {
         let is_earlier_twin = |it: &&App| {
-            it.owner.stamp == app.owner.stamp && it.owner.ordinal < app.owner.ordinal && it.found.state_id().is_some_and(|it| Some(it) == app.found.state_id())
+            it.owner.stamp == app.owner.stamp
+                && it.owner.ordinal < app.owner.ordinal
+                && it
+                    .found
+                    .state_id()
+                    .is_some_and(|it| Some(it) == app.found.state_id())
         };
         let nth = cx.apps().filter(is_earlier_twin).count();
         while let Some((_, json)) = steps.next_if(|(at, _)| *at < (app.owner.index, nth)) {

@@ -26,7 +26,9 @@ pub struct Outline {
 impl Outline {
     /// The last message that is not hidden.
     pub fn latest(&self) -> usize {
-        (0..self.length).rfind(|it| self.hidden.binary_search(it).is_err()).unwrap_or(0)
+        (0..self.length)
+            .rfind(|it| self.hidden.binary_search(it).is_err())
+            .unwrap_or(0)
     }
 
     pub fn last(&self) -> usize {
@@ -36,7 +38,10 @@ impl Outline {
     /// The message whose variables hold at this one: itself, the nearest before it, or else the first after.
     fn nearest_table(&self, index: usize) -> usize {
         let after = self.with_tables.partition_point(|it| *it <= index);
-        self.with_tables.get(after.saturating_sub(1)).copied().unwrap_or(index)
+        self.with_tables
+            .get(after.saturating_sub(1))
+            .copied()
+            .unwrap_or(index)
     }
 }
 
@@ -53,7 +58,12 @@ pub struct Access {
 
 impl Access {
     pub fn of(app: &App, outline: &Outline, cx: &Context) -> Self {
-        let is_denied = |it| matches!(cx.grants().ruling(app.subject(), &Need::Permission(it)), Ruling::Denied(_));
+        let is_denied = |it| {
+            matches!(
+                cx.grants().ruling(app.subject(), &Need::Permission(it)),
+                Ruling::Denied(_)
+            )
+        };
         Self {
             own: app.owner.index,
             nearest: outline.nearest_table(app.owner.index),
@@ -61,13 +71,19 @@ impl Access {
             latest: outline.latest(),
             messages: cx.permit(app, Permission::ChatRead).is_some(),
             variables: cx.permit(app, Permission::VariablesRead).is_some(),
-            read_only: is_denied(Permission::VariablesWrite) && is_denied(Permission::SharedVariablesWrite),
+            read_only: is_denied(Permission::VariablesWrite)
+                && is_denied(Permission::SharedVariablesWrite),
         }
     }
 
     /// The messages whose variables a status bar needs, and gets unasked.
     pub fn free_messages(&self) -> [usize; 4] {
-        [self.own, self.nearest, self.latest, self.length.saturating_sub(1)]
+        [
+            self.own,
+            self.nearest,
+            self.latest,
+            self.length.saturating_sub(1),
+        ]
     }
 
     pub fn covers(&self, ValueName { of, index }: ValueName) -> bool {
@@ -76,8 +92,13 @@ impl Access {
             ValueKind::Text => index == self.own || self.messages,
             ValueKind::Swipes => index == self.own,
             ValueKind::Message if self.free_messages().contains(&index) => true,
-            ValueKind::Message => self.variables && (index == 0 || [self.own, self.latest].into_iter().any(is_shortly_before)),
-            ValueKind::Chat | ValueKind::Character | ValueKind::Global => self.variables && index == 0,
+            ValueKind::Message => {
+                self.variables
+                    && (index == 0 || [self.own, self.latest].into_iter().any(is_shortly_before))
+            }
+            ValueKind::Chat | ValueKind::Character | ValueKind::Global => {
+                self.variables && index == 0
+            }
         }
     }
 }

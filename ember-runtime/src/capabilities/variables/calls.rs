@@ -9,7 +9,9 @@ use ts_rs::TS;
 
 use super::subscribers::{ChatValueQuery, ChatValueReport, Subscribers};
 use super::writes::{TableChange, TableQuery, TableTask, Writes};
-use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed};
+use crate::kernel::{
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
+};
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, Start, ValueKind};
 use crate::refusal::Refusal;
@@ -18,7 +20,10 @@ use crate::text::parse_json;
 const WRITE: Descriptor = Descriptor {
     permission: Some(Permission::VariablesWrite),
     saves: true,
-    ..Descriptor::free("variables", r#"{"of":"chat","tag":0,"before":"{}","after":"{\"hp\":9}"}"#)
+    ..Descriptor::free(
+        "variables",
+        r#"{"of":"chat","tag":0,"before":"{}","after":"{\"hp\":9}"}"#,
+    )
 };
 const WRITE_SHARED: Descriptor = Descriptor {
     permission: Some(Permission::SharedVariablesWrite),
@@ -27,10 +32,19 @@ const WRITE_SHARED: Descriptor = Descriptor {
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum VariablesRequest {
     /// The table with this tag as the app saw it and as it wants it, both as JSON text.
-    Variables { of: ValueKind, tag: u32, before: String, after: String },
+    Variables {
+        of: ValueKind,
+        tag: u32,
+        before: String,
+        after: String,
+    },
 }
 
 #[derive(Default)]
@@ -53,34 +67,76 @@ impl Capability for Variables {
         types.report::<ChatValueReport>();
     }
 
-    fn parse(&self, call: Call, request: VariablesRequest, cx: &Context) -> Result<Parsed<TableChange>, Refusal> {
-        let VariablesRequest::Variables { of, tag, before, after } = request;
+    fn parse(
+        &self,
+        call: Call,
+        request: VariablesRequest,
+        cx: &Context,
+    ) -> Result<Parsed<TableChange>, Refusal> {
+        let VariablesRequest::Variables {
+            of,
+            tag,
+            before,
+            after,
+        } = request;
         let (old, new) = (table(&before)?, table(&after)?);
         // Status bars write back what they read, every few seconds and in any order of keys.
         if old == new {
             return Ok(Parsed::Answer(Value::Null));
         }
         let frame = cx.app(call.app)?.frame().ok_or(Refusal::CLOSED)?.id;
-        let gone = || Refusal::Unavailable("these variables are gone, or this app may not read them".into());
-        let (table, size) = self.subscribers.table(frame, of, tag).cloned().ok_or_else(gone)?;
+        let gone = || {
+            Refusal::Unavailable("these variables are gone, or this app may not read them".into())
+        };
+        let (table, size) = self
+            .subscribers
+            .table(frame, of, tag)
+            .cloned()
+            .ok_or_else(gone)?;
         if after.len() > before.len() && size + after.len() - before.len() > limits::VARIABLES {
-            return Err(Refusal::OverLimit(format!("one table of variables holds at most {} bytes of JSON", limits::VARIABLES)));
+            return Err(Refusal::OverLimit(format!(
+                "one table of variables holds at most {} bytes of JSON",
+                limits::VARIABLES
+            )));
         }
-        let change = TableChange { table, patch: Patch::between(&old, &new) };
-        let descriptor = if change.is_shared() { &WRITE_SHARED } else { &WRITE };
-        Ok(descriptor.plan(change, format!("change {} variables", json!(of).as_str().unwrap_or_default())).into())
+        let change = TableChange {
+            table,
+            patch: Patch::between(&old, &new),
+        };
+        let descriptor = if change.is_shared() {
+            &WRITE_SHARED
+        } else {
+            &WRITE
+        };
+        Ok(descriptor
+            .plan(
+                change,
+                format!(
+                    "change {} variables",
+                    json!(of).as_str().unwrap_or_default()
+                ),
+            )
+            .into())
     }
 
     /// Scrolling must not change the story, and a status bar writes as soon as it starts.
     fn check(&self, app: AppId, _: &TableChange, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if app.touched.is_none() && chat.timeline.has_reply_after(app.owner.index) {
-            return Err(Refusal::Declined("the story has moved on, so this app changes variables only after a click in it"));
+            return Err(Refusal::Declined(
+                "the story has moved on, so this app changes variables only after a click in it",
+            ));
         }
         Ok(())
     }
 
-    fn perform(&mut self, call: CallId, permit: Permit, mut change: TableChange, cx: &mut Context) -> Result<(), Refusal> {
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        mut change: TableChange,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
         if app.holds_message && change.table.index == app.owner.index {
             change.table.swipe = None;
@@ -113,10 +169,19 @@ impl Capability for Variables {
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
-        cx.app(app).is_ok_and(|app| !app.found.shows(|it| it.tavern_helper) || self.writes.is_idle() && self.subscribers.prepare(app, cx))
+        cx.app(app).is_ok_and(|app| {
+            !app.found.shows(|it| it.tavern_helper)
+                || self.writes.is_idle() && self.subscribers.prepare(app, cx)
+        })
     }
 
-    fn start(&mut self, app: AppId, frame: FrameId, start: &mut Start, cx: &mut Context) -> Option<String> {
+    fn start(
+        &mut self,
+        app: AppId,
+        frame: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
         let (snapshot, source) = self.subscribers.start(cx.app(app).ok()?, frame, cx)?;
         start.snapshot = Some(snapshot);
         source
@@ -127,6 +192,8 @@ fn table(json: &str) -> Result<Value, Refusal> {
     match parse_json(json) {
         Ok(table) if table.is_object() => Ok(table),
         Ok(_) => Err(Refusal::Invalid("variables must be an object".into())),
-        Err(error) => Err(Refusal::Invalid(format!("these variables cannot be stored: {error}"))),
+        Err(error) => Err(Refusal::Invalid(format!(
+            "these variables cannot be stored: {error}"
+        ))),
     }
 }

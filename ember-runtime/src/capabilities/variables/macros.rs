@@ -14,7 +14,11 @@ use crate::text::parse_json;
 
 /// The source with its values, if it has macros. One that the app may not read is null, like one
 /// that is not there.
-pub fn expand<'a>(artifact: &Artifact, access: Access, json_of: impl Fn(ValueName) -> Option<&'a str>) -> Option<String> {
+pub fn expand<'a>(
+    artifact: &Artifact,
+    access: Access,
+    json_of: impl Fn(ValueName) -> Option<&'a str>,
+) -> Option<String> {
     let (mut tables, mut room) = (HashMap::<_, Value>::new(), limits::MACRO_VALUES);
     let source = artifact.page_source();
     let expanded = macros::expand(artifact.manifest().runtime, &source, &mut |found| {
@@ -26,8 +30,14 @@ pub fn expand<'a>(artifact: &Artifact, access: Access, json_of: impl Fn(ValueNam
             scope => return format!("({scope} variables are not available in Ember)").into(),
         };
         let name = ValueName { of, index };
-        let read = || json_of(name).filter(|_| access.covers(name)).and_then(|it| parse_json(it).ok());
-        let table = tables.entry(name).or_insert_with(|| read().unwrap_or_default());
+        let read = || {
+            json_of(name)
+                .filter(|_| access.covers(name))
+                .and_then(|it| parse_json(it).ok())
+        };
+        let table = tables
+            .entry(name)
+            .or_insert_with(|| read().unwrap_or_default());
         if room > 0 {
             room = room.saturating_sub(found.look_up(table).to_string().len());
         }

@@ -14,24 +14,42 @@ use super::macros::expand;
 use super::writes::{SwipeAddress, TableAddress};
 use crate::kernel::{App, Context, Query};
 use crate::limits;
-use crate::protocol::{AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer};
+use crate::protocol::{
+    AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
+};
 use crate::text::short_hash;
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum ChatValueQuery {
     /// Answered with a report at once, and again whenever that would differ. `often` lists the
     /// messages whose variables are also watched for changes made in place.
-    FollowChatValues { number: u32, names: Vec<ValueName>, often: Vec<usize> },
+    FollowChatValues {
+        number: u32,
+        names: Vec<ValueName>,
+        often: Vec<usize>,
+    },
 }
 
 impl Query for ChatValueQuery {}
 
 #[derive(Clone, Debug, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum ChatValueReport {
     /// The values that the query with this number asked for, as they are now.
-    ChatValues { number: u32, outline: Outline, values: Vec<(ChatValue, Option<SwipeAddress>)> },
+    ChatValues {
+        number: u32,
+        outline: Outline,
+        values: Vec<(ChatValue, Option<SwipeAddress>)>,
+    },
     /// One of the host's events, with the message id or count that it carries.
     HostEvent { name: String, argument: Option<u32> },
 }
@@ -79,15 +97,30 @@ struct Subscriber {
 impl Subscribers {
     pub fn report(&mut self, report: ChatValueReport, writer: Option<FrameId>) {
         let (number, outline, values) = match report {
-            ChatValueReport::HostEvent { name, argument } => return self.events.push((name, argument)),
-            ChatValueReport::ChatValues { number, outline, values } => (number, outline, values),
+            ChatValueReport::HostEvent { name, argument } => {
+                return self.events.push((name, argument));
+            }
+            ChatValueReport::ChatValues {
+                number,
+                outline,
+                values,
+            } => (number, outline, values),
         };
         self.clock += 1;
         (self.answered, self.outline, self.writer) = (number, outline, writer);
         let mut before = std::mem::take(&mut self.values);
         for (ChatValue { name, tag, json }, swipe) in values {
-            let fresh = json.map(|json| Known { tag, json, swipe: None, changed: self.clock });
-            self.values.extend(fresh.or_else(|| before.swap_remove(&name)).map(|it| (name, Known { swipe, ..it })));
+            let fresh = json.map(|json| Known {
+                tag,
+                json,
+                swipe: None,
+                changed: self.clock,
+            });
+            self.values.extend(
+                fresh
+                    .or_else(|| before.swap_remove(&name))
+                    .map(|it| (name, Known { swipe, ..it })),
+            );
         }
     }
 
@@ -98,16 +131,37 @@ impl Subscribers {
 
     /// Whether the app's first snapshot can be made. If not, the values for it are on their way.
     pub fn prepare(&mut self, app: &App, cx: &Context) -> bool {
-        let Some(subscriber) = self.subscribers.iter().find(|it| it.app == app.id && it.frame.is_none()) else {
-            self.subscribers.push(Subscriber { app: app.id, frame: None, due: self.asked + 1, told: None, macros: Vec::new(), expanded: None });
+        let Some(subscriber) = self
+            .subscribers
+            .iter()
+            .find(|it| it.app == app.id && it.frame.is_none())
+        else {
+            self.subscribers.push(Subscriber {
+                app: app.id,
+                frame: None,
+                due: self.asked + 1,
+                told: None,
+                macros: Vec::new(),
+                expanded: None,
+            });
             return false;
         };
-        subscriber.due <= self.answered && self.plan.contains(&Access::of(app, &self.outline, cx)) && self.is_current_for(app)
+        subscriber.due <= self.answered
+            && self.plan.contains(&Access::of(app, &self.outline, cx))
+            && self.is_current_for(app)
     }
 
     /// The snapshot that the app starts with, and its source if macros have changed that.
-    pub fn start(&mut self, app: &App, frame: FrameId, cx: &Context) -> Option<(Snapshot, Option<String>)> {
-        let at = self.subscribers.iter().position(|it| it.app == app.id && it.frame.is_none())?;
+    pub fn start(
+        &mut self,
+        app: &App,
+        frame: FrameId,
+        cx: &Context,
+    ) -> Option<(Snapshot, Option<String>)> {
+        let at = self
+            .subscribers
+            .iter()
+            .position(|it| it.app == app.id && it.frame.is_none())?;
         let access = Access::of(app, &self.outline, cx);
         let source = self.expand(app, access);
         self.subscribers[at].frame = Some(frame);
@@ -117,7 +171,10 @@ impl Subscribers {
 
     pub fn settle(&mut self, cx: &mut Context) {
         self.tables.retain(|frame, _| cx.hears(*frame));
-        self.subscribers.retain(|it| cx.app(it.app).is_ok_and(|app| cx.is_wanted(app) && app.frame().map(|it| it.id) == it.frame));
+        self.subscribers.retain(|it| {
+            cx.app(it.app)
+                .is_ok_and(|app| cx.is_wanted(app) && app.frame().map(|it| it.id) == it.frame)
+        });
         let access = |it: &Subscriber| Some(Access::of(cx.app(it.app).ok()?, &self.outline, cx));
         let plan: Vec<_> = self.subscribers.iter().filter_map(access).collect();
         if plan != self.plan || self.subscribers.iter().any(|it| it.due > self.asked) {
@@ -132,18 +189,32 @@ impl Subscribers {
 
     fn follow(&mut self, plan: Vec<Access>) -> ChatValueQuery {
         use ValueKind::*;
-        let end = plan.iter().map(|it| it.length.max(it.own + 1)).max().unwrap_or(0);
-        let all = (0..end).flat_map(|index| [Text, Message, Swipes, Chat, Character, Global].map(|of| ValueName { of, index }));
-        let names = all.filter(|name| plan.iter().any(|it| it.covers(*name))).collect();
+        let end = plan
+            .iter()
+            .map(|it| it.length.max(it.own + 1))
+            .max()
+            .unwrap_or(0);
+        let all = (0..end).flat_map(|index| {
+            [Text, Message, Swipes, Chat, Character, Global].map(|of| ValueName { of, index })
+        });
+        let names = all
+            .filter(|name| plan.iter().any(|it| it.covers(*name)))
+            .collect();
         let often = plan.iter().flat_map(Access::free_messages).collect();
         self.plan = plan;
         self.asked += 1;
-        ChatValueQuery::FollowChatValues { number: self.asked, names, often }
+        ChatValueQuery::FollowChatValues {
+            number: self.asked,
+            names,
+            often,
+        }
     }
 
     fn tell(&mut self, at: usize, events: &[(String, Option<u32>)], cx: &mut Context) {
         let (Subscriber { app: id, frame, .. }, access) = (&self.subscribers[at], self.plan[at]);
-        let (id, Some(frame), Ok(app)) = (*id, *frame, cx.app(*id)) else { return };
+        let (id, Some(frame), Ok(app)) = (*id, *frame, cx.app(*id)) else {
+            return;
+        };
         if !self.is_current_for(app) {
             return;
         }
@@ -151,7 +222,12 @@ impl Subscribers {
             if self.has_outdated_macros(at, app, access, snapshot.changed_by) {
                 return cx.restart(id);
             }
-            cx.tell(frame, GuestEvent::Snapshot { snapshot: Box::new(snapshot) });
+            cx.tell(
+                frame,
+                GuestEvent::Snapshot {
+                    snapshot: Box::new(snapshot),
+                },
+            );
         }
         for (name, argument) in events.iter().cloned() {
             cx.tell(frame, GuestEvent::HostEvent { name, argument });
@@ -160,11 +236,24 @@ impl Subscribers {
 
     /// Macros are part of the source, so new values need a new start. That must not undo what the
     /// user did in the app, answer its own write, or go back and forth between two apps.
-    fn has_outdated_macros(&mut self, at: usize, app: &App, access: Access, writer: Writer) -> bool {
-        let Some(before) = self.subscribers[at].expanded.as_ref().filter(|_| app.touched.is_none() && writer != Writer::ThisApp) else {
+    fn has_outdated_macros(
+        &mut self,
+        at: usize,
+        app: &App,
+        access: Access,
+        writer: Writer,
+    ) -> bool {
+        let Some(before) = self.subscribers[at]
+            .expanded
+            .as_ref()
+            .filter(|_| app.touched.is_none() && writer != Writer::ThisApp)
+        else {
             return false;
         };
-        if self.expand(app, access).is_none_or(|it| short_hash(&[&it]) == *before) {
+        if self
+            .expand(app, access)
+            .is_none_or(|it| short_hash(&[&it]) == *before)
+        {
             return false;
         }
         if writer == Writer::Host {
@@ -181,19 +270,27 @@ impl Subscribers {
     }
 
     fn expand(&self, app: &App, access: Access) -> Option<String> {
-        expand(&app.found.code().ok()?.artifact, access, |name| self.values.get(&name).map(|it| &*it.json))
+        expand(&app.found.code().ok()?.artifact, access, |name| {
+            self.values.get(&name).map(|it| &*it.json)
+        })
     }
 
     /// The host may be ahead of the page, with another message where this one was.
     fn is_current_for(&self, app: &App) -> bool {
-        let own = self.values.get(&ValueName { of: ValueKind::Text, index: app.owner.index });
+        let own = self.values.get(&ValueName {
+            of: ValueKind::Text,
+            index: app.owner.index,
+        });
         self.answered == self.asked && own.is_some_and(|it| it.tag == app.owner.revision)
     }
 
     /// `None` when the subscriber knows all of it.
     fn snapshot(&mut self, at: usize, app: &App, access: Access) -> Option<Snapshot> {
         let subscriber = &mut self.subscribers[at];
-        let (frame, told) = (subscriber.frame?, subscriber.told.replace((access, self.clock)));
+        let (frame, told) = (
+            subscriber.frame?,
+            subscriber.told.replace((access, self.clock)),
+        );
         if told == subscriber.told {
             return None;
         }
@@ -203,17 +300,35 @@ impl Subscribers {
         let mut values = Vec::new();
         for (&name, known) in self.values.iter().filter(|it| access.covers(*it.0)) {
             let knows = told.is_some_and(|(then, at)| then.covers(name) && known.changed <= at);
-            values.push(ChatValue { name, tag: known.tag, json: (!knows).then(|| known.json.clone()) });
+            values.push(ChatValue {
+                name,
+                tag: known.tag,
+                json: (!knows).then(|| known.json.clone()),
+            });
             if !matches!(name.of, ValueKind::Text | ValueKind::Swipes) {
-                let address = TableAddress { of: name.of, index: name.index, swipe: known.swipe.clone() };
+                let address = TableAddress {
+                    of: name.of,
+                    index: name.index,
+                    swipe: known.swipe.clone(),
+                };
                 tables.insert((name.of, known.tag), (address, known.json.len()));
             }
         }
-        let Outline { user, character, .. } = self.outline.clone();
+        let Outline {
+            user, character, ..
+        } = self.outline.clone();
         let last = self.outline.last();
-        let macros = [("user", user), ("char", character), ("lastmessageid", last.to_string()), ("newline", "\n".into())];
+        let macros = [
+            ("user", user),
+            ("char", character),
+            ("lastmessageid", last.to_string()),
+            ("newline", "\n".into()),
+        ];
         let macros: Vec<_> = macros.map(|(name, value)| (name.to_owned(), value)).into();
-        if told.is_some_and(|it| it.0 == access) && subscriber.macros == macros && values.iter().all(|it| it.json.is_none()) {
+        if told.is_some_and(|it| it.0 == access)
+            && subscriber.macros == macros
+            && values.iter().all(|it| it.json.is_none())
+        {
             return None;
         }
         subscriber.macros.clone_from(&macros);
@@ -222,7 +337,22 @@ impl Subscribers {
             Some(_) => Writer::AnotherApp,
             None => Writer::Host,
         };
-        let Access { own, length, latest, read_only, .. } = access;
-        Some(Snapshot { own, length, latest, last, values, read_only, changed_by, macros })
+        let Access {
+            own,
+            length,
+            latest,
+            read_only,
+            ..
+        } = access;
+        Some(Snapshot {
+            own,
+            length,
+            latest,
+            last,
+            values,
+            read_only,
+            changed_by,
+            macros,
+        })
     }
 }

@@ -36,18 +36,31 @@ pub struct SwipeAddress {
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum TableQuery {
     /// Gives the table's JSON text.
     ReadTable { table: TableAddress },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
-#[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
 pub enum TableTask {
-    WriteTable { table: TableAddress, json: String },
+    WriteTable {
+        table: TableAddress,
+        json: String,
+    },
     /// Takes the character's or the global variables to the server.
-    SaveTable { of: ValueKind },
+    SaveTable {
+        of: ValueKind,
+    },
 }
 
 impl Query for TableQuery {}
@@ -88,11 +101,28 @@ pub struct Writes {
 }
 
 impl Writes {
-    pub fn begin(&mut self, call: CallId, permit: Permit, change: &TableChange, cx: &mut Context) -> Result<(), Refusal> {
+    pub fn begin(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        change: &TableChange,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
-        let (frame, chat) = (app.frame().ok_or(Refusal::CLOSED)?.id, app.owner.chat.clone());
-        let key = if change.is_shared() { SHARED_PATCH } else { PATCH };
-        let task = cx.write(&permit, Some(call), vec![(key.into(), Some(json!(change).to_string()))])?;
+        let (frame, chat) = (
+            app.frame().ok_or(Refusal::CLOSED)?.id,
+            app.owner.chat.clone(),
+        );
+        let key = if change.is_shared() {
+            SHARED_PATCH
+        } else {
+            PATCH
+        };
+        let task = cx.write(
+            &permit,
+            Some(call),
+            vec![(key.into(), Some(json!(change).to_string()))],
+        )?;
         if !change.is_shared() {
             cx.save_after_click(&permit);
         }
@@ -127,11 +157,19 @@ impl Writes {
     pub fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
         if let Some((permit, frame, chat)) = self.journaling.remove(&finished.task) {
             // Without a line it has failed, or its chat has closed and will take it from the journal.
-            let Some(line) = finished.lines.pop() else { return finished.end_call(cx) };
-            self.enqueue(Box::new(permit), finished.call.map(|it| (it, frame)), chat, line);
+            let Some(line) = finished.lines.pop() else {
+                return finished.end_call(cx);
+            };
+            self.enqueue(
+                Box::new(permit),
+                finished.call.map(|it| (it, frame)),
+                chat,
+                line,
+            );
         } else if let Some(keys) = self.saving.remove(&finished.task) {
             match finished.result {
-                Ok(_) => (self.unsaved.extract_if(.., |it| keys.contains(&it.2.key))).for_each(|(_, chat, line)| cx.trim_journal(chat, &[line])),
+                Ok(_) => (self.unsaved.extract_if(.., |it| keys.contains(&it.2.key)))
+                    .for_each(|(_, chat, line)| cx.trim_journal(chat, &[line])),
                 Err(cause) => cx.warn(Warning::VariablesNotSaved { cause }),
             }
         } else if let Some((_, is_written)) = self.running.take_if(|it| it.0 == finished.task)
@@ -142,28 +180,62 @@ impl Writes {
         self.read_next(cx);
     }
 
-    fn enqueue(&mut self, warrant: Box<dyn Warrant>, caller: Option<(CallId, FrameId)>, chat: String, line: JournalLine) {
-        let change = line.json.as_deref().and_then(|it| serde_json::from_str(it).ok());
-        self.queue.extend(change.map(|change| Write { warrant, caller, chat, line, change }));
+    fn enqueue(
+        &mut self,
+        warrant: Box<dyn Warrant>,
+        caller: Option<(CallId, FrameId)>,
+        chat: String,
+        line: JournalLine,
+    ) {
+        let change = line
+            .json
+            .as_deref()
+            .and_then(|it| serde_json::from_str(it).ok());
+        self.queue.extend(change.map(|change| Write {
+            warrant,
+            caller,
+            chat,
+            line,
+            change,
+        }));
     }
 
     fn read_next(&mut self, cx: &mut Context) {
         if let Some(write) = self.queue.front().filter(|_| self.running.is_none()) {
-            self.running = Some((cx.query(TableQuery::ReadTable { table: write.change.table.clone() }), false));
+            self.running = Some((
+                cx.query(TableQuery::ReadTable {
+                    table: write.change.table.clone(),
+                }),
+                false,
+            ));
         }
     }
 
-    fn advance(&mut self, write: Write, is_written: bool, result: Result<Value, String>, cx: &mut Context) {
+    fn advance(
+        &mut self,
+        write: Write,
+        is_written: bool,
+        result: Result<Value, String>,
+        cx: &mut Context,
+    ) {
         let of = write.change.table.of;
-        let table = |json: Value| parse_json(json.as_str().unwrap_or("{}")).map_err(|it| format!("these variables cannot be read: {it}"));
+        let table = |json: Value| {
+            parse_json(json.as_str().unwrap_or("{}"))
+                .map_err(|it| format!("these variables cannot be read: {it}"))
+        };
         match (result.and_then(table), write.caller) {
             (Err(message), caller) => {
                 cx.trim_journal(write.chat, &[write.line]);
-                caller.into_iter().for_each(|it| cx.reject(it.0, &Refusal::Failed(message.clone())));
+                caller
+                    .into_iter()
+                    .for_each(|it| cx.reject(it.0, &Refusal::Failed(message.clone())));
             }
             (Ok(mut table), _) if !is_written => {
                 write.change.patch.apply(&mut table);
-                let task = TableTask::WriteTable { table: write.change.table.clone(), json: table.to_string() };
+                let task = TableTask::WriteTable {
+                    table: write.change.table.clone(),
+                    json: table.to_string(),
+                };
                 self.running = Some((cx.act(&*write.warrant, None, task), true));
                 self.queue.push_front(write);
             }
@@ -172,7 +244,14 @@ impl Writes {
                 if write.change.is_shared() {
                     let task = cx.act(&*write.warrant, None, TableTask::SaveTable { of });
                     self.unsaved.push((of, write.chat, write.line));
-                    self.saving.insert(task, self.unsaved.iter().filter(|it| it.0 == of).map(|it| it.2.key.clone()).collect());
+                    self.saving.insert(
+                        task,
+                        self.unsaved
+                            .iter()
+                            .filter(|it| it.0 == of)
+                            .map(|it| it.2.key.clone())
+                            .collect(),
+                    );
                 }
             }
         }

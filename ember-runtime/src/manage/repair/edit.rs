@@ -6,7 +6,9 @@ use super::{diff, history, model};
 use crate::chat::saving::is_file_newer;
 use crate::kernel::{App, Happening, Kernel, State, reading};
 use crate::manage::diagnostics::diagnostics;
-use crate::protocol::{AppId, FileComparison, Hunk, ModelQuestion, Rewrite, SlotId, StoredMessage, UiError};
+use crate::protocol::{
+    AppId, FileComparison, Hunk, ModelQuestion, Rewrite, SlotId, StoredMessage, UiError,
+};
 use crate::refusal::Refusal;
 use crate::sources::{Tokens, preview};
 
@@ -28,10 +30,18 @@ impl Repair<'_> {
         let app = self.app()?;
         // Line numbers and errors must be those of the text that is sent.
         let mut previews = self.kernel.state.apps().filter(|it| it.is_preview());
-        let tried = previews.find(|it| it.found.block.body.lines().eq(text.lines())).unwrap_or(app);
+        let tried = previews
+            .find(|it| it.found.block.body.lines().eq(text.lines()))
+            .unwrap_or(app);
         // The model would "repair" a refusal that is no fault by taking the call out.
         let (mut faults, preview) = (diagnostics(tried), Refusal::Preview.to_string());
-        let excused = || tried.frame().into_iter().flat_map(|it| &it.excused).chain([&preview]);
+        let excused = || {
+            tried
+                .frame()
+                .into_iter()
+                .flat_map(|it| &it.excused)
+                .chain([&preview])
+        };
         faults.retain(|fault| !excused().any(|it| fault.text.contains(it)));
         Ok(model::question(app.found.block.form, text, &faults))
     }
@@ -52,7 +62,12 @@ impl Repair<'_> {
     }
 
     /// The change to the app's `message`. `file` is absent for a chat that has none.
-    pub fn apply(&mut self, text: &str, message: &StoredMessage, file: Option<&FileComparison>) -> Result<Rewrite, UiError> {
+    pub fn apply(
+        &mut self,
+        text: &str,
+        message: &StoredMessage,
+        file: Option<&FileComparison>,
+    ) -> Result<Rewrite, UiError> {
         self.check_file(file)?;
         let repaired = self.repaired(text, message)?;
         let rewrite = history::add(self.app()?, message, &repaired, self.kernel.state.now)?;
@@ -63,23 +78,41 @@ impl Repair<'_> {
     /// Refuses a change whose message, as the regex scripts show it, has fewer apps than before.
     /// Nothing would be left to roll it back from.
     pub fn check_shown(&self, before: &str, after: &str) -> Result<(), UiError> {
-        let apps = |text| scan(text).iter().filter(|it| it.form != Form::Static).count();
-        if apps(after) < apps(before) { Err(UiError::NoLongerAnApp) } else { Ok(()) }
+        let apps = |text| {
+            scan(text)
+                .iter()
+                .filter(|it| it.form != Form::Static)
+                .count()
+        };
+        if apps(after) < apps(before) {
+            Err(UiError::NoLongerAnApp)
+        } else {
+            Ok(())
+        }
     }
 
     /// The change that undoes the app's latest repair.
-    pub fn roll_back(&self, message: &StoredMessage, file: Option<&FileComparison>) -> Result<Rewrite, UiError> {
+    pub fn roll_back(
+        &self,
+        message: &StoredMessage,
+        file: Option<&FileComparison>,
+    ) -> Result<Rewrite, UiError> {
         self.check_file(file)?;
         history::roll_back(self.app()?, message)
     }
 
     fn app(&self) -> Result<&App, UiError> {
-        self.kernel.state.app(self.app).ok_or(UiError::MessageChanged)
+        self.kernel
+            .state
+            .app(self.app)
+            .ok_or(UiError::MessageChanged)
     }
 
     fn check_file(&self, file: Option<&FileComparison>) -> Result<(), UiError> {
         match self.kernel.state.chats.open.as_ref().zip(file) {
-            Some((chat, file)) if is_file_newer(file, &chat.store) => Err(UiError::ChatChangedElsewhere),
+            Some((chat, file)) if is_file_newer(file, &chat.store) => {
+                Err(UiError::ChatChangedElsewhere)
+            }
             _ => Ok(()),
         }
     }
@@ -95,15 +128,20 @@ impl Repair<'_> {
         let after = scan(&text);
         // Apps without an id own their state by their place among the apps.
         let is_kept = |(index, (old, new)): (usize, (&Block, &Block))| {
-            (old.form == Form::Static) == (new.form == Form::Static) && (index == at || old.form == Form::Static || old.body == new.body)
+            (old.form == Form::Static) == (new.form == Form::Static)
+                && (index == at || old.form == Form::Static || old.body == new.body)
         };
         if before.len() != after.len() || !before.iter().zip(&after).enumerate().all(is_kept) {
             return Err(UiError::NoLongerAnApp);
         }
-        let artifact = reading(app.found.fingerprint, || after[at].artifact()).map_err(|it| UiError::from(&it))?;
+        let artifact = reading(app.found.fingerprint, || after[at].artifact())
+            .map_err(|it| UiError::from(&it))?;
         let has_state = !held.chat_state.is_empty() || !held.story_state.is_empty();
         if has_state && artifact.state_id().as_deref() != app.found.state_id() {
-            let id = app.found.code().map_or_else(|_| app.found.block.declared_id(), |it| it.artifact.written_manifest().id);
+            let id = app.found.code().map_or_else(
+                |_| app.found.block.declared_id(),
+                |it| it.artifact.written_manifest().id,
+            );
             return Err(UiError::IdChanged { id });
         }
         Ok(text)
@@ -111,18 +149,33 @@ impl Repair<'_> {
 }
 
 /// The blocks of the stored message, and which of them is this app's.
-pub(crate) fn locate(state: &State, app: &App, message: &StoredMessage) -> Result<(Vec<Block>, usize), UiError> {
+pub(crate) fn locate(
+    state: &State,
+    app: &App,
+    message: &StoredMessage,
+) -> Result<(Vec<Block>, usize), UiError> {
     if message.translated {
         return Err(UiError::Translated);
     }
     let shown = &app.found.block;
     let is_twin = |it: &Block| it.form == shown.form && it.body == shown.body;
     let blocks = scan(&message.text);
-    let written: Vec<_> = (0..blocks.len()).filter(|&at| is_twin(&blocks[at])).collect();
-    let twins = || (state.apps()).filter(|it| !it.is_preview() && it.owner.stamp == app.owner.stamp && is_twin(&it.found.block));
+    let written: Vec<_> = (0..blocks.len())
+        .filter(|&at| is_twin(&blocks[at]))
+        .collect();
+    let twins = || {
+        (state.apps()).filter(|it| {
+            !it.is_preview() && it.owner.stamp == app.owner.stamp && is_twin(&it.found.block)
+        })
+    };
     // If a script has added or hidden a copy, there is no telling which this is.
-    let earlier = twins().filter(|it| it.owner.ordinal < app.owner.ordinal).count();
-    let at = *written.get(earlier).filter(|_| written.len() == twins().count()).ok_or(UiError::NotInMessage)?;
+    let earlier = twins()
+        .filter(|it| it.owner.ordinal < app.owner.ordinal)
+        .count();
+    let at = *written
+        .get(earlier)
+        .filter(|_| written.len() == twins().count())
+        .ok_or(UiError::NotInMessage)?;
     Ok((blocks, at))
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::kernel::App;
 use crate::migrate::ember4_repairs;
-use crate::protocol::{Millis, UiError, Rewrite, StoredMessage};
+use crate::protocol::{Millis, Rewrite, StoredMessage, UiError};
 use crate::text::{short_hash, utf16_len};
 
 const VERSION: u32 = 1;

@@ -48,25 +48,38 @@ pub(super) fn read_answer(block: &Block, asked: &str, answer: &str) -> Result<St
         answer = after.split_once('>').map_or(after, |it| it.1).trim();
     }
     let fences = fences(answer)?;
-    let candidates = if fences.is_empty() { vec![answer.to_owned()] } else { fences };
+    let candidates = if fences.is_empty() {
+        vec![answer.to_owned()]
+    } else {
+        fences
+    };
     // Models quote the broken code, whole or in part, beside their repair.
     let ranked = candidates.iter().filter_map(|text| {
         let repaired = with_content(block, text);
         let artifact = reading(0, || repaired.artifact()).ok()?;
         let runtime = artifact.manifest().runtime;
-        let parses = reading(0, || code::analyze(runtime, artifact.source())).syntax_error.is_none();
-        let is_new = [&block.body, asked].iter().all(|it| !it.trim().lines().eq(repaired.body.trim().lines()));
+        let parses = reading(0, || code::analyze(runtime, artifact.source()))
+            .syntax_error
+            .is_none();
+        let is_new = [&block.body, asked]
+            .iter()
+            .all(|it| !it.trim().lines().eq(repaired.body.trim().lines()));
         let is_whole = repaired.source().len() * 2 >= with_content(block, asked).source().len();
         (parses && is_an_app(&repaired)).then_some(((is_new, is_whole), repaired.body))
     });
-    ranked.max_by_key(|it| it.0).map(|it| it.1).ok_or(UiError::AnswerWithoutCode)
+    ranked
+        .max_by_key(|it| it.0)
+        .map(|it| it.1)
+        .ok_or(UiError::AnswerWithoutCode)
 }
 
 fn with_content(block: &Block, text: &str) -> Block {
     let mut repaired = block.clone();
     (repaired.body, repaired.closed) = (text.into(), true);
     if repaired.source().len() == text.len() {
-        repaired.body.insert_str(0, &block.body[..block.body.len() - block.source().len()]);
+        repaired
+            .body
+            .insert_str(0, &block.body[..block.body.len() - block.source().len()]);
     }
     repaired
 }
@@ -74,10 +87,17 @@ fn with_content(block: &Block, text: &str) -> Block {
 /// A word or a comment parses as JavaScript, and any prose as HTML.
 fn is_an_app(block: &Block) -> bool {
     let source = block.source();
-    if block.artifact().is_ok_and(|it| it.manifest().runtime == ember_format::Runtime::Javascript) {
-        return source.lines().any(|it| !it.trim_start().starts_with(['/', '*']) && it.contains(['(', '=']));
+    if block
+        .artifact()
+        .is_ok_and(|it| it.manifest().runtime == ember_format::Runtime::Javascript)
+    {
+        return source
+            .lines()
+            .any(|it| !it.trim_start().starts_with(['/', '*']) && it.contains(['(', '=']));
     }
-    ember_format::scan(&fenced("html", source)).iter().any(|it| it.form != Form::Static)
+    ember_format::scan(&fenced("html", source))
+        .iter()
+        .any(|it| it.form != Form::Static)
 }
 
 fn fenced(language: &str, body: &str) -> String {
