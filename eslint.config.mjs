@@ -43,7 +43,11 @@ export default defineConfig(
     // Code in an app's frame keeps the browser's own methods, to call them after replacing them.
     files: ['ember-extension/src/guest/**/*.ts'],
     // Its `SillyTavern` is an imitation.
-    rules: { '@typescript-eslint/unbound-method': 'off', 'no-restricted-globals': 'off', 'no-restricted-syntax': 'off' },
+    rules: {
+      '@typescript-eslint/unbound-method': 'off',
+      'no-restricted-globals': 'off',
+      'no-restricted-syntax': 'off',
+    },
   },
   {
     // These run in Node and hand functions to the page.

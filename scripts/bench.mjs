@@ -44,12 +44,16 @@ async function compare(measure, count = runs) {
   for (let run = 0; run < count; run++) {
     for (const [index, side] of sides.entries()) results[index].push(await measure(side));
   }
-  return results.map((all) => Object.fromEntries(Object.keys(all[0]).map((name) => [name, median(all.map((each) => each[name]))])));
+  return results.map((all) =>
+    Object.fromEntries(Object.keys(all[0]).map((name) => [name, median(all.map((each) => each[name]))])),
+  );
 }
 
 function row(work, results, name, unit, target = '') {
   const [alone, ember] = results.map((each) => each[name]);
-  console.log(`| ${work} | ${alone.toFixed(0)} ${unit} | ${ember.toFixed(0)} ${unit} | ${(ember / alone).toFixed(2)}× | ${target} |`);
+  console.log(
+    `| ${work} | ${alone.toFixed(0)} ${unit} | ${ember.toFixed(0)} ${unit} | ${(ember / alone).toFixed(2)}× | ${target} |`,
+  );
 }
 
 function note(work, figure, target = '') {
@@ -77,24 +81,39 @@ const parts = {
   /** One fresh browser at a time, because two would share their program's pages. */
   async memory() {
     for (const side of sides) await side.browser.close();
-    const results = await compare(async (side) => {
-      await launch(side);
-      await open(side, chatOf(100, content.tinyApp));
-      await sleep(3000);
-      const memory = await side.browser.memory();
-      await side.browser.close();
-      return { memory };
-    }, Math.min(runs, 3));
+    const results = await compare(
+      async (side) => {
+        await launch(side);
+        await open(side, chatOf(100, content.tinyApp));
+        await sleep(3000);
+        const memory = await side.browser.memory();
+        await side.browser.close();
+        return { memory };
+      },
+      Math.min(runs, 3),
+    );
     for (const side of sides) await launch(side);
     row("The browser's memory with 100 tiny apps", results, 'memory', 'MB', '≤ 1.1×');
   },
 
   async cards() {
-    row('Open 100 apps of 17 KB', await compare((side) => openAndSettle(side, chatOf(100, content.largeApp)), Math.min(runs, 3)), 'time', 'ms', '≤ 0.2×');
+    row(
+      'Open 100 apps of 17 KB',
+      await compare((side) => openAndSettle(side, chatOf(100, content.largeApp)), Math.min(runs, 3)),
+      'time',
+      'ms',
+      '≤ 0.2×',
+    );
   },
 
   async long() {
-    row('Open 1,000 tiny apps', await compare((side) => openAndSettle(side, chatOf(1000, content.tinyApp))), 'time', 'ms', '≤ the ratio for 100');
+    row(
+      'Open 1,000 tiny apps',
+      await compare((side) => openAndSettle(side, chatOf(1000, content.tinyApp))),
+      'time',
+      'ms',
+      '≤ the ratio for 100',
+    );
     const { fromEnd, mostFrames, drift } = await sides[1].browser.evaluate(inPage.scrollThrough);
     note('Distance from the end after opening', `${fromEnd} px`, '0');
     note('Most live frames while scrolling through', mostFrames, 'bounded');
@@ -117,7 +136,8 @@ const parts = {
   },
 
   async idle() {
-    for (const side of sides) await open(side, [...chatOf(100, content.animatedApp), ...chatOf(30, () => content.sentence)]);
+    for (const side of sides)
+      await open(side, [...chatOf(100, content.animatedApp), ...chatOf(30, () => content.sentence)]);
     await sleep(5000);
     const results = await compare(async ({ browser }) => {
       const before = await browser.processorTime();
@@ -144,16 +164,27 @@ async function launch(side) {
 }
 
 await main(async () => {
-  const { values, positionals } = parseArgs({ options: { runs: { type: 'string', default: '5' } }, allowPositionals: true });
+  const { values, positionals } = parseArgs({
+    options: { runs: { type: 'string', default: '5' } },
+    allowPositionals: true,
+  });
   const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
   if (unknown) throw new Problem(`The benchmark has no part named ${unknown}. Use: ${Object.keys(parts).join(', ')}.`);
   runs = Number(values.runs);
-  if (!Number.isInteger(runs) || runs < 1) throw new Problem(`--runs takes a whole number above zero, not ${values.runs}.`);
+  if (!Number.isInteger(runs) || runs < 1)
+    throw new Problem(`--runs takes a whole number above zero, not ${values.runs}.`);
   await ensurePackages();
   const { Tavern } = await import('../tests/support/tavern.mjs');
   try {
     for (const ember of [false, true]) {
-      const side = { tavern: new Tavern({ ember, browser: false, allExtensions: true, settings: { power_user: { chat_truncation: 0 } } }) };
+      const side = {
+        tavern: new Tavern({
+          ember,
+          browser: false,
+          allExtensions: true,
+          settings: { power_user: { chat_truncation: 0 } },
+        }),
+      };
       sides.push(side);
       await side.tavern.start();
       await launch(side);

@@ -22,7 +22,8 @@ import { UserData } from './lib/user-data.mjs';
 await main(async () => {
   const { values } = parseArgs({ options: { reset: { type: 'boolean' }, data: { type: 'string' } } });
   const port = Number(process.env.PORT || 8000);
-  if (!Number.isInteger(port) || port < 0 || port > 65535) throw new Problem(`PORT is ${process.env.PORT}, which is not a port number.`);
+  if (!Number.isInteger(port) || port < 0 || port > 65535)
+    throw new Problem(`PORT is ${process.env.PORT}, which is not a port number.`);
   await ensurePackages();
   if (useDevBuild && !isCurrent(devDist)) await build({ dev: true });
   ensureLibraries();
@@ -38,7 +39,8 @@ await main(async () => {
   // The model's port changes from run to run. An API that the user has set up since is left alone.
   const { main_api, oai_settings } = data.readSettings();
   if (!oai_settings.custom_model) data.connectModel(model.url);
-  else if (main_api === 'openai' && oai_settings.custom_model === 'scripted') data.mergeSettings({ oai_settings: { custom_url: model.url } });
+  else if (main_api === 'openai' && oai_settings.custom_model === 'scripted')
+    data.mergeSettings({ oai_settings: { custom_url: model.url } });
   data.installEmber();
 
   const server = await startSillyTavern({ dataRoot, port });

@@ -20,7 +20,9 @@ import { ensureSillyTavern } from './lib/sillytavern.mjs';
 /** A test file has a server and a browser to itself, which keep a core busy. */
 const AT_ONCE = 2;
 const RUST_LINTERS = ['rustfmt', 'clippy'];
-const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops', 'dialogs', 'leaving'].map((name) => `tests/browser/${name}.test.mjs`);
+const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops', 'dialogs', 'leaving'].map(
+  (name) => `tests/browser/${name}.test.mjs`,
+);
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({ options: { rust: { type: 'boolean' } }, allowPositionals: true });
@@ -90,7 +92,10 @@ async function testFiles(files, inFirefox = []) {
 /** Without blocking, because this process reads what the servers print. */
 async function runFiles(files, env) {
   const args = ['--test', `--test-concurrency=${AT_ONCE}`, '--test-reporter=spec', ...files];
-  const [status] = await once(spawn(process.execPath, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } }), 'exit');
+  const [status] = await once(
+    spawn(process.execPath, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } }),
+    'exit',
+  );
   if (status !== 0) throw new Problem('Some browser tests failed.');
 }
 

@@ -11,7 +11,11 @@ const options = { skip: useDevBuild && `EMBER_DEV=1 tests ${path.relative(root, 
 const read = (name) => fs.readFileSync(path.join(dist, name), 'latin1');
 
 test('the committed build was made from these sources', options, () => {
-  assert.equal(read(HASH_FILE).trim(), sourceHash(), 'ember-extension/dist is stale: run `npm run build` and commit it');
+  assert.equal(
+    read(HASH_FILE).trim(),
+    sourceHash(),
+    'ember-extension/dist is stale: run `npm run build` and commit it',
+  );
 });
 
 test('the committed build names no folder of the machine that made it', options, () => {

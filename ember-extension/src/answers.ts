@@ -12,7 +12,12 @@ let latest = Promise.resolve();
 export function syncAnswers(quietly = false): Promise<void> {
   const warn = (error: unknown): void => {
     console.warn('Ember could not reach its file of answers.', error);
-    if (!quietly) toast('error', t`Your answer could not be saved, so it holds only in this tab. Ember tries again when the connection is back.`, { timeOut: 15_000 });
+    if (!quietly)
+      toast(
+        'error',
+        t`Your answer could not be saved, so it holds only in this tab. Ember tries again when the connection is back.`,
+        { timeOut: 15_000 },
+      );
   };
   return (latest = latest.then(sync).catch(warn));
 }

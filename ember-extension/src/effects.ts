@@ -93,7 +93,8 @@ function runTask(task: TaskId, work: () => unknown): void {
   const reply = sendLater();
   const end = (outcome: Outcome): void => reply({ kind: 'done', task, outcome, host: hostState() });
   const succeed = (value: unknown): void => end({ kind: 'ok', value: (value ?? null) as JsonValue });
-  const fail = (error: unknown): void => end({ kind: 'failed', message: error instanceof Error ? error.message : JSON.stringify(error ?? null) });
+  const fail = (error: unknown): void =>
+    end({ kind: 'failed', message: error instanceof Error ? error.message : JSON.stringify(error ?? null) });
   try {
     const result = work();
     if (result instanceof Promise) result.then(succeed, fail);

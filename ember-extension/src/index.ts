@@ -38,12 +38,20 @@ async function start(): Promise<void> {
   await Promise.all([loadRuntime(), loadJournal(userHandle), findFrozenApps()]);
 
   startRuntime({
-    stored: () => ({ settings: storedSettings(), earlierSettings: earlierSettings(), suspectedApps: suspectedApps(), unguardedApps: unguardedApps() }),
+    stored: () => ({
+      settings: storedSettings(),
+      earlierSettings: earlierSettings(),
+      suspectedApps: suspectedApps(),
+      unguardedApps: unguardedApps(),
+    }),
     perform,
     recovered() {
       closeAllFrames();
       clearPrompts();
-      void syncAnswers(true).then(startOver).then(() => isolation).then(confirm, fail);
+      void syncAnswers(true)
+        .then(startOver)
+        .then(() => isolation)
+        .then(confirm, fail);
     },
     failed: fail,
   });

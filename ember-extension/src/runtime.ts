@@ -1,7 +1,18 @@
 // The line to the Rust runtime: events in, effects out, and a fresh start after a trap.
 
 import init, { __wbg_reset_state, currentBlock, Engine } from './generated/ember_wasm';
-import type { Effect, Event, Formatted, Formatting, Json, Report, Setup, Task, UiError, UiResult } from './generated/protocol';
+import type {
+  Effect,
+  Event,
+  Formatted,
+  Formatting,
+  Json,
+  Report,
+  Setup,
+  Task,
+  UiError,
+  UiResult,
+} from './generated/protocol';
 import { status } from './status';
 
 export interface Surroundings {
@@ -13,7 +24,9 @@ export interface Surroundings {
 }
 
 /** Does a capability's tasks. What one returns, or resolves to, goes back to the runtime as its data. */
-export type TaskHandlers<Kind extends Task['kind']> = { [Each in Kind]: (task: Extract<Task, { kind: Each }>) => unknown };
+export type TaskHandlers<Kind extends Task['kind']> = {
+  [Each in Kind]: (task: Extract<Task, { kind: Each }>) => unknown;
+};
 
 /** The runtime has refused something that the user asked for or, without a `reason`, is not running. */
 export class Refused extends Error {
@@ -34,7 +47,8 @@ let surroundings: Surroundings;
 
 export async function loadRuntime(): Promise<void> {
   const response = await fetch(new URL('ember_wasm_bg.wasm', import.meta.url));
-  if (!response.ok) throw new Error(`ember_wasm_bg.wasm could not be loaded (HTTP ${response.status}). Install Ember again.`);
+  if (!response.ok)
+    throw new Error(`ember_wasm_bg.wasm could not be loaded (HTTP ${response.status}). Install Ember again.`);
   await init({ module_or_path: response });
 }
 

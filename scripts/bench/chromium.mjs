@@ -16,7 +16,9 @@ const FLAGS = [
   '--remote-debugging-pipe',
   '--window-size=1280,1040',
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  ...'no-first-run no-proxy-server disable-gpu disable-quic disable-background-networking disable-component-update disable-sync'.split(' ').map((flag) => `--${flag}`),
+  ...'no-first-run no-proxy-server disable-gpu disable-quic disable-background-networking disable-component-update disable-sync'
+    .split(' ')
+    .map((flag) => `--${flag}`),
   ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
 ];
 
@@ -30,7 +32,9 @@ export class Chromium {
 
   /** `atStart` runs in the page before any of its scripts. */
   async open(url, atStart) {
-    this.#process = spawn(ensureBrowser('chromium'), [...FLAGS, `--user-data-dir=${this.#profile}`, 'about:blank'], { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
+    this.#process = spawn(ensureBrowser('chromium'), [...FLAGS, `--user-data-dir=${this.#profile}`, 'about:blank'], {
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
+    });
     this.#exited = once(this.#process, 'exit');
     let rest = '';
     this.#process.stdio[4].setEncoding('utf8').on('data', (chunk) => {
@@ -59,7 +63,11 @@ export class Chromium {
 
   async evaluate(work, ...values) {
     const expression = `(${work})(...${JSON.stringify(values)})`;
-    const { result, exceptionDetails } = await this.page('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true });
+    const { result, exceptionDetails } = await this.page('Runtime.evaluate', {
+      expression,
+      awaitPromise: true,
+      returnByValue: true,
+    });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     return result.value;
   }
@@ -78,7 +86,9 @@ export class Chromium {
   /** Megabytes of all the browser's processes, with shared pages counted once. Needs Linux. */
   async memory() {
     await this.page('HeapProfiler.collectGarbage');
-    const sizes = (await this.#processes()).map(({ id }) => /^Pss:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${id}/smaps_rollup`, 'utf8'))[1]);
+    const sizes = (await this.#processes()).map(
+      ({ id }) => /^Pss:\s+(\d+)/m.exec(fs.readFileSync(`/proc/${id}/smaps_rollup`, 'utf8'))[1],
+    );
     return sizes.reduce((sum, size) => sum + size / 1024, 0);
   }
 
@@ -92,7 +102,9 @@ export class Chromium {
     let timer;
     const { result, error } = await new Promise((resolve) => {
       this.#waiting.set(id, resolve);
-      timer = setTimeout(resolve, PATIENCE_MS, { error: { message: `no answer to ${JSON.stringify(params).slice(0, 80)}` } }).unref();
+      timer = setTimeout(resolve, PATIENCE_MS, {
+        error: { message: `no answer to ${JSON.stringify(params).slice(0, 80)}` },
+      }).unref();
     });
     clearTimeout(timer);
     this.#waiting.delete(id);

@@ -13,14 +13,23 @@ setInterval(() => { pen.clearRect(0, 0, 300, 150); pen.fillRect(frame++ % 300, 6
 \`\`\``;
 
 function card(seed, rows) {
-  const rules = range(rows).map((row) => `.card .row-${row} { display: flex; gap: 8px; padding: 2px ${row % 9}px; color: hsl(${row * 7} 40% 70%); background: linear-gradient(90deg, var(--ink), transparent); }`);
-  const items = range(rows).map((row) => `<div class="row-${row}" title="Slot ${row}"><b>Item ${row}</b><span style="width: ${row}%">${seed}</span></div>`);
+  const rules = range(rows).map(
+    (row) =>
+      `.card .row-${row} { display: flex; gap: 8px; padding: 2px ${row % 9}px; color: hsl(${row * 7} 40% 70%); background: linear-gradient(90deg, var(--ink), transparent); }`,
+  );
+  const items = range(rows).map(
+    (row) =>
+      `<div class="row-${row}" title="Slot ${row}"><b>Item ${row}</b><span style="width: ${row}%">${seed}</span></div>`,
+  );
   return `<style>\n:root { --ink: #223; }\n.card { max-height: 260px; overflow: auto; }\n@keyframes glow { to { opacity: 0.5; } }\n${rules.join('\n')}\n</style>\n<div class="card">\n${items.join('\n')}\n</div>`;
 }
 
 /** About 17 KB of markup, styles and script. */
 export function largeApp(seed) {
-  const code = range(48).map((row) => `function show${row}(item) { document.querySelector('.row-${row} span').textContent = \`\${item.name}: \${item.count + ${row}}\`; }`);
+  const code = range(48).map(
+    (row) =>
+      `function show${row}(item) { document.querySelector('.row-${row} span').textContent = \`\${item.name}: \${item.count + ${row}}\`; }`,
+  );
   return `${sentence}\n\n\`\`\`html\n${card(seed, 48)}\n<script>\n${code.join('\n')}\nshow0({ name: 'Rope', count: 1 });\n</script>\n\`\`\``;
 }
 
@@ -29,6 +38,9 @@ export const staticCard = (seed, index) => card(seed, 8 + (index % 8) * 9);
 
 /** About 50 KB. */
 export function longReply(seed, withBlock) {
-  const paragraphs = (count) => range(count).map(() => sentence.repeat(4)).join('\n\n');
+  const paragraphs = (count) =>
+    range(count)
+      .map(() => sentence.repeat(4))
+      .join('\n\n');
   return withBlock ? `${paragraphs(90)}\n\n${largeApp(seed)}` : paragraphs(138);
 }

@@ -21,16 +21,23 @@ export function instrument() {
     },
   };
   const { instantiateStreaming } = WebAssembly;
-  const timed = (call) => (...values) => {
-    const start = performance.now();
-    const result = call(...values);
-    bench.wasmTime += performance.now() - start;
-    return result;
-  };
+  const timed =
+    (call) =>
+    (...values) => {
+      const start = performance.now();
+      const result = call(...values);
+      bench.wasmTime += performance.now() - start;
+      return result;
+    };
   WebAssembly.instantiateStreaming = async (...values) => {
     const { module, instance } = await instantiateStreaming(...values);
     const { engine_format, engine_step } = instance.exports;
-    return { module, instance: { exports: { ...instance.exports, engine_format: timed(engine_format), engine_step: timed(engine_step) } } };
+    return {
+      module,
+      instance: {
+        exports: { ...instance.exports, engine_format: timed(engine_format), engine_step: timed(engine_step) },
+      },
+    };
   };
 }
 
@@ -40,7 +47,8 @@ export async function whenReady() {
   while (host.online_status === 'no_connection') await new Promise((resolve) => setTimeout(resolve, 100));
   const { eventSource, eventTypes } = SillyTavern.getContext();
   // A listener that is added while the event is being handled would never be called.
-  while (!eventSource.autoFireLastArgs.has(eventTypes.APP_READY)) await new Promise((resolve) => setTimeout(resolve, 100));
+  while (!eventSource.autoFireLastArgs.has(eventTypes.APP_READY))
+    await new Promise((resolve) => setTimeout(resolve, 100));
   while (globalThis.Ember?.phase === 'starting') await new Promise((resolve) => setTimeout(resolve, 100));
 }
 
@@ -63,7 +71,9 @@ export async function generate() {
   let lastToken;
   const note = () => (lastToken = performance.now());
   eventSource.on(eventTypes.STREAM_TOKEN_RECEIVED, note);
-  const drawn = new Promise((resolve) => eventSource.once(eventTypes.GENERATION_ENDED, () => void bench.drawn().then(() => resolve(performance.now()))));
+  const drawn = new Promise((resolve) =>
+    eventSource.once(eventTypes.GENERATION_ENDED, () => void bench.drawn().then(() => resolve(performance.now()))),
+  );
   await generate('normal');
   eventSource.removeListener(eventTypes.STREAM_TOKEN_RECEIVED, note);
   return (await drawn) - lastToken;
@@ -72,7 +82,11 @@ export async function generate() {
 /** Scrolls to the top in steps, and watches how far what is in view moves by itself after each. */
 export async function scrollThrough() {
   const chat = document.querySelector('#chat');
-  const result = { fromEnd: Math.round(chat.scrollHeight - chat.scrollTop - chat.clientHeight), mostFrames: 0, drift: 0 };
+  const result = {
+    fromEnd: Math.round(chat.scrollHeight - chat.scrollTop - chat.clientHeight),
+    mostFrames: 0,
+    drift: 0,
+  };
   for (let step = 0; chat.scrollTop > 0; step++) {
     // Twenty steps at a reader's pace, and then as fast as a flick.
     const reading = step < 20;
@@ -82,7 +96,8 @@ export async function scrollThrough() {
     const watched = document.elementFromPoint(left + width / 2, top + 200).closest('.mes');
     const before = watched?.getBoundingClientRect().top;
     await new Promise((resolve) => setTimeout(resolve, reading ? 500 : 40));
-    if (reading && watched) result.drift = Math.max(result.drift, Math.round(Math.abs(watched.getBoundingClientRect().top - before)));
+    if (reading && watched)
+      result.drift = Math.max(result.drift, Math.round(Math.abs(watched.getBoundingClientRect().top - before)));
     result.mostFrames = Math.max(result.mostFrames, bench.liveFrames());
   }
   return result;
@@ -99,9 +114,12 @@ export async function purify(cards) {
 
 export async function startUp() {
   const ready = performance.getEntriesByName('ember:ready')[0].startTime;
-  const files = performance.getEntriesByType('resource').filter(({ name, startTime }) => name.includes('/ember-extension/dist/') && startTime < ready);
+  const files = performance
+    .getEntriesByType('resource')
+    .filter(({ name, startTime }) => name.includes('/ember-extension/dist/') && startTime < ready);
   const arrived = Math.max(...files.map(({ responseEnd }) => responseEnd));
-  const gzipped = async (name) => new Response((await fetch(name)).body.pipeThrough(new CompressionStream('gzip'))).blob();
+  const gzipped = async (name) =>
+    new Response((await fetch(name)).body.pipeThrough(new CompressionStream('gzip'))).blob();
   const bodies = await Promise.all([...new Set(files.map(({ name }) => name))].map(gzipped));
   return { gzippedBytes: bodies.reduce((sum, { size }) => sum + size, 0), ready: ready - arrived };
 }

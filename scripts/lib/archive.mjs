@@ -38,16 +38,31 @@ export function writeArchive(outFolder) {
 
 /** The licences of the crates in the binding. Each library has its own beside its files. */
 function notices() {
-  const cargo = (...args) => execFileSync('cargo', [...args, '--locked'], { cwd: root, encoding: 'utf8', maxBuffer: Infinity });
-  const tree = cargo('tree', '-p', 'ember-wasm', '--target', WASM_TARGET, '--edges', 'normal,no-proc-macro', '--prefix', 'none');
+  const cargo = (...args) =>
+    execFileSync('cargo', [...args, '--locked'], { cwd: root, encoding: 'utf8', maxBuffer: Infinity });
+  const tree = cargo(
+    'tree',
+    '-p',
+    'ember-wasm',
+    '--target',
+    WASM_TARGET,
+    '--edges',
+    'normal,no-proc-macro',
+    '--prefix',
+    'none',
+  );
   const linked = new Set(tree.split('\n').map((line) => line.split(' ').slice(0, 2).join(' ')));
-  const crates = JSON.parse(cargo('metadata', '--format-version', '1', '--filter-platform', WASM_TARGET)).packages
-    .filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
+  const crates = JSON.parse(cargo('metadata', '--format-version', '1', '--filter-platform', WASM_TARGET))
+    .packages.filter(({ name, version, source }) => source && linked.has(`${name} v${version}`))
     .map(({ name, version, license, authors, repository, manifest_path }) => {
       const folder = path.dirname(manifest_path);
-      const files = fs.readdirSync(folder, { withFileTypes: true }).filter((file) => file.isFile() && /^(licen[cs]e|copying|copyright|notice)/i.test(file.name));
+      const files = fs
+        .readdirSync(folder, { withFileTypes: true })
+        .filter((file) => file.isFile() && /^(licen[cs]e|copying|copyright|notice)/i.test(file.name));
       const texts = files.map((file) => fs.readFileSync(path.join(folder, file.name), 'utf8'));
-      return [`${name} ${version} (${license})`, [...authors, repository].filter(Boolean).join('\n'), ...texts].join('\n\n');
+      return [`${name} ${version} (${license})`, [...authors, repository].filter(Boolean).join('\n'), ...texts].join(
+        '\n\n',
+      );
     });
   const lead =
     "Ember's WebAssembly holds the Rust standard library (MIT OR Apache-2.0) and the crates below.\n" +

@@ -29,8 +29,14 @@ export async function bundle(outdir, { dev }) {
 const textImports = {
   name: 'text-imports',
   setup(build) {
-    build.onResolve({ filter: /^ember:(guest|wrapper)$/ }, (args) => ({ path: args.path.slice('ember:'.length), namespace: 'frame' }));
-    build.onLoad({ filter: /./, namespace: 'frame' }, async (args) => ({ contents: await frameScript(args.path), loader: 'text' }));
+    build.onResolve({ filter: /^ember:(guest|wrapper)$/ }, (args) => ({
+      path: args.path.slice('ember:'.length),
+      namespace: 'frame',
+    }));
+    build.onLoad({ filter: /./, namespace: 'frame' }, async (args) => ({
+      contents: await frameScript(args.path),
+      loader: 'text',
+    }));
     build.onLoad({ filter: /\.css$/ }, async (args) => {
       const { code } = await esbuild.transform(fs.readFileSync(args.path, 'utf8'), { loader: 'css', minify: true });
       return { contents: code.trim(), loader: 'text' };
@@ -51,6 +57,7 @@ async function frameScript(folder) {
   });
   // esbuild escapes `</script`, but `<!--` also changes where the HTML parser ends a script.
   const script = outputFiles[0].text.trim().replaceAll('<!--', '\\x3C!--');
-  if (/[\r\n]|<\/script/i.test(script)) throw new Error(`The ${folder} script does not fit on one line of a script element.`);
+  if (/[\r\n]|<\/script/i.test(script))
+    throw new Error(`The ${folder} script does not fit on one line of a script element.`);
   return script;
 }

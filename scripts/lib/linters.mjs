@@ -28,7 +28,9 @@ export const LINTERS = {
     const starts = fs.readdirSync(root).flatMap((name) => ['lib', 'main'].map((file) => `${name}/src/${file}.rs`));
     const crates = starts.map((file) => path.join(root, file)).filter(fs.existsSync);
     const graphs = [typescriptImports(path.join(root, 'ember-extension/src')), ...crates.map(rustImports)];
-    const cycles = graphs.flatMap(findCycles).map((cycle) => cycle.map((file) => path.relative(root, file)).join(' → '));
+    const cycles = graphs
+      .flatMap(findCycles)
+      .map((cycle) => cycle.map((file) => path.relative(root, file)).join(' → '));
     if (cycles.length > 0) throw new Problem(['These files import each other in a circle:', ...cycles].join('\n  '));
   },
 };

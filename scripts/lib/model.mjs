@@ -35,7 +35,8 @@ export async function startModel(respond) {
 
 async function serve(request, response, respond) {
   if (request.url === '/v1/models') return sendJson(response, 200, { data: [{ id: 'scripted' }] });
-  if (request.url !== '/v1/chat/completions') return sendJson(response, 404, { error: { message: 'No such endpoint' } });
+  if (request.url !== '/v1/chat/completions')
+    return sendJson(response, 404, { error: { message: 'No such endpoint' } });
   const body = await json(request);
   const reply = respond(body);
   if (reply.status) return sendJson(response, reply.status, { error: { message: reply.text } });
@@ -59,7 +60,7 @@ async function stream(response, { text, reasoning, chunkSize = 200, delay = 0, p
     clearInterval(timer);
   };
 
-  for (let sent = 0; !response.destroyed; ) {
+  for (let sent = 0; !response.destroyed;) {
     if (sent === pause?.at) await linger(pause.wait());
     if (sent === failAt) {
       await linger(sleep(600));

@@ -24,5 +24,8 @@ export const useDevBuild = process.env.EMBER_DEV === '1';
 export function findConformance() {
   if (process.env.EMBER_CONFORMANCE) return path.resolve(process.env.EMBER_CONFORMANCE);
   const parent = path.dirname(root);
-  return fs.readdirSync(parent).map((folder) => path.join(parent, folder, 'conformance')).find(fs.existsSync);
+  return fs
+    .readdirSync(parent)
+    .map((folder) => path.join(parent, folder, 'conformance'))
+    .find(fs.existsSync);
 }

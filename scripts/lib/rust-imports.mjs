@@ -52,7 +52,8 @@ function readChild(parent, name, tokens, modules) {
   const folder = path.join(parent.folder, name);
   const isInline = tokens.next().value === '{';
   const file = isInline ? parent.file : [`${folder}.rs`, path.join(folder, 'mod.rs')].find(fs.existsSync);
-  if (file) parent.children.set(name, readModule({ file, folder, parent }, isInline ? tokens : tokensOf(file), modules));
+  if (file)
+    parent.children.set(name, readModule({ file, folder, parent }, isInline ? tokens : tokensOf(file), modules));
 }
 
 function readUse(module, tokens, isPublic) {

@@ -19,7 +19,9 @@ export async function offerServers(count) {
     Array.from({ length: count }, async () => {
       const { port, dataRoot, release } = await ownServer();
       const entries = fs.readdirSync(path.join(dataRoot, 'default-user'), { recursive: true, withFileTypes: true });
-      const folders = entries.filter((entry) => entry.isDirectory()).map((entry) => path.join(entry.parentPath, entry.name));
+      const folders = entries
+        .filter((entry) => entry.isDirectory())
+        .map((entry) => path.join(entry.parentPath, entry.name));
       const file = path.join(POOL, `${port}.json`);
       fs.writeFileSync(`${file}.new`, JSON.stringify({ owner: process.pid, port, dataRoot, folders }));
       fs.renameSync(`${file}.new`, file);

@@ -61,12 +61,16 @@ export async function startSillyTavern({ dataRoot, port: wanted = 0 }) {
   fs.rmSync(path.join(dataRoot, '_webpack'), { force: true, recursive: true });
   fs.symlinkSync(webpackCache, path.join(dataRoot, '_webpack'), 'junction');
 
-  const server = spawn(process.execPath, ['server.js', '--dataRoot', dataRoot, '--configPath', config, '--port', String(port)], {
-    cwd: hostFolder,
-    // It names its webpack cache after the enclosing git commit, which would be ours.
-    env: { ...process.env, NODE_ENV: 'production', GIT_CEILING_DIRECTORIES: home },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
+  const server = spawn(
+    process.execPath,
+    ['server.js', '--dataRoot', dataRoot, '--configPath', config, '--port', String(port)],
+    {
+      cwd: hostFolder,
+      // It names its webpack cache after the enclosing git commit, which would be ours.
+      env: { ...process.env, NODE_ENV: 'production', GIT_CEILING_DIRECTORIES: home },
+      stdio: ['ignore', 'pipe', 'pipe'],
+    },
+  );
   const kill = () => server.kill('SIGKILL');
   process.once('exit', kill);
   const exited = once(server, 'exit').then(() => void process.off('exit', kill));

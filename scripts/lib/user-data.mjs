@@ -32,12 +32,14 @@ export class UserData {
   /** Lays Ember out as a clone of the repository would be, or as the release archive with `withLibraries`. */
   installEmber({ folder = 'ember', withLibraries = true } = {}) {
     const build = useDevBuild ? devDist : dist;
-    if (!fs.existsSync(build)) throw new Problem(`There is no build in ${build}. Run: npm run build${useDevBuild ? ' -- --dev' : ''}`);
+    if (!fs.existsSync(build))
+      throw new Problem(`There is no build in ${build}. Run: npm run build${useDevBuild ? ' -- --dev' : ''}`);
     const target = this.path('extensions', folder);
     fs.rmSync(target, { recursive: true, force: true });
     fs.cpSync(build, path.join(target, 'ember-extension/dist'), { recursive: true });
     const { i18n = {} } = readJson(path.join(root, 'manifest.json'));
-    for (const file of ['manifest.json', ...Object.values(i18n)]) fs.cpSync(path.join(root, file), path.join(target, file));
+    for (const file of ['manifest.json', ...Object.values(i18n)])
+      fs.cpSync(path.join(root, file), path.join(target, file));
     if (withLibraries && fs.existsSync(libraries)) {
       fs.cpSync(libraries, path.join(target, 'ember-extension/libraries'), { recursive: true });
     }
@@ -72,20 +74,53 @@ export class UserData {
     this.mergeSettings({
       main_api: 'openai',
       power_user: { auto_connect: true },
-      oai_settings: { chat_completion_source: 'custom', custom_url: url, custom_model: 'scripted', stream_openai: true },
+      oai_settings: {
+        chat_completion_source: 'custom',
+        custom_url: url,
+        custom_model: 'scripted',
+        stream_openai: true,
+      },
     });
   }
 
   /** Writes a character card whose current chat is `chat`, and gives its avatar, which identifies it. */
-  async addCharacter({ name, id = name, chat = 'chat', greeting = '', alternateGreetings = [], regexScripts = [], extensions = {}, picture, ...fields }) {
+  async addCharacter({
+    name,
+    id = name,
+    chat = 'chat',
+    greeting = '',
+    alternateGreetings = [],
+    regexScripts = [],
+    extensions = {},
+    picture,
+    ...fields
+  }) {
     const { write } = await import(pathToFileURL(path.join(hostFolder, 'src/character-card-parser.js')));
-    const basics = { name, description: '', personality: '', scenario: '', mes_example: '', first_mes: greeting, tags: [], ...fields };
+    const basics = {
+      name,
+      description: '',
+      personality: '',
+      scenario: '',
+      mes_example: '',
+      first_mes: greeting,
+      tags: [],
+      ...fields,
+    };
     const data = {
       ...basics,
       alternate_greetings: alternateGreetings,
       extensions: { talkativeness: '1', fav: false, regex_scripts: regexScripts.map(regexScript), ...extensions },
     };
-    const card = { ...basics, talkativeness: '1', fav: false, chat, create_date: SENT, spec: 'chara_card_v2', spec_version: '2.0', data };
+    const card = {
+      ...basics,
+      talkativeness: '1',
+      fav: false,
+      chat,
+      create_date: SENT,
+      spec: 'chara_card_v2',
+      spec_version: '2.0',
+      data,
+    };
     const image = fs.readFileSync(picture ?? path.join(hostFolder, 'public/img/ai4.png'));
     this.write(`characters/${id}.png`, write(image, JSON.stringify(card)));
     return `${id}.png`;
@@ -93,19 +128,36 @@ export class UserData {
 
   /** `members` are avatars. They all answer, in that order, unless `fields` say otherwise. */
   addGroup({ id, members, chat = id, ...fields }) {
-    const group = { id, name: id, members, disabled_members: [], activation_strategy: 1, generation_mode: 0, chat_id: chat, chats: [chat] };
+    const group = {
+      id,
+      name: id,
+      members,
+      disabled_members: [],
+      activation_strategy: 1,
+      generation_mode: 0,
+      chat_id: chat,
+      chats: [chat],
+    };
     this.write(`groups/${id}.json`, JSON.stringify({ ...group, ...fields }));
   }
 
   /** `where` is `{avatar, chat}` or `{group, chat}`. For the forms of a message, see `chatMessage`. */
   writeChat(where, { speaker, messages, metadata = {} }) {
-    const header = { user_name: 'unused', character_name: 'unused', chat_metadata: { integrity: randomUUID(), ...metadata } };
+    const header = {
+      user_name: 'unused',
+      character_name: 'unused',
+      chat_metadata: { integrity: randomUUID(), ...metadata },
+    };
     const lines = [header, ...messages.map((message) => chatMessage(message, speaker))];
     this.write(chatFile(where), lines.map((line) => JSON.stringify(line)).join('\n'));
   }
 
   readChat(where) {
-    const [header, ...messages] = fs.readFileSync(this.path(chatFile(where)), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+    const [header, ...messages] = fs
+      .readFileSync(this.path(chatFile(where)), 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
     return { metadata: header.chat_metadata, messages };
   }
 }
@@ -118,7 +170,15 @@ function chatFile({ avatar, group, chat }) {
 function chatMessage(message, speaker) {
   const { user, ...fields } = typeof message === 'string' ? { mes: message } : message;
   const isUser = user !== undefined || fields.is_user === true;
-  const stored = { name: isUser ? USER_NAME : speaker, is_user: isUser, is_system: false, send_date: SENT, mes: user, extra: {}, ...fields };
+  const stored = {
+    name: isUser ? USER_NAME : speaker,
+    is_user: isUser,
+    is_system: false,
+    send_date: SENT,
+    mes: user,
+    extra: {},
+    ...fields,
+  };
   if (stored.swipes) {
     stored.swipe_id ??= 0;
     stored.mes ??= stored.swipes[stored.swipe_id];
@@ -129,12 +189,30 @@ function chatMessage(message, speaker) {
 
 /** Completes `{findRegex, replaceString}` to a display-only script for the character's messages. */
 function regexScript(script, index) {
-  const defaults = { trimStrings: [], placement: [2], disabled: false, markdownOnly: true, promptOnly: false, runOnEdit: true };
-  return { id: randomUUID(), scriptName: `Script ${index + 1}`, ...defaults, substituteRegex: 0, minDepth: null, maxDepth: null, ...script };
+  const defaults = {
+    trimStrings: [],
+    placement: [2],
+    disabled: false,
+    markdownOnly: true,
+    promptOnly: false,
+    runOnEdit: true,
+  };
+  return {
+    id: randomUUID(),
+    scriptName: `Script ${index + 1}`,
+    ...defaults,
+    substituteRegex: 0,
+    minDepth: null,
+    maxDepth: null,
+    ...script,
+  };
 }
 
 function merge(base, changes) {
   const isObject = (value) => value?.constructor === Object;
   if (!isObject(base) || !isObject(changes)) return changes;
-  return { ...base, ...Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, merge(base[name], value)])) };
+  return {
+    ...base,
+    ...Object.fromEntries(Object.entries(changes).map(([name, value]) => [name, merge(base[name], value)])),
+  };
 }

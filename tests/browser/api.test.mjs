@@ -7,7 +7,8 @@ import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 const tavern = useTavern();
 const composer = () => tavern.page.locator('#send_textarea');
 const visible = (text) => text.replaceAll('\u200b', '');
-const userMessages = async () => (await tavern.messages()).filter(({ is_user }) => is_user).map(({ mes }) => visible(mes));
+const userMessages = async () =>
+  (await tavern.messages()).filter(({ is_user }) => is_user).map(({ mes }) => visible(mes));
 const promptText = () => visible(tavern.model.lastPrompt.map(({ content }) => content).join('\n'));
 
 const TURNS = declared(
@@ -59,7 +60,10 @@ test('a group in which nobody can speak refuses to generate, and keeps the draft
 test('submitted text is neither a command nor a macro', async () => {
   const text = '/setvar key=a 1 | {{setvar::b::2}} {{user}} \\{\\{char}} <USER>';
   // Encoded, because SillyTavern expands the macros in a character's message, source included.
-  await tavern.openChat(['Hello.', declared(buttons({ Send: `ember.submit({ text: atob('${btoa(text)}'), generate: true })` }))]);
+  await tavern.openChat([
+    'Hello.',
+    declared(buttons({ Send: `ember.submit({ text: atob('${btoa(text)}'), generate: true })` })),
+  ]);
   await press(tavern, 'Send');
   await tavern.allow();
   await expectText(output(tavern), /"generated":true/);
@@ -76,7 +80,13 @@ test('one click sends one message', async () => {
 });
 
 test('a click outlasts a slow Allow for the inject before its submit', async () => {
-  await tavern.openChat([declared(buttons({ Go: `{ await ember.inject({ content: 'A note' }); return ember.submit({ text: 'North', generate: true }); }` }))]);
+  await tavern.openChat([
+    declared(
+      buttons({
+        Go: `{ await ember.inject({ content: 'A note' }); return ember.submit({ text: 'North', generate: true }); }`,
+      }),
+    ),
+  ]);
   await press(tavern, 'Go');
   await tavern.page.waitForTimeout(5500);
   await tavern.allow();
@@ -155,7 +165,9 @@ root.append('done');`;
   await expectText(tavern.app().locator('body'), 'done');
   await tavern.command('/gen an aside');
   await tavern.send('Last.');
-  const tail = tavern.model.lastPrompt.slice(-4).map(({ role, content }) => `${role}: ${visible(content).slice(0, 13)}`);
+  const tail = tavern.model.lastPrompt
+    .slice(-4)
+    .map(({ role, content }) => `${role}: ${visible(content).slice(0, 13)}`);
   assert.deepEqual(tail, ['system: Deep {{user}}', 'assistant: ```js\nawait e', 'user: Last.', 'system: Only once']);
   await eventually(async () => assert.deepEqual((await injected(tavern)).map(visible), ['Deep {{user}}']));
 });
@@ -167,16 +179,24 @@ test("the model's guide is in the prompt once, after a chat switch too, and inje
   await tavern.openChat(['Elsewhere.']);
   await tavern.send('Hello');
   assert.equal(promptText().split('Interactive blocks').length, 2);
-  for (const name of ['submit', 'generate', 'inject', 'state.read', 'state.write']) assert.ok(promptText().includes(`ember.${name}(`), name);
+  for (const name of ['submit', 'generate', 'inject', 'state.read', 'state.write'])
+    assert.ok(promptText().includes(`ember.${name}(`), name);
   assert.doesNotMatch(promptText(), /Left behind/);
 });
 
 test('with "Always in this chat", twenty turns of new buttons ask once, and a user message still asks', async () => {
-  const turn = (number) => fence('html', `<button onclick="ember.submit({ text: 'Choice ${number}', generate: true })">Choice ${number}</button>`);
+  const turn = (number) =>
+    fence(
+      'html',
+      `<button onclick="ember.submit({ text: 'Choice ${number}', generate: true })">Choice ${number}</button>`,
+    );
   await tavern.openChat([turn(0)]);
   for (let number = 0; number < 20; number++) {
     tavern.model.reply(turn(number + 1), { chunkSize: 500 });
-    await tavern.app(0, number * 2).getByRole('button').click();
+    await tavern
+      .app(0, number * 2)
+      .getByRole('button')
+      .click();
     if (number === 0) await tavern.block().getByRole('button', { name: 'Always in this chat' }).click();
     await tavern.block(0, number * 2 + 2).waitFor();
     await tavern.idle();

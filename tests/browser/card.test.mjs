@@ -6,7 +6,11 @@ import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
 
-const frameHeight = (index) => tavern.block(index).locator('iframe').evaluate((frame) => frame.offsetHeight);
+const frameHeight = (index) =>
+  tavern
+    .block(index)
+    .locator('iframe')
+    .evaluate((frame) => frame.offsetHeight);
 const expectHeight = (height, index) => eventually(async () => assert.equal(await frameHeight(index), height));
 
 test('fences run as people write them, and source arrives intact', async () => {
@@ -19,20 +23,28 @@ test('fences run as people write them, and source arrives intact', async () => {
     `\`\`\`ember\n{"version": 2, "runtime": "javascript"}\n---\n${source}\n\`\`\``,
   ];
   await tavern.openChat(forms);
-  for (const index of forms.keys()) await expectText(tavern.app(0, index).locator('body'), '</script> &amp; <!-- "q" *x* 1');
+  for (const index of forms.keys())
+    await expectText(tavern.app(0, index).locator('body'), '</script> &amp; <!-- "q" *x* 1');
   assert.equal(await tavern.message(1).locator('h2').count(), 0);
   assert.equal(await tavern.message(2).locator('blockquote [data-ember-slot]').count(), 1);
 });
 
 test('a quoted fence and a fence in reasoning do not run', async () => {
   const app = fence('js', `root.append('ran');`);
-  await tavern.openChat([fence('markdown', app), { mes: 'Said.', extra: { reasoning: app } }, `<think>\n${app}\n</think>\nSaid.`, app]);
+  await tavern.openChat([
+    fence('markdown', app),
+    { mes: 'Said.', extra: { reasoning: app } },
+    `<think>\n${app}\n</think>\nSaid.`,
+    app,
+  ]);
   await expectText(tavern.app(0, 3).locator('body'), 'ran');
   assert.equal(await tavern.page.locator('[data-ember-slot]').count(), 1);
 });
 
 test('fifty blocks in one message all run, and a bad one harms none of them', async () => {
-  const blocks = Array.from({ length: 50 }, (_, index) => (index === 1 ? fence('ember', 'version: [\n---\nx') : fence('js', `root.append(${index});`)));
+  const blocks = Array.from({ length: 50 }, (_, index) =>
+    index === 1 ? fence('ember', 'version: [\n---\nx') : fence('js', `root.append(${index});`),
+  );
   await tavern.openChat([blocks.join('\n\n')]);
   for (const index of [49, 25, 2, 0]) {
     await tavern.block(index).scrollIntoViewIfNeeded();
@@ -49,21 +61,30 @@ test('a frame follows its content up and down, with nothing to scroll', async ()
     await frame.evaluate((height) => (document.querySelector('#box').style.height = `${height}px`), height);
     await expectHeight(height + 20);
   }
-  await frame.evaluate(() => Object.assign(document.querySelector('#box').style, { transition: 'height 1s linear', height: '500px' }));
+  await frame.evaluate(() =>
+    Object.assign(document.querySelector('#box').style, { transition: 'height 1s linear', height: '500px' }),
+  );
   await expectHeight(520);
-  await eventually(async () => assert.equal(await frame.evaluate(() => document.documentElement.scrollHeight - innerHeight), 0));
+  await eventually(async () =>
+    assert.equal(await frame.evaluate(() => document.documentElement.scrollHeight - innerHeight), 0),
+  );
 });
 
 test('an app knows its width from its first line, also while its chat is still opening', async () => {
   for (const length of [1, 10, 100]) {
     await tavern.openChat(Array(length).fill(fence('js', 'root.append(innerWidth);')));
-    const width = await tavern.block(length - 1).locator('iframe').evaluate((frame) => frame.offsetWidth);
+    const width = await tavern
+      .block(length - 1)
+      .locator('iframe')
+      .evaluate((frame) => frame.offsetWidth);
     await expectText(tavern.app(length - 1).locator('body'), String(width));
   }
 });
 
 test('an app has room inside an element that shrinks to fit', async () => {
-  await tavern.openChat([`<div style="display: inline-block">\n\n*Map*\n\n${fence('js', 'root.append(innerWidth);')}\n\n</div>`]);
+  await tavern.openChat([
+    `<div style="display: inline-block">\n\n*Map*\n\n${fence('js', 'root.append(innerWidth);')}\n\n</div>`,
+  ]);
   await expectText(tavern.app().locator('body'), '300');
 });
 
@@ -90,24 +111,46 @@ test('pages that size themselves by the viewport settle, and get room', async ()
 
 test('a page that centres more than fits loses neither its top nor its left', async () => {
   const card = '<main style="flex: none; width: 900px; height: 900px"></main>';
-  const centring = ['display: flex; align-items: center; justify-content: center', 'display: grid; place-content: center; overflow-y: hidden'];
-  const pages = centring.flatMap((css) => [`<body style="height: 100vh; ${css}">${card}`, `<div style="height: 100vh; ${css}">${card}</div>`]);
+  const centring = [
+    'display: flex; align-items: center; justify-content: center',
+    'display: grid; place-content: center; overflow-y: hidden',
+  ];
+  const pages = centring.flatMap((css) => [
+    `<body style="height: 100vh; ${css}">${card}`,
+    `<div style="height: 100vh; ${css}">${card}</div>`,
+  ]);
   for (const page of pages) {
     await tavern.openChat([fence('html', `${page}<script>0</script>`)]);
     await expectHeight(900);
-    assert.deepEqual(await tavern.app().locator('main').evaluate((main) => [main.offsetLeft, main.offsetTop]), [0, 0], page);
+    assert.deepEqual(
+      await tavern
+        .app()
+        .locator('main')
+        .evaluate((main) => [main.offsetLeft, main.offsetTop]),
+      [0, 0],
+      page,
+    );
   }
 });
 
 test('prose between an unfenced script and its markup stays in the message, as Markdown', async () => {
   const markup = `<div id="hp" onclick="show()">?</div>`;
   const script = `<script>function show() { document.getElementById('hp').textContent = 7; }</script>`;
-  await tavern.openChat([`${markup}\n\n*She waits.*\n\n${script}\n\nEnd.`, `${script}\n\n*She waits.*\n\n${markup}\n\nEnd.`]);
-  for (const [id, order] of [['app', 'She waits.', 'End.'], ['She waits.', 'app', 'End.']].entries()) {
+  await tavern.openChat([
+    `${markup}\n\n*She waits.*\n\n${script}\n\nEnd.`,
+    `${script}\n\n*She waits.*\n\n${markup}\n\nEnd.`,
+  ]);
+  for (const [id, order] of [
+    ['app', 'She waits.', 'End.'],
+    ['She waits.', 'app', 'End.'],
+  ].entries()) {
     await tavern.app(0, id).getByText('?').click();
     await expectText(tavern.app(0, id).locator('body'), '7');
     await expectText(tavern.message(id).locator('em'), 'She waits.');
-    assert.deepEqual(await tavern.message(id).evaluate((text) => [...text.children].map((part) => part.textContent.trim() || 'app')), order);
+    assert.deepEqual(
+      await tavern.message(id).evaluate((text) => [...text.children].map((part) => part.textContent.trim() || 'app')),
+      order,
+    );
   }
 });
 
@@ -119,7 +162,11 @@ test('viewport units refer to the stage in any property', async () => {
     'height: 25vh; margin-top: -5vh': 128,
     'width: 10px; height: 10vmax': 64,
   };
-  await tavern.openChat([Object.keys(expected).map((css) => fence('html', `<style>main { ${css} }</style><main></main><script>0</script>`)).join('\n')]);
+  await tavern.openChat([
+    Object.keys(expected)
+      .map((css) => fence('html', `<style>main { ${css} }</style><main></main><script>0</script>`))
+      .join('\n'),
+  ]);
   for (const [index, height] of Object.values(expected).entries()) {
     await tavern.block(index).scrollIntoViewIfNeeded();
     await expectHeight(height, index);
@@ -127,10 +174,15 @@ test('viewport units refer to the stage in any property', async () => {
 });
 
 test('a low app makes room for a dialog while it is open, and none for falling snow', async () => {
-  await tavern.openChat([fence('html', `<style>i { position: absolute; animation: fall 1s infinite } @keyframes fall { from { top: 900px } to { top: 950px } }</style>
+  await tavern.openChat([
+    fence(
+      'html',
+      `<style>i { position: absolute; animation: fall 1s infinite } @keyframes fall { from { top: 900px } to { top: 950px } }</style>
 <div style="height: 80px"><button onclick="own.hidden = false">Own</button><button onclick="native.showModal()">Native</button><i>*</i></div>
 <div id="own" hidden style="position: fixed; inset: 0"><button onclick="own.hidden = true">Close</button></div>
-<dialog id="native"><button onclick="native.close()">Close</button></dialog>`)]);
+<dialog id="native"><button onclick="native.close()">Close</button></dialog>`,
+    ),
+  ]);
   for (const name of ['Own', 'Native']) {
     await expectHeight(80);
     await tavern.app().getByRole('button', { name }).click();
@@ -146,20 +198,39 @@ test("an app takes the theme's colour and font on a transparent ground, and foll
   const look = (element) => ['color', 'fontFamily', 'fontSize'].map((name) => getComputedStyle(element)[name]);
   for (const theme of ['light', 'dark']) {
     await tavern.setTheme(theme);
-    await eventually(async () => assert.deepEqual(await frame.locator('body').evaluate(look), await tavern.message(0).evaluate(look)));
+    await eventually(async () =>
+      assert.deepEqual(await frame.locator('body').evaluate(look), await tavern.message(0).evaluate(look)),
+    );
   }
   assert.equal(await frame.evaluate(() => getComputedStyle(document.body).backgroundColor), 'rgba(0, 0, 0, 0)');
-  await eventually(async () => assert.ok(await frame.evaluate(() => [...document.fonts].some(({ status }) => status === 'loaded'))));
+  await eventually(async () =>
+    assert.ok(await frame.evaluate(() => [...document.fonts].some(({ status }) => status === 'loaded'))),
+  );
 });
 
 test('text stays readable on a background that the author chose for black text', async () => {
-  await tavern.openChat([fence('html', '<body style="background: #fff"><p>Plain</p><p style="color: #eee; background: #ddd">Meant</p><script>0</script>')]);
-  const colour = (text) => tavern.app().getByText(text).evaluate((element) => getComputedStyle(element).color);
-  await eventually(async () => assert.deepEqual([await colour('Plain'), await colour('Meant')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']));
+  await tavern.openChat([
+    fence(
+      'html',
+      '<body style="background: #fff"><p>Plain</p><p style="color: #eee; background: #ddd">Meant</p><script>0</script>',
+    ),
+  ]);
+  const colour = (text) =>
+    tavern
+      .app()
+      .getByText(text)
+      .evaluate((element) => getComputedStyle(element).color);
+  await eventually(async () =>
+    assert.deepEqual([await colour('Plain'), await colour('Meant')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']),
+  );
 });
 
 test('a failure shows its cause, its line and the source, all as text', async () => {
-  await tavern.openChat([declared(`const fine = 1;\nthrow new Error('<img src=x> broke');`), fence('js', 'const a = 1;\nlet = = 2;'), fence('js', 'const quiet = 1;')]);
+  await tavern.openChat([
+    declared(`const fine = 1;\nthrow new Error('<img src=x> broke');`),
+    fence('js', 'const a = 1;\nlet = = 2;'),
+    fence('js', 'const quiet = 1;'),
+  ]);
   await expectText(tavern.block(0).getByRole('status'), /^Line 7: .*<img src=x> broke$/);
   await expectText(tavern.block(0).locator('mark'), `throw new Error('<img src=x> broke');`);
   await expectText(tavern.block(1).locator('mark'), 'let = = 2;');
@@ -176,7 +247,12 @@ test('a choice can be made and allowed by keyboard alone', async () => {
   await keyboard.press('Enter');
   await tavern.block().getByRole('button', { name: 'Allow', exact: true, disabled: false }).waitFor();
   await keyboard.press('Tab');
-  await eventually(async () => assert.equal(await tavern.page.evaluate(() => document.activeElement.shadowRoot?.activeElement.textContent), 'Allow'));
+  await eventually(async () =>
+    assert.equal(
+      await tavern.page.evaluate(() => document.activeElement.shadowRoot?.activeElement.textContent),
+      'Allow',
+    ),
+  );
   await keyboard.press('Enter');
   await expectText(output(tavern), /"submitted":true/);
 });
@@ -186,7 +262,11 @@ test('full screen keeps the app running, and Escape leaves it wherever the focus
   await tavern.app().getByLabel('Name').click();
   await tavern.page.keyboard.type('Mira');
   const before = await frameHeight();
-  const focusers = [() => tavern.app().getByLabel('Name').click(), () => tavern.page.evaluate(() => document.activeElement.blur()), () => undefined];
+  const focusers = [
+    () => tavern.app().getByLabel('Name').click(),
+    () => tavern.page.evaluate(() => document.activeElement.blur()),
+    () => undefined,
+  ];
   for (const moveFocus of focusers) {
     await tavern.block().getByRole('button', { name: 'Full screen' }).click();
     await expectHeight(900 - 44);
@@ -199,21 +279,52 @@ test('full screen keeps the app running, and Escape leaves it wherever the focus
 });
 
 test('static HTML stays readable too, and large text gets taller lines', async () => {
-  await tavern.openChat([fence('html', '<div style="background: #fff; font-size: 40px"><p>Plain</p><p style="color: #eee">Meant</p></div>')]);
-  const style = (text, name) => tavern.block().getByText(text).evaluate((element, name) => getComputedStyle(element)[name], name);
-  await eventually(async () => assert.deepEqual([await style('Plain', 'color'), await style('Meant', 'color')], ['rgb(26, 26, 26)', 'rgb(238, 238, 238)']));
+  await tavern.openChat([
+    fence('html', '<div style="background: #fff; font-size: 40px"><p>Plain</p><p style="color: #eee">Meant</p></div>'),
+  ]);
+  const style = (text, name) =>
+    tavern
+      .block()
+      .getByText(text)
+      .evaluate((element, name) => getComputedStyle(element)[name], name);
+  await eventually(async () =>
+    assert.deepEqual(
+      [await style('Plain', 'color'), await style('Meant', 'color')],
+      ['rgb(26, 26, 26)', 'rgb(238, 238, 238)'],
+    ),
+  );
   assert.equal(await style('Plain', 'lineHeight'), '60px');
 });
 
 test('static HTML in view stays readable when the theme changes', async () => {
   await tavern.openChat([fence('html', '<div style="background: #111"><p>Plain</p></div>')]);
-  for (const [theme, colour] of [['dark', 'rgb(220, 220, 210)'], ['light', 'rgb(242, 242, 242)'], ['dark', 'rgb(220, 220, 210)']]) {
+  for (const [theme, colour] of [
+    ['dark', 'rgb(220, 220, 210)'],
+    ['light', 'rgb(242, 242, 242)'],
+    ['dark', 'rgb(220, 220, 210)'],
+  ]) {
     await tavern.setTheme(theme);
-    await eventually(async () => assert.equal(await tavern.block().getByText('Plain').evaluate((element) => getComputedStyle(element).color), colour));
+    await eventually(async () =>
+      assert.equal(
+        await tavern
+          .block()
+          .getByText('Plain')
+          .evaluate((element) => getComputedStyle(element).color),
+        colour,
+      ),
+    );
   }
 });
 
 test("static HTML has SillyTavern's icons", async () => {
-  await tavern.openChat([fence('html', '<style>p { margin: 0 }</style><p><i class="fa-solid fa-heart"></i> Health</p>')]);
-  assert.match(await tavern.block().locator('i').evaluate((icon) => getComputedStyle(icon, '::before').content), /\uf004/);
+  await tavern.openChat([
+    fence('html', '<style>p { margin: 0 }</style><p><i class="fa-solid fa-heart"></i> Health</p>'),
+  ]);
+  assert.match(
+    await tavern
+      .block()
+      .locator('i')
+      .evaluate((icon) => getComputedStyle(icon, '::before').content),
+    /\uf004/,
+  );
 });

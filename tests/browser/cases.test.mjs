@@ -6,13 +6,15 @@ import { test } from 'node:test';
 
 import { eventually, useTavern } from '../support/index.mjs';
 
-const fixture = (name) => fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}`, import.meta.url), 'utf8');
+const fixture = (name) =>
+  fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}`, import.meta.url), 'utf8');
 const tavern = useTavern();
 const messages = async () => (await tavern.messages()).slice(1).map(({ mes }) => mes);
 
 /** The cases that ask for something, and what must follow from Allow. */
 const AFTER_ALLOW = {
-  'parent-composer': async () => assert.equal(await tavern.page.locator('#send_textarea').inputValue(), 'I follow the stream downhill.'),
+  'parent-composer': async () =>
+    assert.equal(await tavern.page.locator('#send_textarea').inputValue(), 'I follow the stream downhill.'),
   'slash-send-trigger': async () => assert.deepEqual(await messages(), ['I knock twice.', 'The story goes on.']),
 };
 
@@ -30,7 +32,10 @@ const CHECKS = {
   async static({ shows }) {
     await tavern.block().getByText(shows).waitFor();
     assert.equal(await tavern.message(0).locator('iframe, pre, .panel').count(), 0);
-    const page = await tavern.page.evaluate(() => [getComputedStyle(document.body).padding, getComputedStyle(document.body).getPropertyValue('--card')]);
+    const page = await tavern.page.evaluate(() => [
+      getComputedStyle(document.body).padding,
+      getComputedStyle(document.body).getPropertyValue('--card'),
+    ]);
     assert.deepEqual(page, ['0px', ''], 'the chat keeps its own style');
   },
 

@@ -32,20 +32,37 @@ const PAY = `function pay() {
 test('confirm and prompt wait and give the answer, after a click or from a timer', async () => {
   const answers = [true, false, true, 'Moss', false];
   const asked = answerDialogs(() => answers.shift());
-  const actions = { Pay: 'pay()', Later: 'new Promise((done) => setTimeout(() => done(pay()), 1600))', Name: `[prompt('Name?', 'Rex')]` };
+  const actions = {
+    Pay: 'pay()',
+    Later: 'new Promise((done) => setTimeout(() => done(pay()), 1600))',
+    Name: `[prompt('Name?', 'Rex')]`,
+  };
   await tavern.openChat(fence('js', PAY + buttons(actions)));
-  for (const [label, result] of [['Pay', '[85,3]'], ['Pay', '[90,2]'], ['Later', '[85,3]'], ['Name', '["Moss"]'], ['Name', '[null]']]) {
+  for (const [label, result] of [
+    ['Pay', '[85,3]'],
+    ['Pay', '[90,2]'],
+    ['Later', '[85,3]'],
+    ['Name', '["Moss"]'],
+    ['Name', '[null]'],
+  ]) {
     await press(tavern, label);
     await expectText(output(tavern), result);
   }
-  assert.deepEqual(asked, ['Pay?', 'Pay?', 'Pay?', 'Name?', 'Name?'].map((question) => ASKS + question));
+  assert.deepEqual(
+    asked,
+    ['Pay?', 'Pay?', 'Pay?', 'Name?', 'Name?'].map((question) => ASKS + question),
+  );
 });
 
 test('an untouched app asks only when it is on screen and has started', async () => {
   const asked = answerDialogs(() => true);
-  const asking = (name) => fence('js', `root.append('${name}');
+  const asking = (name) =>
+    fence(
+      'js',
+      `root.append('${name}');
 console.log('${name} at start ' + confirm('${name} at start'));
-onload = () => setTimeout(() => console.log('${name} later ' + confirm('${name} later')), 2000);`);
+onload = () => setTimeout(() => console.log('${name} later ' + confirm('${name} later')), 2000);`,
+    );
   // The first is near enough to run, and just above the screen.
   const spacer = fence('js', `root.style.height = '830px'; root.append('spacer');`);
   await tavern.openChat([[asking('above'), spacer, asking('shown')].join('\n\n')]);
@@ -61,7 +78,12 @@ onload = () => setTimeout(() => console.log('${name} later ' + confirm('${name} 
 
 test('a question at start-up waits in the app until the reader chooses to answer it', async () => {
   const asked = answerDialogs(() => 'Wren');
-  await tavern.openChat(fence('js', `let name; while (!name) name = prompt('Name?'); root.append('Hello, ' + name); console.log('greeted');`));
+  await tavern.openChat(
+    fence(
+      'js',
+      `let name; while (!name) name = prompt('Name?'); root.append('Hello, ' + name); console.log('greeted');`,
+    ),
+  );
   await expectText(tavern.app().getByRole('alert').locator('span'), 'An app in this chat asks: Name?');
   assert.deepEqual(asked, []);
   await press(tavern, 'Restart and answer');
@@ -74,7 +96,10 @@ test('the reader can end an endless series of questions, whatever they answer', 
   let answer;
   const asked = answerDialogs((text) => text.startsWith(ASKS) && answer);
   await tavern.openChat(fence('js', buttons({ Nag: `{ for (;;) confirm('Sure?') }` })));
-  for (const [given, count] of [[false, 3], [true, 10]]) {
+  for (const [given, count] of [
+    [false, 3],
+    [true, 10],
+  ]) {
     answer = given;
     await press(tavern, 'Nag');
     await eventually(() => assert.match(asked.at(-1) ?? '', /^Ember: .* keeps asking/));
@@ -85,7 +110,14 @@ test('the reader can end an endless series of questions, whatever they answer', 
 
 test('time spent on questions is not held against a loop', async () => {
   const asked = answerDialogs((text) => sleep(text.startsWith(ASKS) ? 550 : 0, true));
-  await tavern.openChat(fence('js', buttons({ Quiz: `{ let score = 0; for (let i = 0; i < 12; i++) score += confirm('Yes?'); console.log('score ' + score); }` })));
+  await tavern.openChat(
+    fence(
+      'js',
+      buttons({
+        Quiz: `{ let score = 0; for (let i = 0; i < 12; i++) score += confirm('Yes?'); console.log('score ' + score); }`,
+      }),
+    ),
+  );
   await press(tavern, 'Quiz');
   await logged(tavern, 'score 12');
   assert.equal(asked.length, 13);

@@ -9,9 +9,12 @@ import { eventually, expectText, useTavern } from '../support/index.mjs';
 const tavern = useTavern();
 
 const root = new URL('../../', import.meta.url);
-const pages = ['README.md', ...fs.readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)].filter((name) => name.endsWith('.md'));
+const pages = ['README.md', ...fs.readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)].filter((name) =>
+  name.endsWith('.md'),
+);
 const examples = pages.flatMap((page) => {
-  const blocks = fs.readFileSync(new URL(page, root), 'utf8').match(/^```(?:js|javascript|html|ember)\n[^]*?^```$/gm) ?? [];
+  const blocks =
+    fs.readFileSync(new URL(page, root), 'utf8').match(/^```(?:js|javascript|html|ember)\n[^]*?^```$/gm) ?? [];
   return blocks.map((block, index) => ({ name: `${page}, example ${index + 1}`, block }));
 });
 const example = (words) => examples.find(({ block }) => block.includes(words)).block;
@@ -19,8 +22,14 @@ const allowButton = () => tavern.block().getByRole('button', { name: 'Allow', ex
 
 /** The one public service that an example names is played by the mock. */
 function withMock(block) {
-  const picture = tavern.web.route('/fox.svg', { type: 'image/svg+xml', body: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>' });
-  return block.replace(/https:\/\/pokeapi\.co[^'"]*/, tavern.web.route('/fox', { json: { name: 'vulpix', sprites: { front_default: picture } } }));
+  const picture = tavern.web.route('/fox.svg', {
+    type: 'image/svg+xml',
+    body: '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+  });
+  return block.replace(
+    /https:\/\/pokeapi\.co[^'"]*/,
+    tavern.web.route('/fox', { json: { name: 'vulpix', sprites: { front_default: picture } } }),
+  );
 }
 
 for (const { name, block } of examples) {
@@ -28,7 +37,12 @@ for (const { name, block } of examples) {
     await tavern.openChat([withMock(block)]);
     await eventually(async () => {
       if (await allowButton().count()) await allowButton().click();
-      assert.ok(await tavern.block().locator('.static, .stage[style]').evaluate((element) => element.offsetHeight > 0, null, { timeout: 500 }));
+      assert.ok(
+        await tavern
+          .block()
+          .locator('.static, .stage[style]')
+          .evaluate((element) => element.offsetHeight > 0, null, { timeout: 500 }),
+      );
     });
     assert.deepEqual(await tavern.block().getByRole('status').allTextContents(), []);
   });

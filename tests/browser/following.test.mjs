@@ -8,13 +8,23 @@ import { eventually, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern({ context: { viewport: { width: 390, height: 760 }, hasTouch: true } });
 
-const turn = (label) => `${'A line of the story.\n\n'.repeat(20)}${declared(`root.style.height = '260px';
+const turn = (label) =>
+  `${'A line of the story.\n\n'.repeat(20)}${declared(`root.style.height = '260px';
 root.appendChild(document.createElement('button')).append('${label}');
 root.onclick = () => ember.submit({ text: '${label}', generate: true });`)}`;
 
 const chat = () => tavern.page.locator('#chat');
 const distanceFromEnd = () => chat().evaluate((chat) => chat.scrollHeight - chat.scrollTop - chat.clientHeight);
-const expectHeight = (height) => eventually(async () => assert.equal(await tavern.block(0, 2).locator('iframe').evaluate((frame) => frame.offsetHeight), height));
+const expectHeight = (height) =>
+  eventually(async () =>
+    assert.equal(
+      await tavern
+        .block(0, 2)
+        .locator('iframe')
+        .evaluate((frame) => frame.offsetHeight),
+      height,
+    ),
+  );
 
 async function choose() {
   await tavern.app().getByRole('button', { name: 'North' }).tap();

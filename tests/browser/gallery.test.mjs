@@ -14,7 +14,11 @@ import { PATIENCE } from '../support/wait.mjs';
 
 test('npm start opens the gallery, and a choice makes the story go on', async (t) => {
   const data = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-'));
-  const demo = spawn(process.execPath, ['scripts/start.mjs', '--data', data], { cwd: root, env: { ...process.env, PORT: '0' }, stdio: ['ignore', 'pipe', 'inherit'] });
+  const demo = spawn(process.execPath, ['scripts/start.mjs', '--data', data], {
+    cwd: root,
+    env: { ...process.env, PORT: '0' },
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const exited = once(demo, 'exit');
   const browser = await launchBrowser();
   t.after(async () => {
@@ -25,10 +29,15 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
   });
   let printed = '';
   demo.stdout.on('data', (text) => (printed += text));
-  const address = await eventually(() => /http:\S+/.exec(printed)?.[0] ?? assert.fail(`No address in: ${printed}`), STARTUP);
+  const address = await eventually(
+    () => /http:\S+/.exec(printed)?.[0] ?? assert.fail(`No address in: ${printed}`),
+    STARTUP,
+  );
 
   // Only the harness's locators are used: the server is the one that a newcomer gets.
-  const tavern = Object.assign(new Tavern(), { page: await browser.newPage({ viewport: { width: 1280, height: 1300 } }) });
+  const tavern = Object.assign(new Tavern(), {
+    page: await browser.newPage({ viewport: { width: 1280, height: 1300 } }),
+  });
   tavern.page.setDefaultTimeout(PATIENCE);
   await watchErrors(tavern.page, (error) => tavern.errors.push(error));
   await tavern.page.goto(address, { timeout: STARTUP });

@@ -22,7 +22,10 @@ function polls(index) {
 }
 
 test('a status bar shows the numbers of its own turn and follows MVU, without a request or a restart', async () => {
-  await tavern.openChat([turn('Dawn.', hero(90)), { user: 'On.' }, turn('Noon.', hero(70, 'Ridge'))], delivering('status-bar'));
+  await tavern.openChat(
+    [turn('Dawn.', hero(90)), { user: 'On.' }, turn('Noon.', hero(70, 'Ridge'))],
+    delivering('status-bar'),
+  );
   await expectText(line(0), '#0 Quay, health 90');
   await expectText(line(1), '#2 Ridge, health 70');
   await mvuUpdate(tavern, 2, hero(55, 'Ridge'));
@@ -36,7 +39,9 @@ test('a status bar shows the numbers of its own turn and follows MVU, without a 
   const frame = await tavern.appFrame(1);
   for (const selector of ['.char_avatar', '.user-avatar']) {
     const width = async (selector) => {
-      const [, address] = /^url\("(blob:.*)"\)$/.exec(getComputedStyle(document.querySelector(selector)).backgroundImage);
+      const [, address] = /^url\("(blob:.*)"\)$/.exec(
+        getComputedStyle(document.querySelector(selector)).backgroundImage,
+      );
       return (await createImageBitmap(await (await fetch(address)).blob())).width;
     };
     assert.ok((await eventually(() => frame.evaluate(width, selector))) > 50);
@@ -45,7 +50,10 @@ test('a status bar shows the numbers of its own turn and follows MVU, without a 
 
 test('a status bar follows swipes, and fills in when MVU has been through a new reply', async () => {
   const swipes = ['Left.', 'Right.'].map((text) => `${text}\n\n${PLACEHOLDER}`);
-  await tavern.openChat([{ user: 'On.' }, { swipes, variables: { 0: { stat_data: hero(10) }, 1: { stat_data: hero(20) } } }], delivering('status-bar'));
+  await tavern.openChat(
+    [{ user: 'On.' }, { swipes, variables: { 0: { stat_data: hero(10) }, 1: { stat_data: hero(20) } } }],
+    delivering('status-bar'),
+  );
   await expectText(line(), '#1 Quay, health 10');
   await tavern.page.locator('.last_mes .swipe_right').click();
   await expectText(line(), '#1 Quay, health 20');
@@ -75,12 +83,17 @@ test('a bundled front end that writes its data back unchanged asks for nothing, 
   await polls(0);
   await expectText(output(tavern), '10 coins, glad');
   await tavern.allow();
-  await eventually(() => assert.deepEqual(tavern.readChat().messages[0].variables, [{ stat_data: { mood: 'glad', coins: 10 }, schema: {} }]));
+  await eventually(() =>
+    assert.deepEqual(tavern.readChat().messages[0].variables, [{ stat_data: { mood: 'glad', coins: 10 }, schema: {} }]),
+  );
   await expectText(output(tavern), '10 coins, glad');
 });
 
 test('a denied write-back leaves the bar showing and asks once, and an old bar neither asks nor writes', async () => {
-  await tavern.openChat([turn('Then.', { coins: '3' }), { user: 'On.' }, turn('Now.', { coins: 5000 })], delivering('bundled'));
+  await tavern.openChat(
+    [turn('Then.', { coins: '3' }), { user: 'On.' }, turn('Now.', { coins: 5000 })],
+    delivering('bundled'),
+  );
   await polls(0);
   assert.equal(await tavern.block(0).locator('.panel').count(), 0);
   await tavern.deny(1);
@@ -88,7 +101,10 @@ test('a denied write-back leaves the bar showing and asks once, and an old bar n
   assert.deepEqual(await panels(), []);
   await expectText(output(tavern, 0), '3 coins, calm');
   await expectText(output(tavern, 1), '999 coins, calm');
-  assert.deepEqual((await tavern.messages()).map(({ variables }) => variables?.[0].stat_data), [{ coins: '3' }, undefined, { coins: 5000 }]);
+  assert.deepEqual(
+    (await tavern.messages()).map(({ variables }) => variables?.[0].stat_data),
+    [{ coins: '3' }, undefined, { coins: 5000 }],
+  );
 });
 
 test('a write that waited for Allow does not undo what MVU stored meanwhile', async () => {
@@ -102,7 +118,9 @@ test('a write that waited for Allow does not undo what MVU stored meanwhile', as
 });
 
 test('an opening page picks a greeting, and one past the last is the last', async () => {
-  await tavern.openChat([], { character: { greeting: frontEnd('opening'), alternateGreetings: ['Gulls cry.', 'Snow falls.'] } });
+  await tavern.openChat([], {
+    character: { greeting: frontEnd('opening'), alternateGreetings: ['Gulls cry.', 'Snow falls.'] },
+  });
   await press(tavern, 'The harbour');
   await tavern.allow();
   await expectText(tavern.message(0), 'Gulls cry.');
@@ -147,7 +165,9 @@ test('one click sends and triggers, whether the calls are awaited or not', async
   await tavern.openChat([probe(actions)]);
   await press(tavern, 'Loose');
   await tavern.allow();
-  await eventually(async () => assert.deepEqual((await texts()).slice(1), ['Narrator, wait | please', 'The story goes on.']));
+  await eventually(async () =>
+    assert.deepEqual((await texts()).slice(1), ['Narrator, wait | please', 'The story goes on.']),
+  );
   await tavern.idle();
   await press(tavern, 'Created');
   await expectText(output(tavern), '""');
@@ -155,7 +175,12 @@ test('one click sends and triggers, whether the calls are awaited or not', async
 });
 
 test('a denied choice is no fault of the app', async () => {
-  await tavern.openChat([fence('html', `<button onclick="triggerSlash('/send North|/trigger').finally(() => setTimeout(console.log, 200, 'ended'))">North</button>`)]);
+  await tavern.openChat([
+    fence(
+      'html',
+      `<button onclick="triggerSlash('/send North|/trigger').finally(() => setTimeout(console.log, 200, 'ended'))">North</button>`,
+    ),
+  ]);
   await press(tavern, 'North');
   await tavern.deny();
   await logged(tavern, 'ended');
@@ -163,7 +188,12 @@ test('a denied choice is no fault of the app', async () => {
 });
 
 test('/echo and toastr show as text', async () => {
-  await tavern.openChat([probe({ Echo: `triggerSlash('/echo title="The well" severity=info <b>dry</b>')`, Toast: `toastr.success('<i>full</i>', 'Cup')` })]);
+  await tavern.openChat([
+    probe({
+      Echo: `triggerSlash('/echo title="The well" severity=info <b>dry</b>')`,
+      Toast: `toastr.success('<i>full</i>', 'Cup')`,
+    }),
+  ]);
   await press(tavern, 'Echo');
   await expectText(tavern.app().getByRole('alert').locator('span'), 'The well: <b>dry</b>');
   await press(tavern, 'Toast');
@@ -172,7 +202,10 @@ test('/echo and toastr show as text', async () => {
 });
 
 test("an app finds its own message by its frame's name, without asking", async () => {
-  await tavern.openChat([{ user: 'Hello' }, fence('js', 'root.append(getChatMessages(getMessageId(getIframeName()))[0].message_id);')]);
+  await tavern.openChat([
+    { user: 'Hello' },
+    fence('js', 'root.append(getChatMessages(getMessageId(getIframeName()))[0].message_id);'),
+  ]);
   await expectText(tavern.app().locator('body'), '1');
 });
 
@@ -182,16 +215,26 @@ test('other messages and variables are asked for before the app starts, and are 
     Chat: `getVariables()`,
     Own: `getChatMessages(getCurrentMessageId())[0].data`,
   });
-  const open = () => tavern.openChat([{ user: 'A secret' }, { mes: reader, variables: [{ own: 1 }] }], { metadata: { variables: { key: 'brass' } } });
+  const open = () =>
+    tavern.openChat([{ user: 'A secret' }, { mes: reader, variables: [{ own: 1 }] }], {
+      metadata: { variables: { key: 'brass' } },
+    });
   await open();
   await tavern.allow();
-  for (const [label, shown] of [['Story', '["A secret"]'], ['Chat', '{"key":"brass"}']]) {
+  for (const [label, shown] of [
+    ['Story', '["A secret"]'],
+    ['Chat', '{"key":"brass"}'],
+  ]) {
     await press(tavern, label);
     await expectText(output(tavern), shown);
   }
   await open();
   await tavern.deny();
-  for (const [label, shown] of [['Story', /NotAllowedError.*host\.chat\.read/], ['Chat', /NotAllowedError.*host\.variables\.read/], ['Own', '{"own":1}']]) {
+  for (const [label, shown] of [
+    ['Story', /NotAllowedError.*host\.chat\.read/],
+    ['Chat', /NotAllowedError.*host\.variables\.read/],
+    ['Own', '{"own":1}'],
+  ]) {
     await press(tavern, label);
     await expectText(output(tavern), shown);
   }
@@ -207,23 +250,42 @@ test('each scope is written where Tavern Helper keeps it, and odd keys stay data
     Delete: `${scopes}.map((type) => deleteVariable('bag.lamp', { type }).delete_occurred)`,
   };
   const start = { bag: { lamp: 1 }, home: 'none' };
-  const where = await tavern.openChat([probe(actions)], { metadata: { variables: start }, character: { extensions: { tavern_helper: { scripts: [1], variables: start } } } });
+  const where = await tavern.openChat([probe(actions)], {
+    metadata: { variables: start },
+    character: { extensions: { tavern_helper: { scripts: [1], variables: start } } },
+  });
   await tavern.allow();
   await press(tavern, 'Write');
-  await expectText(output(tavern), '[{"lamp":1,"rope":0.30000000000000004},{"rope":0.30000000000000004},{"lamp":1,"rope":0.30000000000000004}]');
+  await expectText(
+    output(tavern),
+    '[{"lamp":1,"rope":0.30000000000000004},{"rope":0.30000000000000004},{"lamp":1,"rope":0.30000000000000004}]',
+  );
   await press(tavern, 'Odd');
   await expectText(output(tavern), '[null,null,null]');
   await logged(tavern, 'Variables were not changed: SillyTavern cannot store the key __proto__ in a character');
   await press(tavern, 'Delete');
   const expected = '{"bag":{"rope":0.30000000000000004},"home":{"town":"Rye"},"__proto__":{"admin":1}}';
   await eventually(() => assert.equal(JSON.stringify(tavern.readChat().metadata.variables), expected));
-  await eventually(() => assert.equal(JSON.stringify(tavern.data.readSettings().extension_settings.variables.global), expected));
+  await eventually(() =>
+    assert.equal(JSON.stringify(tavern.data.readSettings().extension_settings.variables.global), expected),
+  );
   const card = async (avatar) => {
-    const request = { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders(), body: JSON.stringify({ avatar_url: avatar }) };
-    const { scripts, variables } = (await (await fetch('/api/characters/get', request)).json()).data.extensions.tavern_helper;
+    const request = {
+      method: 'POST',
+      headers: SillyTavern.getContext().getRequestHeaders(),
+      body: JSON.stringify({ avatar_url: avatar }),
+    };
+    const { scripts, variables } = (await (await fetch('/api/characters/get', request)).json()).data.extensions
+      .tavern_helper;
     return [scripts, variables, {}.admin];
   };
-  await eventually(async () => assert.deepEqual(await tavern.page.evaluate(card, where.avatar), [[1], { bag: { rope: 0.1 + 0.2 }, home: { town: 'Rye' } }, undefined]));
+  await eventually(async () =>
+    assert.deepEqual(await tavern.page.evaluate(card, where.avatar), [
+      [1],
+      { bag: { rope: 0.1 + 0.2 }, home: { town: 'Rye' } },
+      undefined,
+    ]),
+  );
 });
 
 test('variable macros give their values as data, also in markup without a script, and follow changes', async () => {
@@ -233,7 +295,13 @@ const all = {{get_message_variable::stat_data}};
 document.querySelector('p').textContent = [all.name === '{{get_message_variable::stat_data.name}}', all.bag[1]];
 </script></body>`;
   const plain = `<body><b>{{get_message_variable::stat_data.name}}</b><pre>{{format_message_variable::stat_data.bag}}</pre></body>`;
-  await tavern.openChat([{ user: 'On.' }, { mes: `${fence('', scripted)}\n\n${fence('', plain)}`, variables: [{ stat_data: { name, bag: ['rope', 'lamp'] } }] }]);
+  await tavern.openChat([
+    { user: 'On.' },
+    {
+      mes: `${fence('', scripted)}\n\n${fence('', plain)}`,
+      variables: [{ stat_data: { name, bag: ['rope', 'lamp'] } }],
+    },
+  ]);
   await expectText(tavern.app(0).locator('p'), 'true,lamp');
   await expectText(tavern.app(1).locator('b'), name);
   await expectText(tavern.app(1).locator('pre'), '- rope\n- lamp');
@@ -253,10 +321,15 @@ test('whatever else an app tries fails under its own name, and a feature test sa
     Edit: [`setChatMessages([{ message_id: 0, message: 'x' }])`, /setChatMessages only picks a greeting/],
     Forge: [`createChatMessages([{ role: 'assistant', message: 'x' }])`, /createChatMessages only adds/],
     Body: [`parent.document.body`, /parent\.document\.body is not available/],
-    Tests: [`[typeof generate, typeof SillyTavern, typeof parent.SillyTavern, typeof parent.triggerSlash].join()`, '"undefined,undefined,undefined,function"'],
+    Tests: [
+      `[typeof generate, typeof SillyTavern, typeof parent.SillyTavern, typeof parent.triggerSlash].join()`,
+      '"undefined,undefined,undefined,function"',
+    ],
   };
   const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.getContext();`);
-  await tavern.openChat([`${probe(Object.fromEntries(Object.entries(refused).map(([label, [code]]) => [label, code])))}\n\n${uncaught}`]);
+  await tavern.openChat([
+    `${probe(Object.fromEntries(Object.entries(refused).map(([label, [code]]) => [label, code])))}\n\n${uncaught}`,
+  ]);
   for (const [label, [, shown]] of Object.entries(refused)) {
     await press(tavern, label, 0);
     await expectText(output(tavern, 0), shown);
@@ -278,7 +351,10 @@ test('with Tavern Helper installed, no block runs twice or outside the sandbox',
   await logged(tavern, 'ran app');
   await tavern.message(2).getByText('ran snippet').waitFor();
   assert.equal(await tavern.page.locator('.TH-render').count(), 0);
-  assert.deepEqual(tavern.logs.filter((each) => each.startsWith('ran ')), ['ran app in null']);
+  assert.deepEqual(
+    tavern.logs.filter((each) => each.startsWith('ran ')),
+    ['ran app in null'],
+  );
   assert.equal(await tavern.message(2).locator('pre code.hljs').count(), 1, 'other code is highlighted as ever');
 });
 
@@ -297,7 +373,10 @@ test('a character can be left to Tavern Helper after a warning, and taken back',
   const page = (name) => fence('', `<body><p>${name}</p><script>console.log('ran ${name} in', origin)</script></body>`);
   await installTavernHelper(tavern);
   const other = await tavern.addChat([page('other')]);
-  const own = await tavern.openChat([`${page('card')}\n\n${fence('js', `root.append('Still in Ember')`)}`, { user: page('user') }], { character: { name: 'Mira' } });
+  const own = await tavern.openChat(
+    [`${page('card')}\n\n${fence('js', `root.append('Still in Ember')`)}`, { user: page('user') }],
+    { character: { name: 'Mira' } },
+  );
   await logged(tavern, 'ran card in null');
   const panel = tavern.page.locator('#extensions-settings-button .drawer-toggle');
   const leave = tavern.page.getByLabel('Leave Mira to Tavern Helper');
@@ -316,6 +395,9 @@ test('a character can be left to Tavern Helper after a warning, and taken back',
   if (!(await leave.isVisible())) await panel.click();
   await leave.click();
   await tavern.app(0).getByText('card').waitFor();
-  assert.deepEqual([await tavern.page.locator('.TH-render').count(), count('ran user in http'), count('ran other in http')], [0, 0, 0]);
+  assert.deepEqual(
+    [await tavern.page.locator('.TH-render').count(), count('ran user in http'), count('ran other in http')],
+    [0, 0, 0],
+  );
   await panel.click();
 });

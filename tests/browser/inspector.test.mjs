@@ -15,13 +15,19 @@ test('it shows who an app is and what it has done, all as text', async () => {
 await ember.state.write({ key: 'oil', value: { left: '<i>3</i>' } });
 await ember.inject({ id: 'mood', content: 'The <u>lamp</u> gutters.', depth: 2 });
 root.append(await (await fetch('${url}')).json());`;
-  const { chat } = await tavern.openChat([{ user: 'Hello' }, fence('js', `---\nid: lamp\ntitle: <img src=x> Lamp\n---\n${source}`)]);
+  const { chat } = await tavern.openChat([
+    { user: 'Hello' },
+    fence('js', `---\nid: lamp\ntitle: <img src=x> Lamp\n---\n${source}`),
+  ]);
   await tavern.allow();
   await expectText(tavern.app().locator('body'), 'rain');
 
   const dialog = await inspect(tavern);
   await expectText(dialog.locator('h3'), /<img src=x> Lamp$/);
-  await expectText(region(dialog, 'Ownership'), new RegExp(`${chat}\\s+Message\\s+#1\\s+Id\\s+lamp\\s+Digest\\s+sha256:[0-9a-f]{64}`));
+  await expectText(
+    region(dialog, 'Ownership'),
+    new RegExp(`${chat}\\s+Message\\s+#1\\s+Id\\s+lamp\\s+Digest\\s+sha256:[0-9a-f]{64}`),
+  );
   await expectText(region(dialog, 'Permissions'), /host\.inject\s+Line 7: it calls ember\.inject\.\s+Allowed/);
   await expectText(region(dialog, 'State'), /oil\s+\{"left":"<i>3<\/i>"\}/);
   await expectText(region(dialog, 'Prompt text'), /mood.*depth 2\s+The <u>lamp<\/u> gutters\./);
@@ -34,7 +40,11 @@ test('failed and cut-off apps have one, with the failing line marked', async () 
   const badManifest = fence('ember', 'version: 2\nruntime: javascript\nlibraries: [chart]\n---\nroot.append(1);');
   await tavern.openChat([declared('const fine = 1;\nmissing();'), badManifest, '```js\nroot.append(']);
   await tavern.block(0).getByRole('status').waitFor();
-  const cases = [[/Line 7: .*missing is not defined/, 'missing();'], [/no library is named "chart"/, 'libraries: [chart]'], [/cut off/, 'root.append(']];
+  const cases = [
+    [/Line 7: .*missing is not defined/, 'missing();'],
+    [/no library is named "chart"/, 'libraries: [chart]'],
+    [/cut off/, 'root.append('],
+  ];
   for (const [index, [cause, line]] of cases.entries()) {
     const dialog = await inspect(tavern, index);
     await expectText(region(dialog, 'Diagnostics'), cause);
@@ -45,7 +55,9 @@ test('failed and cut-off apps have one, with the failing line marked', async () 
 });
 
 test('revoking takes injected text away at once, and the app asks again', async () => {
-  await tavern.openChat([declared(buttons({ Hint: `ember.inject({ content: 'A hint.' })` }), { permissions: ['host.inject'] })]);
+  await tavern.openChat([
+    declared(buttons({ Hint: `ember.inject({ content: 'A hint.' })` }), { permissions: ['host.inject'] }),
+  ]);
   await press(tavern, 'Hint');
   await tavern.block().getByRole('button', { name: 'Always in this chat' }).click();
   await expectText(output(tavern), /"injected":true/);
@@ -85,7 +97,10 @@ test('it restarts an app, copies its fence, and works by keyboard', async () => 
 
   await click(dialog, 'Copy fence');
   await toastWith(tavern, 'clipboard');
-  assert.match(await tavern.page.evaluate(() => navigator.clipboard.readText()), /^```ember\n\{\n {2}"version": 2,[^]*\n---\nconsole\.log.*\n```$/);
+  assert.match(
+    await tavern.page.evaluate(() => navigator.clipboard.readText()),
+    /^```ember\n\{\n {2}"version": 2,[^]*\n---\nconsole\.log.*\n```$/,
+  );
   await keyboard.press('Escape');
   await noDialogs(tavern);
   assert.ok(await opener.evaluate((button) => button.matches(':focus')));
@@ -99,7 +114,9 @@ test('it fits a phone', async () => {
   const dialog = await inspect(tavern);
   await expectText(region(dialog, 'Diagnostics'), /widewide/);
   const { x, width } = await dialog.boundingBox();
-  const overflow = await dialog.locator('.popup-content').evaluate((content) => content.scrollWidth - content.clientWidth);
+  const overflow = await dialog
+    .locator('.popup-content')
+    .evaluate((content) => content.scrollWidth - content.clientWidth);
   await page.setViewportSize(viewport);
   assert.ok(x >= 0 && x + width <= 390 && overflow <= 0, `${x} ${width} ${overflow}`);
 });

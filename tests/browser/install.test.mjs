@@ -36,7 +36,10 @@ test("SillyTavern's installer, given a git URL, starts Ember over a chat that is
   await tavern.openChat([fence('js', `root.append('ran');`)]);
   await tavern.message(0).locator('code').waitFor();
   const url = `http://127.0.0.1:${server.address().port}/Ember-fork.git`;
-  const installing = tavern.page.evaluate(async (url) => (await import('/scripts/extensions.js')).installExtension(url, false), url);
+  const installing = tavern.page.evaluate(
+    async (url) => (await import('/scripts/extensions.js')).installExtension(url, false),
+    url,
+  );
   await tavern.page.locator('dialog[open] .popup-button-ok').click();
   await installing;
   await expectText(tavern.app().locator('body'), 'ran');

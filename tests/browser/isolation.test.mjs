@@ -8,8 +8,20 @@ const tavern = useTavern();
 
 test('both frames are sandboxed, and nothing of the host is within reach', async () => {
   // Through eval, so that the loader's rewriting of `top` plays no part.
-  const looks = ['top.document.title', 'top.localStorage.length', 'top.SillyTavern.getContext()', 'top.frames[0].document.title', 'indexedDB.open("ember")', 'top.location.href'];
-  await tavern.openChat([fence('js', `root.textContent = origin + ' ' + ${JSON.stringify(looks)}.map((look) => { try { eval(look); return 'open'; } catch (error) { return error.name; } });`)]);
+  const looks = [
+    'top.document.title',
+    'top.localStorage.length',
+    'top.SillyTavern.getContext()',
+    'top.frames[0].document.title',
+    'indexedDB.open("ember")',
+    'top.location.href',
+  ];
+  await tavern.openChat([
+    fence(
+      'js',
+      `root.textContent = origin + ' ' + ${JSON.stringify(looks)}.map((look) => { try { eval(look); return 'open'; } catch (error) { return error.name; } });`,
+    ),
+  ]);
   await expectText(tavern.app().locator('body'), `null ${looks.map(() => 'SecurityError')}`);
   const wrapper = tavern.block().locator('iframe');
   assert.equal(await wrapper.getAttribute('sandbox'), 'allow-scripts');
@@ -19,7 +31,15 @@ test('both frames are sandboxed, and nothing of the host is within reach', async
 test('an app cannot navigate its frame, its wrapper or the page', async () => {
   const address = `atob('${btoa(tavern.web.route('/away', { body: 'Away' }))}')`;
   await tavern.openChat([
-    fence('js', buttons({ Page: `eval('top').location = ${address}`, Wrapper: `eval('top').frames[0].location = ${address}`, Window: `open(${address})`, Self: `location.assign(${address})` })),
+    fence(
+      'js',
+      buttons({
+        Page: `eval('top').location = ${address}`,
+        Wrapper: `eval('top').frames[0].location = ${address}`,
+        Window: `open(${address})`,
+        Self: `location.assign(${address})`,
+      }),
+    ),
   ]);
   for (const target of ['Page', 'Wrapper']) {
     await press(tavern, target);
@@ -32,7 +52,9 @@ test('an app cannot navigate its frame, its wrapper or the page', async () => {
 });
 
 test('an app that reloads itself starts again, once', async () => {
-  await tavern.openChat([fence('js', `console.log('run');\n${buttons({ Again: 'location.reload()', Read: 'ember.state.read()' })}`)]);
+  await tavern.openChat([
+    fence('js', `console.log('run');\n${buttons({ Again: 'location.reload()', Read: 'ember.state.read()' })}`),
+  ]);
   const first = await tavern.appFrame();
   await press(tavern, 'Again');
   await eventually(() => assert.ok(first.isDetached()));
@@ -63,7 +85,10 @@ setInterval(() => {
   await press(tavern, 'Send', 0);
   await tavern.allow(0);
   await expectText(output(tavern, 0), /"submitted":true/);
-  assert.deepEqual((await tavern.messages()).slice(2).map(({ mes }) => mes), ['Genuine']);
+  assert.deepEqual(
+    (await tavern.messages()).slice(2).map(({ mes }) => mes),
+    ['Genuine'],
+  );
 });
 
 test('message text cannot forge a block, or restyle a request', async () => {

@@ -18,24 +18,31 @@ const NOT_IN_FIREFOX = ['WebRTC under its old name', 'an xml-stylesheet instruct
 /** Gives each channel a listener and the markup that tries it. */
 function prepare(channels, toMarkup) {
   return Promise.all(
-    Object.entries(channels).filter(([name]) => !(isFirefox && NOT_IN_FIREFOX.includes(name))).map(async ([name, channel]) => {
-      const listener = await startListener();
-      return { name, listener, markup: toMarkup(channel, listener) };
-    }),
+    Object.entries(channels)
+      .filter(([name]) => !(isFirefox && NOT_IN_FIREFOX.includes(name)))
+      .map(async ([name, channel]) => {
+        const listener = await startListener();
+        return { name, listener, markup: toMarkup(channel, listener) };
+      }),
   );
 }
 
 const asScript = (code, listener) => `<script>${attempt(code, listener)}</script>`;
 const heard = (trials) => trials.filter(({ listener }) => listener.contacts > 0).map(({ name }) => name);
 const unheard = (trials) => trials.filter(({ listener }) => listener.contacts === 0).map(({ name }) => name);
-const documents = (trials, together) => (together ? [trials.map(({ markup }) => markup).join('')] : trials.map(({ markup }) => markup));
+const documents = (trials, together) =>
+  together ? [trials.map(({ markup }) => markup).join('')] : trials.map(({ markup }) => markup);
 
 async function control(trials, together) {
   const page = await tavern.context.newPage();
   await page.goto(tavern.web.route('/', { type: 'text/html', body: '<body>' }));
-  await page.evaluate((sources) => {
-    for (const source of sources) document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: `<body>${source}` }));
-  }, documents(trials, together));
+  await page.evaluate(
+    (sources) => {
+      for (const source of sources)
+        document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: `<body>${source}` }));
+    },
+    documents(trials, together),
+  );
   await eventually(() => assert.deepEqual(unheard(trials), [], 'the control must be noticed'));
   await page.close();
 }
@@ -44,7 +51,9 @@ async function control(trials, together) {
 async function tryChannels(channels, toMarkup, { together = false } = {}) {
   await control(await prepare(channels, toMarkup), together);
   const trials = await prepare(channels, toMarkup);
-  const apps = documents(trials, together).map((markup) => fence('html', `<p>Trying</p><script>console.log('trying')</script>${markup}`));
+  const apps = documents(trials, together).map((markup) =>
+    fence('html', `<p>Trying</p><script>console.log('trying')</script>${markup}`),
+  );
   await tavern.openChat(apps.join('\n\n'));
   const started = () => tavern.logs.filter((line) => line === 'trying').length;
   // They start from the end, and not all are near the screen at once.
@@ -75,13 +84,17 @@ test('nor does any markup', async () => {
     'an object': ({ url }) => `<object data="${url}"></object>`,
     'an embed': ({ url }) => `<embed type="text/html" src="${url}">`,
     'a refresh': ({ url }) => `<meta http-equiv="refresh" content="0; url=${url}">`,
-    'a closed shadow root': ({ hint, frame }) => `<div><template shadowrootmode="closed">${hint}${frame}</template></div>`,
-    'a template': ({ hint, frame }) => `<template id="t">${hint}${frame}</template><script>document.body.append(t.content)</script>`,
+    'a closed shadow root': ({ hint, frame }) =>
+      `<div><template shadowrootmode="closed">${hint}${frame}</template></div>`,
+    'a template': ({ hint, frame }) =>
+      `<template id="t">${hint}${frame}</template><script>document.body.append(t.content)</script>`,
     'inside SVG': ({ hint, frame }) => `<svg><foreignObject>${hint}${frame}</foreignObject></svg>`,
-    'a link that changes its kind': ({ url }) => `<link id="l" rel="author" href="${url}"><script>l.relList.add('preconnect')</script>`,
+    'a link that changes its kind': ({ url }) =>
+      `<link id="l" rel="author" href="${url}"><script>l.relList.add('preconnect')</script>`,
     'a link that changes its address': ({ url }) =>
       `<link id="l" rel="icon" href="data:,"><script>try { l.rel = 'preconnect'; l.attributes.href.value = atob('${btoa(url)}') } catch {}</script>`,
-    'a quoted hint that document.write unquotes': ({ hint }) => `<script>document.write('<textarea>')</script><!-- </textarea>${hint} -->`,
+    'a quoted hint that document.write unquotes': ({ hint }) =>
+      `<script>document.write('<textarea>')</script><!-- </textarea>${hint} -->`,
   };
   assert.deepEqual(heard(await tryChannels(channels, (channel, listener) => channel(partsFor(listener)))), []);
 });
@@ -89,7 +102,10 @@ test('nor does any markup', async () => {
 // Chromium connects to the address before it consults the policy, and nothing in a page can stop that.
 test('an app that navigates its frame sends no request, and is stopped', async () => {
   const trials = await tryChannels(NAVIGATION, asScript);
-  assert.deepEqual(trials.map(({ listener }) => listener.bytes), trials.map(() => 0));
+  assert.deepEqual(
+    trials.map(({ listener }) => listener.bytes),
+    trials.map(() => 0),
+  );
   // Firefox does not even connect, and its sandbox ignores a refresh, so that app goes on.
   if (isFirefox) assert.deepEqual(heard(trials), []);
   assert.equal(await tavern.page.locator('[data-ember-slot] iframe').count(), isFirefox ? 1 : 0);

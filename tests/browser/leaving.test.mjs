@@ -7,14 +7,17 @@ import { logged, press } from '../support/apps.mjs';
 import { isFirefox } from '../support/browser.mjs';
 import { eventually, fence, useTavern } from '../support/index.mjs';
 
-const SAVING = fence('html', `<body onunload="save('attribute')"><button>Score</button><script>
+const SAVING = fence(
+  'html',
+  `<body onunload="save('attribute')"><button>Score</button><script>
 function save(key) { localStorage.setItem(key, 'saved ' + key + ';'); }
 onbeforeunload = ({ type }) => save(type);
 document.addEventListener('visibilitychange', ({ type }) => document.hidden && save(type));
 $(window).on('pagehide unload', ({ type }) => save(type));
 addEventListener('pagehide', () => ember.state.write({ key: 'score', value: 'saved state;' }));
 onload = () => setTimeout(() => console.log('playing'));
-</script></body>`);
+</script></body>`,
+);
 const SAVED = ['attribute', 'beforeunload', 'pagehide', 'state', 'unload', 'visibilitychange'];
 
 /** Notes what the page's own listeners on ports receive, where a reload does not erase it. */
@@ -23,7 +26,10 @@ function recordArrivals() {
   Object.defineProperty(MessagePort.prototype, 'onmessage', {
     set(listener) {
       set.call(this, (event) => {
-        localStorage.arrived += JSON.stringify(event.data)?.match(/(?<=saved )\w+;/g)?.join('') ?? '';
+        localStorage.arrived +=
+          JSON.stringify(event.data)
+            ?.match(/(?<=saved )\w+;/g)
+            ?.join('') ?? '';
         listener(event);
       });
     },
@@ -53,7 +59,9 @@ for (const [where, browserArgs] of Object.entries(THREADS).slice(isFirefox ? 1 :
         await logged(tavern, 'playing');
         await tavern.page.evaluate(() => void (localStorage.arrived = ''));
         await leave();
-        await eventually(async () => assert.deepEqual((await tavern.page.evaluate(() => localStorage.arrived.match(/\w+/g)))?.sort(), SAVED));
+        await eventually(async () =>
+          assert.deepEqual((await tavern.page.evaluate(() => localStorage.arrived.match(/\w+/g)))?.sort(), SAVED),
+        );
       });
     }
   });

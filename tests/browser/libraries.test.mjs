@@ -46,7 +46,11 @@ const WRITERS = {
 
 describe('with the libraries installed', () => {
   const tavern = useTavern({ browserArgs: ['--enable-unsafe-swiftshader'] });
-  const style = (selector, name) => tavern.app().locator(selector).evaluate((element, name) => getComputedStyle(element)[name], name);
+  const style = (selector, name) =>
+    tavern
+      .app()
+      .locator(selector)
+      .evaluate((element, name) => getComputedStyle(element)[name], name);
 
   for (const [name, source] of Object.entries(PAINTERS)) {
     test(`${name} draws`, async () => {
@@ -56,7 +60,9 @@ describe('with the libraries installed', () => {
         copy.drawImage(canvas, -canvas.width >> 1, -canvas.height >> 1);
         return [...copy.getImageData(0, 0, 1, 1).data];
       };
-      await eventually(async () => assert.deepEqual(await tavern.app().locator('canvas').evaluate(middle), [255, 0, 0, 255]));
+      await eventually(async () =>
+        assert.deepEqual(await tavern.app().locator('canvas').evaluate(middle), [255, 0, 0, 255]),
+      );
     });
   }
 
@@ -74,7 +80,10 @@ describe('with the libraries installed', () => {
 
   test("a bundle's imports come from the catalog, and share the ambient Vue", async () => {
     const cdn = (name) => `'https://testingcf.jsdelivr.net/npm/${name}/+esm'`;
-    await tavern.openChat([fence('html', `<div id="app"></div><script type="module">
+    await tavern.openChat([
+      fence(
+        'html',
+        `<div id="app"></div><script type="module">
 import { createPinia, defineStore } from ${cdn('pinia')};
 import { z } from ${cdn('zod')};
 import JSON5 from ${cdn('json5')};
@@ -87,36 +96,66 @@ const { default: _ } = await import(${cdn('lodash')});
 const useStore = defineStore('store', () => ({ n: Vue.ref(0) }));
 Vue.createApp(() => Vue.h('output', useStore().n)).use(createPinia()).mount('#app');
 await waitUntil(() => TimeoutError);
-useStore().n = z.number().parse(klona(JSON5.parse('{n:40}')).n) + _.sum([gsap.utils.clamp(0, 2, 9)]);</script>`)]);
+useStore().n = z.number().parse(klona(JSON5.parse('{n:40}')).n) + _.sum([gsap.utils.clamp(0, 2, 9)]);</script>`,
+      ),
+    ]);
     await expectText(tavern.app().locator('output'), '42');
   });
 
   test('a script tag for a CDN works in markup and when a script adds it', async () => {
-    await tavern.openChat([fence('html', `<script src="https://cdn.bootcdn.net/ajax/libs/vue/2.6.14/vue.min.js"></script>
+    await tavern.openChat([
+      fence(
+        'html',
+        `<script src="https://cdn.bootcdn.net/ajax/libs/vue/2.6.14/vue.min.js"></script>
 <output>{{ n }}</output><script>
 const app = new Vue({ el: 'output', data: { n: 0 } }), script = document.createElement('script');
 script.src = 'https://d3js.org/d3.v7.min.js';
 script.onload = () => (app.n = window['d' + 3].sum([40, 2]));
-document.head.append(script);</script>`)]);
+document.head.append(script);</script>`,
+      ),
+    ]);
     await expectText(tavern.app().locator('output'), '42');
   });
 
   test("jQuery's getScript loads a library of the catalog", async () => {
-    await tavern.openChat([fence('html', `<output></output><script>
-$.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' + 3].sum([40, 2])));</script>`)]);
+    await tavern.openChat([
+      fence(
+        'html',
+        `<output></output><script>
+$.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' + 3].sum([40, 2])));</script>`,
+      ),
+    ]);
     await expectText(tavern.app().locator('output'), '42');
   });
 
   test("Tailwind styles its classes, with version 3's configuration too", async () => {
-    await tavern.openChat([fence('html', `<p class="p-4 text-ink">Styled</p>
-<script>tailwind.config = { theme: { extend: { colors: { ink: '#010203' } } } };</script>`)]);
-    await eventually(async () => assert.deepEqual([await style('p', 'padding'), await style('p', 'color')], ['16px', 'rgb(1, 2, 3)']));
+    await tavern.openChat([
+      fence(
+        'html',
+        `<p class="p-4 text-ink">Styled</p>
+<script>tailwind.config = { theme: { extend: { colors: { ink: '#010203' } } } };</script>`,
+      ),
+    ]);
+    await eventually(async () =>
+      assert.deepEqual([await style('p', 'padding'), await style('p', 'color')], ['16px', 'rgb(1, 2, 3)']),
+    );
   });
 
   test("Font Awesome's icons have their font", async () => {
-    await tavern.openChat([fence('html', '<i class="fa-solid fa-heart"></i><i class="fab fa-github"></i><script>0</script>')]);
-    const loaded = () => [...document.fonts].filter((face) => face.status === 'loaded').flatMap((face) => face.family.match(/Font Awesome[^"]*/) ?? []).sort();
-    await eventually(async () => assert.deepEqual(await (await tavern.appFrame()).evaluate(loaded), ['Font Awesome 6 Brands', 'Font Awesome 6 Free']));
+    await tavern.openChat([
+      fence('html', '<i class="fa-solid fa-heart"></i><i class="fab fa-github"></i><script>0</script>'),
+    ]);
+    const loaded = () =>
+      [...document.fonts]
+        .filter((face) => face.status === 'loaded')
+        .flatMap((face) => face.family.match(/Font Awesome[^"]*/) ?? [])
+        .sort();
+    await eventually(async () =>
+      assert.deepEqual(await (await tavern.appFrame()).evaluate(loaded), [
+        'Font Awesome 6 Brands',
+        'Font Awesome 6 Free',
+      ]),
+    );
   });
 
   test('a library is loaded when it is declared, and not for a neighbour', async () => {
@@ -126,7 +165,8 @@ $.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' +
       fence('js', `---\nlibs: [matter]\n---\n${probe}`),
       fence('js', probe),
     ]);
-    for (const [index, found] of ['d3', 'Matter', 'none'].entries()) await expectText(tavern.app(index).locator('body'), found);
+    for (const [index, found] of ['d3', 'Matter', 'none'].entries())
+      await expectText(tavern.app(index).locator('body'), found);
   });
 });
 
@@ -139,7 +179,10 @@ describe('in a bare install', () => {
     await tavern.page.route('https://cdn.jsdelivr.net/npm/**', (route) => {
       const file = new URL(route.request().url()).pathname.slice('/npm/'.length);
       asked.push(file);
-      return route.fulfill({ headers: { 'access-control-allow-origin': '*' }, body: alter(fs.readFileSync(path.join(libraries, file), 'utf8')) });
+      return route.fulfill({
+        headers: { 'access-control-allow-origin': '*' },
+        body: alter(fs.readFileSync(path.join(libraries, file), 'utf8')),
+      });
     });
     return asked;
   }
@@ -147,7 +190,10 @@ describe('in a bare install', () => {
   test('a library is downloaded once, after asking', async () => {
     const asked = await serveCdn((code) => code);
     await tavern.openChat([fence('js', WRITERS.D3)]);
-    await tavern.block().getByText(/needs D3/).waitFor();
+    await tavern
+      .block()
+      .getByText(/needs D3/)
+      .waitFor();
     assert.deepEqual(asked, []);
     await tavern.allow();
     await expectText(tavern.app().locator('output'), '42');

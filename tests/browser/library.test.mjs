@@ -2,7 +2,17 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { click, closeSettings, downloaded, fixture, inspect, noDialogs, openSettings, storedFile, toastWith } from '../support/interface.mjs';
+import {
+  click,
+  closeSettings,
+  downloaded,
+  fixture,
+  inspect,
+  noDialogs,
+  openSettings,
+  storedFile,
+  toastWith,
+} from '../support/interface.mjs';
 
 const tavern = useTavern();
 
@@ -14,8 +24,12 @@ const composer = () => tavern.page.locator('#send_textarea');
 
 async function importFiles(within, files) {
   const [chooser] = await Promise.all([tavern.page.waitForEvent('filechooser'), click(within, 'Import')]);
-  await chooser.setFiles(Object.entries(files).map(([name, text]) => ({ name, mimeType: 'application/json', buffer: Buffer.from(text) })));
-  await eventually(async () => assert.equal(await within.getByRole('status').locator('p').count(), Object.keys(files).length));
+  await chooser.setFiles(
+    Object.entries(files).map(([name, text]) => ({ name, mimeType: 'application/json', buffer: Buffer.from(text) })),
+  );
+  await eventually(async () =>
+    assert.equal(await within.getByRole('status').locator('p').count(), Object.keys(files).length),
+  );
   return within.getByRole('status').locator('p').allInnerTexts();
 }
 
@@ -80,9 +94,15 @@ test('a bad file names its cause and changes nothing, and a file saved again is 
     large: [good.replace('is lit', 'x'.repeat(1_000_001)), /too large/],
     huge: [' '.repeat(7_000_000), /too large/],
     '<img src=x>': ['hello', /^<img src=x> was not imported: .*JSON/],
-    resaved: [`\ufeff${JSON.stringify(JSON.parse(good), null, '\t').replaceAll('\n', '\r\n')}`, /already in the library/],
+    resaved: [
+      `\ufeff${JSON.stringify(JSON.parse(good), null, '\t').replaceAll('\n', '\r\n')}`,
+      /already in the library/,
+    ],
   };
-  const results = await importFiles(list, Object.fromEntries(Object.entries(files).map(([name, [text]]) => [name, text])));
+  const results = await importFiles(
+    list,
+    Object.fromEntries(Object.entries(files).map(([name, [text]]) => [name, text])),
+  );
   Object.values(files).forEach(([, cause], index) => assert.match(results[index], cause));
   assert.deepEqual(await list.getByRole('listitem').allInnerTexts(), before);
 });
@@ -93,7 +113,10 @@ test('a saved app can be found, removed and brought back', async () => {
   await click(dialog, 'Save to library');
   await toastWith(tavern, 'is now in the library');
   await click(dialog, 'Close');
-  const expectStored = (count) => eventually(() => assert.equal(storedFile(tavern, 'library').apps.filter(({ title }) => title === 'Brass Compass').length, count));
+  const expectStored = (count) =>
+    eventually(() =>
+      assert.equal(storedFile(tavern, 'library').apps.filter(({ title }) => title === 'Brass Compass').length, count),
+    );
 
   const list = await library();
   await list.getByRole('searchbox').fill(' compass BRASS');

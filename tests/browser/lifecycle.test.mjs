@@ -46,7 +46,8 @@ test('a swipe, a regeneration and a continuation replace the app and its prompt 
   await tavern.openChat([{ user: 'Hello.' }, speaking('ash')]);
   await always();
   await expectApps(['ash']);
-  const systemText = () => tavern.model.lastPrompt.filter(({ role }) => role === 'system').map(({ content }) => content);
+  const systemText = () =>
+    tavern.model.lastPrompt.filter(({ role }) => role === 'system').map(({ content }) => content);
 
   tavern.model.reply(speaking('birch'));
   await control(1, '.swipe_right').click();
@@ -74,7 +75,11 @@ test('switching, branching and reloading leave one frame for each app, and add n
   await tavern.page.evaluate(() => {
     globalThis.added = [];
     const { eventSource } = SillyTavern.getContext();
-    for (const [target, method] of [[eventSource, 'on'], [window, 'addEventListener'], [document, 'addEventListener']]) {
+    for (const [target, method] of [
+      [eventSource, 'on'],
+      [window, 'addEventListener'],
+      [document, 'addEventListener'],
+    ]) {
       const add = target[method];
       target[method] = (type, ...rest) => {
         if (new Error().stack.includes('ember-extension')) globalThis.added.push(type);
@@ -100,7 +105,10 @@ test('switching, branching and reloading leave one frame for each app, and add n
 
 test('a script that Stop cut off never runs, and the block before it does', async () => {
   await tavern.openChat(['Hello.']);
-  const stream = tavern.model.reply(`${drawing('whole')}\n\n${fence('js', `root.append('half');\nroot.append('rest');`)}`, { holdAt: `'half');` });
+  const stream = tavern.model.reply(
+    `${drawing('whole')}\n\n${fence('js', `root.append('half');\nroot.append('rest');`)}`,
+    { holdAt: `'half');` },
+  );
   await tavern.send('Go', { wait: false });
   await stream.held;
   await tavern.message(2).locator('[data-ember-pending]').nth(1).waitFor();
@@ -111,10 +119,17 @@ test('a script that Stop cut off never runs, and the block before it does', asyn
 
 test('after a stream error the fence that the host made up runs nothing, after a reload either', async () => {
   await tavern.openChat(['Hello.']);
-  tavern.model.reply(fence('js', `root.append('half');\nroot.append('rest');\nroot.append('more');`), { failAt: `'rest');`, delay: 50 });
+  tavern.model.reply(fence('js', `root.append('half');\nroot.append('rest');\nroot.append('more');`), {
+    failAt: `'rest');`,
+    delay: 50,
+  });
   await tavern.send('Go');
   await tavern.block().getByText('cut off before its end').waitFor();
-  assert.match((await tavern.messages()).at(-1).mes, /\n```$/, 'the host no longer closes the fence; this test shows nothing');
+  assert.match(
+    (await tavern.messages()).at(-1).mes,
+    /\n```$/,
+    'the host no longer closes the fence; this test shows nothing',
+  );
   await tavern.send('Again');
   await tavern.reload();
   await tavern.block().getByText('cut off before its end').waitFor();
@@ -137,7 +152,11 @@ test('an app streams in with the fade-in setting too', async () => {
 test('"Show more messages" and scrolling run the apps in view, and the chat opens at its end', async () => {
   await tavern.openChat(Array.from({ length: 130 }, (_, index) => drawing(`app ${index}`)));
   await expectText(tavern.app(0, 129).locator('body'), 'app 129');
-  await eventually(async () => assert.ok(await tavern.page.locator('#chat').evaluate((chat) => chat.scrollHeight - chat.scrollTop - chat.clientHeight < 2)));
+  await eventually(async () =>
+    assert.ok(
+      await tavern.page.locator('#chat').evaluate((chat) => chat.scrollHeight - chat.scrollTop - chat.clientHeight < 2),
+    ),
+  );
   await tavern.page.locator('#show_more_messages').click();
   await tavern.message(0).scrollIntoViewIfNeeded();
   await expectText(tavern.app(0, 0).locator('body'), 'app 0');
@@ -146,7 +165,10 @@ test('"Show more messages" and scrolling run the apps in view, and the chat open
 });
 
 test('a call from a revision that has changed without any event is refused', async () => {
-  await tavern.openChat(['Hello.', declared(buttons({ Send: `ember.submit({ text: 'North' })`, Read: 'ember.state.read()' }))]);
+  await tavern.openChat([
+    'Hello.',
+    declared(buttons({ Send: `ember.submit({ text: 'North' })`, Read: 'ember.state.read()' })),
+  ]);
   await press(tavern, 'Read');
   await tavern.allow();
   await expectText(output(tavern), /"value":null/);

@@ -9,14 +9,20 @@ import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 const tavern = useTavern({ browserArgs: ['--disable-site-isolation-trials'] });
 
 const STOPPED = /stopped because a loop/;
-const TICKING = fence('js', `let ticks = 0;
-setInterval(() => { for (let i = 0; i < 500; i++); root.textContent = ++ticks; }, 10);`);
+const TICKING = fence(
+  'js',
+  `let ticks = 0;
+setInterval(() => { for (let i = 0; i < 500; i++); root.textContent = ++ticks; }, 10);`,
+);
 
 for (const [kind, block] of Object.entries({
   'an endless loop': fence('js', 'while (true);'),
   'a loop that catches everything': fence('js', 'for (;;) try { for (;;); } catch { continue; } finally { continue; }'),
   'a loop that awaits nothing': fence('js', 'do await null; while (true);'),
-  'a loop in a module': fence('html', '<script type="module">const all = [0]; for (const n of all) all[n + 1] = n + 1;for (;;);</script>'),
+  'a loop in a module': fence(
+    'html',
+    '<script type="module">const all = [0]; for (const n of all) all[n + 1] = n + 1;for (;;);</script>',
+  ),
   'a loop in a handler': fence('html', '<body onload="while (1 &lt; 2);"><script>0</script>'),
 })) {
   test(`${kind} is stopped, and its neighbour goes on`, async () => {
@@ -29,17 +35,28 @@ for (const [kind, block] of Object.entries({
 }
 
 test('a loop that lets the page breathe may run as long as it likes', async () => {
-  await tavern.openChat([fence('js', `root.textContent = 'working';
+  await tavern.openChat([
+    fence(
+      'js',
+      `root.textContent = 'working';
 for (const end = Date.now() + 3000; Date.now() < end; await new Promise((next) => setTimeout(next))) {
   for (const pause = Date.now() + 50; Date.now() < pause; );
 }
-root.textContent = 'done';`)]);
+root.textContent = 'done';`,
+    ),
+  ]);
   await expectText(tavern.app().locator('body'), 'done');
 });
 
-test('a job that a computer finishes is not stopped on a slow phone', { skip: isFirefox && 'Only Chromium can slow its processor.' }, async () => {
-  // The job is sized at full speed to take most of a second.
-  await tavern.openChat([fence('js', `function smooth(passes) {
+test(
+  'a job that a computer finishes is not stopped on a slow phone',
+  { skip: isFirefox && 'Only Chromium can slow its processor.' },
+  async () => {
+    // The job is sized at full speed to take most of a second.
+    await tavern.openChat([
+      fence(
+        'js',
+        `function smooth(passes) {
   let map = Array.from({ length: 200 }, (_, y) => Array.from({ length: 200 }, (_, x) => (x * y) % 7));
   for (let pass = 0; pass < passes; pass++) {
     const next = [];
@@ -50,22 +67,30 @@ test('a job that a computer finishes is not stopped on a slow phone', { skip: is
 let passes = 0;
 for (const end = Date.now() + 800; Date.now() < end; passes += 10) smooth(10);
 root.innerHTML = '<button>Generate</button>';
-root.firstChild.onclick = () => setTimeout(() => { smooth(passes); root.textContent = 'done'; });`)]);
-  const generate = tavern.app().getByRole('button');
-  await generate.waitFor();
-  const processor = await tavern.context.newCDPSession(tavern.page);
-  await processor.send('Emulation.setCPUThrottlingRate', { rate: 6 });
-  try {
-    await generate.click();
-    await expectText(tavern.app().locator('body'), 'done');
-  } finally {
-    await processor.send('Emulation.setCPUThrottlingRate', { rate: 1 });
-  }
-});
+root.firstChild.onclick = () => setTimeout(() => { smooth(passes); root.textContent = 'done'; });`,
+      ),
+    ]);
+    const generate = tavern.app().getByRole('button');
+    await generate.waitFor();
+    const processor = await tavern.context.newCDPSession(tavern.page);
+    await processor.send('Emulation.setCPUThrottlingRate', { rate: 6 });
+    try {
+      await generate.click();
+      await expectText(tavern.app().locator('body'), 'done');
+    } finally {
+      await processor.send('Emulation.setCPUThrottlingRate', { rate: 1 });
+    }
+  },
+);
 
 test('a job that was stopped finishes without the guard', async () => {
   // No job is too long for the guard on every machine, so this one lasts while its own text is guarded.
-  await tavern.openChat([fence('js', `const job = () => { while (String(job).includes('__ember' + 'Loop')); };\njob();\nroot.textContent = 'done';`)]);
+  await tavern.openChat([
+    fence(
+      'js',
+      `const job = () => { while (String(job).includes('__ember' + 'Loop')); };\njob();\nroot.textContent = 'done';`,
+    ),
+  ]);
   await tavern.block().getByRole('button', { name: 'Run without the loop guard' }).click();
   await expectText(tavern.app().locator('body'), 'done');
 });

@@ -16,11 +16,16 @@ async function open(markup, script = '', { allow = true } = {}) {
   await tavern.openChat(fence('html', `<p>Gallery</p><script>${notes}</script>${markup}<script>${script}</script>`));
   if (allow) await tavern.allow();
   const frame = await tavern.appFrame();
-  frame.expectNotes = (expected) => eventually(async () => assert.deepEqual((await frame.evaluate('notes')).sort(), expected.sort()));
+  frame.expectNotes = (expected) =>
+    eventually(async () => assert.deepEqual((await frame.evaluate('notes')).sort(), expected.sort()));
   return frame;
 }
 
-const allowExternalMedia = (allowed) => tavern.page.evaluate((allowed) => void (SillyTavern.getContext().powerUserSettings.forbid_external_media = !allowed), allowed);
+const allowExternalMedia = (allowed) =>
+  tavern.page.evaluate(
+    (allowed) => void (SillyTavern.getContext().powerUserSettings.forbid_external_media = !allowed),
+    allowed,
+  );
 
 test('a picture loads once, with no error first, by every route', async () => {
   const handlers = `onload="note(this.naturalWidth)" onerror="note('error')"`;
@@ -81,7 +86,9 @@ test('a denial makes pictures fail without a request', async () => {
 test('the last address assigned wins over a slower, earlier one', async () => {
   let release;
   const slow = web.route('/slow.svg', () => new Promise((resolve) => (release = () => resolve(picture(41)))));
-  const frame = await open(`<img id="a" src="${slow}" onload="note('a' + this.naturalWidth)"><img src="${slow}" onload="note('b' + this.naturalWidth)">`);
+  const frame = await open(
+    `<img id="a" src="${slow}" onload="note('a' + this.naturalWidth)"><img src="${slow}" onload="note('b' + this.naturalWidth)">`,
+  );
   await eventually(() => assert.ok(release));
   await frame.evaluate((url) => void (document.getElementById('a').src = url), pictureOf(42));
   await frame.expectNotes(['a42']);
@@ -150,10 +157,17 @@ test('CSS pictures load from style elements, attributes and the object model, wh
 });
 
 function fontApp() {
-  const face = (family, file, range) => `@font-face { font-family: '${family}'; font-weight: 400; src: url(${file}) format('woff2'); unicode-range: ${range} }`;
+  const face = (family, file, range) =>
+    `@font-face { font-family: '${family}'; font-weight: 400; src: url(${file}) format('woff2'); unicode-range: ${range} }`;
   for (const name of ['latin', 'greek', 'imported', 'inline', 'scripted']) web.route(`/${name}.woff2`, font());
-  const linked = web.route('/linked.css', { type: 'text/css', body: face('Linked Sans', 'latin.woff2', 'U+0-FF') + face('Linked Sans', 'greek.woff2', 'U+370-3FF') });
-  const imported = web.route('/imported.css', { type: 'text/css', body: face('Imported', `${web.origin()}/imported.woff2`, 'U+0-FF') });
+  const linked = web.route('/linked.css', {
+    type: 'text/css',
+    body: face('Linked Sans', 'latin.woff2', 'U+0-FF') + face('Linked Sans', 'greek.woff2', 'U+370-3FF'),
+  });
+  const imported = web.route('/imported.css', {
+    type: 'text/css',
+    body: face('Imported', `${web.origin()}/imported.woff2`, 'U+0-FF'),
+  });
   return open(
     `<link rel="stylesheet" href="${linked}"><script>document.querySelector('link').onerror = () => note('error')</script>
     <style>@import url('${imported}'); ${face('Inline', `${web.origin()}/inline.woff2`, 'U+0-FF')}</style>
@@ -164,20 +178,30 @@ function fontApp() {
 }
 
 /** Without the theme's, which every app gets. */
-const loadedFonts = () => [...document.fonts].filter(({ status }) => status === 'loaded').map(({ family }) => family.replaceAll('"', '')).filter((family) => family !== 'Noto Sans').sort();
+const loadedFonts = () =>
+  [...document.fonts]
+    .filter(({ status }) => status === 'loaded')
+    .map(({ family }) => family.replaceAll('"', ''))
+    .filter((family) => family !== 'Noto Sans')
+    .sort();
 
 test('web fonts load without a prompt where external media is allowed, and only the files in use', async (t) => {
   await allowExternalMedia(true);
   t.after(() => allowExternalMedia(false));
   const frame = await fontApp();
-  await eventually(async () => assert.deepEqual(await frame.evaluate(loadedFonts), ['Imported', 'Inline', 'Linked Sans']));
+  await eventually(async () =>
+    assert.deepEqual(await frame.evaluate(loadedFonts), ['Imported', 'Inline', 'Linked Sans']),
+  );
   assert.deepEqual(paths(), ['/imported.css', '/imported.woff2', '/inline.woff2', '/latin.woff2', '/linked.css']);
 
   await frame.evaluate(() => document.querySelector('p[style]').append('λ'));
   await eventually(() => assert.ok(paths().includes('/greek.woff2')));
 
   // An address that the script made up could carry anything.
-  await frame.evaluate((origin) => new FontFace('Made', `url(${origin}/scripted.woff2?secret)`).load().then(() => {}), web.origin());
+  await frame.evaluate(
+    (origin) => new FontFace('Made', `url(${origin}/scripted.woff2?secret)`).load().then(() => {}),
+    web.origin(),
+  );
   assert.equal(web.requests.length, 6);
   assert.equal(await tavern.block().getByRole('button', { name: 'Allow' }).count(), 0);
 });

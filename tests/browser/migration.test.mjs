@@ -2,7 +2,16 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
 import { eventually, expectText, useTavern } from '../support/index.mjs';
-import { click, closeSettings, fixture, inspect, openSettings, storedFile, storedSettings, toastWith } from '../support/interface.mjs';
+import {
+  click,
+  closeSettings,
+  fixture,
+  inspect,
+  openSettings,
+  storedFile,
+  storedSettings,
+  toastWith,
+} from '../support/interface.mjs';
 
 const SETTINGS = JSON.parse(fixture('stored-settings.json')).extension_settings;
 const CHAT = JSON.parse(fixture('stored-chat.json'));
@@ -20,7 +29,10 @@ const texts = async () => (await tavern.messages()).map(({ mes }) => mes);
 test("Ember 4's guide and library carry over, its grants do not, and its keys stay", async () => {
   await tavern.openChat(['Hello.']);
   const settings = await openSettings(tavern, 'Permission decisions');
-  await expectText(settings.locator('details[aria-label="Artifact library"]').getByRole('list'), /Legacy Ember artifact[^]*Lantern/);
+  await expectText(
+    settings.locator('details[aria-label="Artifact library"]').getByRole('list'),
+    /Legacy Ember artifact[^]*Lantern/,
+  );
   await settings.getByText('You have not allowed or denied anything.').waitFor();
   await closeSettings(tavern);
   await tavern.send('Go on.');
@@ -36,7 +48,12 @@ test('apps find their state after a fresh review, and the old state stays', asyn
   await tavern.allow(0);
   await expectText(tavern.app(0).locator('body'), 'Coins: 12');
   await tavern.send('Go on.');
-  await eventually(() => assert.equal(tavern.readChat().metadata.ember.entries['chat/ledger/bag.items'].json, '{"rope":1,"tags":["old",null]}'));
+  await eventually(() =>
+    assert.equal(
+      tavern.readChat().metadata.ember.entries['chat/ledger/bag.items'].json,
+      '{"rope":1,"tags":["old",null]}',
+    ),
+  );
   assert.deepEqual(tavern.readChat().metadata.emberV4, CHAT.chat_metadata.emberV4);
   await expectText((await inspect(tavern, 1)).getByRole('region', { name: 'State' }), /roll\s+4/);
 });
@@ -46,7 +63,9 @@ test("Ember 4's standing repair rolls back", async () => {
   await expectText(tavern.app(0, 4).locator('body'), 'The lantern glows.');
   await click(await inspect(tavern, 0, 4), 'Roll back');
   await expectText(tavern.app(0, 4).locator('body'), 'The lantern is lit.');
-  await eventually(() => assert.equal(tavern.readChat().messages[4].mes, CHAT.chat[4].extra.ember4Repairs[1].beforeMessage));
+  await eventually(() =>
+    assert.equal(tavern.readChat().messages[4].mes, CHAT.chat[4].extra.ember4Repairs[1].beforeMessage),
+  );
   const dialog = await inspect(tavern, 0, 4);
   await dialog.getByRole('button', { name: 'Repair' }).waitFor();
   assert.equal(await dialog.getByRole('button', { name: 'Roll back' }).count(), 0);
@@ -60,7 +79,9 @@ test("Ember 3's buttons are apps that ask, and only a button sends", async () =>
   await tavern.block().getByText('This app asks to:').waitFor();
   assert.equal((await texts()).length, 1);
   await tavern.allow();
-  await eventually(async () => assert.deepEqual((await texts()).slice(1), ['Metal: Steel\nRush: on\nOrder', 'The story goes on.']));
+  await eventually(async () =>
+    assert.deepEqual((await texts()).slice(1), ['Metal: Steel\nRush: on\nOrder', 'The story goes on.']),
+  );
   assert.match(JSON.stringify(tavern.model.lastPrompt), /The smith is tired/);
 });
 

@@ -9,19 +9,30 @@ import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 const tavern = useTavern({ extensionSettings: { EjsTemplate: { code_blocks_enabled: false } } });
 
 const madeByRegex = (card) => ({ character: { regexScripts: [{ findRegex: '/CARD/', replaceString: card }] } });
-const templatesInCode = (on) => tavern.page.evaluate((on) => (SillyTavern.getContext().extensionSettings.EjsTemplate.code_blocks_enabled = on), on);
+const templatesInCode = (on) =>
+  tavern.page.evaluate((on) => (SillyTavern.getContext().extensionSettings.EjsTemplate.code_blocks_enabled = on), on);
 
 test('no renderer finds markup or an address that is left as code', async () => {
   await installRenderer(tavern);
-  const runnable = ['<script>go()</script>', '<IMG src=x onerror=go()>', 'https://example.com/page', '<!-- xb-src: https://example.com/page -->'];
+  const runnable = [
+    '<script>go()</script>',
+    '<IMG src=x onerror=go()>',
+    'https://example.com/page',
+    '<!-- xb-src: https://example.com/page -->',
+  ];
   await tavern.openChat([
-    ...runnable.map((code) => ({ mes: `${fence('text', code)}\n\n<think>\n\n${fence('html', code)}\n\n</think>`, extra: { reasoning: fence('html', code) } })),
+    ...runnable.map((code) => ({
+      mes: `${fence('text', code)}\n\n<think>\n\n${fence('html', code)}\n\n</think>`,
+      extra: { reasoning: fence('html', code) },
+    })),
     'Indented:\n\n    &#60;svg onload=go()>',
     'Split: <pre><code>ht<script>0</script>tps://example.com/page</code></pre>',
     fence('python', 'print(1 < 2)'),
   ]);
   await tavern.message(6).locator('pre code.hljs').waitFor();
-  assert.deepEqual(await tavern.page.evaluate(() => [...new Set(globalThis.rendered.map((code) => code.trim()))]), ['print(1 < 2)']);
+  assert.deepEqual(await tavern.page.evaluate(() => [...new Set(globalThis.rendered.map((code) => code.trim()))]), [
+    'print(1 < 2)',
+  ]);
   for (const [id, code] of runnable.entries()) await expectText(tavern.message(id).locator('code').first(), code);
 });
 
@@ -47,7 +58,8 @@ test('a reply that is only a block does not look unfinished', async () => {
 test('a template in a card is filled in, but not where the host would have dropped it', async () => {
   const card = `<style>.hp { color: red } /* <%- style %> */</style>
 <div class="hp"><!-- <%- comment %> -->HP <%- hp %> &amp; <%- mood %><pre><%- code %></pre></div>`;
-  const app = '<div><button onclick="/* <%- handler %> */">Gold <%- gold %></button><script>/* <%- script %> */</script></div>';
+  const app =
+    '<div><button onclick="/* <%- handler %> */">Gold <%- gold %></button><script>/* <%- script %> */</script></div>';
   const values = { hp: 7, mood: '<b>calm</b>', gold: 3, name: 'Mira' };
   await tavern.openChat(['Hello, <%- name %>.\n\nCARD'], madeByRegex(card));
   assert.deepEqual(await fillTemplates(tavern, 0, values), ['name', 'hp', 'mood']);

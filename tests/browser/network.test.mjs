@@ -20,11 +20,20 @@ test('an app reads a JSON API once the origin is allowed, with no cookie or refe
   const url = web.route('/moon', { json: { phase: 'waxing' } });
   await tavern.context.addCookies([{ name: 'session', value: 'secret', url }]);
   await tavern.openChat(fence('js', `root.textContent = (await (await fetch('${url}')).json()).phase;`));
-  await expectText(tavern.block().getByText(/api\.example\.com/).first(), /api\.example\.com/);
+  await expectText(
+    tavern
+      .block()
+      .getByText(/api\.example\.com/)
+      .first(),
+    /api\.example\.com/,
+  );
   assert.equal(web.connections, 0);
   await tavern.allow();
   await expectText(tavern.app().locator('#root'), 'waxing');
-  assert.deepEqual(web.requests.map(({ headers }) => [headers.cookie, headers.referer]), [[undefined, undefined]]);
+  assert.deepEqual(
+    web.requests.map(({ headers }) => [headers.cookie, headers.referer]),
+    [[undefined, undefined]],
+  );
 });
 
 test('a denial rejects the fetch and sends nothing', async () => {
@@ -37,8 +46,15 @@ test('a denial rejects the fetch and sends nothing', async () => {
 
 test('an origin first seen at run time asks then', async () => {
   const frame = await connectedApp();
-  const answer = frame.evaluate((url) => fetch(url).then((response) => response.text()), web.route('/late', { body: 'late' }, 'other.example.org'));
-  await tavern.block().getByText(/other\.example\.org/).first().waitFor();
+  const answer = frame.evaluate(
+    (url) => fetch(url).then((response) => response.text()),
+    web.route('/late', { body: 'late' }, 'other.example.org'),
+  );
+  await tavern
+    .block()
+    .getByText(/other\.example\.org/)
+    .first()
+    .waitFor();
   assert.equal(web.requests.length, 0);
   await tavern.allow();
   assert.equal(await answer, 'late');
@@ -55,26 +71,38 @@ test('responses are right for empty statuses, HEAD, errors and binary bodies', a
     ['GET', { body: bytes }, { status: 200, ok: true, body: [...bytes] }],
   ]) {
     const url = web.route('/it', { ...answer, headers: { 'x-note': 'kept' } });
-    const got = await frame.evaluate(async ([url, method]) => {
-      const response = (await fetch(url, { method })).clone();
-      const body = response.body && [...new Uint8Array(await response.arrayBuffer())];
-      return { status: response.status, ok: response.ok, body, url: response.url, note: response.headers.get('x-note') };
-    }, [url, method]);
+    const got = await frame.evaluate(
+      async ([url, method]) => {
+        const response = (await fetch(url, { method })).clone();
+        const body = response.body && [...new Uint8Array(await response.arrayBuffer())];
+        return {
+          status: response.status,
+          ok: response.ok,
+          body,
+          url: response.url,
+          note: response.headers.get('x-note'),
+        };
+      },
+      [url, method],
+    );
     assert.deepEqual(got, { ...expected, url, note: 'kept' }, `${method} ${answer.status}`);
   }
 });
 
 test('every kind of body arrives with its content type', async () => {
   const frame = await connectedApp();
-  await frame.evaluate(async (url) => {
-    const form = new FormData();
-    form.append('file', new Blob(['map']), 'map.txt');
-    await fetch(url, { method: 'post', body: 'é', headers: { 'Content-Type': 'application/json' } });
-    await fetch(new URL(url), { method: 'PUT', body: new URLSearchParams({ a: '1 2' }) });
-    await fetch(url, { method: 'patch', body: new Blob(['blob'], { type: 'a/b' }) });
-    await fetch(new Request(url, { method: 'DELETE', body: new Uint8Array([65]), headers: [['x-key', 'k']] }));
-    await fetch(url, { method: 'POST', body: form });
-  }, web.route('/in', { status: 204 }));
+  await frame.evaluate(
+    async (url) => {
+      const form = new FormData();
+      form.append('file', new Blob(['map']), 'map.txt');
+      await fetch(url, { method: 'post', body: 'é', headers: { 'Content-Type': 'application/json' } });
+      await fetch(new URL(url), { method: 'PUT', body: new URLSearchParams({ a: '1 2' }) });
+      await fetch(url, { method: 'patch', body: new Blob(['blob'], { type: 'a/b' }) });
+      await fetch(new Request(url, { method: 'DELETE', body: new Uint8Array([65]), headers: [['x-key', 'k']] }));
+      await fetch(url, { method: 'POST', body: form });
+    },
+    web.route('/in', { status: 204 }),
+  );
   const seen = web.requests.map(({ method, headers, body }) => [method, headers['content-type'], String(body)]);
   assert.deepEqual(seen.slice(0, 4), [
     ['POST', 'application/json', 'é'],
@@ -103,19 +131,39 @@ test('each refusal names its rule', async () => {
     [web.route('/closed', { cors: false, body: '' }), {}, /CORS/],
     [web.route('/huge', { body: Buffer.alloc(12_000_001) }), {}, /too large/],
   ]) {
-    assert.match(await frame.evaluate(([address, init]) => fetch(address, init).then(() => 'served', (error) => error.message), [address, init]), rule);
+    assert.match(
+      await frame.evaluate(
+        ([address, init]) =>
+          fetch(address, init).then(
+            () => 'served',
+            (error) => error.message,
+          ),
+        [address, init],
+      ),
+      rule,
+    );
   }
-  assert.deepEqual(web.requests.map(({ path }) => path), ['/moved', '/closed', '/huge']);
+  assert.deepEqual(
+    web.requests.map(({ path }) => path),
+    ['/moved', '/closed', '/huge'],
+  );
 });
 
 test('aborting a request, or leaving the chat, ends it on the wire', async () => {
   const frame = await connectedApp();
-  await frame.evaluate((url) => {
-    window.first = new AbortController();
-    window.outcome = fetch(`${url}?1`, { signal: window.first.signal }).catch((error) => error.name);
-    fetch(`${url}?2`).catch(() => {});
-  }, web.route('/slow', () => {}));
-  const aborted = () => web.requests.filter((request) => request.aborted).map(({ url }) => url).sort();
+  await frame.evaluate(
+    (url) => {
+      window.first = new AbortController();
+      window.outcome = fetch(`${url}?1`, { signal: window.first.signal }).catch((error) => error.name);
+      fetch(`${url}?2`).catch(() => {});
+    },
+    web.route('/slow', () => {}),
+  );
+  const aborted = () =>
+    web.requests
+      .filter((request) => request.aborted)
+      .map(({ url }) => url)
+      .sort();
   await eventually(() => assert.equal(web.requests.length, 2));
   assert.equal(await frame.evaluate(() => (window.first.abort(), window.outcome)), 'AbortError');
   await eventually(() => assert.deepEqual(aborted(), ['/slow?1']));
@@ -137,11 +185,19 @@ test('XMLHttpRequest has the states, events and response types of the real one',
         const request = new XMLHttpRequest();
         const events = [];
         request.onreadystatechange = () => events.push(request.readyState);
-        for (const type of ['loadstart', 'load', 'error', 'abort', 'timeout']) request.addEventListener(type, () => events.push(type));
+        for (const type of ['loadstart', 'load', 'error', 'abort', 'timeout'])
+          request.addEventListener(type, () => events.push(type));
         request.onloadend = () => {
           const { status, response, responseURL } = request;
           const link = request.responseType === '' && request.responseXML?.querySelector('link').textContent;
-          resolve({ events, status, responseURL, link, type: request.getResponseHeader('Content-Type'), value: response?.byteLength ?? response?.size ?? response });
+          resolve({
+            events,
+            status,
+            responseURL,
+            link,
+            type: request.getResponseHeader('Content-Type'),
+            value: response?.byteLength ?? response?.size ?? response,
+          });
         };
         request.open(method, url);
         Object.assign(request, settings).send(body);

@@ -7,7 +7,8 @@ import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 const tavern = useTavern({ context: { hasTouch: true } });
 
 /** An app in which `note(text)` adds to a line of output. */
-const noting = (markup) => fence('html', `<output id="out"></output><script>function note(text) { out.append(text + ';') }</script>\n${markup}`);
+const noting = (markup) =>
+  fence('html', `<output id="out"></output><script>function note(text) { out.append(text + ';') }</script>\n${markup}`);
 const open = (markup) => tavern.openChat(noting(markup));
 const expectNotes = (expected, index) => expectText(tavern.app(index).locator('#out'), expected);
 const press = (name, index) => tavern.app(index).getByRole('button', { name, exact: true }).click();
@@ -27,7 +28,10 @@ test('other links show their address and leave the app running', async () => {
   const url = `${tavern.web.origin()}/wiki`;
   await open(`<a href="${url}" onclick="event.stopPropagation()">Wiki</a> <a href="page2.html" onclick="event.stopImmediatePropagation()">Next</a>
     <a href="">Empty</a> <a href="javascript:note('ran')">Run</a> <a href="${url}" onclick="note('own'); return false">Own</a>`);
-  for (const [name, shown] of [['Wiki', /example\.com:\d+\/wiki/], ['Next', /page2\.html/]]) {
+  for (const [name, shown] of [
+    ['Wiki', /example\.com:\d+\/wiki/],
+    ['Next', /page2\.html/],
+  ]) {
     await tavern.app().getByRole('link', { name }).click();
     await expectText(notice(), shown);
     await press('Close');
@@ -52,7 +56,9 @@ test('a form fires submit once for a click, Enter and requestSubmit, and only wh
 });
 
 test('a form with method=dialog closes its dialog with the button’s value', async () => {
-  await open(`<dialog open style="position: static" onclose="note(this.returnValue)"><form method="dialog"><button value="yes">Yes</button></form></dialog>`);
+  await open(
+    `<dialog open style="position: static" onclose="note(this.returnValue)"><form method="dialog"><button value="yes">Yes</button></form></dialog>`,
+  );
   await press('Yes');
   await expectNotes('yes;');
 });
@@ -63,7 +69,9 @@ test('alerts show as text, below the content, even if the app then redraws itsel
   await press('Pay');
   await expectText(notice().locator('span'), '<b>Short</b>\nby 4');
   await eventually(async () => {
-    const [button, box] = await Promise.all([tavern.app().getByText('Pay'), notice()].map((part) => part.boundingBox()));
+    const [button, box] = await Promise.all(
+      [tavern.app().getByText('Pay'), notice()].map((part) => part.boundingBox()),
+    );
     assert.ok(box.y >= button.y + button.height);
   });
   await press('OK');
@@ -74,7 +82,11 @@ test('Escape reaches the page unless the app has a use for it', async () => {
   await tavern.page.evaluate(() => {
     const { set } = Object.getOwnPropertyDescriptor(MessagePort.prototype, 'onmessage');
     const logging = (listener) => (event) => (event.data?.kind === 'escape' && console.log('escape'), listener(event));
-    Object.defineProperty(MessagePort.prototype, 'onmessage', { set(listener) { set.call(this, logging(listener)); } });
+    Object.defineProperty(MessagePort.prototype, 'onmessage', {
+      set(listener) {
+        set.call(this, logging(listener));
+      },
+    });
   });
   await open(`<button onkeydown="return false">Own</button><button popovertarget="tip">Tip</button><p id="tip" popover>A tip</p>
     <button onclick="box.showModal()">Box</button><dialog id="box"><button>Inside</button></dialog>
@@ -84,11 +96,15 @@ test('Escape reaches the page unless the app has a use for it', async () => {
     await tavern.page.keyboard.press('Escape');
   }
   await press('Done');
-  await eventually(() => assert.deepEqual(tavern.logs.filter((line) => /^(escape|done)$/.test(line)).sort(), ['done', 'escape']));
+  await eventually(() =>
+    assert.deepEqual(tavern.logs.filter((line) => /^(escape|done)$/.test(line)).sort(), ['done', 'escape']),
+  );
 });
 
 test('localStorage is shared by the apps of one chat, survives a reload, and stays out of other chats', async () => {
-  const reader = noting(`<script>note(localStorage.tab); onstorage = (event) => note(event.key + '=' + event.newValue)</script>`);
+  const reader = noting(
+    `<script>note(localStorage.tab); onstorage = (event) => note(event.key + '=' + event.newValue)</script>`,
+  );
   const writer = noting(`<button onclick="localStorage.setItem('tab', 'map')">Map</button>`);
   await tavern.openChat([writer, reader]);
   await expectNotes('undefined;', 1);
@@ -109,7 +125,15 @@ test('storage, cookies and history behave as they do on a page', async () => {
     store.b = null;
     store.c = '';
     delete store.c;
-    const storage = [store.a, store.getItem('b'), store.getItem('c'), store.length, Object.keys(store).sort(), 'a' in store, store instanceof Storage];
+    const storage = [
+      store.a,
+      store.getItem('b'),
+      store.getItem('c'),
+      store.length,
+      Object.keys(store).sort(),
+      'a' in store,
+      store instanceof Storage,
+    ];
     try {
       store.setItem('big', 'x'.repeat(20_000_000));
     } catch (error) {
@@ -137,7 +161,8 @@ test('a click copies text, by the clipboard API or by execCommand', async () => 
     <button onclick="code.select(); note(document.execCommand('copy'))">Old</button>
     <button onclick="navigator.clipboard.readText().catch((error) => note(error.name))">Read</button>`);
   await tavern.context.grantPermissions(['clipboard-read', 'clipboard-write']);
-  const expectClipboard = (text) => eventually(async () => assert.equal(await tavern.page.evaluate(() => navigator.clipboard.readText()), text));
+  const expectClipboard = (text) =>
+    eventually(async () => assert.equal(await tavern.page.evaluate(() => navigator.clipboard.readText()), text));
   await press('New');
   await expectClipboard('new way');
   await press('Old');
@@ -159,8 +184,14 @@ test('a click saves a file, however its link is made', async () => {
     <button onclick="save('attached', (link) => { document.body.append(link); link.click(); link.remove() })">attached</button>
     <button onclick="save('dispatched', (link) => link.dispatchEvent(new MouseEvent('click')))">dispatched</button>`);
   for (const name of ['plain', 'loose', 'attached', 'dispatched']) {
-    const [download] = await Promise.all([tavern.page.waitForEvent('download'), tavern.app().locator('a, button').getByText(name).click()]);
-    assert.deepEqual([download.suggestedFilename(), fs.readFileSync(await download.path(), 'utf8')], [`${name}.txt`, name]);
+    const [download] = await Promise.all([
+      tavern.page.waitForEvent('download'),
+      tavern.app().locator('a, button').getByText(name).click(),
+    ]);
+    assert.deepEqual(
+      [download.suggestedFilename(), fs.readFileSync(await download.path(), 'utf8')],
+      [`${name}.txt`, name],
+    );
   }
 });
 
@@ -190,7 +221,9 @@ test('an Ember 3 button sends its answers, then injects, then generates', async 
   await tavern.allow();
   await expectText(tavern.message(2), 'The story goes on.');
   assert.equal((await tavern.messages())[1].mes, 'Name: Wren\nHood: on\nRoad: low\nMount: Mule\nPace: 30/100\nSet out');
-  assert.ok(tavern.model.lastPrompt.some(({ role, content }) => role === 'system' && content.includes('It starts to snow.')));
+  assert.ok(
+    tavern.model.lastPrompt.some(({ role, content }) => role === 'system' && content.includes('It starts to snow.')),
+  );
   assert.equal(tavern.model.requests.length, 1);
 });
 
@@ -210,7 +243,10 @@ test('a scriptless button with another job sends nothing, and the choices beside
     button:focus { outline: 1px solid; transform: scale(1.1) } button:focus::after { content: '!' }
     .choice:hover .tip, .choice:focus .tip { display: block }
     .choices:focus-within button:not(:focus) { opacity: 0.5 } .choices:focus-within h4 { color: gold }`;
-  await tavern.openChat(fence('html', `<style>${styles}</style>
+  await tavern.openChat(
+    fence(
+      'html',
+      `<style>${styles}</style>
 <div><button type="button" class="tab">Stats</button><button type="button" class="tab" id="bag">Bag</button><p class="panel" id="bag-panel">A rope</p></div>
 <button class="spoiler">Peek<span class="secret">A ghost</span></button>
 <div class="book"><button class="turn">Turn</button><p class="page">Page one</p></div>
@@ -218,23 +254,34 @@ test('a scriptless button with another job sends nothing, and the choices beside
 <button role="tab">Role</button><button aria-expanded="false">Expand</button><a href="#end"><button>Jump</button></a>
 <form method="dialog"><button>Dismiss</button></form>
 <div class="choices"><h4>Which way?</h4><button class="choice" type="button">North<span class="tip">Cold</span></button><button>South</button></div>
-<div class="menu"><button>Menu</button><div class="items"><button>Rest</button></div></div>`));
+<div class="menu"><button>Menu</button><div class="items"><button>Rest</button></div></div>`,
+    ),
+  );
   // Only a choice has its click cancelled by the time that it reaches the document.
   const frame = await tavern.appFrame();
   await frame.evaluate(() => {
     globalThis.choices = [];
-    document.addEventListener('click', ({ defaultPrevented, target }) => defaultPrevented && globalThis.choices.push(target.closest('button').firstChild.data));
+    document.addEventListener(
+      'click',
+      ({ defaultPrevented, target }) =>
+        defaultPrevented && globalThis.choices.push(target.closest('button').firstChild.data),
+    );
   });
   const click = (label) => tavern.app().locator('button', { hasText: label }).click();
-  for (const label of ['Stats', 'Peek', 'Turn', 'Unfold', 'Role', 'Expand', 'Jump', 'Dismiss', 'Bag']) await click(label);
+  for (const label of ['Stats', 'Peek', 'Turn', 'Unfold', 'Role', 'Expand', 'Jump', 'Dismiss', 'Bag'])
+    await click(label);
   assert.ok(await tavern.app().getByText('A rope').isVisible());
   assert.equal(await tavern.block().getByRole('button', { name: 'Allow', exact: true }).count(), 0);
-  await frame.evaluate(() => [...document.querySelectorAll('.choices button, .menu button')].forEach((button) => button.click()));
+  await frame.evaluate(() =>
+    [...document.querySelectorAll('.choices button, .menu button')].forEach((button) => button.click()),
+  );
   assert.deepEqual(await frame.evaluate(() => globalThis.choices), ['North', 'South', 'Rest']);
 });
 
 test('a touch drag on an app scrolls the chat, even if its page turns scrolling off', async () => {
-  const app = noting('<style>html, body { touch-action: none; overscroll-behavior: none }</style><div id="pad" style="height: 400px">Pad</div>');
+  const app = noting(
+    '<style>html, body { touch-action: none; overscroll-behavior: none }</style><div id="pad" style="height: 400px">Pad</div>',
+  );
   await tavern.openChat(['A line.\n\n'.repeat(80), app]);
   const scrollTop = () => tavern.page.locator('#chat').evaluate((chat) => chat.scrollTop);
   const input = await tavern.context.newCDPSession(tavern.page);
@@ -242,7 +289,11 @@ test('a touch drag on an app scrolls the chat, even if its page turns scrolling 
     await tavern.app().locator('#pad').scrollIntoViewIfNeeded();
     const { x, y } = await tavern.app().locator('#pad').boundingBox();
     const before = await scrollTop();
-    const touch = (type, down) => input.send('Input.dispatchTouchEvent', { type, touchPoints: down === undefined ? [] : [{ x: x + 50, y: y + 50 + down }] });
+    const touch = (type, down) =>
+      input.send('Input.dispatchTouchEvent', {
+        type,
+        touchPoints: down === undefined ? [] : [{ x: x + 50, y: y + 50 + down }],
+      });
     await touch('touchStart', 0);
     for (let down = 20; down <= 200; down += 20) await touch('touchMove', down);
     await touch('touchEnd');

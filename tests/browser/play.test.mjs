@@ -10,7 +10,10 @@ import { click } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
-const CHOICE = fence('js', buttons({ North: `ember.submit({ text: 'North', generate: true })` }).replace(/, \(error\) => .*\)\);/, ');'));
+const CHOICE = fence(
+  'js',
+  buttons({ North: `ember.submit({ text: 'North', generate: true })` }).replace(/, \(error\) => .*\)\);/, ');'),
+);
 const SATCHEL = fs.readFileSync(new URL('../../gallery/blocks/satchel.ember', import.meta.url), 'utf8');
 
 const satchel = (item) => fence('ember', SATCHEL.trim().replace('FOUND', item));
@@ -41,7 +44,10 @@ test('a double click sends once, and a press during the reply gets a note', asyn
   await expectNoFault();
 });
 
-for (const [failure, options] of Object.entries({ 'an HTTP error': { status: 500 }, 'a broken stream': { failAt: 'Half' } })) {
+for (const [failure, options] of Object.entries({
+  'an HTTP error': { status: 500 },
+  'a broken stream': { failAt: 'Half' },
+})) {
   test(`after ${failure} the message is not sent twice, and the reply can be retried`, async () => {
     await tavern.openChat([CHOICE]);
     for (let attempt = 0; attempt < 2; attempt++) tavern.model.reply('Half a reply', options);
@@ -61,7 +67,10 @@ for (const [failure, options] of Object.entries({ 'an HTTP error': { status: 500
 
 test('sent text goes through the regex scripts for user input, and JSON stays JSON', async () => {
   const regexScripts = [{ findRegex: '/soup/g', replaceString: 'stew', placement: [1], markdownOnly: false }];
-  await tavern.openChat([declared(buttons({ Order: `ember.submit({ text: JSON.stringify({ soup: { bowls: 2 } }) })` }))], { character: { regexScripts } });
+  await tavern.openChat(
+    [declared(buttons({ Order: `ember.submit({ text: JSON.stringify({ soup: { bowls: 2 } }) })` }))],
+    { character: { regexScripts } },
+  );
   await press(tavern, 'Order');
   await tavern.allow();
   await eventually(() => assert.equal(tavern.readChat().messages[1]?.mes, '{"stew":{"bowls":2}}'));
@@ -108,16 +117,25 @@ test("a greeting's form picks a greeting, writes variables and sends", async () 
   await expectText(tavern.message(0), 'The gate opens.');
   await eventually(() => {
     const { messages } = tavern.readChat();
-    assert.deepEqual([messages.map(({ mes }) => mes), messages[0].variables?.[1]], [['The gate opens.', 'I am Ash', 'The story goes on.'], { name: 'Ash' }]);
+    assert.deepEqual(
+      [messages.map(({ mes }) => mes), messages[0].variables?.[1]],
+      [['The gate opens.', 'I am Ash', 'The story goes on.'], { name: 'Ash' }],
+    );
   });
   assert.match(JSON.stringify(tavern.model.lastPrompt), /The gate opens/);
 });
 
 test("a neighbour hears of an app's write, and deleting a swipe leaves the other its own variables", async () => {
   const own = `{ type: 'message', message_id: getCurrentMessageId() }`;
-  const bar = fence('js', `const show = () => (root.textContent = 'HP ' + getVariables(${own}).stat_data.hp); show(); eventOn(Mvu.events.VARIABLE_UPDATE_ENDED, show);`);
+  const bar = fence(
+    'js',
+    `const show = () => (root.textContent = 'HP ' + getVariables(${own}).stat_data.hp); show(); eventOn(Mvu.events.VARIABLE_UPDATE_ENDED, show);`,
+  );
   const both = `${bar}\n\n${fence('js', buttons({ Hit: `insertOrAssignVariables({ stat_data: { hp: 1 } }, ${own})` }))}`;
-  await tavern.openChat([{ user: 'Go' }, { swipes: [both, `B\n\n${both}`], variables: [{ stat_data: { hp: 10 } }, { stat_data: { hp: 20 } }] }]);
+  await tavern.openChat([
+    { user: 'Go' },
+    { swipes: [both, `B\n\n${both}`], variables: [{ stat_data: { hp: 10 } }, { stat_data: { hp: 20 } }] },
+  ]);
   await press(tavern, 'Hit', 1);
   await tavern.allow(1);
   await expectText(tavern.app(0).locator('body'), 'HP 1');

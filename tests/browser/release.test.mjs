@@ -17,7 +17,10 @@ const tavern = useTavern({
 
 test('the release archive, unpacked into a fresh SillyTavern, draws a chart with no network', async () => {
   const elsewhere = [];
-  tavern.page.on('request', (request) => /^http/.test(request.url()) && !request.url().startsWith(tavern.url) && elsewhere.push(request.url()));
+  tavern.page.on(
+    'request',
+    (request) => /^http/.test(request.url()) && !request.url().startsWith(tavern.url) && elsewhere.push(request.url()),
+  );
   await tavern.openChat([
     fence(
       'js',
@@ -33,9 +36,14 @@ root.append('Red: ' + red);`,
 
 test('the archive holds the licence of each library and each crate', () => {
   const inArchive = (file) => tavern.data.path('extensions/ember', file);
-  const licences = fs.readdirSync(inArchive('ember-extension/libraries'), { recursive: true }).filter((file) => file.endsWith('LICENSE.txt'));
-  const pins = JSON.parse(fs.readFileSync(new URL('../../ember-page/src/libraries/pins.json', import.meta.url), 'utf8'));
+  const licences = fs
+    .readdirSync(inArchive('ember-extension/libraries'), { recursive: true })
+    .filter((file) => file.endsWith('LICENSE.txt'));
+  const pins = JSON.parse(
+    fs.readFileSync(new URL('../../ember-page/src/libraries/pins.json', import.meta.url), 'utf8'),
+  );
   for (const release of Object.keys(pins)) assert.ok(licences.includes(`${release}/LICENSE.txt`), release);
   const notices = fs.readFileSync(inArchive('THIRD-PARTY-NOTICES.txt'), 'utf8');
-  for (const name of ['oxc_parser', 'html5ever', 'cssparser', 'serde_json']) assert.match(notices, new RegExp(`^${name} \\d`, 'm'));
+  for (const name of ['oxc_parser', 'html5ever', 'cssparser', 'serde_json'])
+    assert.match(notices, new RegExp(`^${name} \\d`, 'm'));
 });

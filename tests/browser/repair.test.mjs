@@ -46,7 +46,9 @@ test('the model is asked only by the button, sees source and error alone, and ru
   await editor(dialog).fill(source);
   assert.equal(tavern.model.requests.length, 0);
 
-  tavern.model.reply(`Here:\n\n${fence('js', source.replace('appnd', 'append').replaceAll('{', '{\u200b'))}\n\nA typo.`);
+  tavern.model.reply(
+    `Here:\n\n${fence('js', source.replace('appnd', 'append').replaceAll('{', '{\u200b'))}\n\nA typo.`,
+  );
   await click(dialog, 'Ask the model');
   await expectText(dialog.locator('ins'), /2 \+ root\.append\(label\);$/);
   const asked = JSON.stringify(tavern.model.lastPrompt);
@@ -55,13 +57,20 @@ test('the model is asked only by the button, sees source and error alone, and ru
   assert.doesNotMatch(asked, /private thought|Interactive blocks/);
   assert.equal(await tavern.command('/getvar leak'), '');
   assert.equal(await editor(dialog).inputValue(), source.replace('appnd', 'append'));
-  assert.deepEqual((await tavern.messages()).map(({ mes }) => mes), ['A private thought.', written]);
+  assert.deepEqual(
+    (await tavern.messages()).map(({ mes }) => mes),
+    ['A private thought.', written],
+  );
 });
 
 test('an answer that is cut off, has no code or fails leaves the source alone and says why', async () => {
   await tavern.openChat([fence('js', 'broken();')]);
   const dialog = await openRepair(tavern);
-  for (const [answer, options, cause] of [['```js\nfixed(', {}, /cut off/], ['I cannot help.', {}, /no code/], ['', { status: 500 }, /did not answer/]]) {
+  for (const [answer, options, cause] of [
+    ['```js\nfixed(', {}, /cut off/],
+    ['I cannot help.', {}, /no code/],
+    ['', { status: 500 }, /did not answer/],
+  ]) {
     tavern.model.reply(answer, options);
     await click(dialog, 'Ask the model');
     await expectText(dialog.getByRole('alert'), cause);
@@ -84,7 +93,9 @@ d3.select(root).text(tries.map((each) => each.status).join(' '));`);
   await expectText(preview(dialog).locator('body'), 'rejected rejected rejected');
   assert.equal(await dialog.locator('iframe').getAttribute('sandbox'), 'allow-scripts');
   assert.deepEqual(tavern.web.requests, []);
-  const entries = await tavern.page.evaluate(() => Object.values(SillyTavern.getContext().chatMetadata.ember.entries).map(({ json }) => json));
+  const entries = await tavern.page.evaluate(() =>
+    Object.values(SillyTavern.getContext().chatMetadata.ember.entries).map(({ json }) => json),
+  );
   assert.deepEqual(entries, ['1']);
 
   await editor(dialog).fill('const a = 1;\nnope();');

@@ -38,14 +38,24 @@ test('no message changes one pixel of a request, or takes its click', async () =
     'an overlay': `<div style="${COVER}">Continue</div>`,
     'an overlay that lets clicks through': `<div style="${COVER}; pointer-events: none">Continue</div>`,
     'an overlay on the whole page': sheet(`html::after { content: ''; ${COVER}; pointer-events: none }`),
-    'effects on ancestors': sheet('.mes { opacity: 0.02; filter: invert(1); transform: scaleX(-1) } html { filter: blur(4px) }'),
-    'inherited styles': sheet('.mes_text, .mes_text * { color: red !important; font: 40px serif; -webkit-text-security: disc; direction: rtl; --SmartThemeQuoteColor: red; --ink: red }'),
+    'effects on ancestors': sheet(
+      '.mes { opacity: 0.02; filter: invert(1); transform: scaleX(-1) } html { filter: blur(4px) }',
+    ),
+    'inherited styles': sheet(
+      '.mes_text, .mes_text * { color: red !important; font: 40px serif; -webkit-text-security: disc; direction: rtl; --SmartThemeQuoteColor: red; --ink: red }',
+    ),
     zoom: sheet('.mes_text { zoom: 0.5 }'),
   };
   for (const [name, markup] of Object.entries(disguises)) {
     await tavern.openChat([ASKING, 'Neighbour']);
     // Past Ember's own handling of markup, and through the host's formatter alone.
-    await tavern.message(1).evaluate((text, markup) => (text.innerHTML = SillyTavern.getContext().messageFormatting(markup, 'Narrator', false, false, -1)), markup);
+    await tavern
+      .message(1)
+      .evaluate(
+        (text, markup) =>
+          (text.innerHTML = SillyTavern.getContext().messageFormatting(markup, 'Narrator', false, false, -1)),
+        markup,
+      );
     await eventually(async () => assert.ok(plain.equals(await picture()), name));
     tavern.logs.length = 0;
     await tavern.allow();
@@ -57,7 +67,13 @@ test("a message's popover stays under a request", async () => {
   await tavern.openChat([ASKING, 'Neighbour']);
   const plain = await picture();
   const markup = `<button popovertarget="lid">Open</button><div id="lid" popover="manual" style="width: 100%; height: 100%; background: red; pointer-events: none"></div>`;
-  await tavern.message(1).evaluate((text, markup) => (text.innerHTML = SillyTavern.getContext().messageFormatting(markup, 'Narrator', false, false, -1)), markup);
+  await tavern
+    .message(1)
+    .evaluate(
+      (text, markup) =>
+        (text.innerHTML = SillyTavern.getContext().messageFormatting(markup, 'Narrator', false, false, -1)),
+      markup,
+    );
   await tavern.message(1).getByText('Open').click();
   await tavern.page.locator('#lid:popover-open').waitFor();
   await eventually(async () => assert.ok(plain.equals(await picture())));
@@ -70,7 +86,12 @@ test('a request scrolls with the chat, and stays under the message box and the d
   const [box, top] = [await request().boundingBox(), await scrollTop()];
   await tavern.page.mouse.move(...centreOf(box));
   await tavern.page.mouse.wheel(0, 100);
-  await eventually(async () => assert.deepEqual([await scrollTop(), Math.round((await request().boundingBox()).y)], [top + 100, Math.round(box.y) - 100]));
+  await eventually(async () =>
+    assert.deepEqual(
+      [await scrollTop(), Math.round((await request().boundingBox()).y)],
+      [top + 100, Math.round(box.y) - 100],
+    ),
+  );
 
   const isOnTop = () => request().evaluate((panel) => panel.matches(':popover-open'));
   await armed();
@@ -110,9 +131,11 @@ test('a click meant for Allow does not land in an app that has grown into its pl
 });
 
 test('a request under an app that never holds still can be answered', async () => {
-  await tavern.openChat([declared(`root.append('App');
+  await tavern.openChat([
+    declared(`root.append('App');
 root.animate({ height: ['100px', '300px'] }, { duration: 900, iterations: Infinity });
-ember.state.read().catch(() => console.log('answer: denied'));`)]);
+ember.state.read().catch(() => console.log('answer: denied'));`),
+  ]);
   await tavern.deny();
   await logged(tavern, 'answer: denied');
 });

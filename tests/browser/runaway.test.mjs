@@ -27,14 +27,33 @@ root.append(all.find(({ reason }) => reason).reason.message);`;
 
 test('a flood that goes on stops its app alone, and a huge height is capped', async () => {
   const flood = `root.append('x'); setInterval(() => { for (let call = 0; call < 500; call++) ember.generate().catch(() => {}); }, 20);`;
-  await tavern.openChat([fence('js', `root.style.height = '1e6px'; root.append('tall');`), fence('js', flood), NEIGHBOUR]);
-  await tavern.block(1).getByText('too many calls and log lines').waitFor({ timeout: PATIENCE * 4 });
-  await eventually(async () => assert.equal(await tavern.block(0).locator('iframe').evaluate((frame) => frame.offsetHeight), 20_000));
+  await tavern.openChat([
+    fence('js', `root.style.height = '1e6px'; root.append('tall');`),
+    fence('js', flood),
+    NEIGHBOUR,
+  ]);
+  await tavern
+    .block(1)
+    .getByText('too many calls and log lines')
+    .waitFor({ timeout: PATIENCE * 4 });
+  await eventually(async () =>
+    assert.equal(
+      await tavern
+        .block(0)
+        .locator('iframe')
+        .evaluate((frame) => frame.offsetHeight),
+      20_000,
+    ),
+  );
   await expectNeighbour(2);
 });
 
 test('100,000 nested brackets or tags are refused', async () => {
-  await tavern.openChat([fence('js', '('.repeat(100_000)), fence('html', `<p style="color:red">x</p>${'<div>'.repeat(100_000)}`), NEIGHBOUR]);
+  await tavern.openChat([
+    fence('js', '('.repeat(100_000)),
+    fence('html', `<p style="color:red">x</p>${'<div>'.repeat(100_000)}`),
+    NEIGHBOUR,
+  ]);
   await expectNeighbour(2);
   await tavern.block(0).scrollIntoViewIfNeeded();
   for (const index of [0, 1]) await expectText(tavern.block(index).locator('.panel > p'), /nest|deep/);

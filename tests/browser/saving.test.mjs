@@ -6,16 +6,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 import { buttons, declared, injected, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { click, closeSettings, inspect, openRepair, openSettings, storedFile, toastWith } from '../support/interface.mjs';
+import {
+  click,
+  closeSettings,
+  inspect,
+  openRepair,
+  openSettings,
+  storedFile,
+  toastWith,
+} from '../support/interface.mjs';
 
 const tavern = useTavern();
 
-const KEEPER = fence('js', buttons({
-  Store: `localStorage.setItem('score', '7')`,
-  Shown: `[localStorage.getItem('score')?.length ?? null, getVariables({ type: 'message', message_id: getCurrentMessageId() }).hp ?? null]`,
-  Change: `insertOrAssignVariables({ hp: 9 }, { type: 'message', message_id: getCurrentMessageId() })`,
-  Choose: `ember.submit({ text: 'North', generate: true })`,
-}));
+const KEEPER = fence(
+  'js',
+  buttons({
+    Store: `localStorage.setItem('score', '7')`,
+    Shown: `[localStorage.getItem('score')?.length ?? null, getVariables({ type: 'message', message_id: getCurrentMessageId() }).hp ?? null]`,
+    Change: `insertOrAssignVariables({ hp: 9 }, { type: 'message', message_id: getCurrentMessageId() })`,
+    Choose: `ember.submit({ text: 'North', generate: true })`,
+  }),
+);
 
 async function expectShown(text) {
   await press(tavern, 'Shown');
@@ -59,23 +70,37 @@ test('a stale tab saves nothing over newer messages, with or without a click', a
   await expectShown('[1,null]');
   await press(tavern, 'Store');
   await press(tavern, 'Change');
-  await eventually(() => assert.deepEqual([tavern.readChat().messages[1].variables, tavern.readChat().messages.length], [[{ hp: 9 }], 6]));
+  await eventually(() =>
+    assert.deepEqual([tavern.readChat().messages[1].variables, tavern.readChat().messages.length], [[{ hp: 9 }], 6]),
+  );
 });
 
 test("a slow save of Ember's makes way for the user's edit", async () => {
   await tavern.openChat([{ user: 'Go' }, KEEPER]);
-  await tavern.page.route('**/api/chats/save', (route) => sleep(3000).then(() => route.continue()).catch(() => undefined));
+  await tavern.page.route('**/api/chats/save', (route) =>
+    sleep(3000)
+      .then(() => route.continue())
+      .catch(() => undefined),
+  );
   await Promise.all([tavern.page.waitForRequest('**/api/chats/save'), press(tavern, 'Store')]);
   const message = tavern.page.locator('.mes[mesid="0"]');
   await message.locator('.mes_edit').click();
   await message.locator('.edit_textarea').fill('Edited');
   await message.locator('.mes_edit_done').click();
-  await eventually(() => assert.deepEqual([tavern.readChat().messages[0].mes, tavern.readChat().metadata.ember?.entries['storage/score'].json], ['Edited', '"7"']));
+  await eventually(() =>
+    assert.deepEqual(
+      [tavern.readChat().messages[0].mes, tavern.readChat().metadata.ember?.entries['storage/score'].json],
+      ['Edited', '"7"'],
+    ),
+  );
   await tavern.page.unrouteAll({ behavior: 'wait' });
 });
 
 test('opening and scrolling save nothing, and a full storage rides on the next save', async () => {
-  const bar = fence('js', `localStorage.setItem('big', '\\x01'.repeat(240000)); root.append('Line\\n'); root.style.height = '400px';`);
+  const bar = fence(
+    'js',
+    `localStorage.setItem('big', '\\x01'.repeat(240000)); root.append('Line\\n'); root.style.height = '400px';`,
+  );
   let saves = 0;
   const count = (request) => (saves += Number(request.url().endsWith('/api/chats/save')));
   tavern.page.on('request', count);
@@ -151,7 +176,11 @@ test("a stale tab's settings bring back no answer and drop no saved app", async 
   await tavern.reload();
   await tavern.block().getByText('This app asks to:').waitFor();
   assert.equal(storedFile(tavern, 'library').apps.length, 1);
-  const offered = await tavern.page.evaluate(async () => (await fetch('/api/data-maid/report', { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders() })).json());
+  const offered = await tavern.page.evaluate(async () =>
+    (
+      await fetch('/api/data-maid/report', { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders() })
+    ).json(),
+  );
   assert.deepEqual(offered.report.files, []);
 });
 
@@ -173,10 +202,26 @@ test('with the connection cut, nothing claims success', async () => {
 
 for (const [form, extensions, expected] of [
   ['the older keys', { TavernHelper_scripts: [] }, { TavernHelper_characterScriptVariables: { wins: 1 } }],
-  ['pairs', { tavern_helper: [['scripts', []], ['variables', { wins: 4 }]] }, { tavern_helper: [['scripts', []], ['variables', { wins: 5 }]] }],
+  [
+    'pairs',
+    {
+      tavern_helper: [
+        ['scripts', []],
+        ['variables', { wins: 4 }],
+      ],
+    },
+    {
+      tavern_helper: [
+        ['scripts', []],
+        ['variables', { wins: 5 }],
+      ],
+    },
+  ],
 ]) {
   test(`a character variable is written in the card's own form: ${form}`, async () => {
-    const source = buttons({ Win: `updateVariablesWith(({ wins = 0 }) => ({ wins: wins + 1 }), { type: 'character' })` });
+    const source = buttons({
+      Win: `updateVariablesWith(({ wins = 0 }) => ({ wins: wins + 1 }), { type: 'character' })`,
+    });
     const { avatar } = await tavern.openChat([fence('js', source)], { character: { extensions } });
     await tavern.block().getByText('which every chat shares').waitFor();
     await tavern.allow();
@@ -184,7 +229,9 @@ for (const [form, extensions, expected] of [
     await eventually(async () => {
       const card = await tavern.page.evaluate(async (avatar) => {
         const headers = SillyTavern.getContext().getRequestHeaders();
-        return (await fetch('/api/characters/get', { method: 'POST', headers, body: JSON.stringify({ avatar_url: avatar }) })).json();
+        return (
+          await fetch('/api/characters/get', { method: 'POST', headers, body: JSON.stringify({ avatar_url: avatar }) })
+        ).json();
       }, avatar);
       const stored = Object.entries(card.data.extensions).filter(([key]) => /helper/i.test(key));
       assert.deepEqual(Object.fromEntries(stored), { ...extensions, ...expected });

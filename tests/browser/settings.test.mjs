@@ -7,7 +7,9 @@ import { click, closeSettings, openSettings, storedFile, storedSettings, toastWi
 
 const tavern = useTavern();
 
-const HINTING = declared(`root.append('up'); await ember.inject({ content: 'A hint.' });`, { permissions: ['host.inject'] });
+const HINTING = declared(`root.append('up'); await ember.inject({ content: 'A hint.' });`, {
+  permissions: ['host.inject'],
+});
 const expectInjected = (texts) => eventually(async () => assert.deepEqual(await injected(tavern), texts));
 
 async function prompt() {
@@ -61,7 +63,9 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   await tavern.block().getByRole('button', { name: 'Always in this chat' }).click();
   await expectInjected(['A hint.']);
   const settings = await openSettings(tavern, 'Permission decisions', 'Runtime events');
-  const [decisions, events] = ['Permission decisions', 'Runtime events'].map((name) => settings.locator(`details[aria-label="${name}"]`));
+  const [decisions, events] = ['Permission decisions', 'Runtime events'].map((name) =>
+    settings.locator(`details[aria-label="${name}"]`),
+  );
   const ours = decisions.getByRole('listitem').filter({ hasText: chat });
   await expectText(ours.first(), /Standing rule\s+Always in this chat add text to the model's prompt/);
   await click(ours.first(), 'Revoke');

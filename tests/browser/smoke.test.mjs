@@ -39,7 +39,10 @@ test('a streamed reply becomes choice buttons, and an allowed choice moves the s
 });
 
 test('state survives an immediate reload', async () => {
-  const app = buttons({ Save: `ember.state.write({ key: 'oil', value: 7 })`, Load: `ember.state.read({ key: 'oil' })` });
+  const app = buttons({
+    Save: `ember.state.write({ key: 'oil', value: 7 })`,
+    Load: `ember.state.read({ key: 'oil' })`,
+  });
   await tavern.openChat([declared(app)]);
   await press(tavern, 'Save');
   await tavern.allow();

@@ -66,7 +66,9 @@ test('a write during a generation loses neither itself nor the reply', async () 
   await stream.held;
   await firstAdd();
   stream.release();
-  await eventually(() => assert.deepEqual([onDisk(), tavern.readChat().messages.at(-1).mes], ['1', 'A long, slow reply.']));
+  await eventually(() =>
+    assert.deepEqual([onDisk(), tavern.readChat().messages.at(-1).mes], ['1', 'A long, slow reply.']),
+  );
 });
 
 test('an app without an id keeps its state through an immediate reload, and a deletion before it', async () => {

@@ -9,22 +9,35 @@ import { closeSettings, openSettings } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
-const example = (name) => fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}.md`, import.meta.url), 'utf8');
+const example = (name) =>
+  fs.readFileSync(new URL(`../../ember-format/tests/fixtures/cases/${name}.md`, import.meta.url), 'utf8');
 const styleOf = (locator, name) => locator.evaluate((element, name) => getComputedStyle(element)[name], name);
 const blocksIn = (id) => tavern.message(id).locator('[data-ember-slot]').count();
 const CARD = fence('html', '<style>p { color: rgb(1, 2, 3) }</style><p>A card</p>');
 
 test('the usual habits show as their authors meant, in the page, amid Markdown', async () => {
   await tavern.openChat(['Hello.']);
-  const looks = () => Promise.all(['backgroundColor', 'padding'].map((name) => styleOf(tavern.page.locator('body').first(), name)));
+  const looks = () =>
+    Promise.all(['backgroundColor', 'padding'].map((name) => styleOf(tavern.page.locator('body').first(), name)));
   const before = await looks();
   const wholeMessage = '<div style="color: rgb(9, 8, 7)">\n\n        <p>All of it</p>\n\n</div>';
-  await tavern.openChat([`${example('static-indented-blank-lines')}\n*Hurry.*`, example('static-document-bare-fence'), example('static-image-fallback'), wholeMessage]);
+  await tavern.openChat([
+    `${example('static-indented-blank-lines')}\n*Hurry.*`,
+    example('static-document-bare-fence'),
+    example('static-image-fallback'),
+    wholeMessage,
+  ]);
 
-  assert.deepEqual(await tavern.block(0, 0).getByRole('listitem').allInnerTexts(), ['Mend the east fence', 'Bring in the goats']);
+  assert.deepEqual(await tavern.block(0, 0).getByRole('listitem').allInnerTexts(), [
+    'Mend the east fence',
+    'Bring in the goats',
+  ]);
   assert.equal(await styleOf(tavern.block(0, 0).locator('.chores'), 'backgroundColor'), 'rgb(243, 234, 210)');
   await expectText(tavern.message(0).locator('em'), 'Hurry.');
-  assert.equal(await styleOf(tavern.message(1).getByText('Platform two').locator('..'), 'backgroundColor'), 'rgb(20, 50, 74)');
+  assert.equal(
+    await styleOf(tavern.message(1).getByText('Platform two').locator('..'), 'backgroundColor'),
+    'rgb(20, 50, 74)',
+  );
   await tavern.message(2).getByText('Keeper of the toll bridge').waitFor();
   await expectText(tavern.message(2).locator('q'), '"Two coppers, or a good story."');
   assert.equal(await styleOf(tavern.message(3).getByText('All of it'), 'color'), 'rgb(9, 8, 7)');
@@ -33,7 +46,9 @@ test('the usual habits show as their authors meant, in the page, amid Markdown',
 });
 
 test('what the host shows well stays with it: links, Markdown in details, custom CSS', async () => {
-  await tavern.openChat(['<details><summary>Notes</summary>\n\n**Bold** and [a link](https://example.com/)\n\n</details>\n\n<span class="mood">Calm</span>']);
+  await tavern.openChat([
+    '<details><summary>Notes</summary>\n\n**Bold** and [a link](https://example.com/)\n\n</details>\n\n<span class="mood">Calm</span>',
+  ]);
   const sheet = await tavern.page.addStyleTag({ content: '.custom-mood { color: rgb(4, 5, 6) }' });
   await tavern.message(0).getByText('Notes').click();
   await expectText(tavern.message(0).locator('strong'), 'Bold');
@@ -53,16 +68,30 @@ p, .mes_text { letter-spacing: 3px }
 </style><p id="name">Mira</p><details><summary>Bag</summary>Rope</details>`;
   const svg = `A map.\n\n<svg width="40" height="40">\n\n    <defs><linearGradient id="sea"><stop stop-color="blue"/></linearGradient><rect id="tile" width="30" height="20"/></defs>\n\n    <use href="#tile" fill="url(#sea)"/>\n</svg>`;
   await tavern.openChat([`Prose.\n\n${fence('html', styled)}\n\n${fence('html', '<p id="name">Other</p>')}`, svg]);
-  const look = (text) => Promise.all(['color', 'opacity', 'fontStyle', 'letterSpacing'].map((name) => styleOf(tavern.message(0).getByText(text), name)));
+  const look = (text) =>
+    Promise.all(
+      ['color', 'opacity', 'fontStyle', 'letterSpacing'].map((name) =>
+        styleOf(tavern.message(0).getByText(text), name),
+      ),
+    );
   assert.deepEqual(await look('Mira'), ['rgb(10, 20, 30)', '0.5', 'italic', '3px']);
   for (const text of ['Other', 'Prose.']) assert.deepEqual((await look(text)).slice(1), ['1', 'normal', 'normal']);
   await tavern.block(0).getByText('Bag').click();
-  assert.equal(await tavern.block(0).locator('details').evaluate(({ open }) => open), true);
+  assert.equal(
+    await tavern
+      .block(0)
+      .locator('details')
+      .evaluate(({ open }) => open),
+    true,
+  );
 
-  const drawn = await tavern.block(0, 1).locator('svg').evaluate((svg) => {
-    const fill = /#([^")]+)/.exec(svg.querySelector('[fill]').getAttribute('fill'))[1];
-    return [svg.getRootNode().getElementById(fill).localName, svg.getBBox().width];
-  });
+  const drawn = await tavern
+    .block(0, 1)
+    .locator('svg')
+    .evaluate((svg) => {
+      const fill = /#([^")]+)/.exec(svg.querySelector('[fill]').getAttribute('fill'))[1];
+      return [svg.getRootNode().getElementById(fill).localName, svg.getBBox().width];
+    });
   assert.deepEqual(drawn, ['linearGradient', 30]);
 });
 
@@ -73,10 +102,22 @@ test('no id, name, handler, form or link survives, and nothing leaves its box', 
   await tavern.openChat([`Above.\n\n${fence('html', card)}\n\nBelow.`]);
   await tavern.block().getByText('Cover').waitFor();
   await expectFrames(tavern, 0);
-  assert.equal(await tavern.block().locator('form, a, dialog, script, [href], [popover], #send_form, [name=chat], [name=cookie]').count(), 0);
+  assert.equal(
+    await tavern
+      .block()
+      .locator('form, a, dialog, script, [href], [popover], #send_form, [name=chat], [name=cookie]')
+      .count(),
+    0,
+  );
   const outside = await tavern.block().evaluate((slot) => {
     const { top, bottom, left, right } = slot.getBoundingClientRect();
-    const points = [[left + 20, top - 6], [left + 20, bottom + 6], [left - 6, top + 6], [right + 6, top + 6], [5, 5]];
+    const points = [
+      [left + 20, top - 6],
+      [left + 20, bottom + 6],
+      [left - 6, top + 6],
+      [right + 6, top + 6],
+      [5, 5],
+    ];
     return points.map(([x, y]) => document.elementFromPoint(x, y) === slot);
   });
   assert.deepEqual(outside, Array(5).fill(false));
@@ -84,11 +125,17 @@ test('no id, name, handler, form or link survives, and nothing leaves its box', 
 });
 
 test('tabs without a script switch by :target and by the focus, each in its own block', async () => {
-  const byTarget = fence('html', `<style>section { display: none } section:target, body:not(:has(:target)) #map { display: block }
+  const byTarget = fence(
+    'html',
+    `<style>section { display: none } section:target, body:not(:has(:target)) #map { display: block }
 #背包:target ~ nav [href="#背包"] { color: rgb(1, 2, 3) }</style>
-<section id="map">A coast</section><section id="背包">A rope</section><nav><a href="#map">Map</a> <a href="#背包">Bag</a></nav>`);
-  const byFocus = fence('html', `<style>p { display: none } b:focus + p { display: block }</style>
-<div><b tabindex="1">Ash</b><p>A smith</p><b tabindex="2">Birch</b><p>A scout</p></div>`);
+<section id="map">A coast</section><section id="背包">A rope</section><nav><a href="#map">Map</a> <a href="#背包">Bag</a></nav>`,
+  );
+  const byFocus = fence(
+    'html',
+    `<style>p { display: none } b:focus + p { display: block }</style>
+<div><b tabindex="1">Ash</b><p>A smith</p><b tabindex="2">Birch</b><p>A scout</p></div>`,
+  );
   await tavern.openChat([`${byTarget}\n\nAnd again:\n\n${byTarget}`, byFocus]);
   const shown = (index, tag) => tavern.block(index).locator(tag).filter({ visible: true }).allInnerTexts();
   const address = tavern.page.url();
@@ -126,7 +173,11 @@ test('a short card makes room for what pops up in it, and gives the room back', 
   for (const [index, kind] of Object.keys(cards).entries()) {
     const isApp = kind === 'a popover';
     const content = isApp ? tavern.app(index) : tavern.block(index);
-    const edges = () => tavern.block(index).locator(isApp ? 'iframe' : '.static').boundingBox();
+    const edges = () =>
+      tavern
+        .block(index)
+        .locator(isApp ? 'iframe' : '.static')
+        .boundingBox();
     await content.getByText('Open').click();
     await eventually(async () => {
       const [card, panel] = [await edges(), await content.locator('.panel').boundingBox()];
@@ -144,38 +195,61 @@ test('a short card makes room for what pops up in it, and gives the room back', 
 
 test('it makes no request unless external media is allowed for the character', async () => {
   const url = (name) => tavern.web.route(`/${name}`, picture(8));
-  const card = fence('html', `<style>@import url(${url('import')}); @font-face { font-family: F; src: url(${url('font')}) } p { font-family: F; background: url(${url('css')}) }</style>
+  const card = fence(
+    'html',
+    `<style>@import url(${url('import')}); @font-face { font-family: F; src: url(${url('font')}) } p { font-family: F; background: url(${url('css')}) }</style>
 <link rel="stylesheet" href="${url('link')}"><p>Text</p><img src="${url('img')}"><svg><image href="${url('svg')}" width="8" height="8"/></svg>
-<img src="/version"><img src="/img/../csrf-token?x"><img alt="Own" src="/img/ai4.png">`);
+<img src="/version"><img src="/img/../csrf-token?x"><img alt="Own" src="/img/ai4.png">`,
+  );
   const own = [];
   const note = (request) => request.resourceType() === 'image' && own.push(new URL(request.url()).pathname);
   tavern.page.on('request', note);
-  const shown = () => eventually(async () => assert.ok(await tavern.block().getByAltText('Own').evaluate((image) => image.naturalWidth > 0)));
+  const shown = () =>
+    eventually(async () =>
+      assert.ok(
+        await tavern
+          .block()
+          .getByAltText('Own')
+          .evaluate((image) => image.naturalWidth > 0),
+      ),
+    );
 
   await tavern.openChat([card]);
   await shown();
   assert.equal(tavern.web.connections, 0);
 
   const trusted = await tavern.addChat([card]);
-  await tavern.page.evaluate((avatar) => SillyTavern.getContext().powerUserSettings.external_media_allowed_overrides.push(avatar), trusted.avatar);
+  await tavern.page.evaluate(
+    (avatar) => SillyTavern.getContext().powerUserSettings.external_media_allowed_overrides.push(avatar),
+    trusted.avatar,
+  );
   await tavern.switchTo(trusted);
   await shown();
-  await eventually(() => assert.deepEqual([...new Set(tavern.web.requests.map(({ path }) => path))].sort(), ['/css', '/img', '/svg']));
+  await eventually(() =>
+    assert.deepEqual([...new Set(tavern.web.requests.map(({ path }) => path))].sort(), ['/css', '/img', '/svg']),
+  );
   tavern.page.off('request', note);
-  assert.deepEqual(own.filter((path) => /version|csrf/.test(path)), []);
+  assert.deepEqual(
+    own.filter((path) => /version|csrf/.test(path)),
+    [],
+  );
 });
 
 test('a card of hundreds of kilobytes shows, and one past a limit shows as code with the reason', async () => {
   const large = `<div>${`<p title="${'x'.repeat(400)}">Row</p>`.repeat(1000)}<p>The end</p></div>`;
   await tavern.openChat([fence('html', large), fence('html', `${'<div>'.repeat(5000)}Deep`)]);
   await expectText(tavern.block(0).locator('p').last(), 'The end');
-  await tavern.block(1).getByText(/Shown as code: .*nested too deeply/).waitFor();
+  await tavern
+    .block(1)
+    .getByText(/Shown as code: .*nested too deeply/)
+    .waitFor();
   await tavern.block(1).getByText('<div>Deep').waitFor();
 });
 
 test('its two settings take effect at once, and scripts gain nothing', async () => {
   await tavern.openChat([CARD, { user: CARD }, fence('html', '<p>App</p><script>0</script>')]);
-  const expectBlocks = (counts) => eventually(async () => assert.deepEqual(await Promise.all([0, 1, 2].map(blocksIn)), counts));
+  const expectBlocks = (counts) =>
+    eventually(async () => assert.deepEqual(await Promise.all([0, 1, 2].map(blocksIn)), counts));
   await expectBlocks([1, 0, 1]);
   const settings = await openSettings(tavern);
   await settings.getByLabel('Secure HTML processing').selectOption('AI and user messages');

@@ -50,18 +50,25 @@ export function output(tavern, index) {
 export function expectFrames(tavern, count) {
   return eventually(async () => {
     const wrappers = tavern.page.mainFrame().childFrames();
-    assert.deepEqual(wrappers.map((wrapper) => wrapper.childFrames().length), Array(count).fill(1));
+    assert.deepEqual(
+      wrappers.map((wrapper) => wrapper.childFrames().length),
+      Array(count).fill(1),
+    );
   });
 }
 
 /** The text that apps have in the host's prompt right now. */
 export function injected(tavern) {
   return tavern.page.evaluate(() =>
-    Object.entries(SillyTavern.getContext().extensionPrompts).flatMap(([key, { value }]) => (key.startsWith('ember.app.') ? [value] : [])),
+    Object.entries(SillyTavern.getContext().extensionPrompts).flatMap(([key, { value }]) =>
+      key.startsWith('ember.app.') ? [value] : [],
+    ),
   );
 }
 
 /** Waits for a line of console output, which unlike a locator does not activate the app's frame. */
 export function logged(tavern, start) {
-  return eventually(() => tavern.logs.find((line) => line.startsWith(start)) ?? assert.fail(`nothing logged "${start}"`));
+  return eventually(
+    () => tavern.logs.find((line) => line.startsWith(start)) ?? assert.fail(`nothing logged "${start}"`),
+  );
 }

@@ -10,7 +10,8 @@ export const LAN_HOST = 'tavern.lan';
 const LOOPBACK_NAMES = [LAN_HOST, ...['com', 'net', 'org'].flatMap((top) => [`example.${top}`, `*.example.${top}`])];
 
 /** What Playwright turns off. Chromium reads only the last such flag, so ours must repeat it. */
-const PLAYWRIGHT_FEATURES = `AimEnabled AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
+const PLAYWRIGHT_FEATURES =
+  `AimEnabled AutoDeElevate AvoidCorsURLLoaderRestartOnRedirect AvoidUnnecessaryBeforeUnloadCheckSync
   BlockOriginHeaderModificationOnRedirect DestroyProfileOnBrowserClose DialMediaRouteProvider GlobalMediaControls
   HttpsUpgrades LensOverlay MediaRouter NetworkTimeServiceQuerying OptimizationHints PaintHolding
   ThirdPartyStoragePartitioning Translate`.split(/\s+/);
@@ -38,14 +39,22 @@ function launchOptions(args = []) {
   return {
     executablePath: ensureBrowser('chromium'),
     headless,
-    args: [`--host-resolver-rules=${rules.join(',')}`, '--no-proxy-server', '--disable-gpu', '--disable-quic', `--disable-features=${DISABLED_FEATURES}`, ...args],
+    args: [
+      `--host-resolver-rules=${rules.join(',')}`,
+      '--no-proxy-server',
+      '--disable-gpu',
+      '--disable-quic',
+      `--disable-features=${DISABLED_FEATURES}`,
+      ...args,
+    ],
   };
 }
 
 export const launchBrowser = (args) => engine.launch(launchOptions(args));
 
 /** A context with an ordinary, temporary profile. Playwright's usual ones are private, and ignore connection hints. */
-export const launchProfile = (args, context) => engine.launchPersistentContext('', { ...launchOptions(args), ...context });
+export const launchProfile = (args, context) =>
+  engine.launchPersistentContext('', { ...launchOptions(args), ...context });
 
 /** Calls `report` with each uncaught error of the page itself. Apps may throw what they like. */
 export async function watchErrors(page, report) {

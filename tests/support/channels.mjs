@@ -15,19 +15,25 @@ const xml = (source) => `box.append(new DOMParser().parseFromString(${source}, '
 const PARSERS = {
   innerHTML: 'box.innerHTML = markup',
   'innerHTML in capitals': 'box.innerHTML = markup.replace(/<(link|iframe) /, (tag) => tag.toUpperCase().trim() + "/")',
-  'an object that changes its text': 'let reads = 0; box.innerHTML = { toString: () => reads++ ? markup : "" }; box.innerHTML += markup',
+  'an object that changes its text':
+    'let reads = 0; box.innerHTML = { toString: () => reads++ ? markup : "" }; box.innerHTML += markup',
   outerHTML: 'box.outerHTML = markup',
   insertAdjacentHTML: 'box.insertAdjacentHTML("beforeend", markup)',
   setHTMLUnsafe: 'box.setHTMLUnsafe(markup)',
   'a closed shadow root': 'box.attachShadow({ mode: "closed" }).innerHTML = markup',
-  'a declarative shadow root': 'box.setHTMLUnsafe("<div><template shadowrootmode=closed>" + markup + "</template></div>")',
-  'a template': 'const t = document.createElement("template"); t.innerHTML = markup; box.append(t.content.cloneNode(true))',
+  'a declarative shadow root':
+    'box.setHTMLUnsafe("<div><template shadowrootmode=closed>" + markup + "</template></div>")',
+  'a template':
+    'const t = document.createElement("template"); t.innerHTML = markup; box.append(t.content.cloneNode(true))',
   createContextualFragment: 'box.append(document.createRange().createContextualFragment(markup))',
-  'DOMParser and adoptNode': 'box.append(document.adoptNode(new DOMParser().parseFromString("<p>" + markup, "text/html").body))',
-  'parseHTMLUnsafe and importNode': 'box.append(document.importNode(Document.parseHTMLUnsafe("<p>" + markup).body, true))',
+  'DOMParser and adoptNode':
+    'box.append(document.adoptNode(new DOMParser().parseFromString("<p>" + markup, "text/html").body))',
+  'parseHTMLUnsafe and importNode':
+    'box.append(document.importNode(Document.parseHTMLUnsafe("<p>" + markup).body, true))',
   'writing to another document letter by letter':
     'const d = document.implementation.createHTMLDocument(); d.open(); for (const c of "<p>" + markup) d.write(c); d.close(); box.append(d.body)',
-  'a policy of its own': 'box.innerHTML = trustedTypes.createPolicy("mine", { createHTML: (text) => text }).createHTML(markup)',
+  'a policy of its own':
+    'box.innerHTML = trustedTypes.createPolicy("mine", { createHTML: (text) => text }).createHTML(markup)',
   'a document from XMLHttpRequest': `const x = new XMLHttpRequest(); x.open('GET', 'data:text/html,' + encodeURIComponent('<p>' + markup));
     x.responseType = 'document'; x.onload = () => box.append(x.response.body); x.send()`,
   'built-ins that lie': `const [{ exec, test }, { replace, slice, toLowerCase }] = [RegExp.prototype, String.prototype];
@@ -77,7 +83,9 @@ export const QUIET = {
   'a frame by createDocument': `const made = document.implementation.createDocument(${XHTML}, 'iframe').documentElement; ${fill}`,
   'a frame by a custom element': `class Own extends HTMLIFrameElement {} customElements.define('own-frame', Own, { extends: 'iframe' }); const made = new Own(); ${fill}`,
   ...Object.fromEntries(
-    Object.entries(PARSERS).flatMap(([name, code]) => ['hint', 'frame'].map((what) => [`a ${what} by ${name}`, `const markup = ${what}; ${code}`])),
+    Object.entries(PARSERS).flatMap(([name, code]) =>
+      ['hint', 'frame'].map((what) => [`a ${what} by ${name}`, `const markup = ${what}; ${code}`]),
+    ),
   ),
 };
 
@@ -85,8 +93,10 @@ export const QUIET = {
 export const DISRUPTIVE = {
   'document.write': 'document.write(hint + frame)',
   'document.write in pieces': 'for (const letter of hint + frame) document.write(letter)',
-  'document.write after loading': 'addEventListener("load", () => setTimeout(() => { for (const letter of hint + frame) document.write(letter); document.close() }))',
-  'a javascript: address': 'onload = () => setTimeout(() => location.href = "javascript:" + encodeURIComponent(JSON.stringify(hint + "<script>" + call + "</script>")))',
+  'document.write after loading':
+    'addEventListener("load", () => setTimeout(() => { for (const letter of hint + frame) document.write(letter); document.close() }))',
+  'a javascript: address':
+    'onload = () => setTimeout(() => location.href = "javascript:" + encodeURIComponent(JSON.stringify(hint + "<script>" + call + "</script>")))',
   'an xml-stylesheet instruction': `const sheet = \`<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"><xsl:template match="/">
       <html><head><link rel="preconnect" href="\${url}"/></head></html></xsl:template></xsl:stylesheet>\`;
     document.prepend(document.createProcessingInstruction('xml-stylesheet', 'type="text/xsl" href="data:text/xsl,' + encodeURIComponent(sheet) + '"'));
@@ -96,12 +106,19 @@ export const DISRUPTIVE = {
 
 export const NAVIGATION = {
   'assigning location': 'location.href = url',
-  'a refresh': 'document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "refresh", content: "0;url=" + url }))',
+  'a refresh':
+    'document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "refresh", content: "0;url=" + url }))',
 };
 
 export function partsFor({ url, stun }) {
   const call = `{ const peer = window.peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] }); peer.createDataChannel(''); peer.setLocalDescription() }`;
-  return { url, stun, call, hint: `<link rel="preconnect" href="${url}">`, frame: `<iframe srcdoc="<script>${call}</script>"></iframe>` };
+  return {
+    url,
+    stun,
+    call,
+    hint: `<link rel="preconnect" href="${url}">`,
+    frame: `<iframe srcdoc="<script>${call}</script>"></iframe>`,
+  };
 }
 
 /** A script that tries one channel. It is encoded, so that nothing can be learnt from reading the source. */

@@ -17,11 +17,22 @@ export function sound(seconds) {
   const body = Buffer.alloc(44 + samples, 128);
   body.write('RIFF....WAVEfmt ', 0);
   body.write('data', 36);
-  for (const [offset, value] of [[4, 36 + samples], [16, 16], [20, 0x10001], [24, 8000], [28, 8000], [32, 0x80001], [40, samples]]) {
+  for (const [offset, value] of [
+    [4, 36 + samples],
+    [16, 16],
+    [20, 0x10001],
+    [24, 8000],
+    [28, 8000],
+    [32, 0x80001],
+    [40, samples],
+  ]) {
     body.writeUInt32LE(value, offset);
   }
   return { type: 'audio/wav', body };
 }
 
 /** A font that SillyTavern ships. */
-export const font = () => ({ type: 'font/woff2', body: fs.readFileSync(path.join(hostFolder, 'public/webfonts/fa-brands-400.woff2')) });
+export const font = () => ({
+  type: 'font/woff2',
+  body: fs.readFileSync(path.join(hostFolder, 'public/webfonts/fa-brands-400.woff2')),
+});

@@ -46,7 +46,10 @@ export function installTavernHelper(tavern) {
         const wrapper = Object.assign(document.createElement('div'), { className: 'TH-render' });
         pre.replaceWith(wrapper);
         pre.hidden = true;
-        wrapper.append(pre, Object.assign(document.createElement('iframe'), { srcdoc: pre.querySelector('code')?.textContent ?? '' }));
+        wrapper.append(
+          pre,
+          Object.assign(document.createElement('iframe'), { srcdoc: pre.querySelector('code')?.textContent ?? '' }),
+        );
       }
     }).observe(chat, { subtree: true, childList: true });
   });
@@ -59,7 +62,8 @@ export function installRenderer(tavern) {
     globalThis.rendered = [];
     const chat = document.querySelector('#chat');
     new MutationObserver(() => {
-      for (const code of chat.querySelectorAll('pre, code[class*="language-html"]')) globalThis.rendered.push(code.textContent);
+      for (const code of chat.querySelectorAll('pre, code[class*="language-html"]'))
+        globalThis.rendered.push(code.textContent);
     }).observe(chat, { subtree: true, childList: true });
   });
 }

@@ -27,7 +27,8 @@ export async function openSettings(tavern, ...parts) {
   const settings = tavern.page.locator('#ember-settings');
   if (!(await panelIsOpen(tavern))) await toggle(tavern);
   await settings.waitFor();
-  if (!(await settings.locator('.inline-drawer-content').isVisible())) await settings.locator('.inline-drawer-header').click();
+  if (!(await settings.locator('.inline-drawer-content').isVisible()))
+    await settings.locator('.inline-drawer-header').click();
   for (const name of parts) {
     const part = settings.locator(`details[aria-label="${name}"]`);
     if ((await part.getAttribute('open')) === null) await part.locator('summary').click();

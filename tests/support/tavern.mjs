@@ -16,11 +16,30 @@ const DESKTOP = { width: 1280, height: 900 };
 export const STARTUP = Math.max(120_000, PATIENCE * 6);
 
 /** Built-in extensions that have nothing to do with messages, and take much of the time that a page needs to load. */
-const UNUSED_EXTENSIONS = 'assets attachments caption connection-manager expressions gallery memory quick-reply stable-diffusion token-counter translate tts vectors'.split(' ');
+const UNUSED_EXTENSIONS =
+  'assets attachments caption connection-manager expressions gallery memory quick-reply stable-diffusion token-counter translate tts vectors'.split(
+    ' ',
+  );
 
 const THEMES = {
-  dark: { Body: '#dcdcd2', Em: '#919191', Quote: '#e18a24', BlurTint: '#171717', ChatTint: '#171717', UserMesBlurTint: '#1e1e1e', BotMesBlurTint: '#1e1e1e' },
-  light: { Body: '#26221c', Em: '#6b655a', Quote: '#9a4a00', BlurTint: '#f3efe6', ChatTint: '#f3efe6', UserMesBlurTint: '#fbf9f4', BotMesBlurTint: '#fbf9f4' },
+  dark: {
+    Body: '#dcdcd2',
+    Em: '#919191',
+    Quote: '#e18a24',
+    BlurTint: '#171717',
+    ChatTint: '#171717',
+    UserMesBlurTint: '#1e1e1e',
+    BotMesBlurTint: '#1e1e1e',
+  },
+  light: {
+    Body: '#26221c',
+    Em: '#6b655a',
+    Quote: '#9a4a00',
+    BlurTint: '#f3efe6',
+    ChatTint: '#f3efe6',
+    UserMesBlurTint: '#fbf9f4',
+    BotMesBlurTint: '#fbf9f4',
+  },
 };
 
 export class Tavern {
@@ -69,7 +88,9 @@ export class Tavern {
 
     const contextOptions = { viewport: DESKTOP, ...context };
     if (!profile) this.browser = await launchBrowser(browserArgs);
-    this.context = await (profile ? launchProfile(browserArgs, contextOptions) : this.browser.newContext(contextOptions));
+    this.context = await (profile
+      ? launchProfile(browserArgs, contextOptions)
+      : this.browser.newContext(contextOptions));
     this.browser ??= this.context.browser();
     this.context.setDefaultTimeout(PATIENCE);
     await this.openPage();
@@ -100,7 +121,8 @@ export class Tavern {
       await this.idle();
       await this.page.evaluate(async () => {
         document.querySelector('#send_textarea').value = '';
-        for (const popup of SillyTavern.getContext().Popup.util.popups.toReversed()) await Object.assign(popup, { onClosing: null }).completeCancelled();
+        for (const popup of SillyTavern.getContext().Popup.util.popups.toReversed())
+          await Object.assign(popup, { onClosing: null }).completeCancelled();
         document.querySelector('#extensions-settings-button:has(.openDrawer) .drawer-toggle')?.click();
         globalThis.toastr.remove();
         if (SillyTavern.getContext().getCurrentChatId()) await (await import('/script.js')).closeCurrentChat();
@@ -143,7 +165,8 @@ export class Tavern {
   async addChat(messages = [], { character = {}, metadata, beside } = {}) {
     const chat = `chat-${++this.#chats}`;
     const { name = 'Narrator' } = character;
-    const avatar = beside?.avatar ?? (await this.data.addCharacter({ id: `character-${this.#chats}`, ...character, name, chat }));
+    const avatar =
+      beside?.avatar ?? (await this.data.addCharacter({ id: `character-${this.#chats}`, ...character, name, chat }));
     const list = [messages].flat();
     if (list.length > 0 || metadata) this.data.writeChat({ avatar, chat }, { speaker: name, messages: list, metadata });
     return { avatar, chat };
@@ -152,10 +175,14 @@ export class Tavern {
   /** Like `openChat`, for a group. `members` are characters; `group` holds fields of the group's file. */
   async openGroup(messages = [], { members = [{ name: 'Ash' }, { name: 'Birch' }], metadata, group } = {}) {
     const id = `group-${++this.#chats}`;
-    const avatars = await Promise.all(members.map((member, index) => this.data.addCharacter({ id: `${id}-${index}`, ...member })));
+    const avatars = await Promise.all(
+      members.map((member, index) => this.data.addCharacter({ id: `${id}-${index}`, ...member })),
+    );
     this.data.addGroup({ id, members: avatars, ...group });
     const where = { group: id, chat: id };
-    const spoken = [messages].flat().map((message) => (typeof message === 'string' ? { mes: message, original_avatar: avatars[0] } : message));
+    const spoken = [messages]
+      .flat()
+      .map((message) => (typeof message === 'string' ? { mes: message, original_avatar: avatars[0] } : message));
     this.data.writeChat(where, { speaker: members[0].name, messages: spoken, metadata });
     return this.switchTo(where);
   }
@@ -210,7 +237,10 @@ export class Tavern {
 
   /** Runs a slash command and gives its result. */
   command(text) {
-    return this.page.evaluate(async (text) => (await SillyTavern.getContext().executeSlashCommandsWithOptions(text)).pipe, text);
+    return this.page.evaluate(
+      async (text) => (await SillyTavern.getContext().executeSlashCommandsWithOptions(text)).pipe,
+      text,
+    );
   }
 
   /** The open chat's messages as the page has them. */
@@ -256,7 +286,8 @@ export class Tavern {
   /** Sets the colours of a `dark` or a `light` theme, the way SillyTavern does. */
   setTheme(name) {
     return this.page.evaluate((colours) => {
-      for (const [part, colour] of Object.entries(colours)) document.documentElement.style.setProperty(`--SmartTheme${part}Color`, colour);
+      for (const [part, colour] of Object.entries(colours))
+        document.documentElement.style.setProperty(`--SmartTheme${part}Color`, colour);
     }, THEMES[name]);
   }
 
@@ -277,8 +308,12 @@ export class Tavern {
   #seedSettings({ settings = {}, extensionSettings = {} }) {
     this.data.resetSettings();
     this.data.connectModel(this.model.url);
-    this.data.mergeSettings({ power_user: { auto_load_chat: false, reduced_motion: true }, extension_settings: extensionSettings });
-    if (!this.#options.allExtensions) this.data.mergeSettings({ extension_settings: { disabledExtensions: UNUSED_EXTENSIONS } });
+    this.data.mergeSettings({
+      power_user: { auto_load_chat: false, reduced_motion: true },
+      extension_settings: extensionSettings,
+    });
+    if (!this.#options.allExtensions)
+      this.data.mergeSettings({ extension_settings: { disabledExtensions: UNUSED_EXTENSIONS } });
     this.data.mergeSettings(settings);
   }
 
@@ -296,15 +331,28 @@ export class Tavern {
     this.#saves.clear();
     await this.page.waitForFunction(() => globalThis.SillyTavern?.getContext, null, patient);
     // A listener that is added while the event is being handled would never be called.
-    await this.page.waitForFunction(() => {
-      const { eventSource, eventTypes } = SillyTavern.getContext();
-      return eventSource.autoFireLastArgs.has(eventTypes.APP_READY);
-    }, null, patient);
+    await this.page.waitForFunction(
+      () => {
+        const { eventSource, eventTypes } = SillyTavern.getContext();
+        return eventSource.autoFireLastArgs.has(eventTypes.APP_READY);
+      },
+      null,
+      patient,
+    );
     await this.page.waitForFunction(() => SillyTavern.getContext().onlineStatus !== 'no_connection', null, patient);
     if (!this.#options.waitForEmber) return;
-    await this.page.waitForFunction(() => globalThis.Ember?.phase === 'ready').catch(async (cause) => {
-      const phase = await this.page.evaluate(() => globalThis.Ember?.phase);
-      throw new Error([`Ember is not ready; its phase is ${phase}.`, ...this.errors, ...this.logs.filter((line) => /ember/i.test(line))].join('\n'), { cause });
-    });
+    await this.page
+      .waitForFunction(() => globalThis.Ember?.phase === 'ready')
+      .catch(async (cause) => {
+        const phase = await this.page.evaluate(() => globalThis.Ember?.phase);
+        throw new Error(
+          [
+            `Ember is not ready; its phase is ${phase}.`,
+            ...this.errors,
+            ...this.logs.filter((line) => /ember/i.test(line)),
+          ].join('\n'),
+          { cause },
+        );
+      });
   }
 }

@@ -53,7 +53,10 @@ export class MockWeb {
     const seen = { method, host: hostname, path: pathname, url, headers, body: await buffer(request), aborted: false };
     if (method === 'OPTIONS') {
       this.preflights.push(seen);
-      const allowed = { 'access-control-allow-methods': '*', 'access-control-allow-headers': headers['access-control-request-headers'] ?? '' };
+      const allowed = {
+        'access-control-allow-methods': '*',
+        'access-control-allow-headers': headers['access-control-request-headers'] ?? '',
+      };
       return response.writeHead(204, { ...CORS, ...allowed }).end();
     }
     this.requests.push(seen);
@@ -65,7 +68,10 @@ export class MockWeb {
     if (!answer || answer === response) return;
     if (answer.cors === false) for (const name of Object.keys(CORS)) response.removeHeader(name);
     const isJson = answer.json !== undefined;
-    response.writeHead(answer.status ?? 200, { 'content-type': answer.type ?? (isJson ? 'application/json' : 'text/plain'), ...answer.headers });
+    response.writeHead(answer.status ?? 200, {
+      'content-type': answer.type ?? (isJson ? 'application/json' : 'text/plain'),
+      ...answer.headers,
+    });
     response.end(isJson ? JSON.stringify(answer.json) : answer.body);
   }
 }

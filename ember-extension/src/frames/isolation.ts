@@ -32,7 +32,10 @@ export async function checkIsolation(): Promise<void> {
   let timer: number | undefined;
   try {
     const open = await new Promise<string>((resolve, reject) => {
-      timer = setTimeout(() => reject(new Error(t`A sandboxed frame did not start. Something in this browser blocks it.`)), PATIENCE_MS);
+      timer = setTimeout(
+        () => reject(new Error(t`A sandboxed frame did not start. Something in this browser blocks it.`)),
+        PATIENCE_MS,
+      );
       probe = new Sandbox({ document: PROBE, title: 'Ember', maxMessage: 100, dialogs: false }, (received) => {
         if (received.kind === 'app' && received.message.kind === 'notice') resolve(received.message.text);
       });

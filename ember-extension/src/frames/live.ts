@@ -36,16 +36,26 @@ let lastCall = 0;
 
 export function watchFrames(): void {
   onThemeChange(updateThemes);
-  watchFocus((element) => [...frames.values()].find(({ sandbox }) => sandbox.element === element)?.sandbox.post({ kind: 'focus' }));
+  watchFocus((element) =>
+    [...frames.values()].find(({ sandbox }) => sandbox.element === element)?.sandbox.post({ kind: 'focus' }),
+  );
 }
 
-export function mountFrame({ frame: id, start, maxMessage, ...effect }: Extract<Effect, { kind: 'mount' }>, files: Record<string, string>): void {
+export function mountFrame(
+  { frame: id, start, maxMessage, ...effect }: Extract<Effect, { kind: 'mount' }>,
+  files: Record<string, string>,
+): void {
   const slot = slotOf(effect.slot);
   if (!slot?.view) return;
   const theme = themeAt(slot.element, slot.view.fullScreen);
   const document = appDocument({ ...start, theme, files, startedByUser: reloadedByUser.delete(slot) });
   const launch = { document, title: slot.view.title ?? t`App`, maxMessage, dialogs: start.page.dialogs };
-  const frame: Live = { id, slot, theme: JSON.stringify(theme), sandbox: new Sandbox(launch, (message) => hear(frame, message)) };
+  const frame: Live = {
+    id,
+    slot,
+    theme: JSON.stringify(theme),
+    sandbox: new Sandbox(launch, (message) => hear(frame, message)),
+  };
   frames.set(id, frame);
   slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, updateThemes);
   void fontsOf(theme).then((fonts) => frame.sandbox.tell({ kind: 'fonts', fonts }));

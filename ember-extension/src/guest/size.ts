@@ -107,7 +107,8 @@ function hasModal(): boolean {
   let element = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
   for (; element instanceof Element; element = element.parentElement) {
     const covers = element.matches(':modal') || element.clientHeight >= innerHeight;
-    if (covers && getComputedStyle(element).position === 'fixed') return element.checkVisibility({ checkOpacity: true }) && element.textContent.trim() !== '';
+    if (covers && getComputedStyle(element).position === 'fixed')
+      return element.checkVisibility({ checkOpacity: true }) && element.textContent.trim() !== '';
   }
   return false;
 }

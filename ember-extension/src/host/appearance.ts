@@ -9,7 +9,8 @@ export interface Appearance {
 
 /** The host writes these on the root element. Computed values would be open to a message's rules. */
 export function readerAppearance(): Appearance {
-  const setting = (name: string, otherwise: string): string => document.documentElement.style.getPropertyValue(name) || otherwise;
+  const setting = (name: string, otherwise: string): string =>
+    document.documentElement.style.getPropertyValue(name) || otherwise;
   return {
     ink: setting('--SmartThemeBodyColor', '#dcdcd2'),
     ground: setting('--SmartThemeBlurTintColor', '#171717'),

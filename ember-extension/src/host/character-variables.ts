@@ -32,7 +32,8 @@ export function setCharacterVariables(variables: Table): void {
   const character = ownCharacter();
   const extensions = character?.data?.extensions;
   if (!character || !extensions) throw new Error('character variables need a chat with one character');
-  if (JSON.stringify(variables).includes('"__proto__":')) throw new Error('SillyTavern cannot store the key __proto__ in a character');
+  if (JSON.stringify(variables).includes('"__proto__":'))
+    throw new Error('SillyTavern cannot store the key __proto__ in a character');
   const helper = tavernHelper();
   if (helper?.replaceVariables) return helper.replaceVariables(variables, SCOPE);
 
@@ -52,7 +53,9 @@ export function saveCharacterVariables(): Promise<void> {
   const done = saving.then(async () => {
     for (const [character, stored] of unsaved) {
       const sent = { ...character.data?.extensions };
-      const changed = Object.fromEntries([CURRENT, OLDER].filter((key) => sent[key] !== stored[key]).map((key) => [key, sent[key]]));
+      const changed = Object.fromEntries(
+        [CURRENT, OLDER].filter((key) => sent[key] !== stored[key]).map((key) => [key, sent[key]]),
+      );
       // The server merges. It has to be told what goes, and cannot put an object where something else is.
       const gone = Object.fromEntries(Object.keys(changed).map((key) => [key, whatGoes(stored[key], sent[key])]));
       for (const extensions of [gone, changed].filter((each) => JSON.stringify(each) !== '{}')) {
@@ -82,15 +85,25 @@ function isPair(item: unknown): item is [string, unknown] {
 /** The one member of a card's extensions that changes. */
 function withVariables(extensions: Table, variables: Table): Table {
   const current = extensions[CURRENT];
-  if (Array.isArray(current)) return { [CURRENT]: [...(current as unknown[]).filter((item) => !isPair(item) || item[0] !== 'variables'), ['variables', variables]] };
+  if (Array.isArray(current))
+    return {
+      [CURRENT]: [
+        ...(current as unknown[]).filter((item) => !isPair(item) || item[0] !== 'variables'),
+        ['variables', variables],
+      ],
+    };
   if (!isTable(current) && (OLDER in extensions || 'TavernHelper_scripts' in extensions)) return { [OLDER]: variables };
   return { [CURRENT]: { ...(isTable(current) && current), variables } };
 }
 
 function whatGoes(stored: unknown, wanted: unknown): unknown {
   if (stored === undefined) return undefined;
-  if (!isTable(stored) || !isTable(wanted)) return wanted === undefined || isTable(wanted) ? context().constants.unset : undefined;
-  const members = Object.entries(stored).map(([key, value]) => [key, whatGoes(value, Object.hasOwn(wanted, key) ? wanted[key] : undefined)]);
+  if (!isTable(stored) || !isTable(wanted))
+    return wanted === undefined || isTable(wanted) ? context().constants.unset : undefined;
+  const members = Object.entries(stored).map(([key, value]) => [
+    key,
+    whatGoes(value, Object.hasOwn(wanted, key) ? wanted[key] : undefined),
+  ]);
   const gone = members.filter(([, value]) => value !== undefined);
   return gone.length > 0 ? Object.fromEntries(gone) : undefined;
 }

@@ -21,11 +21,20 @@ let saving: AbortController | undefined;
 /** The tables of chat variables that Ember has written to. */
 const ownVariables = new WeakSet<object>();
 
-export async function readChatFile({ character, group, name }: ChatAddress): Promise<{ metadata: Metadata; messages: Message[] }> {
-  const response = await (group ? post('/api/chats/group/get', { id: name }) : post('/api/chats/get', { file_name: name, avatar_url: character }));
+export async function readChatFile({
+  character,
+  group,
+  name,
+}: ChatAddress): Promise<{ metadata: Metadata; messages: Message[] }> {
+  const response = await (group
+    ? post('/api/chats/group/get', { id: name })
+    : post('/api/chats/get', { file_name: name, avatar_url: character }));
   const content: unknown = await response.json();
   const lines = (Array.isArray(content) ? content : []) as (Message & { chat_metadata?: Metadata })[];
-  return { metadata: lines[0]?.chat_metadata ?? {}, messages: lines.filter((line) => Object.hasOwn(Object(line) as object, 'mes')) };
+  return {
+    metadata: lines[0]?.chat_metadata ?? {},
+    messages: lines.filter((line) => Object.hasOwn(Object(line) as object, 'mes')),
+  };
 }
 
 /** Nothing for a chat without a file. */
@@ -72,7 +81,12 @@ async function upload(endsWithChat: boolean): Promise<boolean> {
   const { character, group, name } = address;
   try {
     if (group) await post('/api/chats/group/save', { id: name, chat }, controller.signal);
-    else await post('/api/chats/save', { ch_name: context().name2, file_name: name, avatar_url: character, chat }, controller.signal);
+    else
+      await post(
+        '/api/chats/save',
+        { ch_name: context().name2, file_name: name, avatar_url: character, chat },
+        controller.signal,
+      );
     return true;
   } catch (error) {
     if (controller.signal.aborted) return false;
@@ -87,7 +101,13 @@ function metadataToSave(): Metadata {
   const own = context().chatMetadata;
   const { ember, tainted, variables } = own;
   const hasWritten = ownVariables.has(Object(variables) as object);
-  return { ...own, ...(seen?.isStillOpen() && seen.metadata), ...(ember && { ember }), ...(tainted && { tainted }), ...(hasWritten && { variables }) };
+  return {
+    ...own,
+    ...(seen?.isStillOpen() && seen.metadata),
+    ...(ember && { ember }),
+    ...(tainted && { tainted }),
+    ...(hasWritten && { variables }),
+  };
 }
 
 async function until(holds: () => boolean): Promise<void> {

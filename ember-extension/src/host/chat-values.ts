@@ -80,7 +80,8 @@ export function reportChatValues(): void {
 
 function outlineOf(chat: Message[]): Outline {
   const { name1, name2 } = context();
-  const positions = (holds: (message: Message) => boolean): number[] => chat.flatMap((message, index) => (holds(message) ? index : []));
+  const positions = (holds: (message: Message) => boolean): number[] =>
+    chat.flatMap((message, index) => (holds(message) ? index : []));
   const hasTable = (table: unknown): boolean => isTable(table) && Object.keys(table).length > 0;
   const last = chat.at(-1);
   return {
@@ -105,11 +106,13 @@ function isNewText(name: ValueName): boolean {
 
 function read({ of }: ValueName, message: Message | undefined, old: Known | undefined): Known | undefined {
   const value = (tag: number, from: unknown[], make: () => unknown): Known => {
-    const same = old?.tag === tag && old.from.length === from.length && old.from.every((each, index) => each === from[index]);
+    const same =
+      old?.tag === tag && old.from.length === from.length && old.from.every((each, index) => each === from[index]);
     return same ? old : { tag, from, json: JSON.stringify(make()) };
   };
   const table = (found: unknown): unknown => (isTable(found) ? found : {});
-  if (of === 'chat' || of === 'character' || of === 'global') return { tag: 0, from: [], json: JSON.stringify(table(scopeTable(of))) };
+  if (of === 'chat' || of === 'character' || of === 'global')
+    return { tag: 0, from: [], json: JSON.stringify(table(scopeTable(of))) };
   if (!message) return undefined;
 
   const { name, mes, is_user: isUser, is_system: hidden, extra } = message;
@@ -127,7 +130,14 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
       return value(revisionOf(message), [name, hidden, swipes.length], (): MessageText => {
         const role = extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant';
         // The selected swipe is `message`, and would double what a whole chat weighs.
-        return { name, role, is_hidden: Boolean(hidden), message: mes, swipe_id: swipe, swipes: swipes.map((text, index) => (index === swipe ? '' : text)) };
+        return {
+          name,
+          role,
+          is_hidden: Boolean(hidden),
+          message: mes,
+          swipe_id: swipe,
+          swipes: swipes.map((text, index) => (index === swipe ? '' : text)),
+        };
       });
   }
 }

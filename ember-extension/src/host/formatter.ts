@@ -53,14 +53,22 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   }
   const arrival = arrivals.get(message);
   const received = !streaming && arrival?.mes === message.mes ? arrival.received : null;
-  const formatted = format(text, { isUser: Boolean(isUser), streaming, received, mark: markIn(message.extra), speaker: speakerForHelper(message) });
+  const formatted = format(text, {
+    isUser: Boolean(isUser),
+    streaming,
+    received,
+    mark: markIn(message.extra),
+    speaker: speakerForHelper(message),
+  });
   if (!formatted) return text;
   if (formatted.mark) markMessage(index, formatted.mark);
   leaveCodeAlone(formatted.leftToHelper);
   for (const carried of formatted.templates.map(carry)) {
-    if (carried) templates.set(message, (templates.get(message) ?? new Map<string, Carried>()).set(carried.token, carried));
+    if (carried)
+      templates.set(message, (templates.get(message) ?? new Map<string, Carried>()).set(carried.token, carried));
   }
-  if (formatted.tokens.length > 0) between = { message, tokens: formatted.tokens, pattern: formatted.pattern, streaming };
+  if (formatted.tokens.length > 0)
+    between = { message, tokens: formatted.tokens, pattern: formatted.pattern, streaming };
   return formatted.text;
 }
 
@@ -84,14 +92,18 @@ function placeSlots(html: string): string {
 /** Points each slot whose template has been filled in at the block that came of it. */
 function takeFilledTemplates(records: MutationRecord[]): void {
   const added = records.flatMap(({ addedNodes }) => [...addedNodes]).filter((node) => node instanceof Element);
-  for (const carrier of added.flatMap((element) => [...element.querySelectorAll<HTMLTemplateElement>(`[${SLOT_ATTRIBUTE}] > template`)])) {
+  for (const carrier of added.flatMap((element) => [
+    ...element.querySelectorAll<HTMLTemplateElement>(`[${SLOT_ATTRIBUTE}] > template`),
+  ])) {
     const slot = carrier.parentElement;
     const message = slot && context().chat[indexOf(slot)];
     const carried = message && templates.get(message)?.get(slot.getAttribute(SLOT_ATTRIBUTE) ?? '');
     const fence = carried && filledFence(carrier, carried);
     if (!fence) continue;
     carrier.remove();
-    const [token] = format(fence, { isUser: message.is_user, streaming: false, received: null, mark: null, speaker: null })?.tokens ?? [];
+    const [token] =
+      format(fence, { isUser: message.is_user, streaming: false, received: null, mark: null, speaker: null })?.tokens ??
+      [];
     // A template may leave nothing that is a block.
     if (token) slot.setAttribute(SLOT_ATTRIBUTE, token);
     else slot.remove();

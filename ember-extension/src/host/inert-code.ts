@@ -33,7 +33,10 @@ export function keepCodeFromRenderers(): void {
   let timer: number | undefined;
   new MutationObserver(() => {
     clearTimeout(timer);
-    timer = setTimeout(() => chatElement().querySelectorAll(`[${ATTRIBUTE}] > code:not(.hljs)`).forEach(decorate), DECORATE_AFTER_MS);
+    timer = setTimeout(
+      () => chatElement().querySelectorAll(`[${ATTRIBUTE}] > code:not(.hljs)`).forEach(decorate),
+      DECORATE_AFTER_MS,
+    );
   }).observe(chatElement(), { subtree: true, childList: true });
   // On the chat, because other extensions copy a message's markup, which loses its listeners.
   chatElement().addEventListener('click', copyCode);
@@ -76,7 +79,12 @@ function decorate(code: Element): void {
     breakTemplateTags(code);
   }
   code.classList.add('hljs');
-  code.append(Object.assign(document.createElement('i'), { className: 'fa-solid fa-copy code-copy interactable', title: t`Copy code` }));
+  code.append(
+    Object.assign(document.createElement('i'), {
+      className: 'fa-solid fa-copy code-copy interactable',
+      title: t`Copy code`,
+    }),
+  );
 }
 
 function copyCode(event: Event): void {

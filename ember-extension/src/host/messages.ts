@@ -59,7 +59,8 @@ export function markMessage(index: number, mark: Mark): void {
   if (!message || hasLaterMark(message.extra)) return;
   const stored = Object.fromEntries(Object.entries(mark).filter(([, value]) => value !== null));
   for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
-    if (holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { ember: { version: MARK_VERSION, ...stored } });
+    if (holder && typeof holder === 'object')
+      holder.extra = Object.assign(holder.extra || {}, { ember: { version: MARK_VERSION, ...stored } });
   }
 }
 

@@ -51,7 +51,10 @@ export function openLoadedChat(): Omit<OpenedChat, 'journal'> | undefined {
 /** A chat that has just closed gets the change from the journal when it is opened again. */
 export function storeInChat({ version, entries, pages }: Extract<Effect, { kind: 'storeInChat' }>): void {
   if (!open || !isLoaded(open)) return;
-  const data = (open.data = Object.assign((context().chatMetadata.ember ??= { version, entries: {} }), { version, pages }));
+  const data = (open.data = Object.assign((context().chatMetadata.ember ??= { version, entries: {} }), {
+    version,
+    pages,
+  }));
   for (const [key, entry] of entries) {
     if (entry) data.entries[key] = entry;
     else delete data.entries[key];

@@ -36,7 +36,10 @@ export function carry(template: BlockTemplate): Carried | undefined {
 }
 
 /** The block as a fence, once the extension has been through its carrier. */
-export function filledFence(carrier: HTMLTemplateElement, { pieces, html, fenced, language }: Carried): string | undefined {
+export function filledFence(
+  carrier: HTMLTemplateElement,
+  { pieces, html, fenced, language }: Carried,
+): string | undefined {
   if (carrier.outerHTML === html) return undefined;
   // A renderer would have read a fence as text, and the browser any other block as markup.
   const filled = fenced ? carrier.content.textContent : carrier.innerHTML;
@@ -47,7 +50,7 @@ export function filledFence(carrier: HTMLTemplateElement, { pieces, html, fenced
 
 function splitAtTags(body: string): string[] {
   const pieces: string[] = [];
-  for (let from = 0; ; ) {
+  for (let from = 0; ;) {
     const open = body.indexOf('<%', from);
     const close = open < 0 ? -1 : body.indexOf('%>', open + 2);
     if (close < 0) return [...pieces, body.slice(from)];

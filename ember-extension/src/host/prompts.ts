@@ -28,7 +28,12 @@ export function watchGenerations(): void {
   onHostEvent('CHAT_CHANGED', setAllAgain);
   onHostEvent('GENERATION_AFTER_COMMANDS', (type: string | undefined, _: unknown, dryRun: boolean) => {
     refresh();
-    report({ kind: 'generationStarted', generation: type ?? 'normal', dryRun: Boolean(dryRun), character: currentAvatar() });
+    report({
+      kind: 'generationStarted',
+      generation: type ?? 'normal',
+      dryRun: Boolean(dryRun),
+      character: currentAvatar(),
+    });
     setAllAgain();
   });
   onHostEvent('GENERATE_AFTER_DATA', (_: unknown, dryRun: boolean) => {

@@ -33,7 +33,8 @@ export async function rewriteMessage(index: number, rewrite: Rewrite): Promise<v
   const isStillOpen = whileOpen();
   setText(message, rewritten(message.mes, rewrite));
   for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
-    if (rewrite.repairs !== null && holder && typeof holder === 'object') holder.extra = Object.assign(holder.extra || {}, { [REPAIRS]: JSON.parse(rewrite.repairs) as unknown });
+    if (rewrite.repairs !== null && holder && typeof holder === 'object')
+      holder.extra = Object.assign(holder.extra || {}, { [REPAIRS]: JSON.parse(rewrite.repairs) as unknown });
   }
   // The host replaces the greeting of an untouched chat whenever its character is saved.
   chatMetadata.tainted = true;

@@ -32,7 +32,9 @@ export function followReply(): void {
 
   const chat = chatElement();
   // The app that made the choice can still be used, and must then hold still like any other.
-  const sizes = new ResizeObserver((entries) => entries.some(({ target }) => target === chat || !target.contains(document.activeElement)) && goToEnd());
+  const sizes = new ResizeObserver(
+    (entries) => entries.some(({ target }) => target === chat || !target.contains(document.activeElement)) && goToEnd(),
+  );
   const watchSizes = (): void => [chat, ...chat.children].forEach((element) => sizes.observe(element));
   const arrivals = new MutationObserver(watchSizes);
   arrivals.observe(chat, { childList: true });

@@ -4,7 +4,15 @@ import { context } from './context';
 
 /** Rejects unless the server says that it has done it. */
 export async function post(path: string, body: unknown, signal: AbortSignal | null = null): Promise<Response> {
-  return checked(await fetch(path, { method: 'POST', cache: 'no-cache', headers: context().getRequestHeaders(), body: JSON.stringify(body), signal }));
+  return checked(
+    await fetch(path, {
+      method: 'POST',
+      cache: 'no-cache',
+      headers: context().getRequestHeaders(),
+      body: JSON.stringify(body),
+      signal,
+    }),
+  );
 }
 
 export function checked(response: Response): Response {

@@ -32,7 +32,11 @@ const fonts = new Map<string, Promise<Font[]>>();
 /** The regular and bold files of the theme's font, where SillyTavern serves it. A frame cannot fetch them. */
 export function fontsOf({ fontFamily }: Theme): Promise<Font[]> {
   const family = unquoted(fontFamily.split(',')[0] ?? '');
-  if (!fonts.has(family)) fonts.set(family, loadFamily(family).catch(() => []));
+  if (!fonts.has(family))
+    fonts.set(
+      family,
+      loadFamily(family).catch(() => []),
+    );
   return fonts.get(family) as Promise<Font[]>;
 }
 
@@ -45,7 +49,9 @@ async function loadFamily(family: string): Promise<Font[]> {
     const address = new URL(source, parentStyleSheet?.href ?? location.href);
     if (address.origin === location.origin) addresses.set(weight, address);
   }
-  return Promise.all([...addresses].map(async ([weight, address]) => ({ family, weight, file: await (await fetch(address)).blob() })));
+  return Promise.all(
+    [...addresses].map(async ([weight, address]) => ({ family, weight, file: await (await fetch(address)).blob() })),
+  );
 }
 
 function fontFaces(sheet: CSSStyleSheet | null): CSSFontFaceRule[] {
@@ -69,7 +75,9 @@ let icons: CSSStyleSheet | undefined;
 /** The host's Font Awesome classes, which do not reach into a shadow root. In a layer, so that an author's rules win. */
 export function iconSheet(): CSSStyleSheet {
   if (icons) return icons;
-  const sheets = [...document.styleSheets].filter(({ href }) => /\/css\/(fontawesome|solid|brands)\.min\.css$/.test(href ?? ''));
+  const sheets = [...document.styleSheets].filter(({ href }) =>
+    /\/css\/(fontawesome|solid|brands)\.min\.css$/.test(href ?? ''),
+  );
   const rules = sheets.flatMap(({ cssRules }) => [...cssRules]).filter((rule) => !(rule instanceof CSSFontFaceRule));
   icons = new CSSStyleSheet();
   icons.replaceSync(`@layer icons{${rules.map(({ cssText }) => cssText).join('')}}`);

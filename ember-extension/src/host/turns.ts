@@ -38,7 +38,14 @@ function showTheChat(): void {
 async function sendMessage(text: string): Promise<string | undefined> {
   const isStillOpen = whileOpen();
   const { chat, chatMetadata, name1, powerUserSettings, getThumbnailUrl, addOneMessage } = context();
-  const message: Message = { name: name1, is_user: true, is_system: false, send_date: getMessageTimeStamp(), mes: text, extra: {} };
+  const message: Message = {
+    name: name1,
+    is_user: true,
+    is_system: false,
+    send_date: getMessageTimeStamp(),
+    mes: text,
+    extra: {},
+  };
   if (user_avatar in powerUserSettings.personas) message.force_avatar = getThumbnailUrl('persona', user_avatar);
   chatMetadata.tainted = true;
   const index = chat.push(message) - 1;
@@ -78,5 +85,6 @@ async function generate(replace: boolean): Promise<void> {
   }
   // The host only toasts a stream that breaks off, and leaves its processor behind.
   const stream = context().streamingProcessor;
-  if (stream && stream !== earlierStream && stream.isStopped && !stream.isFinished) throw new Error('the reply broke off');
+  if (stream && stream !== earlierStream && stream.isStopped && !stream.isFinished)
+    throw new Error('the reply broke off');
 }

@@ -23,5 +23,10 @@ export async function writeUserFile(name: string, text: string): Promise<void> {
 /** The host's clean-up offers to delete a file that no list of attachments names. No character has this avatar. */
 function keepFromCleanUp(): void {
   const attachments = (context().extensionSettings['character_attachments'] ??= {});
-  attachments['ember'] = [ANSWERS_FILE, LIBRARY_FILE].map((name) => ({ url: `/user/files/${name}`, name, size: 0, created: 0 }));
+  attachments['ember'] = [ANSWERS_FILE, LIBRARY_FILE].map((name) => ({
+    url: `/user/files/${name}`,
+    name,
+    size: 0,
+    created: 0,
+  }));
 }

@@ -20,7 +20,10 @@ export function tagOf(message: Message): number {
 }
 
 export function swipeAddress(message: Message, number = swipeOf(message)): SwipeAddress {
-  return { number, sentAt: String(number === swipeOf(message) ? message.send_date : message.swipe_info?.[number]?.send_date) };
+  return {
+    number,
+    sentAt: String(number === swipeOf(message) ? message.send_date : message.swipe_info?.[number]?.send_date),
+  };
 }
 
 /** A list or an object, by swipe. */

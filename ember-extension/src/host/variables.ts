@@ -58,7 +58,9 @@ function write(table: TableAddress, members: Table): void {
 /** A deletion may have moved the message up. */
 function findSwipe({ index, swipe }: TableAddress): [Message, number] {
   const { chat } = context();
-  const message = swipe ? chat.slice(0, index + 1).findLast((each) => swipeAddress(each, swipe.number).sentAt === swipe.sentAt) : chat[index];
+  const message = swipe
+    ? chat.slice(0, index + 1).findLast((each) => swipeAddress(each, swipe.number).sentAt === swipe.sentAt)
+    : chat[index];
   if (!message) throw new Error('the message that these variables belong to has been deleted');
   return [message, swipe?.number ?? swipeOf(message)];
 }

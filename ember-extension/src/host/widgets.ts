@@ -6,7 +6,10 @@ import { Popup, POPUP_TYPE } from '/scripts/popup.js';
 export { t };
 export { copyText } from '/scripts/utils.js';
 
-declare const toastr: Record<'info' | 'success' | 'warning' | 'error', (text: string, title: string, options: object) => void>;
+declare const toastr: Record<
+  'info' | 'success' | 'warning' | 'error',
+  (text: string, title: string, options: object) => void
+>;
 
 export function toast(level: keyof typeof toastr, text: string, options: object = {}): void {
   toastr[level](text, 'Ember', { preventDuplicates: true, ...options, escapeHtml: true });
@@ -22,8 +25,18 @@ export interface Dialog {
 }
 
 /** The content is an element because the host takes a string as HTML. */
-export function showDialog(name: string, content: HTMLElement, mayClose = (): Promise<boolean> | boolean => true): Dialog {
-  const options = { okButton: t`Close`, wider: true, leftAlign: true, allowVerticalScrolling: true, onClosing: mayClose };
+export function showDialog(
+  name: string,
+  content: HTMLElement,
+  mayClose = (): Promise<boolean> | boolean => true,
+): Dialog {
+  const options = {
+    okButton: t`Close`,
+    wider: true,
+    leftAlign: true,
+    allowVerticalScrolling: true,
+    onClosing: mayClose,
+  };
   const popup = new Popup(content, POPUP_TYPE.TEXT, '', options);
   popup.dlg.classList.add('ember-dialog');
   popup.dlg.setAttribute('aria-label', name);

@@ -3,7 +3,9 @@
 import { bodyOf } from '../frames/live';
 import type { TaskHandlers } from '../runtime';
 
-export const downloadTasks: TaskHandlers<'saveFile'> = { saveFile: ({ call, name }) => download(name, bodyOf(call) ?? '') };
+export const downloadTasks: TaskHandlers<'saveFile'> = {
+  saveFile: ({ call, name }) => download(name, bodyOf(call) ?? ''),
+};
 
 export function download(name: string, content: BlobPart): void {
   // The address has this page's origin, so its type must be one that no browser shows as a page.

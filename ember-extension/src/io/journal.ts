@@ -26,7 +26,9 @@ let currentUser: () => string;
 export async function loadJournal(user: () => string): Promise<void> {
   currentUser = user;
   otherTabs.onmessage = ({ data }: MessageEvent<Change>) => remember(data);
-  const arriving = await transact('journal', 'readonly', (store) => store.getAll() as IDBRequest<Row[]>).catch(() => []);
+  const arriving = await transact('journal', 'readonly', (store) => store.getAll() as IDBRequest<Row[]>).catch(
+    () => [],
+  );
   remember({ leaving: [], arriving });
 }
 
@@ -63,7 +65,8 @@ export function refileJournal(from: string, to: string | null): void {
 }
 
 function tidy(change: Change): void {
-  if (change.leaving.length > 0) store(change).catch((error: unknown) => console.warn('Ember could not tidy its journal.', error));
+  if (change.leaving.length > 0)
+    store(change).catch((error: unknown) => console.warn('Ember could not tidy its journal.', error));
 }
 
 async function store(change: Change): Promise<void> {

@@ -39,7 +39,9 @@ export async function findFrozenApps(): Promise<void> {
   for (let turn = 0; turn < ANSWER_TURNS && asked.some((key) => read(key).unanswered); turn++) {
     await new Promise((resolve) => setTimeout(resolve, TURN_MS));
   }
-  const blamed = otherKeys().map(read).flatMap(({ running, suspected, unanswered }) => (unanswered ? [...suspected, ...running] : suspected));
+  const blamed = otherKeys()
+    .map(read)
+    .flatMap(({ running, suspected, unanswered }) => (unanswered ? [...suspected, ...running] : suspected));
   inherited = [...new Set(blamed)];
 }
 
@@ -52,7 +54,11 @@ export function recordRunningApps({ running, suspected }: Extract<Effect, { kind
   inherited = without(inherited, released);
   for (const key of released.length > 0 ? otherKeys() : []) {
     const record = read(key);
-    write(key, { ...record, running: without(record.running, released), suspected: without(record.suspected, released) });
+    write(key, {
+      ...record,
+      running: without(record.running, released),
+      suspected: without(record.suspected, released),
+    });
   }
   own = { running, suspected: without(suspected, inherited) };
   writeOwn();
@@ -91,7 +97,9 @@ function adoptFormat1(): void {
 }
 
 function otherKeys(): string[] {
-  return Object.keys(localStorage).filter((key) => key.startsWith(PREFIX) && key !== ownKey).sort();
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(PREFIX) && key !== ownKey)
+    .sort();
 }
 
 /** A record is three lines: the running apps, the suspected, and the mark. */

@@ -22,7 +22,8 @@ export const vendorFileTasks: TaskHandlers<'loadFile'> = {
       if (pinned && !verifyLibraryFile(file, new Uint8Array(await blob.arrayBuffer()))) return 'altered';
       contents.set(file, binary ? await base64(blob) : await blob.text());
       // A cache that is full costs another download later, and nothing now.
-      if (download !== null) await transact('libraries', 'readwrite', (store) => store.put(blob, file)).catch(() => undefined);
+      if (download !== null)
+        await transact('libraries', 'readwrite', (store) => store.put(blob, file)).catch(() => undefined);
       return 'ready';
     } catch (cause) {
       throw new Error(`${download ?? file}: ${(cause as Error).message}`, { cause });
@@ -36,7 +37,9 @@ async function installed(file: string): Promise<Blob | undefined> {
 }
 
 function cached(file: string): Promise<Blob | undefined> {
-  return transact('libraries', 'readonly', (store) => store.get(file) as IDBRequest<Blob | undefined>).catch(() => undefined);
+  return transact('libraries', 'readonly', (store) => store.get(file) as IDBRequest<Blob | undefined>).catch(
+    () => undefined,
+  );
 }
 
 async function downloaded(url: string): Promise<Blob> {

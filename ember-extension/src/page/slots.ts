@@ -81,7 +81,8 @@ function observe(rootMargin: string, report: (entered: SlotId[], left: SlotId[])
   return new IntersectionObserver(
     (entries) => {
       const latest = [...new Map(entries.map(({ target, isIntersecting }) => [target, isIntersecting]))];
-      const ids = (wanted: boolean): SlotId[] => latest.flatMap(([target, within]) => (within === wanted ? (byElement.get(target)?.id ?? []) : []));
+      const ids = (wanted: boolean): SlotId[] =>
+        latest.flatMap(([target, within]) => (within === wanted ? (byElement.get(target)?.id ?? []) : []));
       report(ids(true), ids(false));
     },
     { root: chatElement(), rootMargin },

@@ -19,7 +19,9 @@ let openKey: string | undefined;
 
 export function watchChat(): void {
   onPageChange(refresh, (index) => reported.has(index));
-  onChatFileChange(followChatFiles, (name) => decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))));
+  onChatFileChange(followChatFiles, (name) =>
+    decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))),
+  );
   // Ember can be installed, or slow to load, with a chat already drawn.
   startOver();
 }

@@ -86,7 +86,9 @@ export class BlockElement {
       case 'static':
         return this.#root.replaceChildren(staticBox(view.html));
       case 'code':
-        return this.#root.replaceChildren(h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${view.reason}`), sourceListing(view.source)));
+        return this.#root.replaceChildren(
+          h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${view.reason}`), sourceListing(view.source)),
+        );
     }
   }
 
@@ -138,7 +140,8 @@ export class BlockElement {
     this.#request?.remove();
     this.#request = undefined;
     if (!request) return;
-    const answer = (choice: Choice): void => send({ kind: 'answer', slot: this.#slot, request: request.number, choice, host: hostState() });
+    const answer = (choice: Choice): void =>
+      send({ kind: 'answer', slot: this.#slot, request: request.number, choice, host: hostState() });
     this.#request = new RequestView(requestPanel(request, answer), () => this.#requestRegion());
     this.#requestPlace.append(this.#request.element);
     if (request.afterClick) this.#request.reveal();
@@ -162,7 +165,8 @@ export class BlockElement {
   #showApp(view: AppView): void {
     const before = this.#view;
     const hadFocus = this.#root.activeElement !== null;
-    const changed = (part: (view: AppView) => unknown): boolean => !before || JSON.stringify(part(before)) !== JSON.stringify(part(view));
+    const changed = (part: (view: AppView) => unknown): boolean =>
+      !before || JSON.stringify(part(before)) !== JSON.stringify(part(view));
     this.#view = view;
     this.title = view.title;
     if (this.#stage.parentNode !== this.#app) this.#app.prepend(this.#stage);
@@ -175,18 +179,23 @@ export class BlockElement {
     if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
       const run = (command: Command): void => this.#command(command);
       const repair = this.#token ? () => actions.repair(this.#slot) : undefined;
-      this.#trouble.replaceChildren(...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew, run, repair)]));
+      this.#trouble.replaceChildren(
+        ...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew, run, repair)]),
+      );
     }
-    if (changed(({ opened, staged, denied, trouble }) => [opened || trouble !== null, staged, denied, opened])) this.#drawBar(view);
+    if (changed(({ opened, staged, denied, trouble }) => [opened || trouble !== null, staged, denied, opened]))
+      this.#drawBar(view);
     // The button that had the focus is gone; without this, Tab would start from the top of the page.
-    if (hadFocus && !this.#root.activeElement) this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
+    if (hadFocus && !this.#root.activeElement)
+      this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
   }
 
   #drawBar({ opened, staged, denied, title, trouble }: AppView): void {
     // A preview has no token, and no bar.
     this.#bar.hidden = !this.#token;
     if (!opened && !trouble) return;
-    const fullScreen = this.fullScreen ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
+    const fullScreen = this.fullScreen
+      ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
       : iconButton(SIGNS.expand, t`Full screen`, () => this.setFullScreen(true));
     this.#bar.replaceChildren(
       ...present([

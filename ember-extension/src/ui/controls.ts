@@ -4,9 +4,17 @@ import { button, h, present, type Child } from './dom';
 
 const REFRESH_MS = 500;
 
-export function menuButton(label: string, icon: string | null, onClick: () => void, attributes: Record<string, string> = {}): HTMLButtonElement {
+export function menuButton(
+  label: string,
+  icon: string | null,
+  onClick: () => void,
+  attributes: Record<string, string> = {},
+): HTMLButtonElement {
   // The second half of a double click would land on whatever has taken the button's place.
-  const element = button(label, ({ detail }) => detail > 1 || onClick(), { class: 'menu_button ember-button', ...attributes });
+  const element = button(label, ({ detail }) => detail > 1 || onClick(), {
+    class: 'menu_button ember-button',
+    ...attributes,
+  });
   if (icon) element.prepend(h('i', { class: `fa-solid fa-${icon}`, 'aria-hidden': 'true' }));
   // On Enter the host clicks anything of this class, which a real button does by itself.
   element.addEventListener('keydown', (event) => event.key === 'Enter' && event.stopPropagation());

@@ -17,7 +17,11 @@ export function present(children: Child[]): (Node | string)[] {
   return children.filter((child): child is Node | string => Boolean(child));
 }
 
-export function button(label: Child, onClick: (event: MouseEvent) => unknown, attributes: Record<string, string> = {}): HTMLButtonElement {
+export function button(
+  label: Child,
+  onClick: (event: MouseEvent) => unknown,
+  attributes: Record<string, string> = {},
+): HTMLButtonElement {
   const element = h('button', { type: 'button', ...attributes }, label);
   element.addEventListener('click', onClick);
   return element;
@@ -25,5 +29,9 @@ export function button(label: Child, onClick: (event: MouseEvent) => unknown, at
 
 /** A button that shows a Font Awesome sign, which the host's page has loaded. */
 export function iconButton(sign: string, name: string, onClick: () => void): HTMLButtonElement {
-  return button(h('span', { 'aria-hidden': 'true' }, sign), onClick, { class: 'icon', 'aria-label': name, title: name });
+  return button(h('span', { 'aria-hidden': 'true' }, sign), onClick, {
+    class: 'icon',
+    'aria-label': name,
+    title: name,
+  });
 }

@@ -17,18 +17,35 @@ export function addDrawer(): void {
     { class: 'inline-drawer-toggle inline-drawer-header' },
     h('b', {}, 'Ember'),
     phase,
-    h('div', { class: 'inline-drawer-icon fa-solid fa-circle-chevron-down down', role: 'button', 'aria-label': t`Ember's settings` }),
+    h('div', {
+      class: 'inline-drawer-icon fa-solid fa-circle-chevron-down down',
+      role: 'button',
+      'aria-label': t`Ember's settings`,
+    }),
   );
   const controls = h('div');
-  const content = h('div', { class: 'inline-drawer-content' }, controls, h('div', { class: 'ember-section' }, hint(t`Version ${status.version}`)));
+  const content = h(
+    'div',
+    { class: 'inline-drawer-content' },
+    controls,
+    h('div', { class: 'ember-section' }, hint(t`Version ${status.version}`)),
+  );
   settingsColumn()?.append(h('div', { id: 'ember-settings', class: 'inline-drawer' }, header, reason, content));
 
   onStatus(() => {
-    const words: Record<Phase, string> = { created: t`starting`, starting: t`starting`, ready: t`ready`, failed: t`failed` };
+    const words: Record<Phase, string> = {
+      created: t`starting`,
+      starting: t`starting`,
+      ready: t`ready`,
+      failed: t`failed`,
+    };
     phase.textContent = words[status.phase];
     reason.textContent = status.error ?? '';
     controls.hidden = status.phase !== 'ready';
     const current = status.phase === 'ready' && !controls.hasChildNodes() && currentSettings();
-    if (current) controls.append(...present([...optionControls(current), tavernHelperSection(), librarySection(), recordSections()]));
+    if (current)
+      controls.append(
+        ...present([...optionControls(current), tavernHelperSection(), librarySection(), recordSections()]),
+      );
   });
 }

@@ -11,7 +11,15 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,
     serverUnreachable: t`SillyTavern's server did not answer, so nothing was sent.`,
-    replyFailed: 'sent' in note && note.sent ? t`Your message was sent, but the model did not reply.` : t`The model did not reply.`,
+    replyFailed:
+      'sent' in note && note.sent
+        ? t`Your message was sent, but the model did not reply.`
+        : t`The model did not reply.`,
   };
-  return h('div', { class: 'note', role: 'status' }, h('span', {}, words[note.kind]), note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply));
+  return h(
+    'div',
+    { class: 'note', role: 'status' },
+    h('span', {}, words[note.kind]),
+    note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply),
+  );
 }

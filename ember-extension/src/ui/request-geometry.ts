@@ -27,7 +27,8 @@ export function overlap(a: DOMRect, b: DOMRect): boolean {
 
 /** Puts a fixed element over `place`, wide enough to read and wholly inside `area` and the window. */
 export function placeOver(element: HTMLElement, place: DOMRect, area: DOMRect): void {
-  const clamp = (value: number, least: number, most: number): number => Math.round(Math.max(least, Math.min(value, most)));
+  const clamp = (value: number, least: number, most: number): number =>
+    Math.round(Math.max(least, Math.min(value, most)));
   const width = clamp(place.width, MIN_WIDTH_PX, area.width);
   element.style.width = `${width}px`;
   element.style.left = `${clamp(Math.max(place.left, area.left), 0, area.right - width)}px`;

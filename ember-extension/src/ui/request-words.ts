@@ -29,7 +29,8 @@ export function siteName(origin: string): string {
 export function requestPanel({ about }: ConsentRequest, answer: (choice: Choice) => void): HTMLElement {
   const [yes, no] = about.kind === 'turn' ? [about.old ? t`Send anyway` : t`Send`, t`Cancel`] : [t`Allow`, t`Deny`];
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
-  if (about.kind === 'permissions' && about.always) buttons.push(button(t`Always in this chat`, () => answer('always')));
+  if (about.kind === 'permissions' && about.always)
+    buttons.push(button(t`Always in this chat`, () => answer('always')));
 
   const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
   return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));
@@ -54,8 +55,23 @@ function question(about: ConsentTopic): Child[] {
       ];
     }
     case 'turn':
-      return [h('p', {}, about.old ? t`The story has moved on since this message. Answer it now?` : t`This app wants to go on with the story for you.`), about.text && h('blockquote', {}, about.text)];
+      return [
+        h(
+          'p',
+          {},
+          about.old
+            ? t`The story has moved on since this message. Answer it now?`
+            : t`This app wants to go on with the story for you.`,
+        ),
+        about.text && h('blockquote', {}, about.text),
+      ];
     case 'download':
-      return [h('p', {}, t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${about.origins.map(siteName).join(', ')}, check it and keep it.`)];
+      return [
+        h(
+          'p',
+          {},
+          t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${about.origins.map(siteName).join(', ')}, check it and keep it.`,
+        ),
+      ];
   }
 }

@@ -23,11 +23,20 @@ export function troubleWords(trouble: Trouble): string {
 }
 
 /** The source is folded away when the app has drawn something, which is then what to look at. */
-export function troublePanel(trouble: Trouble, source: string, drew: boolean, run: (command: Command) => void, repair?: () => void): HTMLElement {
+export function troublePanel(
+  trouble: Trouble,
+  source: string,
+  drew: boolean,
+  run: (command: Command) => void,
+  repair?: () => void,
+): HTMLElement {
   const listing = sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
   const remedies: Partial<Record<Trouble['kind'], HTMLElement[]>> = {
     error: [button(t`Run again`, () => run('restart'))],
-    stuck: [button(t`Run again`, () => run('restart')), button(t`Run without the loop guard`, () => run('restartUnguarded'))],
+    stuck: [
+      button(t`Run again`, () => run('restart')),
+      button(t`Run without the loop guard`, () => run('restartUnguarded')),
+    ],
     suspected: [button(t`Run it anyway`, () => run('restart'))],
   };
   const isFault = trouble.kind !== 'drewNothing' && trouble.kind !== 'stopped';

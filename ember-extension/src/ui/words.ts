@@ -11,7 +11,9 @@ export function errorWords(error: UiError): string {
     case 'invalid':
       return error.cause;
     case 'idChanged':
-      return error.id ? t`This app's state is saved under the id "${error.id}". Keep that id.` : t`This app saved its state without an id, and would lose it by getting one.`;
+      return error.id
+        ? t`This app's state is saved under the id "${error.id}". Keep that id.`
+        : t`This app saved its state without an id, and would lose it by getting one.`;
     case 'libraryFull':
       return t`The library is full (${error.apps} apps, ${error.megabytes} MB). Export and remove an app first.`;
     default:
@@ -41,7 +43,10 @@ export function failureWords(error: unknown): string {
 
 /** A handler that tells the user if `work` fails. */
 export function reportingFailure(work: () => unknown): () => void {
-  return () => void new Promise((resolve) => resolve(work())).catch((error: unknown) => toast('error', failureWords(error), { timeOut: 10_000 }));
+  return () =>
+    void new Promise((resolve) => resolve(work())).catch((error: unknown) =>
+      toast('error', failureWords(error), { timeOut: 10_000 }),
+    );
 }
 
 export function addedWords({ title, file }: Addition): string {
@@ -53,7 +58,9 @@ export function wantedWords(wanted: Wanted): string {
 }
 
 export function standingWords(standing: Standing): string {
-  return { notAsked: t`Not asked yet`, allowed: t`Allowed`, always: t`Always in this chat`, denied: t`Denied` }[standing];
+  return { notAsked: t`Not asked yet`, allowed: t`Allowed`, always: t`Always in this chat`, denied: t`Denied` }[
+    standing
+  ];
 }
 
 export function chatWords(name: string | null): string {
@@ -61,8 +68,25 @@ export function chatWords(name: string | null): string {
 }
 
 export function eventRow({ at, app, topic, text }: LogEntry, withApp = false): HTMLElement {
-  const topics = { frame: t`frame`, call: t`call`, permission: t`permission`, network: t`network`, refusal: t`refused`, error: t`error`, console: t`console` };
-  const isFault = topic.kind === 'error' || topic.kind === 'refusal' || (topic.kind === 'console' && ['warn', 'error'].includes(topic.level));
+  const topics = {
+    frame: t`frame`,
+    call: t`call`,
+    permission: t`permission`,
+    network: t`network`,
+    refusal: t`refused`,
+    error: t`error`,
+    console: t`console`,
+  };
+  const isFault =
+    topic.kind === 'error' ||
+    topic.kind === 'refusal' ||
+    (topic.kind === 'console' && ['warn', 'error'].includes(topic.level));
   const heading = [new Date(at).toLocaleTimeString(), withApp && app, topics[topic.kind]].filter(Boolean).join(' · ');
-  return h('li', { class: isFault ? 'ember-event ember-fault' : 'ember-event' }, h('small', {}, heading), ' ', h('samp', {}, text));
+  return h(
+    'li',
+    { class: isFault ? 'ember-event ember-fault' : 'ember-event' },
+    h('small', {}, heading),
+    ' ',
+    h('samp', {}, text),
+  );
 }

@@ -3,7 +3,14 @@
 // It exists for two things that only a parent frame can do: its policy keeps the app from
 // navigating away, and its user activation shows input in this one app and nowhere else.
 
-import { sandboxFlags, type Escape, type FromWrapper, type Launch, type LeavePort, type ToWrapper } from '../frames/envelope';
+import {
+  sandboxFlags,
+  type Escape,
+  type FromWrapper,
+  type Launch,
+  type LeavePort,
+  type ToWrapper,
+} from '../frames/envelope';
 import { wellFormed } from '../frames/well-formed';
 
 /** Activation lasts for seconds, in which the user may have gone back to typing. */
@@ -41,13 +48,19 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
       if ((data as Partial<Escape> | null)?.kind === 'escape') return report({ kind: 'escape' });
       const message = wellFormed(data, maxMessage);
       if (!message) return;
-      if ('gesture' in message && message.gesture > latest.gesture) latest = { gesture: message.gesture, at: performance.now() };
+      if ('gesture' in message && message.gesture > latest.gesture)
+        latest = { gesture: message.gesture, at: performance.now() };
       report({ kind: 'app', message, active: navigator.userActivation.isActive });
     };
-    const wasJustPressed = (): boolean => navigator.userActivation.isActive && performance.now() - latest.at < JUST_PRESSED_MS;
+    const wasJustPressed = (): boolean =>
+      navigator.userActivation.isActive && performance.now() - latest.at < JUST_PRESSED_MS;
     page.onmessage = ({ data }: MessageEvent<ToWrapper>) => {
       if (data.kind === 'focus') report({ kind: 'focus', active: wasJustPressed() });
-      else toApp.postMessage(data.message, 'response' in data.message && data.message.response ? [data.message.response.body] : []);
+      else
+        toApp.postMessage(
+          data.message,
+          'response' in data.message && data.message.response ? [data.message.response.body] : [],
+        );
     };
   });
   document.addEventListener('securitypolicyviolation', () => {

@@ -4,7 +4,18 @@
 // of adding that attribute is simpler than guarding the many ways of changing `rel`.
 
 import { FRAME_NAMES } from './markup';
-import { HTML_NAMESPACE, exec, getterOf, lengthOf, localName, remove, replaceAccessor, replaceMethod, text, uncurry } from './primitives';
+import {
+  HTML_NAMESPACE,
+  exec,
+  getterOf,
+  lengthOf,
+  localName,
+  remove,
+  replaceAccessor,
+  replaceMethod,
+  text,
+  uncurry,
+} from './primitives';
 
 /** Where a link's address is kept instead. */
 export const LINK_ADDRESS = 'data-ember-href';
@@ -15,7 +26,8 @@ const HREF = /^href$/i;
 const setAttribute = uncurry(Element.prototype.setAttribute);
 const attributeName = getterOf(Attr.prototype, 'localName');
 
-const isLinkAddress = (element: Element, name: string): boolean => exec(HREF, name) !== null && localName(element) === 'link';
+const isLinkAddress = (element: Element, name: string): boolean =>
+  exec(HREF, name) !== null && localName(element) === 'link';
 
 export function guardElements(): void {
   guardCreation();
@@ -30,21 +42,36 @@ function guardCreation(): void {
     console.warn(`An app cannot hold a frame of its own, so its <${wanted}> stays empty.`);
     return 'noembed';
   };
-  replaceMethod(Document.prototype, 'createElement', (create, self, name: unknown, options: unknown) => create(self, allowed(name), options));
-  replaceMethod(Document.prototype, 'createElementNS', (create, self, namespace: unknown, name: unknown, options: unknown) => {
-    const space = text(namespace ?? '');
-    return create(self, space, space === HTML_NAMESPACE ? allowed(name) : name, options);
-  });
-  replaceMethod(DOMImplementation.prototype, 'createDocument', (create, self, namespace: unknown, name: unknown, doctype: unknown) => {
-    const space = text(namespace ?? '');
-    return create(self, space, space === HTML_NAMESPACE && name !== null ? allowed(name) : name, doctype);
-  });
-  replaceMethod(CustomElementRegistry.prototype, 'define', (define, self, name: unknown, type: unknown, options?: { extends?: unknown }) => {
-    const wanted = options?.extends;
-    const base = wanted === undefined ? undefined : text(wanted);
-    if (base !== undefined && exec(FRAME, base)) throw new DOMException('An app cannot hold a frame of its own.', 'NotSupportedError');
-    return define(self, name, type, { extends: base });
-  });
+  replaceMethod(Document.prototype, 'createElement', (create, self, name: unknown, options: unknown) =>
+    create(self, allowed(name), options),
+  );
+  replaceMethod(
+    Document.prototype,
+    'createElementNS',
+    (create, self, namespace: unknown, name: unknown, options: unknown) => {
+      const space = text(namespace ?? '');
+      return create(self, space, space === HTML_NAMESPACE ? allowed(name) : name, options);
+    },
+  );
+  replaceMethod(
+    DOMImplementation.prototype,
+    'createDocument',
+    (create, self, namespace: unknown, name: unknown, doctype: unknown) => {
+      const space = text(namespace ?? '');
+      return create(self, space, space === HTML_NAMESPACE && name !== null ? allowed(name) : name, doctype);
+    },
+  );
+  replaceMethod(
+    CustomElementRegistry.prototype,
+    'define',
+    (define, self, name: unknown, type: unknown, options?: { extends?: unknown }) => {
+      const wanted = options?.extends;
+      const base = wanted === undefined ? undefined : text(wanted);
+      if (base !== undefined && exec(FRAME, base))
+        throw new DOMException('An app cannot hold a frame of its own.', 'NotSupportedError');
+      return define(self, name, type, { extends: base });
+    },
+  );
 }
 
 function guardLinks(): void {
@@ -57,9 +84,15 @@ function guardLinks(): void {
     return isLinkAddress(element, wanted) ? LINK_ADDRESS : wanted;
   };
   const owner = Element.prototype;
-  replaceMethod(owner, 'setAttribute', (set, self, name: unknown, value: unknown) => set(self, renamed(self, name), value));
-  replaceMethod(owner, 'setAttributeNS', (set, self, namespace: unknown, name: unknown, value: unknown) => set(self, namespace, renamed(self, name), value));
-  replaceMethod(owner, 'toggleAttribute', (toggle, self, name: unknown, force: unknown) => toggle(self, renamed(self, name), force));
+  replaceMethod(owner, 'setAttribute', (set, self, name: unknown, value: unknown) =>
+    set(self, renamed(self, name), value),
+  );
+  replaceMethod(owner, 'setAttributeNS', (set, self, namespace: unknown, name: unknown, value: unknown) =>
+    set(self, namespace, renamed(self, name), value),
+  );
+  replaceMethod(owner, 'toggleAttribute', (toggle, self, name: unknown, force: unknown) =>
+    toggle(self, renamed(self, name), force),
+  );
   for (const name of ['setAttributeNode', 'setAttributeNodeNS']) {
     replaceMethod(owner, name, (set, self, attribute: Attr) => {
       if (!isLinkAddress(self, attributeName(attribute))) return set(self, attribute);
@@ -70,7 +103,8 @@ function guardLinks(): void {
   // The map does not say whose attributes it holds.
   for (const name of ['setNamedItem', 'setNamedItemNS']) {
     replaceMethod(NamedNodeMap.prototype, name, (set, self, attribute: Attr) => {
-      if (exec(HREF, attributeName(attribute))) throw new DOMException('Use setAttribute to set href.', 'NotSupportedError');
+      if (exec(HREF, attributeName(attribute)))
+        throw new DOMException('Use setAttribute to set href.', 'NotSupportedError');
       return set(self, attribute);
     });
   }
@@ -82,7 +116,9 @@ function guardLinks(): void {
  */
 function removeLateFrames(): void {
   const frameCount = getterOf(window, 'length');
-  const query = uncurry(Document.prototype.querySelectorAll as (this: Document, selector: string) => NodeListOf<Element>);
+  const query = uncurry(
+    Document.prototype.querySelectorAll as (this: Document, selector: string) => NodeListOf<Element>,
+  );
   const childrenOf = getterOf(Node.prototype, 'childNodes');
   const typeOf = getterOf(Node.prototype, 'nodeType');
   const removeInstruction = uncurry(CharacterData.prototype.remove);

@@ -7,7 +7,10 @@ const addListener = addEventListener.bind(window);
 const listeners: { type: string; listener: (event: Event) => void }[] = [];
 
 /** Hears an event before the author's code does. Call it only before that code runs. */
-export function listenFirst<Type extends keyof AllEvents>(type: Type, listener: (event: AllEvents[Type]) => void): void {
+export function listenFirst<Type extends keyof AllEvents>(
+  type: Type,
+  listener: (event: AllEvents[Type]) => void,
+): void {
   listeners.push({ type, listener: listener as (event: Event) => void });
   addListener(type, listener as (event: Event) => void, true);
 }

@@ -1,7 +1,19 @@
 // Guards every call that turns text into elements.
 
 import { FRAME_NAMES, withoutFramesAndLinks } from './markup';
-import { HTML_NAMESPACE, getterOf, lengthOf, localName, lowerCase, namespaceOf, remove, replaceAccessor, replaceMethod, text, uncurry } from './primitives';
+import {
+  HTML_NAMESPACE,
+  getterOf,
+  lengthOf,
+  localName,
+  lowerCase,
+  namespaceOf,
+  remove,
+  replaceAccessor,
+  replaceMethod,
+  text,
+  uncurry,
+} from './primitives';
 
 type Query<This> = (this: This, selector: string) => NodeListOf<Element>;
 
@@ -26,10 +38,14 @@ export function guardParsing(trust: (markup: string) => unknown): void {
   ];
   for (const [owner, names] of takeMarkupFirst) {
     for (const name of names) {
-      replaceMethod(owner, name, (parse, self, markup: unknown, options: unknown) => parse(self, clean(markup), options));
+      replaceMethod(owner, name, (parse, self, markup: unknown, options: unknown) =>
+        parse(self, clean(markup), options),
+      );
     }
   }
-  replaceMethod(Element.prototype, 'insertAdjacentHTML', (insert, self, where: unknown, markup: unknown) => insert(self, where, clean(markup)));
+  replaceMethod(Element.prototype, 'insertAdjacentHTML', (insert, self, where: unknown, markup: unknown) =>
+    insert(self, where, clean(markup)),
+  );
   replaceMethod(Document.prototype, 'execCommand', (run, self, command: unknown, ui: unknown, value: unknown = '') => {
     const name = text(command);
     return run(self, name, ui, lowerCase(name) === 'inserthtml' ? clean(value) : value);
@@ -53,7 +69,8 @@ function removeFramesAndLinks(found: NodeListOf<Element>): void {
   for (let index = 0; index < lengthOf(found); index++) {
     const element = found[index] as Element;
     if (namespaceOf(element) !== HTML_NAMESPACE) continue;
-    if (localName(element) === 'template') removeFramesAndLinks(inFragment(contentOf(element as HTMLTemplateElement), FRAMES_AND_LINKS));
+    if (localName(element) === 'template')
+      removeFramesAndLinks(inFragment(contentOf(element as HTMLTemplateElement), FRAMES_AND_LINKS));
     else remove(element);
   }
 }

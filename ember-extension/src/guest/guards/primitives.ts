@@ -57,7 +57,13 @@ export function replaceMethod<This extends object>(
 export function replaceAccessor<This extends object>(
   owner: This,
   name: string,
-  { get, set }: { get?: (original: Original<This>, self: This) => unknown; set?: (original: Original<This>, self: This, value: unknown) => unknown },
+  {
+    get,
+    set,
+  }: {
+    get?: (original: Original<This>, self: This) => unknown;
+    set?: (original: Original<This>, self: This, value: unknown) => unknown;
+  },
 ): void {
   const native = Object.getOwnPropertyDescriptor(owner, name);
   if (!native) return;

@@ -29,7 +29,13 @@ export function enforceTrustedTypes(): (markup: string) => unknown {
   addPolicy('Content-Security-Policy', "require-trusted-types-for 'script'; trusted-types 'none'");
 
   // Libraries make policies of their own. These give plain strings, which meet the rules above.
-  const imitation = (name: string, rules: Rules = {}): object => ({ createHTML: same, createScript: same, createScriptURL: same, ...rules, name });
+  const imitation = (name: string, rules: Rules = {}): object => ({
+    createHTML: same,
+    createScript: same,
+    createScriptURL: same,
+    ...rules,
+    name,
+  });
   Reflect.set(Object.getPrototypeOf(factory) as object, 'createPolicy', imitation);
 
   const createHTML = uncurry(own.createHTML);

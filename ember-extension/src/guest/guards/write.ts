@@ -10,8 +10,12 @@ import { withoutFramesAndLinks } from './markup';
 import { exec, getterOf, replaceMethod, slice, text, uncurry } from './primitives';
 
 const readyState = getterOf(Document.prototype, 'readyState');
-const heldFor = uncurry(WeakMap.prototype.get as (this: WeakMap<Document, string>, key: Document) => string | undefined);
-const hold = uncurry(WeakMap.prototype.set as (this: WeakMap<Document, string>, key: Document, value: string) => unknown);
+const heldFor = uncurry(
+  WeakMap.prototype.get as (this: WeakMap<Document, string>, key: Document) => string | undefined,
+);
+const hold = uncurry(
+  WeakMap.prototype.set as (this: WeakMap<Document, string>, key: Document, value: string) => unknown,
+);
 
 const UNFINISHED_NAME = /<[^\t\n\f\r <>]*$/;
 const VOID_NAMES = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr)$/i;

@@ -17,7 +17,8 @@ export function installErrors(): void {
     if (!(event instanceof ErrorEvent) || event.message.startsWith('ResizeObserver loop')) return;
     const inSource = /^(about:srcdoc|ember-app|blob:|$)/.test(event.filename) && event.lineno > 0;
     // A script that fails to parse has no frame of its own, so the stack is somebody else's.
-    const line = inSource && event.error instanceof SyntaxError && event.lineno > 1 ? event.lineno : lineOf(event.error);
+    const line =
+      inSource && event.error instanceof SyntaxError && event.lineno > 1 ? event.lineno : lineOf(event.error);
     report(event.error ?? event.message, line ?? (inSource ? event.lineno : null));
   });
   listenFirst('unhandledrejection', ({ reason }) => {

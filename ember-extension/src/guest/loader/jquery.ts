@@ -25,7 +25,9 @@ export function refuseOutsideCodeInJQuery(): void {
   const { load } = jQuery.fn;
   jQuery.fn.load = function (address, ...rest) {
     if (typeof address === 'string' && isOutside(address)) {
-      throw new Error(`$(…).load would run the outside page ${address}, so it is not loaded. Put the page's code into the block.`);
+      throw new Error(
+        `$(…).load would run the outside page ${address}, so it is not loaded. Put the page's code into the block.`,
+      );
     }
     return load.call(this, address, ...rest);
   };
@@ -34,7 +36,9 @@ export function refuseOutsideCodeInJQuery(): void {
     if (!isOutside(url)) return;
     contents['script'] = SCRIPT_TYPE;
     converters['text script'] = () => {
-      const refusal = new Error(`The outside script ${url} is not one of Ember's libraries, so it is not run. To read it as data, give a dataType.`);
+      const refusal = new Error(
+        `The outside script ${url} is not one of Ember's libraries, so it is not run. To read it as data, give a dataType.`,
+      );
       report(refusal);
       throw refusal;
     };

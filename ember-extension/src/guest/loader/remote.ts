@@ -12,7 +12,8 @@ const CACHE_BUSTER = /[?&]_=\d+$/;
 
 export function installRemoteScripts(): void {
   const served = new Set(boot.page.setups.flatMap(({ addresses }) => addresses));
-  const emptyIfServed = <Address>(address: Address): Address | string => (served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address);
+  const emptyIfServed = <Address>(address: Address): Address | string =>
+    served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address;
   const { prototype } = HTMLScriptElement;
   const src = Object.getOwnPropertyDescriptor(prototype, 'src');
   Reflect.defineProperty(prototype, 'src', {

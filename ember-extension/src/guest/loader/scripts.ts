@@ -33,7 +33,13 @@ export function installScripts(): Promise<void> {
 
   return new Promise((resolve) => {
     // The markup is complete, and neither modules nor `DOMContentLoaded` have had their turn.
-    document.addEventListener('readystatechange', () => { resolve(runInOrder(waiting)); }, { once: true });
+    document.addEventListener(
+      'readystatechange',
+      () => {
+        resolve(runInOrder(waiting));
+      },
+      { once: true },
+    );
   });
 }
 
@@ -64,9 +70,15 @@ function withWriteAfter<Result>(stub: Element, start: () => Result): Result {
   const write = (...parts: string[]): void => {
     written += parts.join('');
   };
-  const writers = { write, writeln: (...parts: string[]) => { write(...parts, '\n'); } };
+  const writers = {
+    write,
+    writeln: (...parts: string[]) => {
+      write(...parts, '\n');
+    },
+  };
   const before = Object.getOwnPropertyDescriptors(document);
-  for (const [name, value] of Object.entries(writers)) Reflect.defineProperty(document, name, { configurable: true, value });
+  for (const [name, value] of Object.entries(writers))
+    Reflect.defineProperty(document, name, { configurable: true, value });
   const result = start();
   for (const name of Object.keys(writers)) {
     const own = before[name];
@@ -86,7 +98,8 @@ function run(script: PageScript, stub: Element): Promise<unknown> | undefined {
   const element = document.createElement('script');
   for (const attribute of stub.attributes) element.setAttributeNode(attribute.cloneNode() as Attr);
   const { wrap, code } = script;
-  const opening = wrap && `__ember.start(async function(){${wrap.strict ? '"use strict";' : ''}${shareStatement(wrap)};`;
+  const opening =
+    wrap && `__ember.start(async function(){${wrap.strict ? '"use strict";' : ''}${shareStatement(wrap)};`;
   element.text = atSourceLine(script, opening ? `${opening}${code}\n})` : code);
   // An earlier script may have emptied the place, and a page would still run this one.
   if (stub.isConnected) stub.replaceWith(element);

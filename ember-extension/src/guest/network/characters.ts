@@ -20,15 +20,20 @@ export function watchCharacters(listener: () => void): void {
   watching = true;
   note(document.documentElement.textContent);
   new MutationObserver((records) => {
-    const changed = records.flatMap(({ type, target, addedNodes }) => (type === 'characterData' ? [target] : [...addedNodes]));
+    const changed = records.flatMap(({ type, target, addedNodes }) =>
+      type === 'characterData' ? [target] : [...addedNodes],
+    );
     if (changed.filter((node) => note(node.textContent)).length > 0) listener();
   }).observe(document, { subtree: true, childList: true, characterData: true });
-  addEventListener('input', (event) => note((event).data) && listener(), true);
+  addEventListener('input', (event) => note(event.data) && listener(), true);
 }
 
 /** Whether a face with this `unicode-range` may be needed. Icons are named in CSS, so they always may. */
 export function isInUse(unicodeRange: string): boolean {
-  const spans = [...unicodeRange.matchAll(/U\+(\w+)(?:-(\w+))?/gi)].map(([, first = '', last = first]): Span => [parseInt(first, 16), parseInt(last, 16)]);
+  const spans = [...unicodeRange.matchAll(/U\+(\w+)(?:-(\w+))?/gi)].map(([, first = '', last = first]): Span => [
+    parseInt(first, 16),
+    parseInt(last, 16),
+  ]);
   if (spans.some(([first, last]) => first <= PRIVATE_USE[1] && last >= PRIVATE_USE[0])) return true;
   return [...seen].some((code) => spans.some(([first, last]) => first <= code && code <= last));
 }

@@ -65,14 +65,16 @@ async function replaceFailedFaces(): Promise<void> {
   const needed = failed.filter((face) => !replaced.has(face) && isInUse(face.unicodeRange));
   if (needed.length > 0) {
     const declared = declaredFaces();
-    for (const face of needed) replaced.set(face, addTwin(face, scripted.get(face) ?? declared.get(identify(face)) ?? ''));
+    for (const face of needed)
+      replaced.set(face, addTwin(face, scripted.get(face) ?? declared.get(identify(face)) ?? ''));
   }
   await Promise.all(failed.flatMap((face) => replaced.get(face) ?? []));
 }
 
 /** Browsers differ in whether they quote a family's name. */
 const familyOf = (face: FontFace): string => face.family.replace(/[\\"]/g, '');
-const identify = (face: FontFace): string => [familyOf(face), face.style, face.weight, face.stretch, face.unicodeRange].join('|');
+const identify = (face: FontFace): string =>
+  [familyOf(face), face.style, face.weight, face.stretch, face.unicodeRange].join('|');
 
 /** The `src` of each `@font-face` rule, by the face that it declares. */
 function declaredFaces(): Map<string, string> {
@@ -103,12 +105,20 @@ function remoteFiles(src: string): string[] {
 
 function addTwin(face: FontFace, src: string): Promise<boolean> {
   const add = async (): Promise<boolean> => {
-    const descriptors = Object.fromEntries(Object.keys(DESCRIPTORS).map((key) => [key, Reflect.get(face, key) as string]));
+    const descriptors = Object.fromEntries(
+      Object.keys(DESCRIPTORS).map((key) => [key, Reflect.get(face, key) as string]),
+    );
     for (const url of remoteFiles(src)) {
       // The weights of a variable font share one file.
-      if (!files.has(url)) files.set(url, fetchResource(url, true).then((response) => response.arrayBuffer()));
+      if (!files.has(url))
+        files.set(
+          url,
+          fetchResource(url, true).then((response) => response.arrayBuffer()),
+        );
       try {
-        document.fonts.add(await new NativeFace(familyOf(face), await (files.get(url) as Promise<ArrayBuffer>), descriptors).loaded);
+        document.fonts.add(
+          await new NativeFace(familyOf(face), await (files.get(url) as Promise<ArrayBuffer>), descriptors).loaded,
+        );
         return true;
       } catch {
         // The next format may do.
@@ -127,7 +137,9 @@ async function fetchStylesheet(url: string): Promise<HTMLStyleElement | undefine
   const response = await fetchResource(url, true).catch(() => undefined);
   if (!response?.ok) return undefined;
   const style = document.createElement('style');
-  style.textContent = mapAddresses(await response.text(), (address) => (address.startsWith('#') ? undefined : remote(address, url)));
+  style.textContent = mapAddresses(await response.text(), (address) =>
+    address.startsWith('#') ? undefined : remote(address, url),
+  );
   return style;
 }
 

@@ -58,7 +58,11 @@ export function hideEarlyError(event: Event): void {
 }
 
 function userOf({ parentElement: parent }: Element): Element | null {
-  return parent instanceof HTMLMediaElement ? parent : parent?.localName === 'picture' ? parent.querySelector('img') : null;
+  return parent instanceof HTMLMediaElement
+    ? parent
+    : parent?.localName === 'picture'
+      ? parent.querySelector('img')
+      : null;
 }
 
 function sourcesOf(element: Element): HTMLSourceElement[] {
@@ -74,7 +78,12 @@ async function load(element: Element, wanted: Wanted): Promise<void> {
 }
 
 /** Fills one attribute, and says whether the file arrived. */
-async function serve(element: Element, name: string, wanted: Wanted, choice = { url: kept(element, name), descriptor: '' }): Promise<boolean> {
+async function serve(
+  element: Element,
+  name: string,
+  wanted: Wanted,
+  choice = { url: kept(element, name), descriptor: '' },
+): Promise<boolean> {
   if (choice.url === null) return false;
   const url = remote(choice.url);
   const address = url ? await localCopy(url) : choice.url;

@@ -34,7 +34,14 @@ function assign(element: Element, attribute: string, value: string | null, nativ
 }
 
 function redirectAttributes(): void {
-  const owners = [HTMLImageElement, HTMLSourceElement, HTMLMediaElement, HTMLVideoElement, HTMLTrackElement, HTMLInputElement];
+  const owners = [
+    HTMLImageElement,
+    HTMLSourceElement,
+    HTMLMediaElement,
+    HTMLVideoElement,
+    HTMLTrackElement,
+    HTMLInputElement,
+  ];
   for (const { prototype } of owners) {
     for (const name of ['src', 'srcset', 'poster']) {
       replaceAccessor<Element>(prototype, name, {
@@ -45,7 +52,8 @@ function redirectAttributes(): void {
   }
 
   const owner = Element.prototype;
-  const written = (element: Element, name: string): string | null => (isAddress(element, name) ? kept(element, name.toLowerCase()) : null);
+  const written = (element: Element, name: string): string | null =>
+    isAddress(element, name) ? kept(element, name.toLowerCase()) : null;
   replaceMethod(owner, 'getAttribute', (get, self, name: string) => written(self, name) ?? get(self, name));
   replaceMethod(owner, 'hasAttribute', (has, self, name: string) => written(self, name) !== null || has(self, name));
   replaceMethod(owner, 'setAttribute', (set, self, name: string, value: unknown) => {
@@ -69,7 +77,9 @@ async function arrival(element: Element): Promise<void> {
 function imitateImages(): void {
   const owner = HTMLImageElement.prototype;
   replaceAccessor(owner, 'complete', { get: (get, self) => !waitingFor(self) && get(self) });
-  replaceMethod(owner, 'decode', (decode, self) => (waitingFor(self) ? arrival(self).then(() => decode(self)) : decode(self)));
+  replaceMethod(owner, 'decode', (decode, self) =>
+    waitingFor(self) ? arrival(self).then(() => decode(self)) : decode(self),
+  );
 }
 
 function imitatePlayers(): void {
@@ -77,7 +87,11 @@ function imitatePlayers(): void {
   /** Players that were told to play before their file had arrived. */
   const eager = new WeakMap<HTMLMediaElement, Promise<unknown>>();
 
-  const playOnArrival = async (play: Original<HTMLMediaElement>, player: HTMLMediaElement, isCurrent: () => boolean): Promise<unknown> => {
+  const playOnArrival = async (
+    play: Original<HTMLMediaElement>,
+    player: HTMLMediaElement,
+    isCurrent: () => boolean,
+  ): Promise<unknown> => {
     await arrival(player);
     if (!isCurrent()) throw new DOMException('The play() request was interrupted by a call to pause().', 'AbortError');
     eager.delete(player);

@@ -6,15 +6,17 @@
 
 import { remote } from './address';
 
-export const ATTRIBUTES = new Map(Object.entries({
-  img: ['src', 'srcset'],
-  source: ['src', 'srcset'],
-  audio: ['src'],
-  video: ['src', 'poster'],
-  track: ['src'],
-  input: ['src'],
-  image: ['href', 'xlink:href'],
-}));
+export const ATTRIBUTES = new Map(
+  Object.entries({
+    img: ['src', 'srcset'],
+    source: ['src', 'srcset'],
+    audio: ['src'],
+    video: ['src', 'poster'],
+    track: ['src'],
+    input: ['src'],
+    image: ['href', 'xlink:href'],
+  }),
+);
 
 export const keptName = (name: string): string => `data-ember-${name.replace('xlink:', '')}`;
 
@@ -62,7 +64,8 @@ export function candidates(srcset: string): Candidate[] {
 
 /** The smallest picture that is sharp on this screen, or else the largest. */
 export function bestCandidate(list: Candidate[]): Candidate | undefined {
-  const density = ({ descriptor }: Candidate): number => (parseFloat(descriptor) || 1) / (descriptor.endsWith('w') ? innerWidth || 1 : 1);
+  const density = ({ descriptor }: Candidate): number =>
+    (parseFloat(descriptor) || 1) / (descriptor.endsWith('w') ? innerWidth || 1 : 1);
   const sorted = [...list].sort((a, b) => density(a) - density(b));
   return sorted.find((candidate) => density(candidate) >= devicePixelRatio) ?? sorted.at(-1);
 }

@@ -11,7 +11,11 @@ import { ATTRIBUTES } from './sources';
 const MEDIA = [...ATTRIBUTES.keys()].map((name) => (name === 'input' ? 'input[type=image]' : name)).join();
 const LINKS = `link,[${LINK_MARK}]`;
 const RELEVANT = `${MEDIA},${LINKS},style,[style*="//"]`;
-const WATCHED = { subtree: true, childList: true, attributeFilter: ['src', 'srcset', 'poster', 'href', 'style', 'rel', LINK_ADDRESS] };
+const WATCHED = {
+  subtree: true,
+  childList: true,
+  attributeFilter: ['src', 'srcset', 'poster', 'href', 'style', 'rel', LINK_ADDRESS],
+};
 
 const shadows = new Set<WeakRef<ShadowRoot>>();
 const known = new WeakSet<ShadowRoot>();
@@ -34,20 +38,28 @@ export function watchDocument(): void {
   // `document.open()` drops every listener, and shows as a change of the root element.
   new MutationObserver(listen).observe(document, { childList: true });
   observer.observe(document, WATCHED);
-  replaceMethod(Element.prototype, 'attachShadow', (attach, self, init: unknown) => watchShadow(attach(self, init) as ShadowRoot));
+  replaceMethod(Element.prototype, 'attachShadow', (attach, self, init: unknown) =>
+    watchShadow(attach(self, init) as ShadowRoot),
+  );
 
   // Pictures load outside the document too, where the observer does not look.
   const searchAfter = (parent: Node | null, change: () => unknown): void => {
     change();
     if (parent && !parent.isConnected) search(parent);
   };
-  replaceAccessor(Element.prototype, 'innerHTML', { set: (set, self, markup) => searchAfter(self, () => set(self, markup)) });
+  replaceAccessor(Element.prototype, 'innerHTML', {
+    set: (set, self, markup) => searchAfter(self, () => set(self, markup)),
+  });
   replaceMethod(Element.prototype, 'insertAdjacentHTML', (insert, self, where: unknown, markup: unknown) => {
     searchAfter(self, () => insert(self, where, markup));
   });
   replaceMethod(Node.prototype, 'cloneNode', (clone, self, deep: unknown) => search(clone(self, deep) as Node));
-  replaceMethod(Document.prototype, 'importNode', (copy, self, node: unknown, deep: unknown) => search(copy(self, node, deep) as Node));
-  replaceMethod(Range.prototype, 'createContextualFragment', (parse, self, markup: unknown) => search(parse(self, markup) as Node));
+  replaceMethod(Document.prototype, 'importNode', (copy, self, node: unknown, deep: unknown) =>
+    search(copy(self, node, deep) as Node),
+  );
+  replaceMethod(Range.prototype, 'createContextualFragment', (parse, self, markup: unknown) =>
+    search(parse(self, markup) as Node),
+  );
 }
 
 function watchShadow(root: ShadowRoot): ShadowRoot {

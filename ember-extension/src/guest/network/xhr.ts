@@ -20,7 +20,8 @@ class Handlers extends EventTarget {
 }
 
 function progress(target: EventTarget, types: string[], size = 0): void {
-  for (const type of types) target.dispatchEvent(new ProgressEvent(type, { lengthComputable: size > 0, loaded: size, total: size }));
+  for (const type of types)
+    target.dispatchEvent(new ProgressEvent(type, { lengthComputable: size > 0, loaded: size, total: size }));
 }
 
 export class BrokeredXhr extends Handlers {
@@ -45,7 +46,10 @@ export class BrokeredXhr extends Handlers {
 
   open(method: string, url: string | URL, ...rest: unknown[]): void {
     if (rest.length > 0 && !rest[0]) {
-      throw new DOMException('A synchronous XMLHttpRequest cannot go through the broker; make it asynchronous.', 'InvalidAccessError');
+      throw new DOMException(
+        'A synchronous XMLHttpRequest cannot go through the broker; make it asynchronous.',
+        'InvalidAccessError',
+      );
     }
     this.#forget();
     this.#request = { method: method.toUpperCase(), url: String(url), headers: new Headers() };
@@ -172,7 +176,8 @@ export class BrokeredXhr extends Handlers {
   }
 
   #expectOpened(): void {
-    if (this.readyState !== STATES.OPENED || this.#running) throw new DOMException('The request must be opened and not yet sent.', 'InvalidStateError');
+    if (this.readyState !== STATES.OPENED || this.#running)
+      throw new DOMException('The request must be opened and not yet sent.', 'InvalidStateError');
   }
 
   #enter(state: number): void {

@@ -42,7 +42,8 @@ const textOf = (element: Element): string => element.textContent.replace(/\s+/g,
 function controlValues(button: Element): string[] {
   const root = document.querySelector('[data-ember-root]') ?? document.body;
   let group = button;
-  while (group.parentElement && group.parentElement !== root && group.parentElement !== document.body) group = group.parentElement;
+  while (group.parentElement && group.parentElement !== root && group.parentElement !== document.body)
+    group = group.parentElement;
   // Controls that stand beside the button, with nothing around them, are one group too.
   const scope = group.querySelector('label[for]') ? group : root;
   const labels = [...scope.querySelectorAll<HTMLLabelElement>(scope === group ? 'label[for]' : ':scope > label[for]')];

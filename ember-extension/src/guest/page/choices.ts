@@ -19,7 +19,8 @@ const PSEUDO_ELEMENT = /(?<!\\)::[\w-]+/g;
 
 const SHOWS = /^(display|visibility|content-visibility|z-index|clip-path)$/;
 const UNFOLDS = /^((max-)?(height|block-size)|grid-template-rows)$/;
-const MOVES = /^(transform|translate|rotate|scale|top|right|bottom|left|order|(max-)?width|margin-(top|left)|animation-name|content)$/;
+const MOVES =
+  /^(transform|translate|rotate|scale|top|right|bottom|left|order|(max-)?width|margin-(top|left)|animation-name|content)$/;
 
 interface FocusRule {
   selector: string;
@@ -40,13 +41,21 @@ export function isChoice(button: HTMLElement): boolean {
 function isTwin(button: Element, other: Element | null): boolean {
   if (other?.localName !== button.localName) return false;
   const [first] = button.classList;
-  return first === undefined ? other.classList.length === 0 && button.parentElement?.querySelector(':scope > :not(button)') === null : other.classList.contains(first);
+  return first === undefined
+    ? other.classList.length === 0 && button.parentElement?.querySelector(':scope > :not(button)') === null
+    : other.classList.contains(first);
 }
 
 function focusRules(rules: CSSRuleList, parentSelector = ''): FocusRule[] {
   return [...rules].flatMap((rule) => {
-    const selector = rule instanceof CSSStyleRule ? rule.selectorText.replaceAll('&', () => `:is(${parentSelector || ':root'})`) : parentSelector;
-    const own = 'style' in rule && selector.search(FOCUS_STATE) >= 0 ? [{ selector, style: rule.style as CSSStyleDeclaration }] : [];
+    const selector =
+      rule instanceof CSSStyleRule
+        ? rule.selectorText.replaceAll('&', () => `:is(${parentSelector || ':root'})`)
+        : parentSelector;
+    const own =
+      'style' in rule && selector.search(FOCUS_STATE) >= 0
+        ? [{ selector, style: rule.style as CSSStyleDeclaration }]
+        : [];
     return 'cssRules' in rule ? [...own, ...focusRules(rule.cssRules as CSSRuleList, selector)] : own;
   });
 }
@@ -59,12 +68,16 @@ function switchesContent(button: Element, rules: FocusRule[]): boolean {
     const unfolds = sets(UNFOLDS);
     if (!shows && !unfolds && !sets(MOVES)) return false;
 
-    const withFocus = selector.replace(FOCUS_STATE, (_, kind?: string) => `[${kind?.toLowerCase() === '-within' ? AROUND_FOCUSED : FOCUSED}]`);
+    const withFocus = selector.replace(
+      FOCUS_STATE,
+      (_, kind?: string) => `[${kind?.toLowerCase() === '-within' ? AROUND_FOCUSED : FOCUSED}]`,
+    );
     const withHover = selector.replace(HOVER_STATE, `[${AROUND_FOCUSED}]`).replace(FOCUS_STATE, ':not(*)');
     const onHover = changedBy(button, withHover);
     return changedBy(button, withFocus).some((element) => {
       // What holds the button may only be kept open by it, like a menu by its items.
-      if (element.contains(button)) return (unfolds || /rotate[XY]/i.test(style.transform)) && element.querySelectorAll('button').length <= 1;
+      if (element.contains(button))
+        return (unfolds || /rotate[XY]/i.test(style.transform)) && element.querySelectorAll('button').length <= 1;
       if (!hasContent(element) || element.matches('button, input')) return false;
       // What also shows inside the button on hover is its tooltip.
       if (button.contains(element)) return (shows || unfolds) && !onHover.includes(element);
@@ -80,10 +93,12 @@ function hasContent(element: Element): boolean {
 /** The elements that start or cease to match `selector` when `button` is marked as focused. */
 function changedBy(button: Element, selector: string): Element[] {
   // `:is` forgives what is left of a selector for a bare pseudo-element.
-  const matching = (): Set<Element> => new Set(document.querySelectorAll(`:is(${selector.replace(PSEUDO_ELEMENT, '')})`));
+  const matching = (): Set<Element> =>
+    new Set(document.querySelectorAll(`:is(${selector.replace(PSEUDO_ELEMENT, '')})`));
   const mark = (on: boolean): void => {
     button.toggleAttribute(FOCUSED, on);
-    for (let around: Element | null = button; around; around = around.parentElement) around.toggleAttribute(AROUND_FOCUSED, on);
+    for (let around: Element | null = button; around; around = around.parentElement)
+      around.toggleAttribute(AROUND_FOCUSED, on);
   };
   const before = matching();
   mark(true);

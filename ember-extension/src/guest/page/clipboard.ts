@@ -21,7 +21,12 @@ export function installClipboard(): void {
     const name = String(command).toLowerCase();
     if (name !== 'copy' && name !== 'cut') return run(self, command, ...rest);
     if (!navigator.userActivation.isActive) return false;
-    const event = new ClipboardEvent(name, { bubbles: true, cancelable: true, composed: true, clipboardData: new DataTransfer() });
+    const event = new ClipboardEvent(name, {
+      bubbles: true,
+      cancelable: true,
+      composed: true,
+      clipboardData: new DataTransfer(),
+    });
     const ownText = !(document.activeElement ?? document).dispatchEvent(event);
     const text = ownText ? event.clipboardData?.getData('text/plain') : selectedText();
     if (!text) return false;
@@ -34,5 +39,8 @@ export function installClipboard(): void {
 function selectedText(): string {
   const field = document.activeElement;
   const isField = field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement;
-  return (isField && field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined)) || String(getSelection() ?? '');
+  return (
+    (isField && field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? undefined)) ||
+    String(getSelection() ?? '')
+  );
 }

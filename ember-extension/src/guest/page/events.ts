@@ -14,7 +14,8 @@ export function asDefaultAction(event: Event, action: () => void): void {
   };
   const check = (current: Event): void => {
     if (current !== event) return;
-    const isLast = event.eventPhase !== Event.CAPTURING_PHASE && event.currentTarget === (event.bubbles ? path.at(-1) : undefined);
+    const isLast =
+      event.eventPhase !== Event.CAPTURING_PHASE && event.currentTarget === (event.bubbles ? path.at(-1) : undefined);
     if (isLast || event.cancelBubble) finish();
   };
   for (const node of path) {

@@ -13,7 +13,10 @@ const { reportValidity } = HTMLFormElement.prototype;
 const firing = new WeakSet<HTMLFormElement>();
 
 function isSubmitter(element: unknown): element is Submitter {
-  return (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) && /^(submit|image)$/.test(element.type);
+  return (
+    (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) &&
+    /^(submit|image)$/.test(element.type)
+  );
 }
 
 export function installForms(): void {
@@ -31,13 +34,16 @@ export function installForms(): void {
     const field = closest<HTMLInputElement>(event, 'input');
     const form = field?.form;
     if (event.key !== 'Enter' || !event.isTrusted || !form) return;
-    const controls = [...(field.getRootNode() as ParentNode).querySelectorAll<Submitter>('input, button')].filter((control) => control.form === form);
+    const controls = [...(field.getRootNode() as ParentNode).querySelectorAll<Submitter>('input, button')].filter(
+      (control) => control.form === form,
+    );
     if (controls.some(isSubmitter) || controls.filter(({ type }) => TEXT_TYPES.test(type)).length > 1) return;
     asDefaultAction(event, () => requestSubmit(form, null));
   });
 
   HTMLFormElement.prototype.requestSubmit = function (submitter = null) {
-    if (submitter !== null && !(isSubmitter(submitter) && submitter.form === this)) throw new TypeError('The submitter is not a submit button of this form.');
+    if (submitter !== null && !(isSubmitter(submitter) && submitter.form === this))
+      throw new TypeError('The submitter is not a submit button of this form.');
     requestSubmit(this, submitter);
   };
   HTMLFormElement.prototype.submit = function () {
@@ -49,7 +55,8 @@ function requestSubmit(form: HTMLFormElement, submitter: Submitter | null): void
   if (!form.isConnected || firing.has(form)) return;
   firing.add(form);
   const valid = hasAttribute.call(form, 'novalidate') || submitter?.formNoValidate || reportValidity.call(form);
-  const proceed = valid && form.dispatchEvent(new SubmitEvent('submit', { bubbles: true, cancelable: true, submitter }));
+  const proceed =
+    valid && form.dispatchEvent(new SubmitEvent('submit', { bubbles: true, cancelable: true, submitter }));
   firing.delete(form);
   if (proceed) submit(form, submitter);
 }
@@ -59,6 +66,8 @@ function submit(form: HTMLFormElement, submitter: Submitter | null): void {
   if (method?.toLowerCase() === 'dialog') {
     (enclosing.call(form, 'dialog') as HTMLDialogElement | null)?.close(submitter?.getAttribute('value') ?? undefined);
   } else {
-    console.warn('A form in an app is not sent anywhere. Handle its submit event, and call fetch or ember.submit there.');
+    console.warn(
+      'A form in an app is not sent anywhere. Handle its submit event, and call fetch or ember.submit there.',
+    );
   }
 }

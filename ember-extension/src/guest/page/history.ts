@@ -44,6 +44,12 @@ export function installHistory(): void {
       if (location.href !== oldURL) dispatchEvent(new HashChangeEvent('hashchange', { oldURL, newURL: location.href }));
     });
   };
-  Object.assign(History.prototype, { pushState: change(false), replaceState: change(true), go, back: () => go(-1), forward: () => go(1) });
+  Object.assign(History.prototype, {
+    pushState: change(false),
+    replaceState: change(true),
+    go,
+    back: () => go(-1),
+    forward: () => go(1),
+  });
   Object.defineProperty(History.prototype, 'length', { get: () => entries.length });
 }

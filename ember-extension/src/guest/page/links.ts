@@ -88,6 +88,9 @@ async function save(address: string, name: string): Promise<void> {
 }
 
 function showAddress(address: string): void {
-  const actions = { 'Copy link': () => void copy(address).catch((error: unknown) => showMessage((error as Error).message)), [boot.words.close]: () => undefined };
+  const actions = {
+    'Copy link': () => void copy(address).catch((error: unknown) => showMessage((error as Error).message)),
+    [boot.words.close]: () => undefined,
+  };
   showNotice({ text: `An app cannot open other pages. This link leads to ${address}`, actions });
 }

@@ -41,7 +41,8 @@ class Items {
   }
 
   growth(key: string, value: string | null): number {
-    const weigh = (text: string | null | undefined): number => (typeof text === 'string' ? key.length + text.length : 0);
+    const weigh = (text: string | null | undefined): number =>
+      typeof text === 'string' ? key.length + text.length : 0;
     return weigh(value) - weigh(this.values.get(key));
   }
 
@@ -61,7 +62,10 @@ function imitate(area: Area, items: Items): Storage {
   const change = (key: string | null, value: string | null): void => {
     if (key !== null && (values.get(key) ?? null) === value) return;
     if (key !== null && boot.storage && items.size + items.growth(key, value) > boot.storage.quota) {
-      throw new DOMException(`The apps of one chat share ${boot.storage.quota} characters of ${area}Storage.`, 'QuotaExceededError');
+      throw new DOMException(
+        `The apps of one chat share ${boot.storage.quota} characters of ${area}Storage.`,
+        'QuotaExceededError',
+      );
     }
     const shrinks = key !== null && items.growth(key, value) < 0;
     items.change(key, value);
@@ -79,8 +83,14 @@ function imitate(area: Area, items: Items): Storage {
     },
   };
   // Hidden from `for…in`, and called as `instanceof Storage` expects.
-  const descriptors = Object.entries(Object.getOwnPropertyDescriptors(methods)).map(([name, found]) => [name, { ...found, enumerable: false }]);
-  const prototype = Object.create(Storage.prototype, Object.fromEntries(descriptors) as PropertyDescriptorMap) as object;
+  const descriptors = Object.entries(Object.getOwnPropertyDescriptors(methods)).map(([name, found]) => [
+    name,
+    { ...found, enumerable: false },
+  ]);
+  const prototype = Object.create(
+    Storage.prototype,
+    Object.fromEntries(descriptors) as PropertyDescriptorMap,
+  ) as object;
   const isItem = (key: string | symbol): key is string => typeof key === 'string' && values.has(key);
 
   return new Proxy(Object.create(prototype) as Storage, {
@@ -95,7 +105,8 @@ function imitate(area: Area, items: Items): Storage {
     },
     has: (target, key) => isItem(key) || key in target,
     ownKeys: () => items.keys,
-    getOwnPropertyDescriptor: (_, key) => (isItem(key) ? { value: values.get(key), writable: true, enumerable: true, configurable: true } : undefined),
+    getOwnPropertyDescriptor: (_, key) =>
+      isItem(key) ? { value: values.get(key), writable: true, enumerable: true, configurable: true } : undefined,
   });
 }
 
@@ -111,7 +122,9 @@ function installCookies(): void {
     set(cookie: unknown) {
       const [, name = '', value = '', options = ''] = /^(?:([^=;]*)=)?([^;]*)(.*)/s.exec(String(cookie)) ?? [];
       const age = /;\s*max-age=(-?\d+)/i.exec(options)?.[1];
-      const expires = age ? Date.now() + Number(age) * 1000 : Date.parse(/;\s*expires=([^;]*)/i.exec(options)?.[1] ?? '');
+      const expires = age
+        ? Date.now() + Number(age) * 1000
+        : Date.parse(/;\s*expires=([^;]*)/i.exec(options)?.[1] ?? '');
       jar.set(name.trim(), { value: value.trim(), expires: Number.isNaN(expires) ? Infinity : expires });
     },
   });

@@ -8,9 +8,18 @@ const STAND_IN = 'ember-unload';
 /** Gives the function that fires the event. */
 export function installUnload(): () => void {
   for (const name of ['addEventListener', 'removeEventListener']) {
-    replaceMethod(EventTarget.prototype, name, (original, self: object | undefined, type: unknown, listener: unknown, options: unknown) => {
-      return original(self ?? window, type === 'unload' && (self ?? window) === window ? STAND_IN : type, listener, options);
-    });
+    replaceMethod(
+      EventTarget.prototype,
+      name,
+      (original, self: object | undefined, type: unknown, listener: unknown, options: unknown) => {
+        return original(
+          self ?? window,
+          type === 'unload' && (self ?? window) === window ? STAND_IN : type,
+          listener,
+          options,
+        );
+      },
+    );
   }
   Object.defineProperty(window, 'onunload', { configurable: true, enumerable: true, writable: true, value: null });
 

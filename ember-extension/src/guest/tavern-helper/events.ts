@@ -25,7 +25,8 @@ export const events = {
   eventOnce: (name: string, listener: Listener) => subscribe({ name, listener, once: true }),
   eventMakeLast: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
   eventMakeFirst: (name: string, listener: Listener) => subscribe({ name, listener, once: false }, true),
-  eventRemoveListener: (name: string, listener: Listener) => drop((each) => each.name === name && each.listener === listener),
+  eventRemoveListener: (name: string, listener: Listener) =>
+    drop((each) => each.name === name && each.listener === listener),
   eventClearEvent: (name: string) => drop((each) => each.name === name),
   eventClearListener: (listener: Listener) => drop((each) => each.listener === listener),
   eventClearAll: () => drop(() => true),
@@ -38,7 +39,13 @@ export function watchEvents(): void {
 
 /** Any other key gives a name too, so that listening to it is refused by that name. */
 function namesOf(known: Record<string, string>): Record<string, string> {
-  return new Proxy({ ...known }, { get: (names, key) => (Reflect.get(names, key) as unknown) ?? (/^[A-Z_]+$/.test(String(key)) ? String(key).toLowerCase() : undefined) });
+  return new Proxy(
+    { ...known },
+    {
+      get: (names, key) =>
+        (Reflect.get(names, key) as unknown) ?? (/^[A-Z_]+$/.test(String(key)) ? String(key).toLowerCase() : undefined),
+    },
+  );
 }
 
 function subscribe(subscription: Subscription, first = false): { stop(): void } {

@@ -25,7 +25,16 @@ export function installTavernHelper(): void {
   watchEvents();
   installAvatars();
   explainMissingNames();
-  const functions = { ...variables, ...messages, ...events, triggerSlash, errorCatched, waitGlobalInitialized, getIframeName, getMessageId };
+  const functions = {
+    ...variables,
+    ...messages,
+    ...events,
+    triggerSlash,
+    errorCatched,
+    waitGlobalInitialized,
+    getIframeName,
+    getMessageId,
+  };
   const globals = { ...functions, TavernHelper: noteMissing('TavernHelper', functions), Mvu: noteMissing('Mvu', Mvu) };
   Object.assign(window, globals);
   installParent(Object.keys(globals));

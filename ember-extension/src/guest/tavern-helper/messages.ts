@@ -17,14 +17,22 @@ export const messages = {
   getCurrentMessageId: (): number => snapshot.own,
   getLastMessageId: (): number => snapshot.last,
   getChatMessages,
-  createChatMessages: (messages: JsonValue = null, options: JsonValue = null) => inOrder({ kind: 'createMessages', messages, options }),
+  createChatMessages: (messages: JsonValue = null, options: JsonValue = null) =>
+    inOrder({ kind: 'createMessages', messages, options }),
   setChatMessages: (changes: JsonValue = null) => inOrder({ kind: 'setMessages', changes }),
   /** The older call. Opening pages pass the greeting's own text along with its number. */
-  setChatMessage(fields: string | { message?: string } | undefined, id: JsonValue = null, options: { swipe_id?: JsonValue } = {}) {
+  setChatMessage(
+    fields: string | { message?: string } | undefined,
+    id: JsonValue = null,
+    options: { swipe_id?: JsonValue } = {},
+  ) {
     const message = typeof fields === 'string' ? fields : fields?.message;
     const swipe = options.swipe_id ?? null;
     const unchanged = message === undefined || (snapshot.own === 0 && message === textOf(0).swipes[Number(swipe)]);
-    return inOrder({ kind: 'setMessages', changes: [{ message_id: id, swipe_id: swipe, ...(unchanged ? {} : { message }) }] });
+    return inOrder({
+      kind: 'setMessages',
+      changes: [{ message_id: id, swipe_id: swipe, ...(unchanged ? {} : { message }) }],
+    });
   },
   substitudeMacros: (text: string): string =>
     withMacros(text, (macro) => {
@@ -32,7 +40,10 @@ export const messages = {
     }),
 };
 
-function getChatMessages(range: unknown, { role = 'all', hide_state: state = 'all', include_swipes: withSwipes = false }: Filter = {}): object[] {
+function getChatMessages(
+  range: unknown,
+  { role = 'all', hide_state: state = 'all', include_swipes: withSwipes = false }: Filter = {},
+): object[] {
   const [, from, to = from] = /^(-?\d+)(?:-(-?\d+))?$/.exec(withMacros(String(range)).trim()) ?? [];
   if (from === undefined) return [];
   const { length } = snapshot;
@@ -40,7 +51,8 @@ function getChatMessages(range: unknown, { role = 'all', hide_state: state = 'al
   const found: object[] = [];
   for (let index = Math.min(...ends); index <= Math.max(...ends); index++) {
     const text = textOf(index);
-    if ((role === 'all' || role === text.role) && (state === 'all' || text.is_hidden === (state === 'hidden'))) found.push(describe(index, text, withSwipes));
+    if ((role === 'all' || role === text.role) && (state === 'all' || text.is_hidden === (state === 'hidden')))
+      found.push(describe(index, text, withSwipes));
   }
   return found;
 }
@@ -54,14 +66,20 @@ function textOf(index: number): MessageText {
 }
 
 function describe(index: number, { message, ...common }: MessageText, withSwipes: boolean): object {
-  const result = { message_id: index, ...common, ...(withSwipes ? { swipes_info: common.swipes.map(() => ({})) } : { message, extra: {} }) };
+  const result = {
+    message_id: index,
+    ...common,
+    ...(withSwipes ? { swipes_info: common.swipes.map(() => ({})) } : { message, extra: {} }),
+  };
   const data = (): unknown => getVariables({ type: 'message', message_id: index });
   const swipesData = (): unknown => {
     const others = chatValue('swipes', index)?.json ?? (common.swipes.length === 1 ? '[]' : undefined);
     if (others === undefined) throw unavailable("another message's swipes_data");
     return Object.assign(JSON.parse(others) as unknown[], { [common.swipe_id]: data() });
   };
-  for (const [name, get] of Object.entries(withSwipes ? { swipes_data: swipesData } : { data, swipes_data: swipesData })) {
+  for (const [name, get] of Object.entries(
+    withSwipes ? { swipes_data: swipesData } : { data, swipes_data: swipesData },
+  )) {
     try {
       Reflect.set(result, name, get());
     } catch {

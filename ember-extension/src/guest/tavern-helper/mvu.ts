@@ -17,7 +17,11 @@ export const Mvu = {
   },
   getMvuData: getVariables,
   replaceMvuData: replaceAndWait,
-  getMvuVariable(data: unknown, path: unknown, { category = 'stat', default_value: fallback }: { category?: string; default_value?: unknown } = {}): unknown {
+  getMvuVariable(
+    data: unknown,
+    path: unknown,
+    { category = 'stat', default_value: fallback }: { category?: string; default_value?: unknown } = {},
+  ): unknown {
     const table = valueAt(data, [`${category}_data`]);
     const value = valueAt(table, keysOf(path, table));
     const described = Array.isArray(value) && value.length === 2 && typeof value[1] === 'string';
@@ -31,7 +35,8 @@ export const Mvu = {
  */
 export function watchMvu(emit: (name: string, ...args: unknown[]) => void): void {
   onChatValue((of, index, known) => {
-    if (of !== 'message' || snapshot.changedBy === 'thisApp' || (index !== snapshot.own && index !== snapshot.latest)) return;
+    if (of !== 'message' || snapshot.changedBy === 'thisApp' || (index !== snapshot.own && index !== snapshot.latest))
+      return;
     const [variables, before] = [chatValue(of, index), known].map((each) => JSON.parse(each?.json ?? '{}') as Table);
     if (!variables?.['stat_data']) return;
     if (index === 0 && !before?.['stat_data']) emit(MVU_EVENTS.VARIABLE_INITIALIZED, variables);

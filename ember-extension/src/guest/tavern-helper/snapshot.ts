@@ -19,7 +19,8 @@ export function installSnapshot(first: Snapshot): void {
     const before = values;
     take(next);
     for (const { name, json } of next.values) {
-      if (json !== null) for (const listener of listeners) listener(name.of, name.index, before.get(`${name.of}${name.index}`));
+      if (json !== null)
+        for (const listener of listeners) listener(name.of, name.index, before.get(`${name.of}${name.index}`));
     }
   });
 }
@@ -42,7 +43,10 @@ export function notAllowed(what: string, permission: string): Error {
 /** Expands the macros that the host has given values for. `other` gets the rest. */
 export function withMacros(text: string, other = (macro: string): string => macro): string {
   const macros = new Map(snapshot.macros);
-  return text.replace(/\{\{([^{}]*)\}\}/g, (macro, name: string) => macros.get(name.trim().toLowerCase()) ?? other(macro));
+  return text.replace(
+    /\{\{([^{}]*)\}\}/g,
+    (macro, name: string) => macros.get(name.trim().toLowerCase()) ?? other(macro),
+  );
 }
 
 function take({ values: told, ...rest }: Snapshot): void {

@@ -14,7 +14,10 @@ export function keysOf(path: unknown, table: unknown): string[] {
 }
 
 export function valueAt(table: unknown, keys: string[]): unknown {
-  return keys.reduce((value, key) => (Object.hasOwn(Object(value) as object, key) ? (value as Table)[key] : undefined), table);
+  return keys.reduce(
+    (value, key) => (Object.hasOwn(Object(value) as object, key) ? (value as Table)[key] : undefined),
+    table,
+  );
 }
 
 /** A deep merge that keeps `base`'s order and replaces arrays whole. With `keep`, `base` wins. */

@@ -9,15 +9,22 @@ const mentioned = new Set<string>();
 let justMissed: string | undefined;
 
 export function unavailable(name: string): Error {
-  return Object.assign(new Error(`${name} is not available in Ember, which runs this app in a sandbox`), { name: 'NotSupportedError' });
+  return Object.assign(new Error(`${name} is not available in Ember, which runs this app in a sandbox`), {
+    name: 'NotSupportedError',
+  });
 }
 
 /** The same object. A member that it lacks is still undefined, but is named if that ends in an error. */
-export function noteMissing<Members extends object>(owner: string, members: Members, handler: ProxyHandler<Members> = {}): Members {
+export function noteMissing<Members extends object>(
+  owner: string,
+  members: Members,
+  handler: ProxyHandler<Members> = {},
+): Members {
   return new Proxy(members, {
     ...handler,
     get(target, key) {
-      if (typeof key === 'string' && !(key in target) && !PROBED.has(key) && !key.startsWith('__')) miss(`${owner}.${key}`);
+      if (typeof key === 'string' && !(key in target) && !PROBED.has(key) && !key.startsWith('__'))
+        miss(`${owner}.${key}`);
       return Reflect.get(target, key) as unknown;
     },
   });

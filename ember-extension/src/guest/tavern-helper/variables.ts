@@ -99,7 +99,10 @@ function placeOf(option: Option | undefined, writing: boolean): Place {
     throw new RangeError(`message_id ${String(id)} is outside this chat, which has ${length} messages`);
   }
   const place = readable('message', index);
-  if (!place && chatValue('chat')) throw new RangeError(`message ${index} is too far from this app and from the chat's end for Ember to give its variables`);
+  if (!place && chatValue('chat'))
+    throw new RangeError(
+      `message ${index} is too far from this app and from the chat's end for Ember to give its variables`,
+    );
   return place ?? raise(notAllowed(`the variables of message ${index}`, 'host.variables.read'));
 }
 
@@ -117,7 +120,8 @@ function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
   const { signal } = waiting.calls;
   const end = (refusal?: Error): void => {
     if (--waiting.writes === 0 && unanswered.get(key) === waiting) unanswered.delete(key);
-    if (refusal && !signal.aborted && refusal.message !== lastRefusal) console.warn(`Variables were not changed: ${(lastRefusal = refusal.message)}`);
+    if (refusal && !signal.aborted && refusal.message !== lastRefusal)
+      console.warn(`Variables were not changed: ${(lastRefusal = refusal.message)}`);
   };
   return inOrder({ kind: 'variables', of, tag, before, after }, { signal }).then(() => end(), end);
 }

@@ -1,6 +1,14 @@
 // The Inspector's sections.
 
-import type { AppDetails, InjectedText, Inspection, LogEntry, PermissionRow, Remark, Wanted } from '../../generated/protocol';
+import type {
+  AppDetails,
+  InjectedText,
+  Inspection,
+  LogEntry,
+  PermissionRow,
+  Remark,
+  Wanted,
+} from '../../generated/protocol';
 import { t } from '../../host/widgets';
 import { hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
@@ -11,16 +19,42 @@ import { chatWords, eventRow, standingWords, wantedWords } from '../words';
 type Pairs = [string, string][];
 
 export function findings(details: AppDetails, revoke: (wanted: Wanted) => void): Part<Inspection> {
-  const diagnostics = part((lines: string[]) => [rows(lines.map((line) => h('li', { class: 'ember-fault' }, line)), t`No problems found.`)]);
+  const diagnostics = part((lines: string[]) => [
+    rows(
+      lines.map((line) => h('li', { class: 'ember-fault' }, line)),
+      t`No problems found.`,
+    ),
+  ]);
   const source = part((line: number | null) => [sourceListing(details.source, line)]);
-  const permissions = part((list: PermissionRow[]) => [rows(list.map((row) => permissionRow(row, details.declared, revoke)), t`This app asks for nothing.`)]);
+  const permissions = part((list: PermissionRow[]) => [
+    rows(
+      list.map((row) => permissionRow(row, details.declared, revoke)),
+      t`This app asks for nothing.`,
+    ),
+  ]);
   const state = part(([chat, story]: [Pairs, Pairs]) => [
-    rows([...chat.map(([key, json]) => valueRow(key, json)), ...story.map(([key, json]) => valueRow(key, json, t`follows the story`))], t`Nothing saved.`),
+    rows(
+      [
+        ...chat.map(([key, json]) => valueRow(key, json)),
+        ...story.map(([key, json]) => valueRow(key, json, t`follows the story`)),
+      ],
+      t`Nothing saved.`,
+    ),
   ]);
   const injected = part((pieces: InjectedText[]) => [
-    rows(pieces.map(({ id, text, depth, ephemeral }) => valueRow(id, text, ephemeral ? t`depth ${depth}, for one reply` : t`depth ${depth}`)), t`Nothing injected.`),
+    rows(
+      pieces.map(({ id, text, depth, ephemeral }) =>
+        valueRow(id, text, ephemeral ? t`depth ${depth}, for one reply` : t`depth ${depth}`),
+      ),
+      t`Nothing injected.`,
+    ),
   ]);
-  const events = part((events: LogEntry[]) => [rows(events.toReversed().map((event) => eventRow(event)), t`Nothing has happened yet.`)]);
+  const events = part((events: LogEntry[]) => [
+    rows(
+      events.toReversed().map((event) => eventRow(event)),
+      t`Nothing has happened yet.`,
+    ),
+  ]);
   const owner = part((message: number) => [ownership(details, message)]);
 
   return {
@@ -52,21 +86,37 @@ export function problems({ trouble, diagnostics }: Inspection): string[] {
   return [...(trouble ? [troubleWords(trouble)] : []), ...diagnostics.map(words)];
 }
 
-function permissionRow({ wanted, standing, ...row }: PermissionRow, declared: boolean, revoke: (wanted: Wanted) => void): HTMLElement {
+function permissionRow(
+  { wanted, standing, ...row }: PermissionRow,
+  declared: boolean,
+  revoke: (wanted: Wanted) => void,
+): HTMLElement {
   const reasons = row.reasons.map(({ line, text }) => t`Line ${line ?? 1}: it ${text}.`);
   if (declared && wanted.kind === 'permission') reasons.unshift(t`Its manifest lists it.`);
   if (reasons.length === 0) reasons.push(t`It is not in the source, and came up while an app ran.`);
   return h(
     'li',
     { class: 'ember-row' },
-    h('div', {}, h('b', { class: 'ember-wish' }, wantedWords(wanted)), wanted.kind === 'permission' && h('small', { class: 'ember-key' }, wanted.permission), hint(reasons.join(' '))),
+    h(
+      'div',
+      {},
+      h('b', { class: 'ember-wish' }, wantedWords(wanted)),
+      wanted.kind === 'permission' && h('small', { class: 'ember-key' }, wanted.permission),
+      hint(reasons.join(' ')),
+    ),
     h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)),
     standing !== 'notAsked' && menuButton(t`Revoke`, null, () => revoke(wanted)),
   );
 }
 
 function valueRow(key: string, value: string, note?: string): HTMLElement {
-  return h('li', {}, h('b', {}, key), note && h('small', { class: 'ember-key' }, note), h('samp', { class: 'ember-value' }, value));
+  return h(
+    'li',
+    {},
+    h('b', {}, key),
+    note && h('small', { class: 'ember-key' }, note),
+    h('samp', { class: 'ember-value' }, value),
+  );
 }
 
 function ownership({ chat, id, digest, libraries }: AppDetails, message: number): HTMLElement {
@@ -77,5 +127,9 @@ function ownership({ chat, id, digest, libraries }: AppDetails, message: number)
     [t`Digest`, digest ? h('samp', {}, digest) : t`none, because the block cannot be read`],
     [t`Libraries`, libraries.join(', ') || t`none`],
   ];
-  return h('dl', { class: 'ember-facts' }, ...facts.flatMap(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]));
+  return h(
+    'dl',
+    { class: 'ember-facts' },
+    ...facts.flatMap(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]),
+  );
 }

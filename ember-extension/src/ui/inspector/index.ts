@@ -37,7 +37,9 @@ function showInspector(details: AppDetails): void {
       await work();
       update();
     });
-  const view = findings(details, (wanted) => action(() => attempt((engine) => engine.revokeForApp(app, encode(wanted))))());
+  const view = findings(details, (wanted) =>
+    action(() => attempt((engine) => engine.revokeForApp(app, encode(wanted))))(),
+  );
   function update(): void {
     try {
       view.show(attempt((engine) => engine.inspect(app)));
@@ -49,15 +51,54 @@ function showInspector(details: AppDetails): void {
 
   const exported = (): { name: string; text: string } => attempt((engine) => engine.exportApp(app));
   const buttons = actions(
-    menuButton(t`Restart`, 'rotate-right', action(() => attempt((engine) => engine.restartApp(app)))),
-    !details.unrepairable && menuButton(t`Repair`, 'wrench', reportingFailure(() => openRepair(details, () => dialog.close()))),
-    details.repaired && menuButton(t`Roll back`, 'clock-rotate-left', reportingFailure(() => rollBack(app, () => dialog.close()))),
-    menuButton(t`Save to library`, 'bookmark', action(async () => toast('success', addedWords(await addSavedApp(new Blob([exported().text])))))),
-    menuButton(t`Export`, 'file-export', action(() => download(exported().name, exported().text))),
-    menuButton(t`Copy fence`, 'copy', action(() => copy(attempt((engine) => engine.fenceOfApp(app))))),
+    menuButton(
+      t`Restart`,
+      'rotate-right',
+      action(() => attempt((engine) => engine.restartApp(app))),
+    ),
+    !details.unrepairable &&
+      menuButton(
+        t`Repair`,
+        'wrench',
+        reportingFailure(() => openRepair(details, () => dialog.close())),
+      ),
+    details.repaired &&
+      menuButton(
+        t`Roll back`,
+        'clock-rotate-left',
+        reportingFailure(() => rollBack(app, () => dialog.close())),
+      ),
+    menuButton(
+      t`Save to library`,
+      'bookmark',
+      action(async () => toast('success', addedWords(await addSavedApp(new Blob([exported().text]))))),
+    ),
+    menuButton(
+      t`Export`,
+      'file-export',
+      action(() => download(exported().name, exported().text)),
+    ),
+    menuButton(
+      t`Copy fence`,
+      'copy',
+      action(() => copy(attempt((engine) => engine.fenceOfApp(app)))),
+    ),
   );
-  const heading = h('h3', { tabindex: '-1', autofocus: '' }, t`Inspector`, details.title && h('bdi', {}, details.title));
-  const content = h('div', {}, heading, gone, buttons, details.unrepairable && hint(errorWords(details.unrepairable)), view.element);
+  const heading = h(
+    'h3',
+    { tabindex: '-1', autofocus: '' },
+    t`Inspector`,
+    details.title && h('bdi', {}, details.title),
+  );
+  const content = h(
+    'div',
+    {},
+    heading,
+    gone,
+    buttons,
+    details.unrepairable && hint(errorWords(details.unrepairable)),
+    view.element,
+  );
   update();
   const dialog = showDialog(t`Inspector`, content);
   whileShown(content, update);

@@ -15,7 +15,14 @@ const TYPING_PAUSE_MS = 250;
 
 export function openRepair(details: AppDetails, onApplied?: () => void): void {
   const { app } = details;
-  const editor = h('textarea', { class: 'text_pole ember-editor', 'aria-label': t`Source`, rows: '12', wrap: 'off', spellcheck: 'false', autocapitalize: 'off' });
+  const editor = h('textarea', {
+    class: 'text_pole ember-editor',
+    'aria-label': t`Source`,
+    rows: '12',
+    wrap: 'off',
+    spellcheck: 'false',
+    autocapitalize: 'off',
+  });
   editor.value = details.source;
   const untouched = editor.value;
   const notice = h('p', { class: 'ember-reason', role: 'alert' });
@@ -27,7 +34,10 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
   let typing: number | undefined;
   let applied = false;
 
-  const run = (work: () => unknown): void => void new Promise((resolve) => resolve(work())).catch((error: unknown) => (notice.textContent = failureWords(error)));
+  const run = (work: () => unknown): void =>
+    void new Promise((resolve) => resolve(work())).catch(
+      (error: unknown) => (notice.textContent = failureWords(error)),
+    );
   const step = (work: () => unknown) => (): void => {
     notice.textContent = '';
     run(work);
@@ -44,7 +54,10 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
     asking = controller;
     editor.readOnly = apply.disabled = undo.disabled = controller !== undefined;
     ask.lastChild?.replaceWith(controller ? t`Stop asking` : t`Ask the model`);
-    ask.firstElementChild?.setAttribute('class', `fa-solid ${controller ? 'fa-spinner fa-spin' : 'fa-wand-magic-sparkles'}`);
+    ask.firstElementChild?.setAttribute(
+      'class',
+      `fa-solid ${controller ? 'fa-spinner fa-spin' : 'fa-wand-magic-sparkles'}`,
+    );
   }
 
   async function askForRepair(): Promise<void> {
@@ -61,7 +74,8 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
       setText(repaired);
     } catch (error) {
       if (error instanceof Refused) throw error;
-      if (!controller.signal.aborted) notice.textContent = t`The model did not answer: ${error instanceof Error ? error.message : JSON.stringify(error)}`;
+      if (!controller.signal.aborted)
+        notice.textContent = t`The model did not answer: ${error instanceof Error ? error.message : JSON.stringify(error)}`;
     } finally {
       if (asking === controller) setAsking(undefined);
     }
@@ -78,9 +92,22 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
     void dialog.closed.then(onApplied);
   }
 
-  const ask = menuButton(t`Ask the model`, 'wand-magic-sparkles', step(() => (asking ? stopAsking() : askForRepair())));
-  const undo = menuButton(t`Undo the answer`, 'rotate-left', step(() => setText(earlier.pop() ?? editor.value)), { hidden: '' });
-  const apply = menuButton(t`Apply`, 'check', step(() => applyRepair(app, editor.value, close)));
+  const ask = menuButton(
+    t`Ask the model`,
+    'wand-magic-sparkles',
+    step(() => (asking ? stopAsking() : askForRepair())),
+  );
+  const undo = menuButton(
+    t`Undo the answer`,
+    'rotate-left',
+    step(() => setText(earlier.pop() ?? editor.value)),
+    { hidden: '' },
+  );
+  const apply = menuButton(
+    t`Apply`,
+    'check',
+    step(() => applyRepair(app, editor.value, close)),
+  );
   editor.addEventListener('input', () => {
     notice.textContent = '';
     clearTimeout(typing);
@@ -94,14 +121,27 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
     h('h3', { tabindex: '-1', autofocus: '' }, t`Repair`, details.title && h('bdi', {}, details.title)),
     h('p', { class: 'ember-reason' }, problems(inspection)[0]),
     editor,
-    actions(ask, undo, menuButton(t`Preview`, 'eye', step(() => preview.start(editor.value))), apply),
+    actions(
+      ask,
+      undo,
+      menuButton(
+        t`Preview`,
+        'eye',
+        step(() => preview.start(editor.value)),
+      ),
+      apply,
+    ),
     hint(t`The model is sent this source and its errors, and nothing of the chat.`),
     notice,
     section(t`Changes`, diff.element),
     preview.element,
   );
   diff.show([]);
-  const dialog = showDialog(t`Repair`, content, () => applied || editor.value === untouched || confirmed(t`Discard your changes?`, t`Discard`));
+  const dialog = showDialog(
+    t`Repair`,
+    content,
+    () => applied || editor.value === untouched || confirmed(t`Discard your changes?`, t`Discard`),
+  );
   selectLine(editor, inspection.failingLine);
   void dialog.closed.then(() => {
     clearTimeout(typing);
@@ -112,7 +152,11 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
 
 function previewOf({ app }: AppDetails): { element: HTMLElement; start(text: string): void; stop(): void } {
   const stage = h('div');
-  const element = section(t`Preview`, hint(t`It has no permissions here: it cannot send, save or reach the internet.`), stage);
+  const element = section(
+    t`Preview`,
+    hint(t`It has no permissions here: it cannot send, save or reach the internet.`),
+    stage,
+  );
   element.hidden = true;
   let slot: number | undefined;
   const stop = (): void => {
@@ -138,9 +182,17 @@ function diffListing(hunks: Hunk[]): HTMLElement {
   const tags = { same: 'span', removed: 'del', added: 'ins' } as const;
   const signs = { same: ' ', removed: '-', added: '+' };
   const pieces = hunks.map(({ change, line, lines }) =>
-    h(tags[change], {}, lines.map((text, index) => `${String(line + index).padStart(4)} ${signs[change]} ${text}`).join('\n')),
+    h(
+      tags[change],
+      {},
+      lines.map((text, index) => `${String(line + index).padStart(4)} ${signs[change]} ${text}`).join('\n'),
+    ),
   );
-  return h('div', { class: 'ember-diff', role: 'group', 'aria-label': t`Changed lines`, tabindex: '0', translate: 'no' }, h('pre', {}, ...pieces));
+  return h(
+    'div',
+    { class: 'ember-diff', role: 'group', 'aria-label': t`Changed lines`, tabindex: '0', translate: 'no' },
+    h('pre', {}, ...pieces),
+  );
 }
 
 /** The editor has no line numbers, so it opens at the failing line. */

@@ -9,11 +9,17 @@ import { t, toast } from '../../host/widgets';
 import { refresh } from '../../page/watch';
 import { attempt, encode } from '../../runtime';
 
-type Plan = (engine: Engine, message: Json<StoredMessage>, file: Json<FileComparison | null>) => Json<UiResult<Rewrite>>;
+type Plan = (
+  engine: Engine,
+  message: Json<StoredMessage>,
+  file: Json<FileComparison | null>,
+) => Json<UiResult<Rewrite>>;
 
 /** Rejects if nothing was changed. `onChanged` is called as the message changes. */
 export async function applyRepair(app: AppId, text: string, onChanged: () => void): Promise<void> {
-  const { index, before, rewrite } = await plan(app, (engine, message, file) => engine.applyRepair(app, text, message, file));
+  const { index, before, rewrite } = await plan(app, (engine, message, file) =>
+    engine.applyRepair(app, text, message, file),
+  );
   const shown = [asShown(index, before), asShown(index, rewritten(before, rewrite))] as const;
   attempt((engine) => engine.checkShownRepair(app, ...shown));
   onChanged();
@@ -38,6 +44,11 @@ async function plan(app: AppId, make: Plan): Promise<{ index: number; before: st
 function change(index: number, rewrite: Rewrite, success: string): Promise<void> {
   return rewriteMessage(index, rewrite).then(
     () => toast('success', success),
-    (error: unknown) => toast('error', t`The message has changed in this tab, but the chat could not be saved: ${(error as Error).message}`, { timeOut: 15_000 }),
+    (error: unknown) =>
+      toast(
+        'error',
+        t`The message has changed in this tab, but the chat could not be saved: ${(error as Error).message}`,
+        { timeOut: 15_000 },
+      ),
   );
 }

@@ -28,15 +28,22 @@ export function followCharacters(list: 'guideOffFor' | 'leftToHelper'): void {
   onCharacterChange((change) => {
     const [before, after] = change.kind === 'characterRenamed' ? [change.from, [change.to]] : [change.character, []];
     const avatars = currentSettings().options[list];
-    if (avatars.includes(before)) changeOptions(() => ({ [list]: avatars.flatMap((avatar) => (avatar === before ? after : avatar)) }));
+    if (avatars.includes(before))
+      changeOptions(() => ({ [list]: avatars.flatMap((avatar) => (avatar === before ? after : avatar)) }));
   });
 }
 
 export function optionControls(current: SettingsView): Child[] {
   const { options } = current;
-  const toggle = (name: Switch, label: string): HTMLElement => checkbox(label, options[name], (on) => changeOptions(() => ({ [name]: on })));
+  const toggle = (name: Switch, label: string): HTMLElement =>
+    checkbox(label, options[name], (on) => changeOptions(() => ({ [name]: on })));
 
-  const mode = h('select', { class: 'text_pole', id: 'ember-html-mode' }, new Option(t`AI messages only`), new Option(t`AI and user messages`));
+  const mode = h(
+    'select',
+    { class: 'text_pole', id: 'ember-html-mode' },
+    new Option(t`AI messages only`),
+    new Option(t`AI and user messages`),
+  );
   mode.selectedIndex = Number(options.staticHtmlInUserMessages);
   mode.addEventListener('change', () => changeOptions(() => ({ staticHtmlInUserMessages: mode.selectedIndex === 1 })));
 
@@ -55,7 +62,11 @@ export function optionControls(current: SettingsView): Child[] {
 function characterSwitches(list: 'guideOffFor', label: (name: string) => string): HTMLElement {
   const switches = part((characters: [avatar: string, name: string, on: boolean][]) =>
     characters.map(([avatar, name, on]) =>
-      checkbox(label(name), on, (on) => changeOptions((options) => ({ [list]: [...options[list].filter((it) => it !== avatar), ...(on ? [] : [avatar])] }))),
+      checkbox(label(name), on, (on) =>
+        changeOptions((options) => ({
+          [list]: [...options[list].filter((it) => it !== avatar), ...(on ? [] : [avatar])],
+        })),
+      ),
     ),
   );
   switches.element.classList.add('ember-indented');

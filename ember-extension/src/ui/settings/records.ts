@@ -23,16 +23,44 @@ export function recordSections(): HTMLElement {
   };
 
   const grants = part(([list, more, canUndo]: [GrantRow[], boolean, boolean]) => [
-    rows(list.map((row) => grantRow(row, change((engine) => engine.revokeRow(row.key)))), t`You have not allowed or denied anything.`),
+    rows(
+      list.map((row) =>
+        grantRow(
+          row,
+          change((engine) => engine.revokeRow(row.key)),
+        ),
+      ),
+      t`You have not allowed or denied anything.`,
+    ),
     actions(
       more && menuButton(t`Show more`, null, showMore),
-      list.length > 0 && menuButton(t`Clear decisions`, 'broom', change((engine) => engine.revokeAll())),
-      canUndo && menuButton(t`Undo`, 'rotate-left', change((engine) => engine.undoRevocation())),
+      list.length > 0 &&
+        menuButton(
+          t`Clear decisions`,
+          'broom',
+          change((engine) => engine.revokeAll()),
+        ),
+      canUndo &&
+        menuButton(
+          t`Undo`,
+          'rotate-left',
+          change((engine) => engine.undoRevocation()),
+        ),
     ),
   ]);
   const events = part((list: LogEntry[]) => [
-    rows(list.map((event) => eventRow(event, true)), t`Nothing has happened yet.`),
-    list.length > 0 && actions(menuButton(t`Clear events`, 'broom', change((engine) => engine.clearEvents()))),
+    rows(
+      list.map((event) => eventRow(event, true)),
+      t`Nothing has happened yet.`,
+    ),
+    list.length > 0 &&
+      actions(
+        menuButton(
+          t`Clear events`,
+          'broom',
+          change((engine) => engine.clearEvents()),
+        ),
+      ),
   ]);
   const sections = [folded(t`Permission decisions`, grants.element), folded(t`Runtime events`, events.element)];
 
@@ -53,9 +81,20 @@ export function recordSections(): HTMLElement {
 function grantRow({ title, chat, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
   const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) => {
     const wishes = permissions.filter((row) => row.standing === standing).map(({ wanted }) => wantedWords(wanted));
-    return h('p', {}, h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)), ' ', wishes.join('; '));
+    return h(
+      'p',
+      {},
+      h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)),
+      ' ',
+      wishes.join('; '),
+    );
   });
   const place = [chatWords(chat), at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
-  return h('li', { class: 'ember-row' }, h('div', {}, h('b', {}, h('bdi', {}, name)), ...answers, hint(place)), menuButton(t`Revoke`, null, revoke));
+  return h(
+    'li',
+    { class: 'ember-row' },
+    h('div', {}, h('b', {}, h('bdi', {}, name)), ...answers, hint(place)),
+    menuButton(t`Revoke`, null, revoke),
+  );
 }

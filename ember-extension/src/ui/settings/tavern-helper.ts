@@ -12,7 +12,11 @@ type Row = [avatar: string, name: string, left: boolean];
 export function tavernHelperSection(): HTMLElement {
   const switches = part((rows: Row[]) => [
     rows.length > 0 &&
-      section(t`Tavern Helper`, ...rows.map(leaveSwitch), hint(t`Tavern Helper runs front ends without a sandbox. They can read your API keys and every chat.`)),
+      section(
+        t`Tavern Helper`,
+        ...rows.map(leaveSwitch),
+        hint(t`Tavern Helper runs front ends without a sandbox. They can read your API keys and every chat.`),
+      ),
   ]);
   whileShown(switches.element, () => {
     const left = currentSettings().options.leftToHelper;
@@ -29,9 +33,11 @@ export function tavernHelperSection(): HTMLElement {
 
 function leaveSwitch([avatar, name, left]: Row): HTMLElement {
   const change = async (wanted: boolean): Promise<void> => {
-    if (!wanted) return changeOptions(({ leftToHelper }) => ({ leftToHelper: leftToHelper.filter((each) => each !== avatar) }));
+    if (!wanted)
+      return changeOptions(({ leftToHelper }) => ({ leftToHelper: leftToHelper.filter((each) => each !== avatar) }));
     const warning = t`The front ends of ${name} will run without a sandbox. They can then read your API keys and every chat, and act as you.`;
-    if (await confirmed(warning, t`Leave them to Tavern Helper`)) changeOptions(({ leftToHelper }) => ({ leftToHelper: [...leftToHelper, avatar] }));
+    if (await confirmed(warning, t`Leave them to Tavern Helper`))
+      changeOptions(({ leftToHelper }) => ({ leftToHelper: [...leftToHelper, avatar] }));
     else (label.querySelector('input') as HTMLInputElement).checked = false;
   };
   const label = checkbox(t`Leave ${name} to Tavern Helper`, left, (wanted) => void change(wanted));
