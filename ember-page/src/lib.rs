@@ -8,12 +8,14 @@ mod libraries;
 mod loop_guard;
 pub mod macros;
 mod markup;
+mod modules;
 mod options;
 mod page;
 mod scripts;
 
 pub use ember_format::code::CodeError;
 pub use libraries::{LibrarySetup, LibraryUse, verify_library_file};
+pub use modules::PageModule;
 pub use options::Options;
 pub use page::{Page, build};
 pub use scripts::{PageScript, ScriptWrap};

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::libraries::{self, LibrarySetup, LibraryUse};
 use crate::markup;
+use crate::modules::{self, PageModule};
 use crate::options::Options;
 use crate::scripts::{self, PageScript};
 
@@ -54,6 +55,9 @@ pub fn build(
     Ok(Page {
         html: writer.html,
         scripts,
+        modules: (parsed.built_in.iter())
+            .map(|(specifier, module)| modules::built_in(specifier, *module))
+            .collect(),
         texts: writer.texts,
         libraries: libraries
             .iter()
@@ -79,6 +83,8 @@ pub struct Page {
     pub html: String,
     /// The code that the stubs in the markup stand for.
     pub scripts: Vec<PageScript>,
+    /// What its imports resolve to, apart from its libraries.
+    pub modules: Vec<PageModule>,
     /// The texts of data scripts that markup could not carry intact.
     pub texts: Vec<String>,
     /// How to set up its libraries, dependencies first.

@@ -24,6 +24,10 @@ pub struct Analysis {
     pub syntax_error: Option<CodeError>,
     /// It uses Tavern Helper's interface, an avatar, or `parent`.
     pub tavern_helper: bool,
+    /// It imports MVU's bundle, which turns Ember's own updater on.
+    pub mvu: bool,
+    /// It imports the module that exports `registerMvuSchema`.
+    pub mvu_schema: bool,
     /// The avatars that it shows, by class, by macro or by path.
     pub avatars: Avatars<bool>,
     /// It calls `confirm` or `prompt`, which only the browser's own dialogs can answer in time.

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use url::Url;
 
@@ -32,6 +33,8 @@ pub(crate) struct Findings {
     pub own_root: bool,
     /// Addresses and import specifiers that the catalog stands in for, with the alias for each.
     pub served: IndexMap<String, &'static str>,
+    /// The import specifiers that stand for MVU's modules.
+    pub built_in: IndexMap<String, Module>,
     /// Aliases inferred from use.
     pub used: HashSet<&'static str>,
     /// Globals that the source assigns itself.
@@ -89,6 +92,22 @@ impl Findings {
             .is_some()
     }
 
+    /// Notes that the source asks for one of MVU's modules, if `address` is one.
+    pub fn serve_built_in(&mut self, written: &str, address: &str, line: usize) -> bool {
+        let Some(module) = Module::at(address) else {
+            return false;
+        };
+        let (flag, because) = match module {
+            Module::Updater => (&mut self.analysis.mvu, "turns on MVU's updater"),
+            Module::ZodHelper => (&mut self.analysis.mvu_schema, "gives MVU a schema"),
+        };
+        *flag = true;
+        self.analysis.tavern_helper = true;
+        self.need_at_once(Permission::VariablesWrite, line, because);
+        self.built_in.insert(written.into(), module);
+        true
+    }
+
     /// An address that the page itself will load. Part of it may be a hole.
     pub fn media(&mut self, address: &str, line: usize, because: &str) {
         self.analysis.avatars.see_path(address);
@@ -105,7 +124,10 @@ impl Findings {
             return;
         };
         let host = url.host_str().unwrap_or_default();
-        if self.serve(address, catalog::at_address(&url)) || NAMESPACE_HOSTS.contains(&host) {
+        if self.serve(address, catalog::at_address(&url))
+            || NAMESPACE_HOSTS.contains(&host)
+            || Module::at(address).is_some()
+        {
             return;
         }
         if is_font_file(&url) || host.starts_with("fonts") {

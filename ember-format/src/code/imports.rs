@@ -8,6 +8,9 @@ use crate::catalog;
 impl Reader<'_> {
     /// Whether the catalog stands in for a script. If not, it is listed as unsupported.
     pub(super) fn outside_script(&mut self, address: &str, line: usize) -> bool {
+        if self.findings.serve_built_in(address, address, line) {
+            return true;
+        }
         let served = self.findings.serve(
             address,
             web_address(address).and_then(|url| catalog::at_address(&url)),
@@ -40,6 +43,9 @@ impl Reader<'_> {
                 ))
             });
         let address = mapped.as_deref().unwrap_or(specifier);
+        if self.findings.serve_built_in(specifier, address, line) {
+            return;
+        }
         let library = match web_address(address) {
             Some(url) => catalog::at_address(&url),
             None => catalog::in_package(address),

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 
@@ -28,6 +29,8 @@ pub struct ParsedSource<'a> {
     pub handlers: HashMap<usize, usize>,
     /// Addresses and import specifiers that the catalog stands in for, with the alias for each.
     pub served: IndexMap<String, &'static str>,
+    /// The import specifiers that stand for MVU's modules.
+    pub built_in: IndexMap<String, Module>,
     /// It is a whole document, not a fragment.
     pub document: bool,
     /// Some element has the id `root`.
@@ -79,6 +82,7 @@ impl<'a> ParsedSource<'a> {
             scripts: reader.scripts,
             handlers: reader.handlers,
             served: findings.served,
+            built_in: findings.built_in,
             document: reader.document,
             own_root: findings.own_root,
             viewport: findings.viewport,

@@ -12,6 +12,7 @@ export function installModules(): void {
   for (const [index, script] of boot.page.scripts.entries()) {
     if (script.module) imports.set(`ember-script-${String(index)}`, moduleUrl(atSourceLine(script, script.code)));
   }
+  for (const { specifier, code } of boot.page.modules) imports.set(specifier, moduleUrl(code));
   for (const setup of boot.page.setups) {
     if (setup.addresses.length === 0) continue;
     const url = moduleUrl(reExports(setup));
