@@ -12,6 +12,7 @@
 import { readerAppearance } from '../host/appearance';
 import { h } from './dom';
 import { fitsVertically, isSameBox, isUnderHostInterface, overlap, placeOver, visibleBox } from './request-geometry';
+import { suspendRootEffects } from './root-effects';
 
 /** Nothing tells us when a drawer opens or a neighbour grows, so a request on screen looks this often. */
 const LOOK_EVERY_MS = 100;
@@ -39,6 +40,7 @@ export class RequestView {
   #timer: number | undefined;
   #lift: { place: DOMRect; at: number } | undefined;
   #lastPlace = new DOMRect();
+  #restoreRoot: (() => void) | undefined;
   #scrolled = false;
   #pressed = false;
 
@@ -88,6 +90,8 @@ export class RequestView {
     clearInterval(this.#timer);
     this.#timer = undefined;
     if (!onScreen) {
+      this.#restoreRoot?.();
+      this.#restoreRoot = undefined;
       this.lower();
       return this.#setPhase('away');
     }
@@ -103,6 +107,7 @@ export class RequestView {
   #look(): void {
     // A button must not leave between a press and its release.
     if (this.#pressed && this.#lift) return;
+    this.#restoreRoot ??= suspendRootEffects();
     const region = this.#region();
     this.#dress(region);
     const place = this.element.getBoundingClientRect();
