@@ -30,6 +30,12 @@ export function installNotices(): void {
   listenFirst('pointerdown', (event) => {
     if (!isInNotice(event)) pointerY = event.clientY;
   });
+  // At another width the text wraps differently, and needs other room.
+  let width = innerWidth;
+  listenFirst('resize', () => {
+    if (box && current && innerWidth !== width) draw(current);
+    width = innerWidth;
+  });
   for (const type of ['click', 'keydown'] as const) {
     listenFirst(type, (event) => {
       if (event.isTrusted) lines = [];
@@ -95,10 +101,12 @@ function draw({ text, actions }: Notice): void {
   notice.addEventListener('keydown', (event) => {
     if (event.key === 'Escape') buttons.at(-1)?.click();
   });
-  for (const type of ['click', 'keydown', 'keyup', 'pointerdown']) notice.addEventListener(type, (event) => event.stopPropagation());
+  for (const type of ['click', 'keydown', 'keyup', 'pointerdown'])
+    notice.addEventListener(type, (event) => event.stopPropagation());
 
   const flow = document.documentElement.offsetHeight;
-  if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  if (!document.adoptedStyleSheets.includes(sheet))
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   sheet.replaceSync(styles);
   // Everything outside a modal dialog is inert, and a popover is drawn above it.
   (document.querySelector('dialog:modal') ?? document.body).append(notice);
