@@ -244,7 +244,7 @@ fn other_reads_must_be_allowed_before_the_app_mounts_and_writes_need_not() {
         ),
         ("ids.map(getChatMessages)", ChatRead, true),
         ("getVariables()", VariablesRead, true),
-        ("getAllVariables()", VariablesRead, true),
+        ("getAllVariables()", VariablesRead, false),
         ("getVariables({ type: 'global' })", VariablesRead, true),
         (
             "getVariables({ type: 'message', message_id: 3 })",

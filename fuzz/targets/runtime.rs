@@ -12,9 +12,14 @@ mod world;
 
 // The first line is the moves, two bytes each. Every other line is a request.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let split = bytes.iter().position(|&byte| byte == b'\n').unwrap_or(bytes.len());
+    let split = bytes
+        .iter()
+        .position(|&byte| byte == b'\n')
+        .unwrap_or(bytes.len());
     let pairs = bytes[..split].chunks_exact(2).take(60);
-    let moves: Vec<_> = pairs.map(|pair| (pair[0] % play::KINDS, pair[1].into())).collect();
+    let moves: Vec<_> = pairs
+        .map(|pair| (pair[0] % play::KINDS, pair[1].into()))
+        .collect();
     let requests = String::from_utf8_lossy(&bytes[split..]);
     play::check_frames_and_prompt(&moves);
     play::check_nothing_happens_ungranted(&moves, &Vec::from_iter(requests.lines()));

@@ -53,7 +53,7 @@ test('a group in which nobody can speak refuses to generate, and keeps the draft
   });
   await composer().fill('my draft');
   await press(tavern, 'Generate');
-  await expectText(output(tavern), /nobody in the group can speak/);
+  await expectText(output(tavern), /every member of the group is muted/);
   assert.deepEqual([await userMessages(), await composer().inputValue()], [[], 'my draft']);
 });
 

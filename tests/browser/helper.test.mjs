@@ -148,10 +148,10 @@ test('a drafted choice joins the draft, replaces the last one, and is neither co
   await expectDraft('my secret\nWait for dawn');
   await expectText(output(tavern), 'before:');
   await press(tavern, '/echo {{user}} shouts');
-  await expectDraft('my secret\n\u200b/echo {\u200b{\u200buser}} shouts');
+  await expectDraft('my secret\n\u200b/echo {\u200b{user}} shouts');
   await composer().fill('');
   await press(tavern, '/echo {{user}} shouts');
-  await expectDraft('\u200b/echo {\u200b{\u200buser}} shouts');
+  await expectDraft('\u200b/echo {\u200b{user}} shouts');
   await tavern.page.locator('#send_but').click();
   await eventually(async () => assert.equal((await texts())[1]?.replaceAll('\u200b', ''), '/echo {{user}} shouts'));
   assert.deepEqual(await panels(), []);

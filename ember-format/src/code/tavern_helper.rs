@@ -116,9 +116,10 @@ impl<'a> TavernHelper<'_, 'a> {
                 self.findings
                     .need_at_once(Permission::ChatRead, line, because);
             }
+            // Most status bars want only their message's table from it, which is free.
             Role::ReadsAllVariables => {
                 self.findings
-                    .need_at_once(Permission::VariablesRead, line, &because);
+                    .need(Permission::VariablesRead, line, &because)
             }
             Role::ReadsVariables => self.read(arguments, 0, line, because),
             Role::WritesVariables => {

@@ -1,7 +1,6 @@
 //! A call's way: whether it is valid, whether it is allowed, and then doing it or letting it wait.
 
-use ember_format::Permission;
-use ember_policy::{Attempt, Denial, Freshness, Need, Question, Ruling, Verdict, authorize};
+use ember_policy::{Attempt, Denial, Freshness, Need, Ruling, Verdict, authorize};
 use serde_json::Value;
 
 use super::app::{App, ConsentKind, PendingCall};
@@ -10,7 +9,7 @@ use super::happening::Happening;
 use super::registry::{Registry, malformed};
 use super::state::State;
 use crate::limits;
-use crate::protocol::{AppId, CallId, ConsentTopic, Leak, LogTopic};
+use crate::protocol::{AppId, CallId, ConsentTopic, LogTopic};
 use crate::refusal::Refusal;
 use crate::text::utf16_len;
 
@@ -130,7 +129,7 @@ fn proceed(
         Verdict::Denied(denial) => Err(denial.into()),
         Verdict::Ask(attempt, question) => {
             wait(state, id, attempt)?;
-            ask_permissions(state, id, question, ConsentKind::Permissions);
+            state.ask_permissions(id, question, ConsentKind::Permissions);
             Ok(())
         }
         Verdict::Confirm(attempt) => {
@@ -203,62 +202,5 @@ pub(super) fn cancel(state: &mut State, call: CallId) {
         state.reject(call, &Refusal::Declined("the app called this off"));
     } else {
         state.announce(Happening::Cancelled(call));
-    }
-}
-
-pub(super) fn ask_permissions(
-    state: &mut State,
-    id: AppId,
-    question: Question,
-    kind: fn(Question) -> ConsentKind,
-) {
-    let Some(app) = state.app(id).filter(|it| it.consent.is_none()) else {
-        return;
-    };
-    let about = ConsentTopic::Permissions {
-        permissions: question.permissions.iter().copied().collect(),
-        origins: question.origins.iter().cloned().collect(),
-        leak: leak(state, app),
-        always: app.owner.from_character,
-    };
-    state.ask(id, kind(question), about);
-}
-
-/// The apps of a chat share storage and can message each other, so they count together.
-fn leak(state: &State, app: &App) -> Option<Leak> {
-    let subject = app.subject();
-    let decisions = || {
-        state
-            .grants
-            .decisions
-            .iter()
-            .filter(|it| it.chat == subject.chat)
-    };
-    let rules = || {
-        state
-            .grants
-            .rules
-            .iter()
-            .filter(|it| it.chat == subject.chat)
-    };
-    let another_reads = || {
-        rules().any(|it| it.permission.reveals_story())
-            || decisions()
-                .flat_map(|it| &it.permissions)
-                .any(|(it, allowed)| *allowed && it.reveals_story())
-            || state.apps().any(|it| it.subject().reads_story)
-    };
-    let another_sends = || {
-        rules().any(|it| it.origin.is_some())
-            || decisions().any(|it| it.origins.values().any(|it| *it))
-    };
-    match (
-        subject.reads_story,
-        subject.permissions.contains(&Permission::NetworkFetch),
-    ) {
-        (true, true) => Some(Leak::Alone),
-        (true, false) => another_sends().then_some(Leak::Together),
-        (false, true) => another_reads().then_some(Leak::Together),
-        (false, false) => None,
     }
 }

@@ -288,6 +288,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// For an app that is about to start: whether the user has answered about this permission.
+    /// If not, they are asked.
+    pub fn ask_first(&mut self, app: AppId, permission: Permission) -> bool {
+        self.state
+            .ask_unless_answered(app, &Need::Permission(permission))
+    }
+
     /// The answer comes as [`Happening::DownloadAnswered`].
     pub fn ask_for_download(&mut self, app: AppId, about: ConsentTopic) {
         self.state.ask(app, ConsentKind::Download, about);

@@ -3,11 +3,10 @@
 use std::cmp::Reverse;
 
 use ember_page::{Options, Page};
-use ember_policy::{Need, Ruling};
+use ember_policy::Need;
 
-use super::app::{ConsentKind, Frame, Life};
+use super::app::{Frame, Life};
 use super::block::FoundBlock;
-use super::calls::ask_permissions;
 use super::current_block::reading;
 use super::freeze_guard::{FreezeGuard, is_starting_an_app};
 use super::happening::Happening;
@@ -84,20 +83,19 @@ fn prepare(
         let page = build(state, guard, id, &found, None)?;
         state.app_mut(id)?.life = Life::Waiting(Some(page));
     }
-    let app = state.app(id).filter(|it| it.consent.is_none())?;
+    state.app(id).filter(|it| it.consent.is_none())?;
     // A getter cannot wait for an answer, so its app starts after that.
-    let needs = found
+    for need in found
         .code()
         .ok()?
         .analysis
         .needs
         .iter()
-        .filter(|it| it.synchronous);
-    let mut needs = needs.map(|it| Need::Permission(it.permission));
-    if let Some(need) = needs.find(|it| state.grants.ruling(app.subject(), it) == Ruling::Open) {
-        let question = state.grants.question(app.subject(), &need);
-        ask_permissions(state, id, question, ConsentKind::Permissions);
-        return None;
+        .filter(|it| it.synchronous)
+    {
+        state
+            .ask_unless_answered(id, &Need::Permission(need.permission))
+            .then_some(())?;
     }
     let mut is_ready = true;
     registry.each(state, |it, cx| is_ready = is_ready && it.prepare(id, cx));
@@ -165,7 +163,8 @@ fn mount(
     frame.missed_a_call = found.shows(|it| {
         it.needs
             .iter()
-            .any(|it| it.synchronous && !state.grants.allows(subject, it.permission))
+            .filter(|it| it.synchronous || it.permission.reveals_story())
+            .any(|it| !state.grants.allows(subject, it.permission))
     });
     let (number, app) = (frame.id, state.app_mut(id)?);
     if let Life::Waiting(page) = std::mem::replace(&mut app.life, Life::Running(frame)) {

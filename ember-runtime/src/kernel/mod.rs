@@ -14,6 +14,7 @@ mod happening;
 mod launch;
 mod log;
 mod notices;
+mod questions;
 mod registry;
 mod run;
 mod state;

@@ -127,7 +127,7 @@ impl Kernel {
             Command::Review => {
                 let subject = app.subject().clone();
                 if let Some(question) = state.grants.denied(&subject) {
-                    calls::ask_permissions(state, id, question, ConsentKind::Review);
+                    state.ask_permissions(id, question, ConsentKind::Review);
                 }
             }
             Command::Restart | Command::RestartUnguarded => {

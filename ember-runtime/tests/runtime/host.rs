@@ -151,6 +151,7 @@ impl Host {
                 "hidden": with(|it| it.hidden),
                 "withTables": with(|it| it.variables.is_some()),
                 "unfinished": false,
+                "widerKeys": Vec::from_iter(self.chat.variables.as_object().into_iter().flat_map(|it| it.keys())),
                 "user": "Ash",
                 "character": "Mira",
             },

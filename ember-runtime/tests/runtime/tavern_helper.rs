@@ -372,3 +372,27 @@ fn only_the_fences_that_tavern_helper_runs_are_left_to_it_and_only_for_that_char
         );
     }
 }
+
+#[test]
+fn all_variables_asks_only_where_the_wider_ones_matter() {
+    let asks = |source: &str, has_table: bool, chat: Value| {
+        let mut world = World::with(&["Hello."]);
+        world.host.chat.variables = chat;
+        world.messages()[0].variables = has_table.then(|| json!({ "stat_data": {} }));
+        world.say(
+            &format!("```js\nroot.append(getAllVariables().{source});\n```"),
+            false,
+        );
+        assert_ne!(world.view(1).request.is_some(), world.frame(1).is_some());
+        world.view(1).request.is_some()
+    };
+    assert!(!asks(
+        "stat_data",
+        true,
+        json!({ "gold": 1, "stat_data": {} })
+    ));
+    assert!(!asks("golden", true, json!({ "gold": 1 })));
+    assert!(!asks("stat_data", false, json!({})));
+    assert!(asks("gold", true, json!({ "gold": 1 })));
+    assert!(asks("size", false, json!({ "gold": 1 })));
+}

@@ -24,9 +24,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .remove_name_section(strip)
         .remove_producers_section(strip)
         .generate(folder)?;
-    fs::write(
-        folder.join("protocol.ts"),
-        ember_runtime::typescript(),
-    )?;
+    fs::write(folder.join("protocol.ts"), ember_runtime::typescript())?;
     Ok(())
 }

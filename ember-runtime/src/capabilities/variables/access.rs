@@ -2,6 +2,7 @@
 
 use ember_format::Permission;
 use ember_policy::{Need, Ruling};
+use ember_variables::mvu;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -19,6 +20,8 @@ pub struct Outline {
     pub with_tables: Vec<usize>,
     /// The last message is a swipe in the making.
     pub unfinished: bool,
+    /// The top-level keys of the chat's variables, the character's and the global ones.
+    pub wider_keys: Vec<String>,
     pub user: String,
     pub character: String,
 }
@@ -33,6 +36,25 @@ impl Outline {
 
     pub fn last(&self) -> usize {
         self.length.saturating_sub(1 + usize::from(self.unfinished))
+    }
+
+    /// Whether `getAllVariables` would give this app too little without `host.variables.read`:
+    /// it names one of the wider variables, or those are all there is.
+    pub fn wider_variables_matter(&self, app: &App) -> bool {
+        let source = &app.found.block.body;
+        let is_named = |key: &String| {
+            let is_word = |it: char| it.is_ascii_alphanumeric() || it == '_';
+            source.match_indices(key).any(|(at, _)| {
+                !source[..at].ends_with(is_word) && !source[at + key.len()..].starts_with(is_word)
+            })
+        };
+        let is_only_source = self.with_tables.is_empty() && !self.wider_keys.is_empty();
+        // MVU can leave a copy of its table in the chat's variables.
+        let mut keys =
+            (self.wider_keys.iter()).filter(|it| !mvu::table::KEYS.contains(&it.as_str()));
+        app.found
+            .shows(|it| it.permissions().contains(&Permission::VariablesRead))
+            && (is_only_source || keys.any(is_named))
     }
 
     /// The message whose variables hold at this one: itself, the nearest before it, or else the first after.

@@ -169,10 +169,15 @@ impl Capability for Variables {
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
-        cx.app(app).is_ok_and(|app| {
-            !app.found.shows(|it| it.tavern_helper)
-                || self.writes.is_idle() && self.subscribers.prepare(app, cx)
-        })
+        let Ok(found) = cx.app(app) else { return false };
+        if !found.found.shows(|it| it.tavern_helper) {
+            return true;
+        }
+        if !self.writes.is_idle() || !self.subscribers.prepare(found, cx) {
+            return false;
+        }
+        !self.subscribers.outline().wider_variables_matter(found)
+            || cx.ask_first(app, Permission::VariablesRead)
     }
 
     fn start(

@@ -151,6 +151,10 @@ impl Subscribers {
             && self.is_current_for(app)
     }
 
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
     /// The snapshot that the app starts with, and its source if macros have changed that.
     pub fn start(
         &mut self,
