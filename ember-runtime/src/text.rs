@@ -28,6 +28,23 @@ pub(crate) fn without_macros(text: &str) -> String {
             out.push(ZERO_WIDTH_SPACE);
         }
     }
+    without_templates(&out)
+}
+
+/// The same for the `<%` of ST-Prompt-Template, which runs as the page's own code. It is looked
+/// for in a message's HTML too, where entities are decoded and unknown tags are gone.
+pub(crate) fn without_templates(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        let is_percent = character == '%'
+            || ["&#", "&percnt"]
+                .iter()
+                .any(|it| text[at..].starts_with(it));
+        if is_percent && out.trim_end_matches('\\').ends_with(['<', '>', ';']) {
+            out.push(ZERO_WIDTH_SPACE);
+        }
+        out.push(character);
+    }
     out
 }
 

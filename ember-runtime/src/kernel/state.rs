@@ -184,7 +184,7 @@ impl State {
 
     /// Takes the app's frame away, if it has one.
     pub(super) fn unmount(&mut self, id: AppId) {
-        if !self.apps.get(&id).is_some_and(|app| app.frame().is_some()) {
+        if self.apps.get(&id).and_then(App::frame).is_none() {
             return;
         }
         self.record(id, LogTopic::Frame, "stopped");

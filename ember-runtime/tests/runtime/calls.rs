@@ -261,3 +261,23 @@ fn apps_with_one_id_have_one_text_in_the_prompt_and_can_remove_it() {
     world.clicked(1, inject("HP 0")).unwrap();
     assert_eq!(world.injected(), ["rain", "HP 0"]);
 }
+
+#[test]
+fn sent_text_opens_no_template() {
+    for text in [
+        "<% x %>",
+        "&lt;% x",
+        "<&#37; x",
+        "<<q></q>&percnt; x",
+        "<\\% x",
+    ] {
+        let mut world = World::with(&[&app("a", ALL)]);
+        world.clicked(0, submit(&format!("50% {text}"))).unwrap();
+        let sent = world.sent()[0];
+        assert!(
+            sent.starts_with("50% ") && sent.contains('\u{200B}'),
+            "{sent}"
+        );
+        assert_eq!(sent.replace('\u{200B}', ""), format!("50% {text}"));
+    }
+}

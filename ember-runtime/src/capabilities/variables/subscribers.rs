@@ -68,11 +68,13 @@ pub struct Subscribers {
     /// The frame whose write brought the latest report about.
     writer: Option<FrameId>,
     events: Vec<(String, Option<u32>)>,
-    /// The tables that each frame has been given, by their tags, with their sizes.
-    tables: HashMap<FrameId, HashMap<(ValueKind, u32), (TableAddress, usize)>>,
+    tables: HashMap<FrameId, GivenTables>,
     /// How often each app has been started again in a row because another app wrote.
     restarts: HashMap<AppId, u32>,
 }
+
+/// The tables that a frame has been given, by their tags, with their sizes.
+type GivenTables = HashMap<(ValueKind, u32), (TableAddress, usize)>;
 
 struct Known {
     tag: u32,
