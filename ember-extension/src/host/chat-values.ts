@@ -89,7 +89,9 @@ function outlineOf(chat: Message[]): Outline {
     hidden: positions((message) => message.is_system),
     withTables: positions((message) => hasTable(swipeTables(message)[swipeOf(message)])),
     unfinished: Array.isArray(last?.swipes) && swipeOf(last) >= last.swipes.length,
-    widerKeys: (['chat', 'character', 'global'] as const).flatMap((of) => Object.keys(Object(scopeTable(of)) as object)),
+    widerKeys: (['chat', 'character', 'global'] as const).flatMap((of) =>
+      Object.keys(Object(scopeTable(of)) as object),
+    ),
     user: String(name1),
     character: String(name2),
   };

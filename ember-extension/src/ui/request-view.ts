@@ -35,7 +35,9 @@ export class RequestView {
   readonly #panel: HTMLElement;
   readonly #region: () => Element | undefined;
   readonly #listeners = new AbortController();
-  readonly #onScreen = new IntersectionObserver((entries) => this.#setOnScreen(entries.at(-1)?.isIntersecting ?? false));
+  readonly #onScreen = new IntersectionObserver((entries) =>
+    this.#setOnScreen(entries.at(-1)?.isIntersecting ?? false),
+  );
   #phase: Phase = 'waiting';
   #timer: number | undefined;
   #lift: { place: DOMRect; at: number } | undefined;
@@ -56,9 +58,11 @@ export class RequestView {
     const options = { capture: true, signal: this.#listeners.signal };
     panel.addEventListener('click', (event) => this.#guardClick(event), options);
     panel.addEventListener('pointerdown', () => (this.#pressed = true), options);
-    for (const name of ['pointerup', 'pointercancel', 'blur']) addEventListener(name, (event) => this.#release(event), options);
+    for (const name of ['pointerup', 'pointercancel', 'blur'])
+      addEventListener(name, (event) => this.#release(event), options);
     // These are how a message gets a popover or a picker of its own into the top layer, above ours.
-    for (const name of ['toggle', 'pointerup', 'keyup']) addEventListener(name, (event) => this.#stayOnTop(event), options);
+    for (const name of ['toggle', 'pointerup', 'keyup'])
+      addEventListener(name, (event) => this.#stayOnTop(event), options);
     addEventListener('scroll', () => this.#onScroll(), options);
     this.#passScrollingOn(panel);
   }
@@ -116,7 +120,11 @@ export class RequestView {
     this.#lastPlace = place;
     this.#scrolled = false;
 
-    if (!region || !this.element.checkVisibility({ visibilityProperty: true }) || !fitsVertically(place, visibleBox(region))) {
+    if (
+      !region ||
+      !this.element.checkVisibility({ visibilityProperty: true }) ||
+      !fitsVertically(place, visibleBox(region))
+    ) {
       this.lower();
       return this.#setPhase('away');
     }
@@ -178,7 +186,8 @@ export class RequestView {
     if (this.#panel.dataset['phase'] === phase) return;
     this.#panel.dataset['phase'] = phase;
     // `disabled` would take the keyboard's focus away. A request that is away does answer a press: it comes into view.
-    for (const button of this.#panel.querySelectorAll('button')) button.setAttribute('aria-disabled', String(phase === 'waiting'));
+    for (const button of this.#panel.querySelectorAll('button'))
+      button.setAttribute('aria-disabled', String(phase === 'waiting'));
   }
 
   #dress(region?: Element): void {
@@ -216,7 +225,11 @@ export class RequestView {
     const active = { passive: false };
     element.addEventListener('wheel', (event) => isStuck() && !event.ctrlKey && scroll(event, event.deltaY), active);
     let fingerAt: number | undefined;
-    element.addEventListener('touchstart', ({ touches }) => (fingerAt = isStuck() && touches.length === 1 ? touches[0]?.clientY : undefined), { passive: true });
+    element.addEventListener(
+      'touchstart',
+      ({ touches }) => (fingerAt = isStuck() && touches.length === 1 ? touches[0]?.clientY : undefined),
+      { passive: true },
+    );
     element.addEventListener(
       'touchmove',
       (event) => {
