@@ -46,15 +46,22 @@ impl Site {
         &self.name
     }
 
+    /// The origin of the site's own name.
+    pub fn origin(&self) -> String {
+        self.source("")
+    }
+
     /// The sources that cover the site in a Content Security Policy. They need no escaping there
     /// or in an attribute. Browsers let an `http:` source match its upgrade to `https:` too.
     pub fn csp_sources(&self) -> Vec<String> {
+        let mut sources = vec![self.origin()];
+        sources.extend(self.has_subdomains.then(|| self.source("*.")));
+        sources
+    }
+
+    fn source(&self, subdomains: &str) -> String {
         let Self { name, scheme, .. } = self;
         let port = self.port.map(|port| format!(":{port}")).unwrap_or_default();
-        let mut sources = vec![format!("{scheme}://{name}{port}")];
-        if self.has_subdomains {
-            sources.push(format!("{scheme}://*.{name}{port}"));
-        }
-        sources
+        format!("{scheme}://{subdomains}{name}{port}")
     }
 }

@@ -79,5 +79,6 @@ fn explain(note: &Note) -> &'static str {
         }
         Note::ServerUnreachable => "SillyTavern's server did not answer",
         Note::ReplyFailed { .. } => "the model did not reply",
+        Note::MediaFailed { .. } => "a picture or a recording did not load",
     }
 }

@@ -22,6 +22,7 @@ const CHECKS = {
   async app({ click, shows }, name) {
     if (click) await tavern.app().getByRole('button', { name: click }).click();
     await tavern.app().getByText(shows).waitFor();
+    if (name === 'font-import-unreachable') await tavern.deny();
     if (name in AFTER_ALLOW) {
       await tavern.allow();
       await eventually(AFTER_ALLOW[name]);

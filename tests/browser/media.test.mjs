@@ -3,6 +3,7 @@ import { test } from 'node:test';
 
 import { font, picture, sound } from '../support/files.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { click, inspect } from '../support/interface.mjs';
 
 const tavern = useTavern();
 const { web } = tavern;
@@ -67,13 +68,102 @@ test('a picture reads back its address, completes, decodes and can be drawn', as
 });
 
 test('a picture that fails fires one error, and its fallback loads', async () => {
-  const closed = web.route('/closed.svg', { ...picture(5), cors: false });
+  const closed = web.route('/closed.svg', (_, response) => void response.destroy());
   const frame = await open(
     `<img src="${web.origin()}/missing.png" onerror="note('missing'); this.src = '${pictureOf(31)}'" onload="note(this.naturalWidth)">
     <img src="${closed}" onerror="note('closed')" onload="note('opened')">
     <img srcset="${web.origin()}/gone.png 1x" onerror="note('gone')">`,
   );
   await frame.expectNotes(['missing', 31, 'closed', 'gone']);
+});
+
+test('the reader is told why a picture is missing', async () => {
+  const dead = web.route('/dead.svg', (_, response) => void response.destroy());
+  for (const [url, reason] of [
+    [dead, /api\.example\.com:\d+ did not answer/],
+    [`${web.origin()}/gone.png`, /error 404/],
+  ]) {
+    await open(`<img src="${url}">`);
+    await expectText(tavern.block().getByRole('status'), reason);
+  }
+});
+
+/** Opens an app with a host that the broker cannot read, and allows that site. */
+async function openDirect(markup) {
+  await open(markup);
+  await tavern
+    .block()
+    .getByText(/directly from http:\/\/example\.com:\d+ and its subdomains/)
+    .waitFor();
+  assert.deepEqual(
+    web.requests.filter(({ host }) => host !== 'api.example.com'),
+    [],
+  );
+  await tavern.allow();
+}
+
+const redirect = (path, location, cors) => web.route(path, { status: 302, headers: { location }, cors });
+const widthsShown = () =>
+  tavern
+    .app()
+    .locator('img')
+    .evaluateAll((all) => all.map((it) => it.naturalWidth));
+
+test('a host without CORS, or with a redirect in its site, is loaded directly until that is revoked', async () => {
+  const closed = (width, host) => web.route(`/${width}.svg`, { ...picture(width), cors: false }, host);
+  await openDirect(`<img src="${closed(81)}"><img srcset="${closed(82)} 1x">
+    <img src="${redirect('/a', closed(83, 'cdn.example.com'))}"><img src="${redirect('/b', closed(84, 'cdn.example.com'), false)}">
+    <p style="background: url(${redirect('/c', closed(85, 'cdn.example.com'))})">Sky</p>
+    <audio src="${web.route('/2.wav', { ...sound(2), cors: false })}"></audio>`);
+  await eventually(async () => assert.deepEqual(await widthsShown(), [81, 82, 83, 84]));
+  await eventually(async () =>
+    assert.equal(
+      await tavern
+        .app()
+        .locator('audio')
+        .evaluate((it) => it.duration),
+      2,
+    ),
+  );
+  await eventually(() => assert.ok(paths().includes('/85.svg')));
+  assert.deepEqual(
+    web.requests.filter(({ headers }) => headers.referer),
+    [],
+  );
+
+  const dialog = await inspect(tavern);
+  await click(dialog.getByRole('listitem').filter({ hasText: 'directly from' }), 'Revoke');
+  await click(dialog, 'Close');
+  await tavern.deny();
+  assert.deepEqual(await widthsShown(), [0, 0, 0, 0]);
+  assert.doesNotMatch(await tavern.block().locator('iframe').getAttribute('srcdoc'), /example\.com/);
+});
+
+test('a redirect out of the site is not followed, and the reader is told', async () => {
+  await openDirect(`<img src="${redirect('/away', web.route('/86.svg', picture(86), 'example.org'), false)}">`);
+  await expectText(tavern.block().getByRole('status'), /points to another site/);
+  assert.ok(!paths().includes('/86.svg'));
+});
+
+test('avatars show by path and by macro, without a request', async () => {
+  await open(
+    `<img src="{{userAvatarPath}}" onerror="this.remove()"><img src="/User Avatars/me.png"><img src="/thumbnail?type=avatar&file=a.png">
+    <i style="background: url({{charAvatarPath}})">a</i><i class="user_avatar">b</i><i id="late">c</i>`,
+    `document.body.appendChild(new Image()).src = substitudeMacros('{{charAvatarPath}}');
+    document.images[0].onload = () => document.head.insertAdjacentHTML('beforeend', '<style>#late { background: url("/characters/a.png") }</style>');`,
+    { allow: false },
+  );
+  await eventually(async () =>
+    assert.deepEqual(
+      (await widthsShown()).map((width) => width > 50),
+      [true, true, true, true],
+    ),
+  );
+  const filled = (all) => all.map((it) => getComputedStyle(it).backgroundImage.includes('blob:'));
+  await eventually(async () =>
+    assert.deepEqual(await tavern.app().locator('i').evaluateAll(filled), [true, true, true]),
+  );
+  assert.equal(await tavern.block().locator('.panel').count(), 0);
 });
 
 test('a denial makes pictures fail without a request', async () => {
@@ -185,10 +275,14 @@ const loadedFonts = () =>
     .filter((family) => family !== 'Noto Sans')
     .sort();
 
-test('web fonts load without a prompt where external media is allowed, and only the files in use', async (t) => {
-  await allowExternalMedia(true);
-  t.after(() => allowExternalMedia(false));
+test('a request names the host of web fonts, and Allow loads the files in use', async () => {
   const frame = await fontApp();
+  await tavern
+    .block()
+    .getByText(/contact .*api\.example\.com/)
+    .waitFor();
+  assert.equal(web.connections, 0);
+  await tavern.allow();
   await eventually(async () =>
     assert.deepEqual(await frame.evaluate(loadedFonts), ['Imported', 'Inline', 'Linked Sans']),
   );
@@ -196,18 +290,13 @@ test('web fonts load without a prompt where external media is allowed, and only 
 
   await frame.evaluate(() => document.querySelector('p[style]').append('λ'));
   await eventually(() => assert.ok(paths().includes('/greek.woff2')));
-
-  // An address that the script made up could carry anything.
-  await frame.evaluate(
-    (origin) => new FontFace('Made', `url(${origin}/scripted.woff2?secret)`).load().then(() => {}),
-    web.origin(),
-  );
-  assert.equal(web.requests.length, 6);
-  assert.equal(await tavern.block().getByRole('button', { name: 'Allow' }).count(), 0);
 });
 
-test('by default web fonts fall back with no prompt and no request', async () => {
+test('after Deny no font is fetched, even with external media allowed', async (t) => {
+  await allowExternalMedia(true);
+  t.after(() => allowExternalMedia(false));
   const frame = await fontApp();
+  await tavern.deny();
   await frame.expectNotes(['error']);
   await expectText(frame.locator('p').last(), 'c');
   assert.deepEqual(await frame.evaluate(() => document.fonts.load('1em Inline')), []);

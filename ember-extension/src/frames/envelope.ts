@@ -58,7 +58,7 @@ export type ToApp =
   | { kind: 'reject'; id: number; name: string; message: string }
   | { kind: 'theme'; theme: Theme }
   | { kind: 'fonts'; fonts: Font[] }
-  | { kind: 'avatar'; user: boolean; picture: Blob }
+  | { kind: 'avatar'; user: boolean; picture: Blob | undefined }
   | GuestEvent;
 
 export type FromWrapper =

@@ -54,7 +54,7 @@ export function mountFrame(
     id,
     slot,
     theme: JSON.stringify(theme),
-    sandbox: new Sandbox(launch, (message) => hear(frame, message)),
+    sandbox: new Sandbox(launch, (message) => hear(frame, message), start.mediaSources),
   };
   frames.set(id, frame);
   slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, updateThemes);

@@ -3,7 +3,7 @@
 // The port is the app's capability. It is handed to this frame alone, and whatever arrives on
 // it speaks for this app, whatever it claims. The page listens to no window messages at all.
 
-import { WRAPPER_DOCUMENT } from './documents';
+import { wrapperDocument } from './documents';
 import { sandboxFlags, type FromWrapper, type Launch, type LeavePort, type ToApp, type ToWrapper } from './envelope';
 import { wellFormed } from './well-formed';
 
@@ -17,7 +17,7 @@ export class Sandbox {
   #closed = false;
 
   /** Put the element in its final place at once: moving a frame reloads it. */
-  constructor(launch: Launch, onMessage: (message: FromWrapper) => void) {
+  constructor(launch: Launch, onMessage: (message: FromWrapper) => void, mediaSources: string[] = []) {
     const { port1, port2 } = new MessageChannel();
     this.#port = port1;
     const onLastMessages = ({ data }: MessageEvent<unknown>): void => {
@@ -35,7 +35,7 @@ export class Sandbox {
     element.setAttribute('sandbox', sandboxFlags(launch.dialogs));
     element.allow = 'autoplay *';
     element.title = launch.title;
-    element.srcdoc = WRAPPER_DOCUMENT;
+    element.srcdoc = wrapperDocument(mediaSources);
     element.onload = () => {
       element.contentWindow?.postMessage(launch, '*', [port2]);
       element.onload = () => onMessage({ kind: 'lost', navigated: false, active: false });

@@ -1,6 +1,7 @@
 // Runs inside an app's frame, before the author's markup is parsed.
 
 import { installApi } from './api';
+import { installAvatars } from './avatars';
 import { installConsole } from './console';
 import { installGuards } from './guards';
 import { installTavernHelper, installToastr } from './tavern-helper';
@@ -17,6 +18,7 @@ installConsole();
 installLook();
 installSize();
 installApi();
+installAvatars();
 installNetwork();
 installPage();
 installTavernHelper();

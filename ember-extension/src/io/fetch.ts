@@ -3,6 +3,7 @@
 import { bodyOf, holdResponse } from '../frames/live';
 import type { CallId, FetchEnd, NetworkTask } from '../generated/protocol';
 import { report, type TaskHandlers } from '../runtime';
+import { serverAnswers } from './probe';
 
 const running = new Map<CallId, AbortController>();
 
@@ -11,7 +12,7 @@ export const networkTasks: TaskHandlers<'fetch' | 'abortFetch'> = {
   abortFetch: ({ call }) => running.get(call)?.abort(),
 };
 
-async function brokeredFetch({ call, url, method, headers }: NetworkTask): Promise<FetchEnd> {
+async function brokeredFetch({ call, url, method, headers, probe }: NetworkTask): Promise<FetchEnd> {
   const body = bodyOf(call);
   // The headers count as no bytes, but show that the server is not silent.
   const received = (bytes: number): void => report({ kind: 'received', call, bytes });
@@ -30,7 +31,7 @@ async function brokeredFetch({ call, url, method, headers }: NetworkTask): Promi
       signal: controller.signal,
     });
     const response = await fetch(request).catch(() => undefined);
-    if (!response) return 'unreachable';
+    if (!response) return probe && (await serverAnswers(url, controller.signal)) ? 'unreadable' : 'unreachable';
     if (response.type === 'opaqueredirect') return 'redirected';
     received(0);
 

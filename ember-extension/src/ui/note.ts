@@ -1,8 +1,9 @@
 // A short word under an app about something that is part of normal play.
 
-import type { Note } from '../generated/protocol';
+import type { MediaFailure, Note } from '../generated/protocol';
 import { t } from '../host/widgets';
 import { button, h } from './dom';
+import { siteName } from './request-words';
 
 export function notePanel(note: Note, retryReply: () => void): HTMLElement {
   const words: Record<Note['kind'], string> = {
@@ -11,6 +12,7 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,
     serverUnreachable: t`SillyTavern's server did not answer, so nothing was sent.`,
+    mediaFailed: 'cause' in note ? mediaWords(siteName(note.origin), note.cause) : '',
     replyFailed:
       'sent' in note && note.sent
         ? t`Your message was sent, but the model did not reply.`
@@ -22,4 +24,19 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
     h('span', {}, words[note.kind]),
     note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply),
   );
+}
+
+function mediaWords(site: string, cause: MediaFailure): string {
+  switch (cause.kind) {
+    case 'unreachable':
+      return t`A picture or sound is missing: ${site} did not answer.`;
+    case 'tooLarge':
+      return t`A picture or sound from ${site} is too large to load.`;
+    case 'status':
+      return t`A picture or sound is missing: ${site} answered with error ${cause.status}.`;
+    case 'notServed':
+      return t`A picture or sound is missing: ${site} does not give it out, or points to another site.`;
+    case 'secondSite':
+      return t`A picture or sound is missing: ${site} must be loaded directly, and an app may do that with only one site.`;
+  }
 }

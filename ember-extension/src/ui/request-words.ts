@@ -26,6 +26,14 @@ export function siteName(origin: string): string {
   return origin.replace(/^https:\/\//, '');
 }
 
+/** The answers about origins include those about a whole site's pictures. */
+export function originWords(origin: string): string {
+  const site = /^media:(.*)/.exec(origin)?.[1];
+  return site === undefined
+    ? t`contact ${siteName(origin)}`
+    : t`restart, and load pictures and sound directly from ${siteName(site)} and its subdomains, which may see your cookies for that site`;
+}
+
 export function requestPanel({ about }: ConsentRequest, answer: (choice: Choice) => void): HTMLElement {
   const [yes, no] = about.kind === 'turn' ? [about.old ? t`Send anyway` : t`Send`, t`Cancel`] : [t`Allow`, t`Deny`];
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
@@ -47,7 +55,7 @@ function question(about: ConsentTopic): Child[] {
     case 'permissions': {
       const { permissions, origins, leak } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
-      const wishes = [...named.map(permissionWords), ...origins.map((origin) => t`contact ${siteName(origin)}`)];
+      const wishes = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
         h('p', {}, t`This app asks to:`),
         h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),

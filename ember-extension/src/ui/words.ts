@@ -3,7 +3,7 @@
 import type { Addition, LogEntry, Standing, UiError, Wanted } from '../generated/protocol';
 import { t, toast } from '../host/widgets';
 import { Refused } from '../runtime';
-import { permissionWords, siteName } from './request-words';
+import { originWords, permissionWords } from './request-words';
 import { h } from './dom';
 
 export function errorWords(error: UiError): string {
@@ -54,7 +54,7 @@ export function addedWords({ title, file }: Addition): string {
 }
 
 export function wantedWords(wanted: Wanted): string {
-  return wanted.kind === 'origin' ? t`contact ${siteName(wanted.origin)}` : permissionWords(wanted.permission);
+  return wanted.kind === 'origin' ? originWords(wanted.origin) : permissionWords(wanted.permission);
 }
 
 export function standingWords(standing: Standing): string {

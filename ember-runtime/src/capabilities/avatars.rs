@@ -6,7 +6,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::kernel::{Capability, Context, Declarations, Happening, Query};
-use crate::protocol::FrameId;
+use crate::protocol::{AppId, FrameId, Start};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
@@ -34,6 +34,17 @@ impl Capability for Avatars {
 
     fn declare(types: &mut Declarations) {
         types.task::<AvatarQuery>();
+    }
+
+    fn start(
+        &mut self,
+        app: AppId,
+        _: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
+        start.avatars = cx.app(app).ok()?.found.code().ok()?.analysis.avatars;
+        None
     }
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {

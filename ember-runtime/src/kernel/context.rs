@@ -51,6 +51,10 @@ impl<'a> Context<'a> {
         &self.state.options
     }
 
+    pub fn allows_external_media(&self) -> bool {
+        self.state.external_media
+    }
+
     pub fn grants(&self) -> &Grants {
         &self.state.grants
     }
@@ -293,6 +297,11 @@ impl<'a> Context<'a> {
     pub fn ask_first(&mut self, app: AppId, permission: Permission) -> bool {
         self.state
             .ask_unless_answered(app, &Need::Permission(permission))
+    }
+
+    /// Asks about an open need that no call waits for, unless a request is on show.
+    pub fn ask_for(&mut self, app: AppId, need: &Need) {
+        self.state.ask_unless_answered(app, need);
     }
 
     /// The answer comes as [`Happening::DownloadAnswered`].

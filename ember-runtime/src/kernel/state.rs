@@ -26,6 +26,8 @@ pub struct State {
     pub now: Millis,
     pub host: HostState,
     pub options: Options,
+    /// SillyTavern's own setting, for the open chat.
+    pub external_media: bool,
     pub grants: Grants,
     pub rules: Rc<Rules>,
     /// Names this page load in the journal.
@@ -63,6 +65,7 @@ impl State {
             now: 0,
             host: HostState::default(),
             options,
+            external_media: false,
             grants: Grants::default(),
             rules: Rc::new(Rules::new(own_host)),
             page,

@@ -1,5 +1,6 @@
 //! What an app's frame reports and is told. Nothing that it says is trusted.
 
+use ember_format::code::Avatars;
 use ember_page::Page;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -74,6 +75,10 @@ pub struct Start {
     pub page: Page,
     /// The markup has buttons and no code, so they act as Ember 3's did.
     pub buttons: bool,
+    /// Which avatars will be sent.
+    pub avatars: Avatars<bool>,
+    /// What the frame's policy lets it load pictures and recordings from.
+    pub media_sources: Vec<String>,
     /// Given only to an app whose source mentions storage.
     pub storage: Option<StorageItems>,
     /// Given only to an app that uses Tavern Helper's interface.

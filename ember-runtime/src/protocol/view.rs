@@ -114,6 +114,28 @@ pub enum Note {
     ReplyFailed {
         sent: bool,
     },
+    /// A picture or a recording from this origin did not load.
+    MediaFailed {
+        origin: String,
+        cause: MediaFailure,
+    },
+}
+
+/// Why a picture or a recording did not load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum MediaFailure {
+    /// The server is not there, or fell silent.
+    Unreachable,
+    TooLarge,
+    /// The server answered with an error.
+    Status {
+        status: u16,
+    },
+    /// The frame tried by itself, and a browser gives no reason for that.
+    NotServed,
+    /// The broker cannot read it, and the app already has its one such site.
+    SecondSite,
 }
 
 /// Why an app is not running as it should.

@@ -66,6 +66,7 @@ impl Messages {
             return;
         };
         let state = &mut kernel.state;
+        state.external_media = page.external_media;
         let key = |it: &App| {
             (
                 it.owner.stamp.clone(),

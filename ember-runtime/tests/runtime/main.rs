@@ -6,6 +6,7 @@ mod frames;
 mod host;
 mod inspector;
 mod library;
+mod media;
 mod migration;
 mod play;
 mod properties;

@@ -44,6 +44,7 @@ pub struct World {
     pub effects: Vec<Effect>,
     /// Whether a frame reports at once that it has started.
     pub frames_start: bool,
+    pub external_media: bool,
     numbers: u32,
 }
 
@@ -86,6 +87,7 @@ impl World {
             endings: BTreeMap::new(),
             effects: Vec::new(),
             frames_start: true,
+            external_media: false,
             numbers: (now - 1_000_000) as u32 * 1_000,
         };
         world.sync_answers();
@@ -367,7 +369,7 @@ impl World {
             page: PageView {
                 authors,
                 messages: messages.iter().enumerate().map(view).collect(),
-                external_media: false,
+                external_media: self.external_media,
             },
         }
     }

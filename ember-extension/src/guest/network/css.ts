@@ -4,8 +4,10 @@
 // load that one, and reports that the frame's policy blocked it. That report is our cue to fetch
 // the picture and put its blob address wherever CSS names it, however the rule got there.
 
+import { avatarAt, avatars } from '../avatars';
 import { remote, withoutFragment } from './address';
-import { localCopy, readyCopy } from './files';
+import { reportFailedMedia } from './fetch';
+import { isDirect, localCopy, readyCopy } from './files';
 import { real } from './sources';
 
 const STRING = String.raw`"((?:[^"\\\n]|\\[^])*)"|'((?:[^'\\\n]|\\[^])*)'`;
@@ -14,6 +16,10 @@ const URL_TOKEN = String.raw`url\(\s*(?:${STRING}|((?:[^\s"'()\\]|\\[^])*))\s*\)
 const TOKENS = new RegExp(String.raw`${URL_TOKEN}|${STRING}|/\*[^]*?(?:\*/|$)|image-set\(|@import|[;{}]`, 'gi');
 /** These may hold a `var()`, in which case their longhands read as empty. */
 const SHORTHANDS = ['background', 'mask', 'border-image', 'list-style'];
+
+export const STYLED_WITH_ADDRESS = '[style*="//"],[style*="url(" i]';
+
+const mayNameFile = (css: string): boolean => css.includes('//') || (avatars.size > 0 && /url\(/i.test(css));
 
 /** Replaces the addresses in CSS text for which `change` gives another. */
 export function mapAddresses(css: string, change: (address: string) => string | undefined): string {
@@ -48,12 +54,12 @@ function mapStyles(root: Document | ShadowRoot, change: (address: string) => str
     const css = mapAddresses(element.textContent, change);
     if (css !== element.textContent) element.textContent = css;
   }
-  for (const element of root.querySelectorAll('[style*="//"]')) mapInlineStyle(element, change);
+  for (const element of root.querySelectorAll(STYLED_WITH_ADDRESS)) mapInlineStyle(element, change);
   for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) {
     if (sheet.href !== null) continue;
     for (const rule of rulesOf(sheet)) {
       const { style } = rule as Partial<CSSStyleRule>;
-      if (!style?.cssText.includes('//')) continue;
+      if (!style || !mayNameFile(style.cssText)) continue;
       for (const name of [...style, ...SHORTHANDS]) {
         const value = style.getPropertyValue(name);
         const changed = mapAddresses(value, change);
@@ -65,14 +71,16 @@ function mapStyles(root: Document | ShadowRoot, change: (address: string) => str
 
 function mapInlineStyle(element: Element, change: (address: string) => string | undefined): void {
   const css = real.get(element, 'style');
-  if (!css?.includes('//')) return;
+  if (!css || !mayNameFile(css)) return;
   const changed = mapAddresses(css, change);
   if (changed !== css) real.set(element, 'style', changed);
 }
 
 function arrived(address: string): string | undefined {
   const url = remote(address);
-  return url && readyCopy(url);
+  if (!url) return avatarAt(address)?.address;
+  const copy = readyCopy(url);
+  return copy === address ? undefined : copy;
 }
 
 /** Swaps in pictures that are already here, before the browser can paint the element without them. */
@@ -102,13 +110,19 @@ function fetchBlocked(roots: () => (Document | ShadowRoot)[]): void {
   }
   blocked.clear();
   for (const url of wanted) {
-    void localCopy(url).then((address) => (address ? showArrivals(roots) : failed.add(url)));
+    void localCopy(url).then((address) => {
+      // The policy lets a direct address through, so it was blocked where it led.
+      if (isDirect(url)) reportFailedMedia(url);
+      if (address && !isDirect(url)) showArrivals(roots);
+      else failed.add(url);
+    });
   }
 }
 
 let showing = false;
 
-function showArrivals(roots: () => (Document | ShadowRoot)[]): void {
+/** Puts the files that are here into all the CSS that names them. */
+export function showArrivals(roots: () => (Document | ShadowRoot)[]): void {
   if (showing) return;
   showing = true;
   setTimeout(() => {

@@ -21,18 +21,30 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
   const body = method === 'GET' || method === 'HEAD' ? undefined : await request.blob();
 
   const { response } = await call(
-    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers] },
+    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers], media: false },
     { body: body?.size ? body : undefined, signal: request.signal },
   );
   return toResponse(response as BrokeredResponse, method);
 }
 
-/** A GET for something that the document refers to. */
-export async function fetchResource(url: string, font: boolean): Promise<Response> {
-  // The broker waits longer for a request that asks for media.
-  const headers: [string, string][] = font ? [] : [['accept', 'image/*, audio/*, video/*, */*;q=0.8']];
-  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers });
+/** A font, or a stylesheet that names some. */
+export async function fetchFont(url: string): Promise<Response> {
+  const { response } = await call({ kind: 'fetch', url, method: 'GET', headers: [], media: false });
   return toResponse(response as BrokeredResponse, 'GET');
+}
+
+/** A picture or a recording, or word that the frame's policy lets it load this one by itself. */
+export async function fetchMedia(url: string): Promise<Response | 'direct'> {
+  // The broker waits longer for a request that asks for media.
+  const headers: [string, string][] = [['accept', 'image/*, audio/*, video/*, */*;q=0.8']];
+  const { value, response } = await call({ kind: 'fetch', url, method: 'GET', headers, media: true });
+  return value === 'direct' ? value : toResponse(response as BrokeredResponse, 'GET');
+}
+
+/** Has the host tell the reader. Without a status, the file was loaded directly. */
+export function reportFailedMedia(url: string, status: number | null = null): void {
+  // The host logs a refusal, and the app has no part in this call.
+  call({ kind: 'mediaFailed', url, status }).catch(() => undefined);
 }
 
 function toResponse({ url, status, statusText, headers, body }: BrokeredResponse, method: string): Response {

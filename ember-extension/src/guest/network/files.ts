@@ -1,7 +1,8 @@
 // Remote pictures and sounds as blob addresses, each fetched once.
+// One that the frame may load by itself keeps its own address.
 
 import { withoutFragment } from './address';
-import { fetchResource } from './fetch';
+import { fetchMedia, reportFailedMedia } from './fetch';
 
 /** Past this, the files that were asked for longest ago are let go. */
 const KEPT_BYTES = 96_000_000;
@@ -33,11 +34,16 @@ export function readyCopy(url: string): string | undefined {
   return address && address + url.slice(key.length);
 }
 
+/** Whether the browser has been given this remote address as it is. */
+export const isDirect = (url: string): boolean => readyCopy(url) === url;
+
 function download(url: string): Entry {
   const load = async (): Promise<string | undefined> => {
-    const response = await fetchResource(url, false).catch(() => undefined);
+    const response = await fetchMedia(url).catch(() => undefined);
+    if (response === 'direct') return (entry.address = url);
     // Browsers show the picture that comes with an error status.
     if (!response || !(response.ok || response.headers.get('content-type')?.startsWith('image/'))) {
+      if (response) reportFailedMedia(url, response.status);
       entries.delete(url);
       return undefined;
     }
@@ -54,7 +60,7 @@ function makeRoom(size: number): void {
   keptBytes += size;
   for (const [url, { address, size }] of entries) {
     if (keptBytes <= KEPT_BYTES) return;
-    if (!address) continue;
+    if (!address || address === url) continue;
     URL.revokeObjectURL(address);
     entries.delete(url);
     keptBytes -= size;

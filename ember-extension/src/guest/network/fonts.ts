@@ -1,4 +1,5 @@
-// Web fonts. They never hold an app up and never ask: what the host will not fetch falls back.
+// Web fonts. Their origins are asked for like any other, but they never hold an app up: text
+// shows in the next family until a font has arrived, and for good if it is denied.
 //
 // A font service's stylesheet lists hundreds of files, one for each weight and range of
 // characters. The browser tries the weights that are in use, and the frame's policy makes them
@@ -9,7 +10,7 @@ import { replaceMethod } from '../guards/primitives';
 import { remote } from './address';
 import { isInUse, watchCharacters } from './characters';
 import { mapAddresses, rulesOf } from './css';
-import { fetchResource } from './fetch';
+import { fetchFont } from './fetch';
 
 const DESCRIPTORS = {
   style: 'font-style',
@@ -113,7 +114,7 @@ function addTwin(face: FontFace, src: string): Promise<boolean> {
       if (!files.has(url))
         files.set(
           url,
-          fetchResource(url, true).then((response) => response.arrayBuffer()),
+          fetchFont(url).then((response) => response.arrayBuffer()),
         );
       try {
         document.fonts.add(
@@ -134,7 +135,7 @@ function addTwin(face: FontFace, src: string): Promise<boolean> {
 
 /** A `style` element with a remote stylesheet's rules, or undefined. */
 async function fetchStylesheet(url: string): Promise<HTMLStyleElement | undefined> {
-  const response = await fetchResource(url, true).catch(() => undefined);
+  const response = await fetchFont(url).catch(() => undefined);
   if (!response?.ok) return undefined;
   const style = document.createElement('style');
   style.textContent = mapAddresses(await response.text(), (address) =>

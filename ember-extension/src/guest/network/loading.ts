@@ -3,9 +3,11 @@
 // The browser then fires `load` and `error` by itself. A file that cannot be had becomes an
 // address that cannot be decoded, so a failure looks as it does on any page.
 
+import { avatarAt } from '../avatars';
 import { remote } from './address';
+import { reportFailedMedia } from './fetch';
 import { localCopy } from './files';
-import { ATTRIBUTES, bestCandidate, candidates, kept, real, setAside } from './sources';
+import { ATTRIBUTES, bestCandidate, candidates, directAddress, kept, real, setAside } from './sources';
 
 const BROKEN = 'data:,';
 
@@ -48,13 +50,18 @@ export function update(changed: Element, again = false): void {
     .finally(() => (job.waiting = undefined));
 }
 
-/** The browser may complain about an element before it has been given its file. */
+/** The browser may complain about an element before it has been given its file. Later complaints are real. */
 export function hideEarlyError(event: Event): void {
   const { target } = event;
   if (!event.isTrusted || !(target instanceof Element) || !ATTRIBUTES.has(target.localName)) return;
   update(target);
   const unserved = kept(target, 'src') !== null && real.get(target, 'src') === null && target.localName === 'source';
-  if (unserved || (waitingFor(target) && real.get(target, 'src') !== BROKEN)) event.stopImmediatePropagation();
+  if (unserved || (waitingFor(target) && real.get(target, 'src') !== BROKEN)) return event.stopImmediatePropagation();
+  const direct = ATTRIBUTES.get(target.localName)
+    ?.map((name) => directAddress(target, name))
+    .find(Boolean);
+  // Listeners on the window and on the element both hear the event.
+  if (direct && event.currentTarget === target) reportFailedMedia(direct);
 }
 
 function userOf({ parentElement: parent }: Element): Element | null {
@@ -86,7 +93,7 @@ async function serve(
 ): Promise<boolean> {
   if (choice.url === null) return false;
   const url = remote(choice.url);
-  const address = url ? await localCopy(url) : choice.url;
+  const address = await (url ? localCopy(url) : (avatarAt(choice.url)?.loading ?? choice.url));
   // `data:,` would lose its comma in a srcset.
   const value = name === 'srcset' ? `${address ?? `${BROKEN}x`} ${choice.descriptor}` : (address ?? BROKEN);
   if (wanted()) real.set(element, name, value);

@@ -45,7 +45,8 @@ function redirectAttributes(): void {
   for (const { prototype } of owners) {
     for (const name of ['src', 'srcset', 'poster']) {
       replaceAccessor<Element>(prototype, name, {
-        get: (get, self) => (name === 'srcset' ? kept(self, name) : remote(kept(self, name))) ?? get(self),
+        get: (get, self) =>
+          (name === 'srcset' ? kept(self, name) : (remote(kept(self, name)) ?? kept(self, name))) ?? get(self),
         set: (set, self, value) => assign(self, name, String(value), () => set(self, value)),
       });
     }

@@ -4,7 +4,9 @@
 // of which the loader writes too), and the real attribute holds the blob address once there is one.
 // Keeping both in attributes makes them survive `cloneNode` and `innerHTML +=`.
 
+import { avatarAt } from '../avatars';
 import { remote } from './address';
+import { isDirect } from './files';
 
 export const ATTRIBUTES = new Map(
   Object.entries({
@@ -37,15 +39,24 @@ export const real = {
 /** The remote value that the author gave this attribute. */
 export const kept = (element: Element, name: string): string | null => real.get(element, keptName(name));
 
+const addressesIn = (name: string, value: string): string[] =>
+  name === 'srcset' ? candidates(value).map(({ url }) => url) : [value];
+
+/** Whether the file has to come from the host. */
 export function isRemote(name: string, value: string): boolean {
-  return name === 'srcset' ? candidates(value).some(({ url }) => remote(url)) : remote(value) !== undefined;
+  return addressesIn(name, value).some((url) => remote(url) ?? avatarAt(url));
+}
+
+/** The address that this attribute was given for the browser to load by itself, if any. */
+export function directAddress(element: Element, name: string): string | undefined {
+  return kept(element, name) === null ? undefined : addressesIn(name, real.get(element, name) ?? '').find(isDirect);
 }
 
 /** Moves aside the remote addresses that the parser has put into real attributes. */
 export function setAside(element: Element): void {
   for (const name of ATTRIBUTES.get(element.localName) ?? []) {
     const value = real.get(element, name);
-    if (value === null || !isRemote(name, value)) continue;
+    if (value === null || !isRemote(name, value) || directAddress(element, name)) continue;
     real.set(element, keptName(name), value);
     real.remove(element, name);
   }

@@ -1,16 +1,17 @@
 // Finds the elements that refer to remote files, however they came to be.
 
+import { avatars } from '../avatars';
 import { LINK_ADDRESS } from '../guards/elements';
 import { LINK_MARK } from '../guards/markup';
 import { replaceAccessor, replaceMethod } from '../guards/primitives';
-import { pictureBlocked, updateInlineStyle } from './css';
+import { pictureBlocked, showArrivals, STYLED_WITH_ADDRESS, updateInlineStyle } from './css';
 import { updateImports, updateLink } from './fonts';
 import { hideEarlyError, update } from './loading';
 import { ATTRIBUTES } from './sources';
 
 const MEDIA = [...ATTRIBUTES.keys()].map((name) => (name === 'input' ? 'input[type=image]' : name)).join();
 const LINKS = `link,[${LINK_MARK}]`;
-const RELEVANT = `${MEDIA},${LINKS},style,[style*="//"]`;
+const RELEVANT = `${MEDIA},${LINKS},style,${STYLED_WITH_ADDRESS}`;
 const WATCHED = {
   subtree: true,
   childList: true,
@@ -38,6 +39,7 @@ export function watchDocument(): void {
   // `document.open()` drops every listener, and shows as a change of the root element.
   new MutationObserver(listen).observe(document, { childList: true });
   observer.observe(document, WATCHED);
+  for (const { loading } of avatars.values()) void loading.then(() => showArrivals(roots));
   replaceMethod(Element.prototype, 'attachShadow', (attach, self, init: unknown) =>
     watchShadow(attach(self, init) as ShadowRoot),
   );
@@ -81,8 +83,14 @@ function search<Found extends Node>(node: Found): Found {
 function visit(element: Element): void {
   updateInlineStyle(element);
   if (ATTRIBUTES.has(element.localName)) update(element);
-  else if (element instanceof HTMLStyleElement) updateImports(element);
+  else if (element instanceof HTMLStyleElement) visitStyle(element);
   else if (element.matches(LINKS)) updateLink(element);
+}
+
+function visitStyle(element: HTMLStyleElement): void {
+  updateImports(element);
+  // An avatar's path leads nowhere from a frame, so the browser reports no blocked load for it.
+  if (avatars.size > 0) showArrivals(roots);
 }
 
 function roots(): (Document | ShadowRoot)[] {

@@ -4,7 +4,7 @@
 // is a call that the host judges. A name that Ember lacks is not defined, so a feature test
 // takes its other branch, and an unguarded use fails under that name.
 
-import { boot, on } from '../channel';
+import { boot } from '../channel';
 import { report } from '../loader/errors';
 import { events, watchEvents } from './events';
 import { messages } from './messages';
@@ -23,7 +23,6 @@ export function installTavernHelper(): void {
   installSnapshot(boot.snapshot);
   watchVariables();
   watchEvents();
-  installAvatars();
   explainMissingNames();
   const functions = {
     ...variables,
@@ -74,14 +73,4 @@ function getMessageId(frameName: string): number {
   const id = /^TH-message--(\d+)--/.exec(frameName)?.[1];
   if (id === undefined) throw new Error(`getMessageId: ${frameName} is not the name of a message's frame`);
   return Number(id);
-}
-
-function installAvatars(): void {
-  on('avatar', ({ user, picture }) => {
-    const who = user ? 'user' : 'char';
-    const sheet = new CSSStyleSheet();
-    // In a layer, so that any rule of the author's outranks it.
-    sheet.replaceSync(`@layer{.${who}_avatar,.${who}-avatar{background-image:url(${URL.createObjectURL(picture)})}}`);
-    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
-  });
 }

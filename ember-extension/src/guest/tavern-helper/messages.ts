@@ -2,6 +2,7 @@
 
 import type { MessageText } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
+import { avatarAt } from '../avatars';
 import { inOrder } from './slash';
 import { chatValue, notAllowed, snapshot, withMacros } from './snapshot';
 import { unavailable } from './unavailable';
@@ -36,6 +37,8 @@ export const messages = {
   },
   substitudeMacros: (text: string): string =>
     withMacros(text, (macro) => {
+      // As an address, the macro itself shows the picture.
+      if (avatarAt(macro)) return macro;
       throw unavailable(`the macro ${macro}`);
     }),
 };

@@ -1,5 +1,7 @@
 //! `fetch`: connects each frame's requests to the broker's queue.
 
+mod direct_media;
+
 use std::collections::HashMap;
 
 use ember_broker::{Queue, Request, Step, UncheckedRequest};
@@ -10,11 +12,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
 
+use self::direct_media::{DIRECT, DirectMedia, note_failure};
 use crate::kernel::{
     Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
 };
-use crate::protocol::{CallId, FrameId, Millis};
+use crate::protocol::{AppId, CallId, FrameId, LogTopic, MediaFailure, Millis, Start};
 use crate::refusal::Refusal;
+
+const REVOKED: Refusal = Refusal::Declined("the user took back the permission for this request");
 
 const FETCH: Descriptor = Descriptor {
     permission: Some(Permission::NetworkFetch),
@@ -23,6 +28,11 @@ const FETCH: Descriptor = Descriptor {
         r#"{"url":"https://maps.example.com/","method":"GET","headers":[]}"#,
     )
 };
+
+const MEDIA_FAILED: Descriptor = Descriptor::free(
+    "mediaFailed",
+    r#"{"url":"https://maps.example.com/a.png","status":404}"#,
+);
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
@@ -36,6 +46,22 @@ pub enum NetworkRequest {
         url: String,
         method: String,
         headers: Vec<(String, String)>,
+        /// It is for a picture or a recording, which the frame could also load by itself.
+        #[serde(default)]
+        media: bool,
+    },
+    /// A picture or a recording came with this error status, or did not load directly.
+    MediaFailed { url: String, status: Option<u16> },
+}
+
+pub enum NetworkAction {
+    Fetch {
+        request: Request,
+        media: bool,
+    },
+    Explain {
+        request: Request,
+        status: Option<u16>,
     },
 }
 
@@ -52,6 +78,8 @@ enum NetworkTask {
         url: String,
         method: String,
         headers: Vec<(String, String)>,
+        /// If the browser gives no response, find out whether the server is there.
+        probe: bool,
     },
 }
 
@@ -81,6 +109,8 @@ enum NetworkReport {
 enum FetchEnd {
     Answered,
     Redirected,
+    /// The probe found a server that answers without CORS.
+    Unreadable,
     /// The browser gave no response and, as with CORS, no reason.
     Unreachable,
 }
@@ -93,6 +123,7 @@ pub struct Network {
     queues: HashMap<FrameId, Queue<CallId>>,
     /// Running, or waiting in a queue.
     fetches: IndexMap<CallId, Fetch>,
+    direct: DirectMedia,
 }
 
 struct Fetch {
@@ -100,12 +131,13 @@ struct Fetch {
     frame: FrameId,
     url: String,
     origin: String,
+    media: bool,
 }
 
 impl Capability for Network {
     type Request = NetworkRequest;
-    type Action = Request;
-    const CALLS: &[Descriptor] = &[FETCH];
+    type Action = NetworkAction;
+    const CALLS: &[Descriptor] = &[FETCH, MEDIA_FAILED];
     const REPORTS: &[&str] = &["received"];
 
     fn declare(types: &mut Declarations) {
@@ -121,24 +153,32 @@ impl Capability for Network {
         call: Call,
         request: NetworkRequest,
         cx: &Context,
-    ) -> Result<Parsed<Request>, Refusal> {
-        let NetworkRequest::Fetch {
-            url,
-            method,
-            headers,
-        } = &request;
-        let request = cx.network_rules().check(UncheckedRequest {
-            url,
-            method,
-            headers,
-            body_bytes: call.body_bytes,
-        })?;
-        let (need, summary) = (
-            Need::Origin(request.origin().into()),
-            format!("{} {}", request.method(), request.url()),
-        );
-        let mut plan = FETCH.plan(request, summary);
-        plan.requirement.need = need;
+    ) -> Result<Parsed<NetworkAction>, Refusal> {
+        let rules = cx.network_rules();
+        let plan = match request {
+            NetworkRequest::Fetch {
+                url,
+                method,
+                headers,
+                media,
+            } => {
+                let request = rules.check(UncheckedRequest {
+                    url: &url,
+                    method: &method,
+                    headers: &headers,
+                    body_bytes: call.body_bytes,
+                })?;
+                let need = Need::Origin(request.origin().into());
+                let summary = format!("{} {}", request.method(), request.url());
+                let mut plan = FETCH.plan(NetworkAction::Fetch { request, media }, summary);
+                plan.requirement.need = need;
+                plan
+            }
+            NetworkRequest::MediaFailed { url, status } => {
+                let request = rules.check(UncheckedRequest::get(&url))?;
+                MEDIA_FAILED.plan(NetworkAction::Explain { request, status }, String::new())
+            }
+        };
         Ok(plan.into())
     }
 
@@ -146,15 +186,28 @@ impl Capability for Network {
         &mut self,
         call: CallId,
         permit: Permit,
-        request: Request,
+        action: NetworkAction,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
+        let (request, media) = match action {
+            NetworkAction::Fetch { request, media } => (request, media),
+            NetworkAction::Explain { request, status } => {
+                explain_failed_load(permit.app(), &request, status, cx);
+                cx.resolve(call, ());
+                return Ok(());
+            }
+        };
         let frame = cx.app(permit.app())?.frame().ok_or(Refusal::CLOSED)?.id;
+        if media && self.direct.serves(frame, request.origin(), cx) {
+            cx.resolve(call, DIRECT);
+            return Ok(());
+        }
         let fetch = Fetch {
             permit,
             frame,
             url: request.url().into(),
             origin: request.origin().into(),
+            media,
         };
         let steps = self
             .queues
@@ -175,10 +228,17 @@ impl Capability for Network {
         };
         match finished.result.map(serde_json::from_value) {
             Ok(Ok(FetchEnd::Answered)) => cx.resolve(call, ()),
+            Ok(Ok(FetchEnd::Redirected | FetchEnd::Unreadable)) if fetch.media => {
+                let (app, origin) = (fetch.permit.app(), &fetch.origin);
+                if let Err(refusal) = self.direct.take_call(call, app, fetch.frame, origin, cx) {
+                    cx.reject(call, &refusal);
+                }
+            }
             Ok(Ok(FetchEnd::Redirected)) => {
                 cx.reject(call, &ember_broker::Refusal::Redirected.into())
             }
             Ok(_) => {
+                fetch.explain(MediaFailure::Unreachable, cx);
                 let message = format!(
                     "{} gave no response: it is unreachable, or CORS does not let other sites read it",
                     fetch.url
@@ -200,12 +260,17 @@ impl Capability for Network {
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match happening {
-            Happening::Cancelled(call) => {
-                self.abort(cx, "the app called this off", |it, _| it == call)
-            }
+            Happening::Cancelled(call) => self.abort(
+                cx,
+                &Refusal::Declined("the app called this off"),
+                |it, _| it == call,
+            ),
             Happening::FrameClosed(frame) => {
                 self.queues.remove(frame);
-                self.abort(cx, "the app was stopped", |_, it| it.frame == *frame);
+                self.direct.forget_frame(*frame);
+                self.abort(cx, &Refusal::Declined("the app was stopped"), |_, it| {
+                    it.frame == *frame
+                });
             }
             // Requests that wait in a queue were authorized under the old answers.
             Happening::GrantsChanged => {
@@ -222,12 +287,9 @@ impl Capability for Network {
                     .filter(|it| !is_allowed(it.1))
                     .map(|it| *it.0)
                     .collect();
-                self.abort(
-                    cx,
-                    "the user took back the permission for this request",
-                    |it, _| revoked.contains(it),
-                );
+                self.abort(cx, &REVOKED, |it, _| revoked.contains(it));
             }
+            Happening::ChatOpened => self.direct.forget_apps(),
             _ => {}
         }
     }
@@ -239,10 +301,30 @@ impl Capability for Network {
             .flat_map(|it| it.expire(cx.now()))
             .collect();
         self.follow(steps, cx);
+        self.direct.settle(cx);
+    }
+
+    fn start(
+        &mut self,
+        app: AppId,
+        frame: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
+        start.media_sources = self.direct.open(cx.app(app).ok()?, frame, cx);
+        None
     }
 
     fn deadline(&self) -> Option<Millis> {
         self.queues.values().filter_map(Queue::deadline).min()
+    }
+}
+
+impl Fetch {
+    fn explain(&self, cause: MediaFailure, cx: &mut Context) {
+        if self.media {
+            note_failure(self.permit.app(), &self.origin, cause, cx);
+        }
     }
 }
 
@@ -251,7 +333,7 @@ impl Network {
     fn abort(
         &mut self,
         cx: &mut Context,
-        reason: &'static str,
+        refusal: &Refusal,
         matches: impl Fn(&CallId, &Fetch) -> bool,
     ) {
         let aborted: Vec<_> = self
@@ -260,7 +342,7 @@ impl Network {
             .collect();
         for (call, fetch) in aborted {
             cx.query(NetworkQuery::AbortFetch { call });
-            cx.reject(call, &Refusal::Declined(reason));
+            cx.reject(call, refusal);
             self.advance(fetch.frame, cx, |queue, now| queue.finish(call, now));
         }
     }
@@ -279,7 +361,7 @@ impl Network {
         for step in steps {
             match step {
                 Step::Start(call, request) => {
-                    let Some(Fetch { permit, .. }) = self.fetches.get(&call) else {
+                    let Some(Fetch { permit, media, .. }) = self.fetches.get(&call) else {
                         continue;
                     };
                     let task = NetworkTask::Fetch {
@@ -287,15 +369,41 @@ impl Network {
                         url: request.url().into(),
                         method: request.method().into(),
                         headers: request.headers().to_vec(),
+                        probe: *media,
                     };
                     cx.act(permit, Some(call), task);
                 }
                 Step::Abort(call, refusal) => {
-                    self.fetches.shift_remove(&call);
+                    if let Some(fetch) = self.fetches.shift_remove(&call) {
+                        let cause = match refusal {
+                            ember_broker::Refusal::TooLarge => MediaFailure::TooLarge,
+                            _ => MediaFailure::Unreachable,
+                        };
+                        fetch.explain(cause, cx);
+                    }
                     cx.query(NetworkQuery::AbortFetch { call });
                     cx.reject(call, &refusal.into());
                 }
             }
         }
     }
+}
+
+fn explain_failed_load(app: AppId, request: &Request, status: Option<u16>, cx: &mut Context) {
+    let (cause, reason) = match status {
+        Some(status) => (
+            MediaFailure::Status { status },
+            format!("the server answered {status}"),
+        ),
+        None => (
+            MediaFailure::NotServed,
+            "it is missing, withheld, or redirected to another site".into(),
+        ),
+    };
+    cx.record(
+        app,
+        LogTopic::Refusal,
+        &format!("{} did not load: {reason}", request.url()),
+    );
+    note_failure(app, request.origin(), cause, cx);
 }
