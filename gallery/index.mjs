@@ -1,5 +1,6 @@
 // The chat that `npm start` opens.
 
+import { ferry } from './ferry.mjs';
 import { block, choices, source, status } from './parts.mjs';
 
 const NAME = 'The Lamplighter';
@@ -43,5 +44,6 @@ export async function addGallery(data) {
   const chat = 'Gallery';
   const avatar = await data.addCharacter({ ...character, chat });
   data.writeChat({ avatar, chat }, { speaker: NAME, messages });
-  data.mergeSettings({ active_character: avatar, extension_settings: { character_allowed_regex: [avatar] } });
+  const allowed = [avatar, await data.addCharacter(ferry)];
+  data.mergeSettings({ active_character: avatar, extension_settings: { character_allowed_regex: allowed } });
 }

@@ -12,7 +12,7 @@ import { saveOptions } from './host/settings';
 import { addToJournal, refileJournal, trimJournal } from './io/journal';
 import { recordRunningApps, recordUnguardedApps } from './io/running-apps';
 import { filesFor } from './io/vendor-files';
-import { showBlock, slotOf } from './page/slots';
+import { replaceCardSlots, showBlock, slotOf } from './page/slots';
 import { send, sendLater } from './runtime';
 import { performTask } from './tasks';
 import { warn } from './ui/warnings';
@@ -39,6 +39,8 @@ function performOne(effect: Effect): void {
   switch (effect.kind) {
     case 'show':
       return showBlock(effect.slot, effect.view);
+    case 'showCards':
+      return replaceCardSlots(effect.cards);
     case 'mount':
       return mountFrame(effect, filesFor(effect.start.page.libraries));
     case 'unmount':

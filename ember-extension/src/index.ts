@@ -7,8 +7,10 @@ import { closeAllFrames, watchFrames } from './frames/live';
 import { watchChatValues } from './host/chat-values';
 import { rewriteSentMessages } from './host/composer';
 import { hookFormatter } from './host/formatter';
+import { watchPromptTexts } from './host/prompt-texts';
 import { clearPrompts, watchGenerations } from './host/prompts';
 import { earlierSettings, storedSettings } from './host/settings';
+import { watchStory } from './host/story';
 import { userHandle } from './host/user-files';
 import { watchSwipeDeletions } from './host/variables';
 import { loadJournal } from './io/journal';
@@ -18,8 +20,10 @@ import { loadRuntime, send, startRuntime } from './runtime';
 import { asPackaged, moveEarlierSavedApps } from './saved-apps';
 import { setPhase } from './status';
 import { setBlockActions } from './ui/block-element';
+import { onTakeOver } from './ui/card-area';
 import { addDrawer } from './ui/drawer';
 import { openInspector, repairAt } from './ui/inspector';
+import { takeOverFromHelper } from './ui/settings/tavern-helper';
 
 let started: Promise<void> | undefined;
 
@@ -32,6 +36,7 @@ async function start(): Promise<void> {
   setPhase('starting');
   addDrawer();
   setBlockActions({ inspect: openInspector, repair: repairAt });
+  onTakeOver(takeOverFromHelper);
   const isolation = checkIsolation();
   // Awaited below, and not at all if loading fails first.
   isolation.catch(() => undefined);
@@ -58,9 +63,12 @@ async function start(): Promise<void> {
   await syncAnswers(true);
   hookFormatter();
   watchAnswers();
-  watchGenerations();
-  watchChatValues();
   watchSwipeDeletions();
+  // Before apps hear of the same events, so that they find the new variables.
+  watchStory();
+  watchGenerations();
+  watchPromptTexts();
+  watchChatValues();
   rewriteSentMessages(asPackaged);
   watchPageLife();
   watchFrames();

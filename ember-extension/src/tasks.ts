@@ -2,17 +2,23 @@
 
 import type { Task } from './generated/protocol';
 import { avatarTasks } from './host/avatars';
+import { scriptDataTasks } from './host/cards';
 import { chatValueTasks } from './host/chat-values';
 import { clipboardTasks } from './host/clipboard';
 import { draftTasks } from './host/composer';
 import { greetingTasks } from './host/greeting';
+import { promptTextTasks } from './host/prompt-texts';
 import { promptTasks } from './host/prompts';
+import { storyTasks } from './host/story';
+import { storyTableTasks } from './host/story-tables';
 import { turnTasks } from './host/turns';
 import { variableTasks } from './host/variables';
 import { downloadTasks } from './io/download';
 import { networkTasks } from './io/fetch';
 import { vendorFileTasks } from './io/vendor-files';
 import type { TaskHandlers } from './runtime';
+import { updateFaultTasks } from './ui/card-area';
+import { scriptButtonTasks } from './ui/script-buttons';
 
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
@@ -23,7 +29,13 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...greetingTasks,
   ...networkTasks,
   ...promptTasks,
+  ...promptTextTasks,
+  ...scriptButtonTasks,
+  ...scriptDataTasks,
+  ...storyTableTasks,
+  ...storyTasks,
   ...turnTasks,
+  ...updateFaultTasks,
   ...variableTasks,
   ...vendorFileTasks,
 };

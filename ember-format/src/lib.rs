@@ -28,6 +28,7 @@
 
 mod artifact;
 mod block;
+pub mod card;
 pub mod catalog;
 #[cfg(feature = "code")]
 pub mod code;

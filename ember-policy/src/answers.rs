@@ -31,11 +31,11 @@ pub struct Decision {
     pub digested_with: Option<BTreeSet<Permission>>,
 }
 
-/// "Always in this chat", for one permission or one origin.
+/// "Always in this chat" or "Always for this character", for one permission or one origin.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rule {
-    /// As in [`Subject`].
+    /// The [`Subject`]'s `chat` or its `character`.
     pub chat: String,
     /// As in [`Subject`]. A rule without one holds for any chat with that key.
     #[serde(default)]
@@ -98,9 +98,9 @@ impl Rule {
 
     /// Whether the app is among those that the rule is for.
     pub fn applies_to(&self, subject: &Subject) -> bool {
-        subject.from_character
-            && self.chat == subject.chat
-            && (self.chat_identity.is_none() || self.chat_identity == subject.chat_identity)
+        let is_for_chat = self.chat == subject.chat
+            && (self.chat_identity.is_none() || self.chat_identity == subject.chat_identity);
+        subject.from_character && (is_for_chat || subject.character.as_ref() == Some(&self.chat))
     }
 
     pub(crate) fn allows(&self, subject: &Subject, need: &Need) -> bool {

@@ -55,6 +55,12 @@ impl Clicks {
         fresh
     }
 
+    /// Counts a press on one of the app's buttons outside its frame.
+    pub fn press(&mut self, now: u64) {
+        self.spent.clear();
+        self.renew(now);
+    }
+
     /// Whether there has been a click at all.
     pub fn has_any(&self) -> bool {
         self.gesture > 0

@@ -39,7 +39,7 @@ impl Grants {
         match (decision.and_then(|it| it.answer(need)), need) {
             (Some(true), _) => Ruling::Allowed,
             (Some(false), Need::Origin(origin)) => Ruling::Denied(Denial::Origin(origin.clone())),
-            _ if self.has_rule(subject, need) => Ruling::Allowed,
+            _ if self.rule(subject, need).is_some() => Ruling::Allowed,
             (_, Need::Origin(_)) if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) => {
                 Ruling::Denied(Denial::TooManyOrigins)
             }
@@ -52,9 +52,9 @@ impl Grants {
         self.ruling(subject, &Need::Permission(permission)) == Ruling::Allowed
     }
 
-    /// Whether a standing rule covers the need.
-    pub fn has_rule(&self, subject: &Subject, need: &Need) -> bool {
-        self.rules.iter().any(|rule| rule.allows(subject, need))
+    /// A standing rule that covers the need.
+    pub fn rule(&self, subject: &Subject, need: &Need) -> Option<&Rule> {
+        self.rules.iter().rfind(|rule| rule.allows(subject, need))
     }
 
     /// The open `need` with everything else that is open about this app, so that one answer covers it.
@@ -88,6 +88,22 @@ impl Grants {
 
     /// Takes the user's answer. `now` is in milliseconds since the epoch.
     pub fn record(&mut self, subject: &Subject, question: &Question, answer: Answer, now: u64) {
+        let character = subject
+            .character
+            .as_ref()
+            .filter(|_| subject.from_character);
+        if let (Answer::AlwaysForCharacter, Some(character)) = (answer, character) {
+            // With no decision beside them, taking the rules back leaves nothing in any chat.
+            for need in needs(question).chain(
+                question
+                    .permissions
+                    .get(&Permission::NetworkFetch)
+                    .map(|_| NETWORK),
+            ) {
+                self.remove_answers(&need, |it| it.is_about(subject));
+            }
+            return needs(question).for_each(|need| self.add_rule(subject, need, character, None));
+        }
         let allowed = answer != Answer::Deny;
         let mut decision = self.decision(subject).cloned().unwrap_or_else(|| Decision {
             source: subject.source.clone(),
@@ -105,8 +121,27 @@ impl Grants {
         decision.at = now;
         self.put(decision);
         if answer == Answer::Always && subject.from_character {
-            needs(question).for_each(|need| self.add_rule(subject, need));
+            needs(question).for_each(|need| {
+                self.add_rule(subject, need, &subject.chat, subject.chat_identity.clone())
+            });
         }
+    }
+
+    /// Gives a new branch the standing rules of the chat that it was made from.
+    pub fn copy_rules(&mut self, from: &str, to: &str, chat_identity: Option<&str>) {
+        self.rules.retain(|it| it.chat != to);
+        let copy = |it: &Rule| Rule {
+            chat: to.into(),
+            chat_identity: chat_identity.map(Into::into),
+            ..it.clone()
+        };
+        let copies: Vec<_> = self
+            .rules
+            .iter()
+            .filter(|it| it.chat == from)
+            .map(copy)
+            .collect();
+        self.rules.extend(copies);
     }
 
     /// The answers that were given about this very app.
@@ -200,20 +235,30 @@ impl Grants {
         });
     }
 
-    fn add_rule(&mut self, subject: &Subject, need: Need) {
-        if self.has_rule(subject, &need) {
+    fn add_rule(
+        &mut self,
+        subject: &Subject,
+        need: Need,
+        chat: &str,
+        chat_identity: Option<String>,
+    ) {
+        if self
+            .rules
+            .iter()
+            .any(|it| it.chat == chat && it.allows(subject, &need))
+        {
             return;
         }
         self.rules
-            .retain(|rule| rule.chat != subject.chat || rule.need() != need);
+            .retain(|rule| rule.chat != chat || rule.need() != need);
         let (permission, origin) = match need {
             Need::Nothing => return,
             Need::Permission(permission) => (permission, None),
             Need::Origin(origin) => (Permission::NetworkFetch, Some(origin)),
         };
         self.rules.push(Rule {
-            chat: subject.chat.clone(),
-            chat_identity: subject.chat_identity.clone(),
+            chat: chat.into(),
+            chat_identity,
             with_story: origin.is_some() && subject.reads_story,
             permission,
             origin,

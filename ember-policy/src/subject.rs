@@ -17,6 +17,8 @@ pub struct Subject {
     pub chat: String,
     /// Tells the chat from a deleted one of the same name.
     pub chat_identity: Option<String>,
+    /// The key of the rules for the chat's one character, which hold in all their chats.
+    pub character: Option<String>,
     /// Names one swipe of one message for as long as it exists.
     pub message: String,
     /// Declared or inferred. Nothing outside this set can be granted.
@@ -71,6 +73,8 @@ pub enum Answer {
     Deny,
     /// Allow, and the same for whatever characters write in this chat.
     Always,
+    /// The same for whatever this chat's character writes in any chat.
+    AlwaysForCharacter,
 }
 
 /// Why a request is refused, in words for the app's author.

@@ -8,7 +8,7 @@ use crate::protocol::{
     AppId, ChatAddress, ChatFileChange, Effect, Event, Formatted, Formatting, Millis, Options,
     Outcome, SettingsView, Setup, Warning,
 };
-use crate::sources::{self, Messages, Tokens};
+use crate::sources::{self, Cards, Messages, Tokens};
 use crate::text::short_hash;
 
 /// All of Ember's decisions for one page.
@@ -18,6 +18,7 @@ pub struct Engine {
     kernel: Kernel,
     tokens: Tokens,
     messages: Messages,
+    cards: Cards,
     settings: Settings,
     answers: AnswersFile,
     undo: Undo,
@@ -42,6 +43,7 @@ impl Engine {
             ),
             tokens: Tokens::new(setup.secret, setup.crashed_on),
             messages: Messages::new(setup.own_host),
+            cards: Cards::default(),
             settings,
             answers: AnswersFile::new(loaded.grants),
             undo: None,
@@ -55,6 +57,7 @@ impl Engine {
         kernel.set_time(now);
         if let Event::Call { host, .. }
         | Event::Done { host, .. }
+        | Event::Press { host, .. }
         | Event::Answer { host, .. }
         | Event::Command { host, .. } = event
         {
@@ -63,6 +66,7 @@ impl Engine {
         match event {
             Event::ChatOpened { chat } => {
                 self.messages.forget_chat();
+                self.cards = Cards::default();
                 kernel.open_chat(chat);
             }
             Event::ChatClosed => kernel.close_chat(),
@@ -70,7 +74,15 @@ impl Engine {
                 change,
                 journal_chats,
             } => self.follow_chat_files(&change, journal_chats),
-            Event::Page { page } => self.messages.reconcile(page, kernel, &mut self.tokens),
+            Event::Page { page } => {
+                self.messages
+                    .reconcile(page, kernel, &mut self.tokens, &self.cards)
+            }
+            Event::Cards { cards, user } => {
+                self.cards
+                    .update(cards, user, &mut kernel.state, &mut self.tokens)
+            }
+            Event::Press { slot, button, .. } => kernel.press(slot, button),
             Event::Viewport { near, far } => {
                 kernel.state.near.retain(|it| !far.contains(it));
                 kernel.state.near.extend(near);

@@ -55,6 +55,11 @@ pub const RECENT_MESSAGES: usize = 10;
 /// The apps touched last keep their frames wherever the user scrolls.
 pub const KEPT_FRAMES: usize = 20;
 
+/// Scripts of one card that run.
+pub const CARD_SCRIPTS: usize = 50;
+/// Buttons of one script.
+pub const SCRIPT_BUTTONS: usize = 50;
+
 /// Bytes in a package's file.
 pub const PACKAGE_BYTES: usize = ember_format::Package::MAX_BYTES;
 /// Apps in the library.

@@ -71,6 +71,7 @@ impl Refusal {
 
 fn explain(note: &Note) -> &'static str {
     match note {
+        Note::CardUnanswered => "the user has yet to answer about this card",
         Note::Busy => "a reply is being generated; try again when it has finished",
         Note::NoModel => "no reply can be generated: no model is connected",
         Note::NoSpeaker => "no reply can be generated: every member of the group is muted",

@@ -5,6 +5,8 @@
 
 #[path = "../../ember-runtime/tests/runtime/host.rs"]
 mod host;
+#[path = "../../ember-runtime/tests/runtime/host_story.rs"]
+mod host_story;
 #[path = "../../ember-runtime/tests/runtime/play.rs"]
 mod play;
 #[path = "../../ember-runtime/tests/runtime/world.rs"]

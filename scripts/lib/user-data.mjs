@@ -92,6 +92,7 @@ export class UserData {
     alternateGreetings = [],
     regexScripts = [],
     extensions = {},
+    lorebook,
     picture,
     ...fields
   }) {
@@ -109,6 +110,7 @@ export class UserData {
     const data = {
       ...basics,
       alternate_greetings: alternateGreetings,
+      ...(lorebook && { character_book: { name, entries: lorebook.map((entry) => ({ keys: [], ...entry })) } }),
       extensions: { talkativeness: '1', fav: false, regex_scripts: regexScripts.map(regexScript), ...extensions },
     };
     const card = {

@@ -62,8 +62,12 @@ test('100,000 nested brackets or tags are refused', async () => {
 test('an app that froze the page is not started again unasked, and its neighbour is', async () => {
   const where = await tavern.addChat([fence('js', `console.log('freezing'); eval('for (;;);');`), NEIGHBOUR]);
   const frozen = tavern.page;
+  const session = await tavern.context.newCDPSession(frozen);
   tavern.switchTo(where).catch(() => undefined);
   await eventually(() => assert.ok(tavern.logs.includes('freezing')));
+  // As with the browser's "Exit page". A process that is left to spin may be given the next tab.
+  session.send('Page.crash').catch(() => undefined);
+  await frozen.waitForEvent('crash');
   await frozen.close();
   await tavern.openPage();
   await tavern.switchTo(where);

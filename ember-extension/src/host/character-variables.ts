@@ -14,6 +14,7 @@ interface TavernHelper {
 
 const CURRENT = 'tavern_helper';
 const OLDER = 'TavernHelper_characterScriptVariables';
+const OLDER_SCRIPTS = 'TavernHelper_scripts';
 const SCOPE = { type: 'character' };
 
 /** The characters that have changed, each with its extensions as the server has them. */
@@ -32,13 +33,17 @@ export function setCharacterVariables(variables: Table): void {
   const character = ownCharacter();
   const extensions = character?.data?.extensions;
   if (!character || !extensions) throw new Error('character variables need a chat with one character');
-  if (JSON.stringify(variables).includes('"__proto__":'))
-    throw new Error('SillyTavern cannot store the key __proto__ in a character');
+  refuseProto(variables);
   const helper = tavernHelper();
   if (helper?.replaceVariables) return helper.replaceVariables(variables, SCOPE);
+  changeExtensions(character, withVariables(extensions, variables));
+}
 
+/** Replaces members that hold Tavern Helper's data, in memory. */
+export function changeExtensions(character: Character, changed: Table): void {
+  const extensions = character.data?.extensions ?? {};
+  refuseProto(changed);
   if (!unsaved.has(character)) unsaved.set(character, { ...extensions });
-  const changed = withVariables(extensions, variables);
   Object.assign(extensions, changed);
   // The character's editor saves this text back, and would undo the change.
   if (!character.json_data) return;
@@ -46,15 +51,15 @@ export function setCharacterVariables(variables: Table): void {
   Object.assign(((card.data ??= {}).extensions ??= {}), changed);
   character.json_data = JSON.stringify(card);
   const field = document.querySelector<HTMLInputElement>('#character_json_data');
-  if (field) field.value = character.json_data;
+  if (field && context().characters[Number(context().characterId)] === character) field.value = character.json_data;
 }
 
-export function saveCharacterVariables(): Promise<void> {
+export function saveChangedCharacters(): Promise<void> {
   const done = saving.then(async () => {
     for (const [character, stored] of unsaved) {
       const sent = { ...character.data?.extensions };
       const changed = Object.fromEntries(
-        [CURRENT, OLDER].filter((key) => sent[key] !== stored[key]).map((key) => [key, sent[key]]),
+        [CURRENT, OLDER, OLDER_SCRIPTS].filter((key) => sent[key] !== stored[key]).map((key) => [key, sent[key]]),
       );
       // The server merges. It has to be told what goes, and cannot put an object where something else is.
       const gone = Object.fromEntries(Object.keys(changed).map((key) => [key, whatGoes(stored[key], sent[key])]));
@@ -72,6 +77,10 @@ export function saveCharacterVariables(): Promise<void> {
 function ownCharacter(): Character | undefined {
   const { characters, characterId, groupId } = context();
   return groupId ? undefined : characters[Number(characterId ?? NaN)];
+}
+
+function refuseProto(table: Table): void {
+  if (JSON.stringify(table).includes('"__proto__":')) throw new Error('SillyTavern cannot store the key __proto__ in a character');
 }
 
 function tavernHelper(): TavernHelper | undefined {
@@ -92,7 +101,7 @@ function withVariables(extensions: Table, variables: Table): Table {
         ['variables', variables],
       ],
     };
-  if (!isTable(current) && (OLDER in extensions || 'TavernHelper_scripts' in extensions)) return { [OLDER]: variables };
+  if (!isTable(current) && (OLDER in extensions || OLDER_SCRIPTS in extensions)) return { [OLDER]: variables };
   return { [CURRENT]: { ...(isTable(current) && current), variables } };
 }
 

@@ -28,7 +28,7 @@ export interface Character {
   avatar: string;
   name: string;
   json_data?: string;
-  data?: { extensions?: Record<string, unknown> };
+  data?: { extensions?: Record<string, unknown>; first_mes?: unknown; alternate_greetings?: unknown; character_book?: { name?: unknown; entries?: unknown } };
 }
 
 export interface ChatData {
@@ -89,6 +89,7 @@ export interface Context {
   };
   swipe: { state(): string; hide(): void; show(): void };
   getCurrentChatId: () => string | undefined;
+  substituteParams: (text: string) => string;
   getThumbnailUrl: (type: string, file: string) => string;
   addOneMessage: (message: Message) => void;
   updateMessageBlock: (index: number, message: Message) => void;

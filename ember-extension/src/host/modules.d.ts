@@ -69,3 +69,9 @@ declare module '*/lib.js' {
     highlightAuto(source: string): { value: string };
   };
 }
+
+declare module '*/scripts/world-info.js' {
+  export const selected_world_info: string[];
+  export const world_info: { charLore?: { name: string; extraBooks?: string[] }[] };
+  export function loadWorldInfo(name: string): Promise<{ entries?: Record<string, unknown> } | null | undefined>;
+}

@@ -36,7 +36,7 @@ export function openChatFile(): ChatAddress | undefined {
 }
 
 /** Takes up whichever chat is loaded. */
-export function openLoadedChat(): Omit<OpenedChat, 'journal'> | undefined {
+export function openLoadedChat(): Omit<OpenedChat, 'journal' | 'branchOf'> | undefined {
   open = loadedChat();
   if (!open) return undefined;
   const { data, ...chat } = open;

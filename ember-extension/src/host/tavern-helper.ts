@@ -1,6 +1,6 @@
 // What Ember's blocks need where Tavern Helper is installed.
 
-import { context, currentAvatar, type Message } from './context';
+import { context, currentAvatar, type Character, type Message } from './context';
 
 /** Its streaming mode hides a message's text behind a copy, in which no app of Ember's runs. */
 const SHOW_THE_ORIGINAL = `@layer ember {
@@ -8,10 +8,44 @@ const SHOW_THE_ORIGINAL = `@layer ember {
   .mes_text:has([data-ember-slot]) ~ .TH-streaming:not(:has(iframe)) { display: none !important; }
 }`;
 
+const SCRIPT_FRAME = 'iframe[id^="TH-script--"]';
+
 let style: HTMLStyleElement | undefined;
 
 export function isHelperLoaded(): boolean {
   return 'TavernHelper' in window;
+}
+
+/** It runs a character's scripts if the user has switched them on there, and never in a group. */
+export function runsInHelper({ name, avatar }: Character): boolean {
+  const { extensionSettings, groupId } = context();
+  const settings = extensionSettings['tavern_helper'] as { script?: { enabled?: { characters?: unknown } } } | undefined;
+  const enabled = settings?.script?.enabled?.characters;
+  return isHelperLoaded() && !groupId && Array.isArray(enabled) && (enabled.includes(name) || enabled.includes(avatar));
+}
+
+/** MVU can be one of the user's own scripts there, for every character. */
+export function isMvuInHelper(): boolean {
+  return 'Mvu' in window && runsAnyScriptInHelper();
+}
+
+export function runsAnyScriptInHelper(): boolean {
+  return document.querySelector(`body > ${SCRIPT_FRAME}`) !== null;
+}
+
+/** Works its switch for the selected character's scripts. Returns whether that was found. */
+export function setScriptsInHelper(on: boolean): boolean {
+  const list = document.querySelector('#tavern_helper [data-container-type="character"]');
+  const toggle = list?.parentElement?.previousElementSibling?.querySelector<HTMLInputElement>('input[type="checkbox"]');
+  if (toggle && toggle.checked !== on) toggle.click();
+  return Boolean(toggle);
+}
+
+export function onHelperScriptsChange(listener: () => void): void {
+  const isScript = (node: Node): boolean => node instanceof Element && node.matches(SCRIPT_FRAME);
+  new MutationObserver((records) => {
+    if (records.some(({ addedNodes, removedNodes }) => [...addedNodes, ...removedNodes].some(isScript))) listener();
+  }).observe(document.body, { childList: true });
 }
 
 /** The avatar of the message's character, if Tavern Helper is there to take over. */

@@ -15,8 +15,8 @@ export function swipeTags(message: Message): number[] {
   return tags.get(message) as number[];
 }
 
-export function tagOf(message: Message): number {
-  return (swipeTags(message)[swipeOf(message)] ??= ++lastTag);
+export function tagOf(message: Message, swipe = swipeOf(message)): number {
+  return (swipeTags(message)[swipe] ??= ++lastTag);
 }
 
 export function swipeAddress(message: Message, number = swipeOf(message)): SwipeAddress {
@@ -29,6 +29,14 @@ export function swipeAddress(message: Message, number = swipeOf(message)): Swipe
 /** A list or an object, by swipe. */
 export function swipeTables(message: Message): Table {
   return Object(message.variables) as Table;
+}
+
+/** `table` is to be a new object, because in memory two messages can share one. */
+export function setSwipeTable(message: Message, swipe: number, table: Table): void {
+  if (typeof message.variables !== 'object' || !message.variables) message.variables = [];
+  const tables = swipeTables(message);
+  for (let earlier = 0; earlier < swipe; earlier++) tables[earlier] ??= {};
+  tables[swipe] = table;
 }
 
 export function scopeTable(of: ValueKind): unknown {

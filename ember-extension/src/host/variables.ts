@@ -2,7 +2,7 @@
 
 import type { TableAddress } from '../generated/protocol';
 import type { TaskHandlers } from '../runtime';
-import { saveCharacterVariables, setCharacterVariables } from './character-variables';
+import { saveChangedCharacters, setCharacterVariables } from './character-variables';
 import { noteVariablesWritten } from './chat-file';
 import { reportChatValues } from './chat-values';
 import { context, onHostEvent, type Message } from './context';
@@ -10,7 +10,7 @@ import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
 import { flushSettings } from './settings';
 import { isTable, refill, type Table } from './tables';
-import { scopeTable, swipeAddress, swipeTables, swipeTags } from './variable-places';
+import { scopeTable, setSwipeTable, swipeAddress, swipeTables, swipeTags } from './variable-places';
 
 export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable'> = {
   readTable({ table }) {
@@ -25,7 +25,7 @@ export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable
     write(table, JSON.parse(json) as Table);
     reportChatValues();
   },
-  saveTable: ({ of }) => (of === 'global' ? flushSettings() : saveCharacterVariables()),
+  saveTable: ({ of }) => (of === 'global' ? flushSettings() : saveChangedCharacters()),
 };
 
 /** The host takes a swipe out of its other lists, but not out of the variables. */
@@ -47,12 +47,7 @@ function write(table: TableAddress, members: Table): void {
   if (table.of === 'global') return void Object.assign((extensionSettings['variables'] ??= {}), { global: refilled() });
   if (table.of === 'chat') return noteVariablesWritten((chatMetadata.variables = refilled()));
 
-  const [message, swipe] = findSwipe(table);
-  if (typeof message.variables !== 'object' || !message.variables) message.variables = [];
-  const tables = swipeTables(message);
-  for (let earlier = 0; earlier < swipe; earlier++) tables[earlier] ??= {};
-  // A new object, because in memory two messages can share one table.
-  tables[swipe] = members;
+  setSwipeTable(...findSwipe(table), members);
 }
 
 /** A deletion may have moved the message up. */

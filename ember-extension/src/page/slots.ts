@@ -1,16 +1,19 @@
 // The elements that stand for blocks, and whether each is near the viewport.
 
-import type { BlockView, SlotId, SlotView } from '../generated/protocol';
+import type { BlockView, CardView, SlotId, SlotView } from '../generated/protocol';
 import { chatElement } from '../host/context';
 import { indexOf } from '../host/messages';
 import { slotElements } from '../host/page-changes';
 import { send } from '../runtime';
 import { BlockElement } from '../ui/block-element';
+import { noteCardView, showCards } from '../ui/card-area';
 
 export interface Slot extends SlotView {
   element: HTMLElement;
   /** Made for the first view, so an element that only imitates a slot never gets one. */
   view?: BlockElement;
+  /** It holds a card's review or one of its scripts, and is in no message. */
+  isCardPart?: boolean;
 }
 
 // An app starts at one distance and stops at a greater one, so small scrolls restart nothing.
@@ -54,6 +57,11 @@ export function addLooseSlot(element: HTMLElement): SlotId {
   return lastId;
 }
 
+export function replaceCardSlots(cards: CardView[]): void {
+  [...byId.values()].filter((slot) => slot.isCardPart).forEach(drop);
+  for (const [id, element] of showCards(cards)) byId.set(id, { id, token: `card-${id}`, element, isCardPart: true });
+}
+
 export function dropSlot(id: SlotId): void {
   const slot = byId.get(id);
   if (slot) drop(slot);
@@ -61,6 +69,7 @@ export function dropSlot(id: SlotId): void {
 
 export function dropAllSlots(): void {
   [...byId.values()].forEach(drop);
+  showCards([]);
 }
 
 export function showBlock(id: SlotId, view: BlockView): void {
@@ -68,6 +77,7 @@ export function showBlock(id: SlotId, view: BlockView): void {
   if (!slot) return;
   slot.view ??= new BlockElement(slot);
   slot.view.show(view);
+  if (slot.isCardPart) return noteCardView(id, view);
   if (view.kind !== 'app' || !slot.token) return;
   observers ??= [
     observe('0px', (entered, left) => send({ kind: 'inView', entered, left })),

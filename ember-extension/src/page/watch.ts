@@ -2,6 +2,8 @@
 
 import { chatKey } from '../generated/ember_wasm';
 import type { ChatFileChange, MessageView } from '../generated/protocol';
+import { noteBranchPoints, takeParent } from '../host/branches';
+import { changedCards, onCardChange } from '../host/cards';
 import { context, externalMediaAllowed } from '../host/context';
 import { isStreaming } from '../host/formatter';
 import { noteHeldMessages } from '../host/held-messages';
@@ -19,6 +21,7 @@ let openKey: string | undefined;
 
 export function watchChat(): void {
   onPageChange(refresh, (index) => reported.has(index));
+  onCardChange(refresh);
   onChatFileChange(followChatFiles, (name) =>
     decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))),
   );
@@ -29,6 +32,8 @@ export function watchChat(): void {
 export function refresh(): void {
   if (chatHasChanged()) return reopen();
   noteHeldMessages();
+  noteBranchPoints();
+  reportCards(false);
   const { chat } = context();
   const slots = collectSlots();
   const messages: MessageView[] = [];
@@ -47,9 +52,10 @@ export function refresh(): void {
 }
 
 /** Before an app's call is heard: its message may have changed without a trace in the page. */
-export function refreshIfStale({ element }: Slot): void {
+export function refreshIfStale({ element, isCardPart }: Slot): void {
   const index = indexOf(element);
   const message = context().chat[index];
+  if (isCardPart) return void (chatHasChanged() && refresh());
   if (chatHasChanged() || !element.isConnected || !message || reported.get(index) !== revisionOf(message)) refresh();
 }
 
@@ -66,8 +72,15 @@ function reopen(): void {
   openKey = chat && chatKey(encode(chat.address));
   if (!chat) return;
   noteHeldMessages(true);
-  send({ kind: 'chatOpened', chat: { ...chat, journal: openKey === undefined ? [] : journalOf(openKey) } });
+  const journal = openKey === undefined ? [] : journalOf(openKey);
+  send({ kind: 'chatOpened', chat: { ...chat, journal, branchOf: takeParent(chat.address) } });
+  reportCards(true);
   refresh();
+}
+
+function reportCards(opening: boolean): void {
+  const changed = changedCards(opening);
+  if (changed) send({ kind: 'cards', ...changed });
 }
 
 /** The host opens a renamed chat before it says so, when its lines are still under the old name. */

@@ -72,6 +72,10 @@ export class BlockElement {
     this.#app.addEventListener('keydown', (event) => event.stopPropagation());
   }
 
+  get #isCardPart(): boolean {
+    return this.#root.host.hasAttribute('data-ember-card-part');
+  }
+
   get fullScreen(): boolean {
     return fullScreenBlock === this;
   }
@@ -155,7 +159,7 @@ export class BlockElement {
     // A preview is in a dialog, which is above any app in full screen.
     if (!this.#token) return this.#root.host.closest('dialog') ?? undefined;
     if (fullScreenBlock) return this.fullScreen ? this.#app : undefined;
-    return chatElement();
+    return this.#isCardPart ? (chatElement().parentElement ?? undefined) : chatElement();
   }
 
   #setHeight(height: number | undefined): void {
@@ -178,21 +182,21 @@ export class BlockElement {
     if (changed(({ note }) => note)) this.#showNote(view.note);
     if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
       const run = (command: Command): void => this.#command(command);
-      const repair = this.#token ? () => actions.repair(this.#slot) : undefined;
+      const repair = this.#token && !this.#isCardPart ? () => actions.repair(this.#slot) : undefined;
       this.#trouble.replaceChildren(
-        ...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew, run, repair)]),
+        ...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew || this.#isCardPart, run, repair)]),
       );
     }
-    if (changed(({ opened, staged, denied, trouble }) => [opened || trouble !== null, staged, denied, opened]))
+    if (changed(({ opened, staged, denied, trouble, request }) => [trouble !== null, staged, denied, opened, !request]))
       this.#drawBar(view);
     // The button that had the focus is gone; without this, Tab would start from the top of the page.
     if (hadFocus && !this.#root.activeElement)
       this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
   }
 
-  #drawBar({ opened, staged, denied, title, trouble }: AppView): void {
+  #drawBar({ opened, staged, denied, title, trouble, request }: AppView): void {
     // A preview has no token, and no bar.
-    this.#bar.hidden = !this.#token;
+    this.#bar.hidden = !this.#token || (this.#isCardPart && !staged && request !== null);
     if (!opened && !trouble) return;
     const fullScreen = this.fullScreen
       ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
@@ -201,7 +205,7 @@ export class BlockElement {
       ...present([
         h('span', { class: 'title' }, title),
         denied && button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' }),
-        iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
+        (staged || trouble || !this.#isCardPart) && iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
         staged && iconButton(SIGNS.restart, t`Restart`, () => this.#command('restart')),
         staged && fullScreen,
       ]),

@@ -7,6 +7,7 @@ import { siteName } from './request-words';
 
 export function notePanel(note: Note, retryReply: () => void): HTMLElement {
   const words: Record<Note['kind'], string> = {
+    cardUnanswered: t`This waits for your answer about the card, above the message box.`,
     busy: t`A reply is being written. Try again when it has finished.`,
     noModel: t`No model is connected, so there is no reply.`,
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,

@@ -39,6 +39,7 @@ export function requestPanel({ about }: ConsentRequest, answer: (choice: Choice)
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
   if (about.kind === 'permissions' && about.always)
     buttons.push(button(t`Always in this chat`, () => answer('always')));
+  if (about.kind === 'permissions' && about.alwaysForCharacter) buttons.push(button(t`Always for this character`, () => answer('alwaysForCharacter')));
 
   const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
   return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));
@@ -53,13 +54,14 @@ function leakWords(leak: Leak): string {
 function question(about: ConsentTopic): Child[] {
   switch (about.kind) {
     case 'permissions': {
-      const { permissions, origins, leak } = about;
+      const { permissions, origins, leak, card } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
       const wishes = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
-        h('p', {}, t`This app asks to:`),
+        h('p', {}, card === null ? t`This app asks to:` : t`The card ${card} asks to:`),
         h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
         leak && h('p', { class: 'caution' }, leakWords(leak)),
+        card !== null && h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),
       ];
     }
     case 'turn':

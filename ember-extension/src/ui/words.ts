@@ -20,6 +20,7 @@ export function errorWords(error: UiError): string {
       return {
         messageChanged: t`The message has changed in the meantime, so Ember has left it alone.`,
         notInMessage: t`The source is not in the message: a regex script or another extension supplied this block. Change it there.`,
+        cardScript: t`This is one of the card's scripts. Change it in the card.`,
         translated: t`This message is shown in translation. Show its original text to repair it.`,
         unchanged: t`The source is the same as before.`,
         noLongerAnApp: t`This would no longer be an app, or would change other blocks. Edit the message instead.`,
@@ -58,7 +59,7 @@ export function wantedWords(wanted: Wanted): string {
 }
 
 export function standingWords(standing: Standing): string {
-  return { notAsked: t`Not asked yet`, allowed: t`Allowed`, always: t`Always in this chat`, denied: t`Denied` }[
+  return { notAsked: t`Not asked yet`, allowed: t`Allowed`, always: t`Always in this chat`, alwaysForCharacter: t`Always for this character`, denied: t`Denied` }[
     standing
   ];
 }

@@ -16,7 +16,10 @@ const NAMES: [(Role, &str); 9] = [
         "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
          getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
          eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
-         tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events",
+         tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events \
+         Mvu.parseMessage Mvu.setMvuVariable eventEmit eventEmitAndWait initializeGlobal \
+         registerVariableSchema getScriptId getScriptName getButtonEvent eventOnButton \
+         getScriptButtons replaceScriptButtons updateScriptButtonsWith appendInexistentScriptButtons",
     ),
     (Role::ReadsVariables, "getVariables Mvu.getMvuData"),
     (
@@ -32,15 +35,15 @@ const NAMES: [(Role, &str); 9] = [
     (
         Role::Refused,
         "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
-         deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts eventEmit \
-         eventEmitAndWait getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
+         deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts \
+         getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
          getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
          createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
          getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
          createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
          getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
-         retrieveDisplayedMessage initializeGlobal registerMacroLike registerVariableSchema playAudio \
-         getScriptId getButtonEvent STscript Mvu.parseMessage Mvu.setMvuVariable Mvu.reloadInitVar",
+         retrieveDisplayedMessage registerMacroLike playAudio \
+         STscript Mvu.reloadInitVar",
     ),
 ];
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
@@ -156,7 +159,7 @@ impl<'a> TavernHelper<'_, 'a> {
 
     /// A `scope` that is none of the known ones may be any.
     fn write_to(&mut self, scope: &str, line: usize, because: &str) {
-        let is_shared = matches!(scope, "global" | "character");
+        let is_shared = matches!(scope, "global" | "character" | "script");
         if !is_shared {
             self.findings
                 .need(Permission::VariablesWrite, line, because);
@@ -310,7 +313,7 @@ impl<'a> TavernHelper<'_, 'a> {
                 _ => None,
             };
             match scoped {
-                Some((_, Some(scope @ ("extension" | "preset" | "script")))) => {
+                Some((_, Some(scope @ ("extension" | "preset")))) => {
                     self.findings
                         .unsupported(&format!("{scope} variables"), line);
                 }
@@ -331,8 +334,9 @@ impl<'a> TavernHelper<'_, 'a> {
     }
 
     fn is_free(&self, option: &'a ObjectExpression<'a>, scope: &str) -> bool {
-        scope == "message"
-            && property(option, "message_id").is_none_or(|id| self.is_own(id, true, 2))
+        scope == "script"
+            || scope == "message"
+                && property(option, "message_id").is_none_or(|id| self.is_own(id, true, 2))
     }
 
     /// Whether `id` can only be the app's own message or, with `or_latest`, the latest.

@@ -3,6 +3,8 @@
 mod app_state;
 mod arguments;
 mod avatars;
+mod card_events;
+mod card_scripts;
 mod clipboard;
 mod downloads;
 mod draft;
@@ -11,8 +13,10 @@ mod greeting;
 mod guide;
 mod injections;
 mod network;
+mod prompt_macros;
 mod slash;
 mod turns;
+mod updater;
 mod variables;
 mod vendor_files;
 mod web_storage;
@@ -24,6 +28,8 @@ use crate::kernel::Registrar;
 pub fn register(all: &mut impl Registrar) {
     all.add::<app_state::AppState>();
     all.add::<avatars::Avatars>();
+    all.add::<card_events::CardEvents>();
+    all.add::<card_scripts::CardScripts>();
     all.add::<clipboard::Clipboard>();
     all.add::<downloads::Downloads>();
     all.add::<draft::Drafts>();
@@ -31,9 +37,11 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<guide::Guide>();
     all.add::<injections::Injections>();
     all.add::<network::Network>();
+    all.add::<prompt_macros::PromptMacros>();
     all.add::<slash::Slash>();
     all.add::<turns::Turns>();
     all.add::<vendor_files::VendorFiles>();
+    all.add::<updater::Updater>();
     all.add::<variables::Variables>();
     all.add::<web_storage::WebStorage>();
 }

@@ -5,6 +5,18 @@ use crate::protocol::{ChatAddress, ChatFileChange};
 const GROUP: &str = "group:";
 /// No avatar's file name can hold a slash.
 const TEMPORARY: &str = "/temporary";
+const CHARACTER: &str = "/character";
+
+/// The key of the answers that hold in all the chats of a character.
+pub fn character_key(avatar: &str) -> String {
+    join(CHARACTER, avatar)
+}
+
+/// The avatar in a [`character_key`].
+pub fn character_of(key: &str) -> Option<String> {
+    let (owner, avatar): (String, String) = serde_json::from_str(key).ok()?;
+    (owner == CHARACTER).then_some(avatar)
+}
 
 /// The key of a chat that has a file.
 pub fn chat_key(address: &ChatAddress) -> Option<String> {
@@ -22,11 +34,11 @@ pub fn temporary_key(instance: u32) -> String {
     join(TEMPORARY, &instance.to_string())
 }
 
-/// `None` for a temporary chat.
+/// `None` for a temporary chat, and for a character.
 pub fn address_of(key: &str) -> Option<ChatAddress> {
     let (owner, name): (String, String) = serde_json::from_str(key).ok()?;
     let group = owner.strip_prefix(GROUP).map(str::to_owned);
-    (owner != TEMPORARY && !name.is_empty()).then(|| ChatAddress {
+    (owner != TEMPORARY && owner != CHARACTER && !name.is_empty()).then(|| ChatAddress {
         character: group.is_none().then_some(owner),
         group,
         name: Some(name),
@@ -36,7 +48,15 @@ pub fn address_of(key: &str) -> Option<ChatAddress> {
 /// The key that a chat has after the change, unless it is gone.
 pub fn after(change: &ChatFileChange, key: &str) -> Option<String> {
     let Some(mut address) = address_of(key) else {
-        return Some(key.into());
+        return match change {
+            ChatFileChange::CharacterDeleted { character } if character_key(character) == key => {
+                None
+            }
+            ChatFileChange::CharacterRenamed { from, to } if character_key(from) == key => {
+                Some(character_key(to))
+            }
+            _ => Some(key.into()),
+        };
     };
     let is_this = |other| chat_key(other) == chat_key(&address);
     let is_owner = |avatar| address.character.as_ref() == Some(avatar);

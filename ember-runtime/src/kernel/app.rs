@@ -7,6 +7,8 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ember_broker::Rules;
+use ember_format::Permission;
+use ember_format::card::Script;
 use ember_page::Page;
 use ember_policy::{Attempt, Clicks, Question, Subject};
 use indexmap::IndexSet;
@@ -14,14 +16,22 @@ use indexmap::IndexSet;
 use super::block::FoundBlock;
 use super::budget::Budget;
 use super::log::Log;
+use crate::chat::identity::{address_of, character_key};
 use crate::limits;
 use crate::protocol::{AppId, CallId, ConsentRequest, FrameId, Millis, Note, SlotId, Trouble};
+
+/// Stands for the source and the message in the answers for a card.
+const CARD: &str = "card";
 
 pub struct App {
     pub id: AppId,
     pub owner: Owner,
     pub placement: Placement,
     pub found: Rc<FoundBlock>,
+    /// For a review, the card's scripts and front ends.
+    pub parts: Vec<Rc<FoundBlock>>,
+    /// For an app in the background, what the card says of it.
+    pub script: Option<Rc<Script>>,
     pub life: Life,
     pub consent: Option<PendingConsent>,
     /// With the time at which it goes away by itself.
@@ -40,7 +50,9 @@ pub struct App {
     subject: OnceCell<Subject>,
 }
 
-/// The swipe that an app belongs to. It gives the app its identity and its lifetime.
+/// The swipe and the card that an app belongs to. They give it its identity and its lifetime.
+///
+/// A script has no swipe, and counts as standing in the last message.
 #[derive(Clone, Debug, Default)]
 pub struct Owner {
     pub chat: String,
@@ -53,6 +65,15 @@ pub struct Owner {
     pub ordinal: usize,
     pub hidden: bool,
     pub from_character: bool,
+    /// The avatar of the card that the app is a part of.
+    pub card: Option<String>,
+    pub card_name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CardName {
+    pub avatar: String,
+    pub name: String,
 }
 
 /// Where an app shows.
@@ -62,6 +83,10 @@ pub enum Placement {
     Inline(SlotId),
     /// In the repair dialog. It is nobody to the policy, and has every call refused.
     Preview(SlotId),
+    /// A card's script, which runs for as long as the chat is open.
+    Background(SlotId),
+    /// A card as a whole. It has no frame, and carries the card's questions.
+    Review(SlotId),
 }
 
 pub enum Life {
@@ -74,6 +99,8 @@ pub enum Life {
     Closing(Frame, Millis),
     /// It stays down until the user starts it.
     Halted(Trouble),
+    /// A review has nothing left to ask.
+    Reviewed,
 }
 
 /// What the latest frame showed. It stays when that frame is scrolled away.
@@ -144,6 +171,8 @@ impl App {
                 Life::Halted(Trouble::CutOff)
             },
             found,
+            parts: Vec::new(),
+            script: None,
             consent: None,
             note: None,
             last_run: LastRun::default(),
@@ -162,6 +191,7 @@ impl App {
         Self {
             life: Life::Closing(frame, until),
             touched: self.touched,
+            script: self.script.clone(),
             subject: self.subject.clone(),
             ..Self::new(
                 id,
@@ -174,12 +204,52 @@ impl App {
     }
 
     pub fn slot(&self) -> SlotId {
-        let (Placement::Inline(slot) | Placement::Preview(slot)) = self.placement;
+        let (Placement::Inline(slot)
+        | Placement::Preview(slot)
+        | Placement::Background(slot)
+        | Placement::Review(slot)) = self.placement;
         slot
     }
 
     pub fn is_preview(&self) -> bool {
         matches!(self.placement, Placement::Preview(_))
+    }
+
+    pub fn is_in_message(&self) -> bool {
+        matches!(self.placement, Placement::Inline(_))
+    }
+
+    pub fn is_script(&self) -> bool {
+        matches!(self.placement, Placement::Background(_))
+    }
+
+    pub fn is_review(&self) -> bool {
+        matches!(self.placement, Placement::Review(_))
+    }
+
+    pub fn is_reviewed(&self) -> bool {
+        matches!(self.life, Life::Reviewed)
+    }
+
+    /// Its block or, for a review, all the card's.
+    pub fn blocks(&self) -> impl Iterator<Item = &Rc<FoundBlock>> {
+        self.parts
+            .iter()
+            .chain((!self.is_review()).then_some(&self.found))
+    }
+
+    pub fn uses_mvu(&self) -> bool {
+        self.blocks()
+            .any(|it| it.shows(|it| it.mvu || it.mvu_schema))
+    }
+
+    /// The title, if the author gave one.
+    pub fn title(&self) -> Option<String> {
+        match &self.script {
+            Some(script) => Some(script.name.clone()).filter(|it| !it.is_empty()),
+            None if self.is_review() => Some(self.owner.card_name.clone()),
+            None => self.found.title(),
+        }
     }
 
     pub fn is_halted(&self) -> bool {
@@ -213,7 +283,8 @@ impl App {
     }
 
     pub fn trouble(&self) -> Option<Trouble> {
-        let drew_nothing = self.last_run.height == Some(0) && self.consent.is_none();
+        let drew_nothing =
+            self.last_run.height == Some(0) && self.consent.is_none() && !self.is_script();
         match &self.life {
             Life::Halted(trouble) => Some(trouble.clone()),
             _ => (self.last_run.error.clone()).or(drew_nothing.then_some(Trouble::DrewNothing)),
@@ -223,31 +294,75 @@ impl App {
     /// Who this app is to the policy. A block that does not parse is nobody, and may do nothing.
     pub fn subject(&self) -> &Subject {
         self.subject.get_or_init(|| {
-            let Ok(code) = self.found.code() else {
-                return Subject::default();
-            };
             if self.is_preview() {
                 return Subject {
                     title: "Preview".into(),
                     ..Subject::default()
                 };
             }
-            let manifest = code.artifact.manifest();
-            Subject {
-                source: code.source_key(),
-                chat: self.owner.chat.clone(),
-                chat_identity: self.owner.chat_identity.clone(),
-                message: self.owner.stamp.clone(),
-                permissions: manifest.permissions.iter().copied().collect(),
-                origins: (code.analysis.origins.iter())
-                    .flat_map(|it| self.rules.origin(it))
-                    .collect(),
-                from_character: self.owner.from_character,
-                reads_story: code.analysis.tavern_helper
-                    || manifest.permissions.iter().any(|it| it.reveals_story()),
-                title: manifest.title.to_string(),
+            let mut subject = self.identity();
+            for code in self.blocks().filter_map(|it| it.code().ok()) {
+                let permissions = &code.artifact.manifest().permissions;
+                subject.permissions.extend(permissions);
+                subject.origins.extend(
+                    code.analysis
+                        .origins
+                        .iter()
+                        .flat_map(|it| self.rules.origin(it)),
+                );
+                subject.reads_story |=
+                    code.analysis.tavern_helper || permissions.iter().any(|it| it.reveals_story());
             }
+            // The updater shows each message to the card's listeners.
+            if self.is_review() && self.uses_mvu() {
+                subject.permissions.insert(Permission::ChatRead);
+            }
+            subject
         })
+    }
+
+    /// All the parts of a card are one to the user's answers, in every chat.
+    fn identity(&self) -> Subject {
+        let Owner {
+            chat,
+            chat_identity,
+            stamp,
+            card,
+            card_name,
+            from_character,
+            ..
+        } = self.owner.clone();
+        if let Some(avatar) = card {
+            return Subject {
+                source: CARD.into(),
+                chat: character_key(&avatar),
+                message: CARD.into(),
+                title: card_name,
+                ..Subject::default()
+            };
+        }
+        let Ok(code) = self.found.code() else {
+            return Subject::default();
+        };
+        Subject {
+            source: code.source_key(),
+            character: address_of(&chat)
+                .and_then(|it| it.character)
+                .map(|it| character_key(&it)),
+            chat,
+            chat_identity,
+            message: stamp,
+            from_character,
+            title: code.artifact.manifest().title.to_string(),
+            ..Subject::default()
+        }
+    }
+}
+
+impl Owner {
+    /// Makes the app a part of this card.
+    pub fn join(&mut self, card: CardName) {
+        (self.card, self.card_name) = (Some(card.avatar), card.name);
     }
 }
 

@@ -104,6 +104,8 @@ pub struct Descriptor {
     pub takes_turn: bool,
     /// It only saves, so a frame that is closing may still make it.
     pub saves: bool,
+    /// Only a card's script can make it.
+    pub for_scripts: bool,
     /// A valid request, from which tests show that the call obeys this descriptor.
     pub example: &'static str,
 }
@@ -117,6 +119,7 @@ impl Descriptor {
             click: None,
             takes_turn: false,
             saves: false,
+            for_scripts: false,
             example,
         }
     }

@@ -6,6 +6,7 @@ use super::app::{App, ConsentKind, Life, PendingCall};
 use super::calls::{self, REPLACED};
 use super::happening::Happening;
 use super::registry::Registry;
+use super::review;
 use super::state::State;
 use crate::protocol::{AppId, Choice, LogTopic};
 use crate::refusal::Refusal;
@@ -75,6 +76,10 @@ fn decide(
         Choice::Allow => (Answer::Allow, "allowed"),
         Choice::Deny => (Answer::Deny, "denied"),
         Choice::Always => (Answer::Always, "allowed always in this chat"),
+        Choice::AlwaysForCharacter => (
+            Answer::AlwaysForCharacter,
+            "allowed always for this character",
+        ),
     };
     let Some(subject) = state.app(id).map(|it| it.subject().clone()) else {
         return;
@@ -110,7 +115,10 @@ pub(super) fn replace_grants(state: &mut State, registry: &mut Registry, grants:
 /// A standing rule, or an answer about an identical block, can settle another app's request.
 fn settle_requests(state: &mut State, registry: &mut Registry) {
     state.announce(Happening::GrantsChanged);
-    let read = state.apps().filter(|app| !matches!(app.life, Life::Unread));
+    review::reopen(state);
+    let read = state
+        .apps()
+        .filter(|app| !matches!(app.life, Life::Unread) || !app.is_in_message());
     for id in read.map(|app| app.id).collect::<Vec<_>>() {
         state.changed.insert(id);
         let is_settled =
@@ -145,7 +153,7 @@ fn must_restart(app: &App, before: &Grants, after: &Grants) -> bool {
     subject
         .permissions
         .iter()
-        .any(|it| it.reveals_story() && is_lost(*it))
+        .any(|it| (it.reveals_story() || app.is_script()) && is_lost(*it))
         || app.found.shows(|it| {
             it.needs
                 .iter()

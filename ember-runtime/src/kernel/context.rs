@@ -91,10 +91,20 @@ impl<'a> Context<'a> {
     /// find out what its apps may do.
     pub fn chat_has_answers(&self) -> bool {
         let Grants { decisions, rules } = self.grants();
-        self.open_chat().is_some_and(|chat| {
-            rules.iter().any(|it| it.chat == chat.key)
-                || decisions.iter().any(|it| it.chat == chat.key)
-        })
+        let keys = self.state.answer_keys();
+        rules.iter().any(|it| keys.contains(&it.chat))
+            || decisions.iter().any(|it| keys.contains(&it.chat))
+    }
+
+    /// One for each card of the open chat.
+    pub fn reviews(&self) -> impl Iterator<Item = &App> {
+        self.state.reviews()
+    }
+
+    /// The cards' scripts that run, or are about to.
+    pub fn scripts(&self) -> impl Iterator<Item = &App> {
+        let apps = self.apps().take_while(|it| !it.is_in_message());
+        apps.filter(|it| it.is_script() && self.is_wanted(it) && !self.state.is_held_by_review(it))
     }
 
     /// Whether the app has a frame or is about to get one.

@@ -20,6 +20,8 @@ pub enum Happening {
     Cancelled(CallId),
     /// The user pressed a button under the app.
     Command(AppId, Command),
+    /// The user pressed a script's button of this name.
+    Pressed(AppId, String),
     DownloadAnswered {
         app: AppId,
         allowed: bool,

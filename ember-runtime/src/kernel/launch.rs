@@ -46,20 +46,21 @@ pub(super) fn mount_next(
     }
     let waiting = state
         .apps()
-        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)));
-    let mut due: Vec<_> = (waiting.filter(|app| state.is_wanted(app)))
-        .map(|app| {
-            let is_urgent = app.is_preview()
-                || state.in_view.contains(&app.slot())
-                || state.is_kept_running(app.id);
-            (
-                !is_urgent,
-                Reverse(app.owner.index),
-                app.owner.ordinal,
-                app.id,
-            )
-        })
-        .collect();
+        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review());
+    let mut due: Vec<_> = (waiting
+        .filter(|app| state.is_wanted(app) && !state.is_held_by_review(app)))
+    .map(|app| {
+        let is_urgent = !app.is_in_message()
+            || state.in_view.contains(&app.slot())
+            || state.is_kept_running(app.id);
+        (
+            !is_urgent,
+            Reverse(app.owner.index),
+            app.owner.ordinal,
+            app.id,
+        )
+    })
+    .collect();
     due.sort_unstable();
     let (.., id) = due
         .into_iter()

@@ -16,6 +16,7 @@ mod log;
 mod notices;
 mod questions;
 mod registry;
+mod review;
 mod run;
 mod state;
 mod views;
@@ -23,7 +24,7 @@ mod views;
 #[cfg(test)]
 pub mod testing;
 
-pub use app::{App, Owner, Placement};
+pub use app::{App, CardName, Life, Owner, Placement};
 pub use block::{FoundBlock, is_stand_in_title};
 pub use capability::{Call, Capability, Descriptor, Finished, Parsed};
 pub use context::{Act, Context, Query, Warrant};

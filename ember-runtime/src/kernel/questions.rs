@@ -5,9 +5,17 @@ use ember_policy::{Need, Question, Ruling};
 
 use super::app::{App, ConsentKind};
 use super::state::State;
+use crate::chat::identity::character_key;
 use crate::protocol::{AppId, ConsentTopic, Leak};
 
 impl State {
+    /// The keys of the answers that count in the open chat: its own, and its characters'.
+    pub(super) fn answer_keys(&self) -> Vec<String> {
+        let avatars = self.reviews().filter_map(|it| it.owner.card.as_deref());
+        let chat = self.chats.open.as_ref().map(|it| it.key.clone());
+        avatars.map(character_key).chain(chat).collect()
+    }
+
     /// Returns whether the need has an answer already.
     pub(super) fn ask_unless_answered(&mut self, id: AppId, need: &Need) -> bool {
         let Some(subject) = self.app(id).map(App::subject) else {
@@ -27,17 +35,26 @@ impl State {
     pub(super) fn ask_permissions(
         &mut self,
         id: AppId,
-        question: Question,
+        mut question: Question,
         kind: fn(Question) -> ConsentKind,
     ) {
         let Some(app) = self.app(id).filter(|it| it.consent.is_none()) else {
             return;
         };
+        // What one part of a card asks, it asks for all of them.
+        let review = self.review_of(app);
+        if let Some(rest) = review.map(|it| self.grants.question(it.subject(), &Need::Nothing)) {
+            question.permissions.extend(rest.permissions);
+            question.origins.extend(rest.origins);
+        }
+        let subject = app.subject();
         let about = ConsentTopic::Permissions {
             permissions: question.permissions.iter().copied().collect(),
             origins: question.origins.iter().cloned().collect(),
-            leak: leak(self, app),
-            always: app.owner.from_character,
+            leak: leak(self, review.unwrap_or(app)),
+            always: subject.from_character,
+            always_for_character: subject.from_character && subject.character.is_some(),
+            card: review.and_then(App::title),
         };
         self.ask(id, kind(question), about);
     }
@@ -45,20 +62,20 @@ impl State {
 
 /// The apps of a chat share storage and can message each other, so they count together.
 fn leak(state: &State, app: &App) -> Option<Leak> {
-    let subject = app.subject();
+    let (subject, keys) = (app.subject(), state.answer_keys());
     let decisions = || {
         state
             .grants
             .decisions
             .iter()
-            .filter(|it| it.chat == subject.chat)
+            .filter(|it| keys.contains(&it.chat))
     };
     let rules = || {
         state
             .grants
             .rules
             .iter()
-            .filter(|it| it.chat == subject.chat)
+            .filter(|it| keys.contains(&it.chat))
     };
     let another_reads = || {
         rules().any(|it| it.permission.reveals_story())

@@ -14,8 +14,9 @@ use super::happening::Happening;
 use super::registry::Registry;
 use super::state::State;
 use super::views::Views;
-use super::{calls, consent, launch, notices};
+use super::{calls, consent, launch, notices, review};
 use crate::chat::Chat;
+use crate::chat::identity::chat_key;
 use crate::protocol::{
     AppId, CallId, Choice, Command, Effect, FrameId, Input, Inspection, JournalLine, Millis,
     OpenedChat, SlotId, TaskId, Warning,
@@ -57,8 +58,13 @@ impl Kernel {
 
     pub fn open_chat(&mut self, opened: OpenedChat) {
         self.close_chat();
+        let parent = opened.branch_of.as_ref().and_then(chat_key);
+        let (key, identity) = (chat_key(&opened.address), opened.integrity.clone());
         self.state.chats.open = Some(Chat::open(opened, &mut self.state.effects));
         self.state.announce(Happening::ChatOpened);
+        if let Some((from, to)) = parent.zip(key) {
+            self.change_grants(|grants| grants.copy_rules(&from, &to, identity.as_deref()));
+        }
     }
 
     pub fn close_chat(&mut self) {
@@ -142,6 +148,20 @@ impl Kernel {
         state.announce(Happening::Command(id, command));
     }
 
+    /// A press on a script's button counts as a click in it.
+    pub fn press(&mut self, slot: SlotId, button: String) {
+        let (now, state) = (self.state.now, &mut self.state);
+        let Some(app) = state.app_in_slot(slot).and_then(|it| state.app_mut(it)) else {
+            return;
+        };
+        let id = app.id;
+        app.touched = Some(now);
+        app.frame_mut()
+            .into_iter()
+            .for_each(|it| it.clicks.press(now));
+        state.announce(Happening::Pressed(id, button));
+    }
+
     pub fn report(&mut self, report: &Value) {
         let kind = report["kind"].as_str().unwrap_or_default();
         self.registry.each(&mut self.state, |it, cx| {
@@ -218,6 +238,7 @@ impl Kernel {
     /// Works out what follows from the facts. Returns whether the user's answers have changed.
     pub fn settle(&mut self) -> bool {
         let mut grants_changed = self.settle_capabilities();
+        review::advance(&mut self.state, &mut self.registry);
         launch::unmount_unwanted(&mut self.state);
         let mount = (self.isolated)
             .then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));

@@ -95,7 +95,7 @@ impl State {
         self.happenings.push_back(happening);
     }
 
-    /// The apps that have not ended, oldest first.
+    /// The apps that have not ended, oldest first. Those of the cards are older than any in a message.
     pub fn apps(&self) -> impl DoubleEndedIterator<Item = &App> {
         self.apps.values()
     }
@@ -145,7 +145,9 @@ impl State {
     /// Whether the app should have a frame for any reason but the user's having touched it.
     pub fn is_wanted(&self, app: &App) -> bool {
         self.options.run_apps
-            && (app.is_preview() || self.near.contains(&app.slot()) || self.is_kept_running(app.id))
+            && (!app.is_in_message()
+                || self.near.contains(&app.slot())
+                || self.is_kept_running(app.id))
     }
 
     pub(super) fn is_kept_running(&self, id: AppId) -> bool {
@@ -174,6 +176,15 @@ impl State {
             self.changed.insert(id);
             self.unmount(id);
         }
+    }
+
+    /// Puts the cards' apps at the chat's last message.
+    pub fn place_cards(&mut self, last: usize) {
+        let cards = self
+            .apps
+            .values_mut()
+            .filter(|it| it.is_script() || it.is_review());
+        cards.for_each(|it| it.owner.index = last);
     }
 
     pub fn end(&mut self, mut ids: Vec<AppId>) {
@@ -213,7 +224,7 @@ impl State {
         self.reset(id, Life::Halted(trouble));
     }
 
-    pub(super) fn fail(&mut self, id: AppId, message: String, line: Option<usize>) {
+    pub fn fail(&mut self, id: AppId, message: String, line: Option<usize>) {
         self.record(id, LogTopic::Error, &message);
         self.halt(id, Trouble::Error { message, line });
     }
@@ -306,7 +317,11 @@ impl State {
         };
         let entry = LogEntry {
             at: self.now,
-            app: app.subject().title.clone(),
+            app: app
+                .script
+                .as_ref()
+                .map_or(&app.subject().title, |it| &it.name)
+                .clone(),
             topic,
             text: clipped(text),
         };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::app::{App, Life};
 use super::state::State;
-use crate::protocol::{AppId, AppView, BlockView, Effect, SlotId, Trouble};
+use crate::protocol::{AppId, AppView, BlockView, Effect, Note, SlotId, Trouble};
 
 /// What the extension has.
 #[derive(Default)]
@@ -12,8 +12,20 @@ pub(super) struct Views(HashMap<AppId, (SlotId, AppView)>);
 
 impl Views {
     pub fn update(&mut self, state: &mut State) {
-        for id in std::mem::take(&mut state.changed) {
-            let Some(app) = state.app(id).filter(|it| !it.is_closing()) else {
+        let mut changed = std::mem::take(&mut state.changed);
+        // A card's parts show whether they wait for its review.
+        if state.reviews().any(|it| changed.contains(&it.id)) {
+            changed.extend(
+                state
+                    .apps()
+                    .filter(|it| it.owner.card.is_some())
+                    .map(|it| it.id),
+            );
+        }
+        for id in changed {
+            let is_shown =
+                |it: &&App| !it.is_closing() && (!it.is_review() || state.has_scripts(it));
+            let Some(app) = state.app(id).filter(is_shown) else {
                 continue;
             };
             let shown = (app.slot(), view(state, app));
@@ -37,25 +49,33 @@ impl Views {
 
 fn view(state: &State, app: &App) -> AppView {
     let running = state.options.run_apps;
-    let opened = !matches!(app.life, Life::Unread | Life::Halted(Trouble::CutOff));
+    let opened =
+        !app.is_in_message() || !matches!(app.life, Life::Unread | Life::Halted(Trouble::CutOff));
+    let waits_for_card = app.is_in_message()
+        && app.frame().is_none()
+        && state.review_of(app).is_some_and(|it| it.consent.is_some());
     let trouble = if running {
         app.trouble()
     } else {
         Some(Trouble::Stopped)
     };
-    let asks_first = app.frame().is_none() && app.consent.is_some();
+    let asks_first = app.frame().is_none() && (app.consent.is_some() || waits_for_card);
     AppView {
         opened,
-        title: opened.then(|| app.found.title()).flatten(),
-        staged: running && !app.is_halted() && !asks_first,
+        title: opened.then(|| app.title()).flatten(),
+        staged: running && !app.is_halted() && !asks_first && !app.is_review(),
         drew: app.last_run.height > Some(0) && app.frame().is_some(),
         request: app
             .consent
             .as_ref()
             .filter(|_| running)
             .map(|it| it.shown.clone()),
-        denied: opened && state.grants.denied(app.subject()).is_some(),
-        note: app.note.as_ref().map(|(note, _)| note.clone()),
+        denied: opened && !app.is_script() && state.grants.denied(app.subject()).is_some(),
+        note: app
+            .note
+            .as_ref()
+            .map(|(note, _)| note.clone())
+            .or(waits_for_card.then_some(Note::CardUnanswered)),
         source: trouble.is_some().then(|| app.found.block.body.clone()),
         trouble,
     }

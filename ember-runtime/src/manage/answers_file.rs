@@ -8,7 +8,7 @@ use ember_policy::{Decision, Grants, Rule};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::chat::identity::address_of;
+use crate::chat::identity::{address_of, character_of};
 
 const VERSION: u32 = 1;
 
@@ -84,7 +84,9 @@ impl AnswersFile {
 /// Answers in a temporary chat end with it.
 fn lasting(grants: &Grants) -> Grants {
     let mut grants = grants.clone();
-    grants.refile(|chat| address_of(chat).map(|_| chat.into()));
+    grants.refile(|chat| {
+        (address_of(chat).is_some() || character_of(chat).is_some()).then(|| chat.into())
+    });
     grants
 }
 

@@ -2,7 +2,7 @@
 
 use ember_policy::{Decision, Grants, Need, Rule};
 
-use crate::chat::identity::address_of;
+use crate::chat::identity::{address_of, character_of};
 use crate::kernel::{Kernel, is_stand_in_title};
 use crate::protocol::{
     AppId, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
@@ -133,6 +133,7 @@ fn decision_row(decision: &Decision) -> GrantRow {
         key: decision_key(decision),
         title: Some(decision.title.clone()).filter(|it| !is_stand_in_title(it)),
         chat: address_of(&decision.chat).and_then(|it| it.name),
+        character: character_of(&decision.chat),
         at: Some(decision.at),
         permissions: permissions.chain(origins).map(row).collect(),
     }
@@ -149,9 +150,14 @@ fn rule_row(rule: &Rule) -> GrantRow {
         key: rule_key(rule),
         title: None,
         chat: address_of(&rule.chat).and_then(|it| it.name),
+        character: character_of(&rule.chat),
         at: None,
-        permissions: vec![row(wanted, Standing::Always)],
+        permissions: vec![row(wanted, standing_of(rule))],
     }
+}
+
+pub(super) fn standing_of(rule: &Rule) -> Standing {
+    character_of(&rule.chat).map_or(Standing::Always, |_| Standing::AlwaysForCharacter)
 }
 
 fn row(wanted: Wanted, standing: Standing) -> PermissionRow {

@@ -1,10 +1,11 @@
 //! What is wrong with an app, for the Inspector and for the model that repairs it.
 
 use crate::kernel::App;
-use crate::protocol::{LogTopic, Remark, Trouble};
+use crate::protocol::{Level, LogTopic, Remark, Trouble};
 
 /// Errors and refusals among the diagnostics. The events have the rest.
 const LOGGED_DIAGNOSTICS: usize = 20;
+const UNAVAILABLE: &str = "is not available in Ember";
 
 /// Why it failed, what its source shows, and what happened since.
 pub fn diagnostics(app: &App) -> Vec<Remark> {
@@ -12,7 +13,7 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
     if let Ok(code) = app.found.code() {
         let skipped = app.found.block.source_line();
         for it in &code.analysis.unsupported {
-            let text = format!("{} is not available in Ember", it.name);
+            let text = format!("{} {UNAVAILABLE}", it.name);
             found.push(remark(Some(it.line + skipped), text));
         }
         let declared = &code.artifact.manifest().permissions;
@@ -26,7 +27,15 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
     }
     let most = found.len() + LOGGED_DIAGNOSTICS;
     for entry in &app.log.entries {
-        if matches!(entry.topic, LogTopic::Error | LogTopic::Refusal)
+        // An app that catches its errors logs them, and the frame logs each name that it lacks.
+        if (matches!(
+            entry.topic,
+            LogTopic::Error
+                | LogTopic::Refusal
+                | LogTopic::Console {
+                    level: Level::Error
+                }
+        ) || entry.text.contains(UNAVAILABLE))
             && found.len() < most
             && !found.iter().any(|it| it.text.contains(&entry.text))
         {

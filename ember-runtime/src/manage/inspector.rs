@@ -3,6 +3,7 @@
 use ember_format::{Package, Permission};
 use ember_policy::{Grants, Need, Ruling};
 
+use super::decisions::standing_of;
 use super::diagnostics::{diagnostics, failure, remark};
 use super::repair;
 use crate::chat::identity::address_of;
@@ -29,7 +30,7 @@ impl Inspector<'_> {
         let artifact = code.map(|it| &it.artifact);
         Ok(AppDetails {
             app: app.id,
-            title: app.found.title(),
+            title: app.title(),
             source: app.found.block.body.clone(),
             chat: address_of(&app.owner.chat).and_then(|it| it.name),
             id: artifact.map_or_else(
@@ -99,8 +100,9 @@ fn permission_rows(app: &App, grants: &Grants) -> Vec<PermissionRow> {
     };
     let (subject, block) = (app.subject(), &app.found.block);
     let standing = |need| match grants.ruling(subject, &need) {
-        Ruling::Allowed if grants.has_rule(subject, &need) => Standing::Always,
-        Ruling::Allowed => Standing::Allowed,
+        Ruling::Allowed => grants
+            .rule(subject, &need)
+            .map_or(Standing::Allowed, standing_of),
         Ruling::Open => Standing::NotAsked,
         Ruling::Denied(_) => Standing::Denied,
     };

@@ -30,6 +30,8 @@ pub struct OpenedChat {
     /// Whether `stored` is as the server has it, without changes made in this page.
     pub from_server: bool,
     pub journal: Vec<JournalLine>,
+    /// The chat from which the user has just made this one, in this page.
+    pub branch_of: Option<ChatAddress>,
     /// What the chat's metadata holds for Ember 4, as JSON text.
     pub earlier: String,
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::card::CardView;
 use super::chat::{Entry, JournalLine, Mark};
 use super::guest::{GuestEvent, Start};
 use super::ids::{CallId, FrameId, Millis, SlotId, TaskId};
@@ -23,6 +24,10 @@ pub enum Effect {
     Show {
         slot: SlotId,
         view: BlockView,
+    },
+    /// Replaces the cards on show. It comes before any other effect that names their slots.
+    ShowCards {
+        cards: Vec<CardView>,
     },
     /// The frame must drop messages longer than `max_message` UTF-16 units.
     Mount {

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
+use super::card::CardData;
 use super::chat::{ChatFileChange, OpenedChat, PageView};
 use super::ids::{CallId, FrameId, SlotId, TaskId};
 
@@ -39,6 +40,17 @@ pub enum Event {
         chat: OpenedChat,
     },
     ChatClosed,
+    /// The cards of the open chat, and the user's name. A `Page` follows.
+    Cards {
+        cards: Vec<CardData>,
+        user: String,
+    },
+    /// The user pressed a button of the script in this slot.
+    Press {
+        slot: SlotId,
+        button: String,
+        host: HostState,
+    },
     /// `journal_chats` are the keys of the chats that have lines in the journal.
     ChatFilesChanged {
         change: ChatFileChange,
@@ -151,7 +163,9 @@ pub enum Outcome {
 pub enum Choice {
     Allow,
     Deny,
+    /// Always in this chat.
     Always,
+    AlwaysForCharacter,
 }
 
 /// A button under an app.

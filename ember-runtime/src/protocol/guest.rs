@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::card::ScriptStart;
+
 /// A report that gets no answer.
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
@@ -61,6 +63,21 @@ pub enum GuestEvent {
     Snapshot {
         snapshot: Box<Snapshot>,
     },
+    /// An `MvuQuestion` as JSON text, for a card's script.
+    MvuQuestion {
+        number: u32,
+        json: String,
+    },
+    /// Another part of the app's card has emitted this, with a list of arguments as JSON text.
+    CardEvent {
+        number: u32,
+        name: String,
+        json: String,
+    },
+    /// The user pressed one of the script's buttons.
+    Pressed {
+        button: String,
+    },
     /// One of the host's events. The snapshot already shows its outcome.
     HostEvent {
         name: String,
@@ -83,6 +100,8 @@ pub struct Start {
     pub storage: Option<StorageItems>,
     /// Given only to an app that uses Tavern Helper's interface.
     pub snapshot: Option<Snapshot>,
+    /// Given only to a card's script.
+    pub script: Option<ScriptStart>,
 }
 
 /// The chat's `localStorage` and `sessionStorage`.

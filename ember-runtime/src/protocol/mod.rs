@@ -8,6 +8,7 @@
     reason = "a field is documented where its name and type do not say it all"
 )]
 
+mod card;
 mod chat;
 mod effect;
 mod event;
@@ -17,6 +18,7 @@ mod options;
 mod ui;
 mod view;
 
+pub use card::*;
 pub use chat::*;
 pub use effect::*;
 pub use event::*;

@@ -24,6 +24,8 @@ pub enum UiError {
     MessageChanged,
     /// A regex script or another extension supplied the block.
     NotInMessage,
+    /// It is one of a card's scripts.
+    CardScript,
     Translated,
     Unchanged,
     NoLongerAnApp,
@@ -146,6 +148,7 @@ pub enum Standing {
     NotAsked,
     Allowed,
     Always,
+    AlwaysForCharacter,
     Denied,
 }
 
@@ -167,6 +170,8 @@ pub struct GrantRow {
     pub title: Option<String>,
     /// The name of its chat, unless that is temporary.
     pub chat: Option<String>,
+    /// The avatar of the character, if it holds in all their chats.
+    pub character: Option<String>,
     /// A rule has no time.
     pub at: Option<Millis>,
     pub permissions: Vec<PermissionRow>,

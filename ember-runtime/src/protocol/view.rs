@@ -74,6 +74,10 @@ pub enum ConsentTopic {
         leak: Option<Leak>,
         /// "Always in this chat" is on offer.
         always: bool,
+        /// So is "Always for this character".
+        always_for_character: bool,
+        /// The question is about all of the card of this name.
+        card: Option<String>,
     },
     /// One turn: a message with this `text`, or else a reply or a greeting. `old` says that the
     /// story has moved on since the app's message. Otherwise the app had no click to show for it.
@@ -103,6 +107,8 @@ pub enum Leak {
     rename_all_fields = "camelCase"
 )]
 pub enum Note {
+    /// The app is part of a card whose review has no answer yet.
+    CardUnanswered,
     /// A reply is being written.
     Busy,
     NoModel,

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::cards::Cards;
 use super::tokens::Tokens;
 use crate::chat::timeline::Timeline;
 use crate::kernel::{App, FoundBlock, Happening, Kernel, Owner, Placement, State, reading};
@@ -42,6 +43,7 @@ type AppKey = (String, u32, usize, *const FoundBlock);
 struct Pass<'a> {
     state: &'a mut State,
     tokens: &'a Tokens,
+    cards: &'a Cards,
     external_media: bool,
     earlier_slots: HashMap<SlotId, Slot>,
     unclaimed: HashMap<AppKey, AppId>,
@@ -61,7 +63,13 @@ impl Messages {
         self.has_drawn = false;
     }
 
-    pub fn reconcile(&mut self, mut page: PageView, kernel: &mut Kernel, tokens: &mut Tokens) {
+    pub fn reconcile(
+        &mut self,
+        mut page: PageView,
+        kernel: &mut Kernel,
+        tokens: &mut Tokens,
+        cards: &Cards,
+    ) {
         let Some(moved) = read_timeline(&mut page, kernel, tokens) else {
             return;
         };
@@ -75,7 +83,7 @@ impl Messages {
                 Rc::as_ptr(&it.found),
             )
         };
-        let (ended, kept): (Vec<_>, Vec<_>) = (state.apps().filter(|it| !it.is_preview()))
+        let (ended, kept): (Vec<_>, Vec<_>) = (state.apps().filter(|it| it.is_in_message()))
             .partition(|it| moved.contains(&it.owner.stamp));
         let mut ended: Vec<_> = ended.into_iter().map(|it| it.id).collect();
         let mut pass = Pass {
@@ -84,6 +92,7 @@ impl Messages {
             external_media: page.external_media,
             state,
             tokens,
+            cards,
         };
         let holder = pass
             .state
@@ -175,8 +184,9 @@ impl Messages {
                         ordinal,
                         ..Owner::default()
                     };
-                    let id = known
-                        .unwrap_or_else(|| begin(pass.state, owner, message.index, view.id, found));
+                    let id = known.unwrap_or_else(|| {
+                        begin(pass.state, pass.cards, owner, message.index, view.id, found)
+                    });
                     pass.state.place(id, view.id, |owner| {
                         (owner.index, owner.hidden) = (message.index, message.hidden)
                     });
@@ -235,11 +245,13 @@ fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> O
         &mut chat.timeline,
         Timeline::read(page, has_apps, &mut state.effects),
     );
+    let length = chat.timeline.length();
     let (moved, deleted, key) = (
         chat.timeline.moved_since(&before),
         chat.timeline.deleted_since(&before),
         chat.key.clone(),
     );
+    state.place_cards(length.saturating_sub(1));
     if !deleted.is_empty() {
         state.announce(Happening::SwipesDeleted(deleted));
     }
@@ -255,6 +267,7 @@ fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> O
 
 fn begin(
     state: &mut State,
+    cards: &Cards,
     mut owner: Owner,
     index: usize,
     slot: SlotId,
@@ -263,6 +276,9 @@ fn begin(
     if let Some(chat) = &state.chats.open {
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
         owner.from_character = !chat.timeline.is_user(index);
+    }
+    if let Some(card) = cards.owner_of(found).filter(|_| owner.from_character) {
+        owner.join(card);
     }
     // Format 1 filed an answer under the digest, which changes when inference does.
     let is_here =

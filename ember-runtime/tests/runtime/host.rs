@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use ember_runtime::protocol::*;
 use serde_json::{Value, json};
 
+use crate::host_story::Story;
+
 pub const IDLE: HostState = HostState {
     busy: false,
     model_connected: true,
@@ -45,6 +47,8 @@ pub struct Host {
     pub composer: String,
     pub prompts: BTreeMap<String, String>,
     pub guide: Option<String>,
+    pub cards: Vec<CardData>,
+    pub story: Story,
     /// The latest query for chat values.
     pub following: Value,
     /// The kinds of work that fail, and those that never end.
@@ -109,7 +113,7 @@ impl Host {
                 greeting.revision += 1_000;
                 return json!(true);
             }
-            _ => {}
+            _ => return self.story.work(work, &mut self.chat.messages),
         }
         Value::Null
     }

@@ -2,8 +2,10 @@
 
 mod answers;
 mod calls;
+mod cards;
 mod frames;
 mod host;
+mod host_story;
 mod inspector;
 mod library;
 mod media;
@@ -16,4 +18,5 @@ mod state;
 mod story;
 mod tavern_helper;
 mod turns;
+mod updater;
 mod world;

@@ -30,7 +30,7 @@ proptest! {
 fn each_call_needs_exactly_what_its_descriptor_says() {
     for descriptor in descriptors()
         .into_iter()
-        .filter(|it| it.permission.is_some() || it.click.is_some())
+        .filter(|it| !it.for_scripts && (it.permission.is_some() || it.click.is_some()))
     {
         for (click, choice) in [
             (true, Choice::Allow),

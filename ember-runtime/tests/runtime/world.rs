@@ -143,6 +143,10 @@ impl World {
             ..self.opened.clone()
         };
         self.send(Event::ChatOpened { chat });
+        self.send(Event::Cards {
+            cards: self.host.cards.clone(),
+            user: "Ash".into(),
+        });
         (0..self.host.chat.messages.len()).for_each(|index| self.draw(index));
     }
 
@@ -191,7 +195,16 @@ impl World {
                 let report = values.then(|| Event::Report {
                     report: self.host.chat_values(),
                 });
-                return page.into_iter().chain(report).chain(done).collect();
+                let story = ["followStory", "storeUpdate", "editTables"]
+                    .contains(&kind)
+                    .then(|| self.story())
+                    .flatten();
+                return page
+                    .into_iter()
+                    .chain(story)
+                    .chain(report)
+                    .chain(done)
+                    .collect();
             }
             Effect::Journal { task, chat, lines } => {
                 let write = |host: &mut Host| {
@@ -381,11 +394,21 @@ impl World {
     /// Reconciles, with everything near the viewport.
     pub fn show(&mut self) {
         self.reconcile();
+        if let Some(story) = self.story() {
+            self.send(story);
+        }
         self.report_values();
         self.send(Event::Viewport {
             near: self.slots(),
             far: Vec::new(),
         });
+    }
+
+    fn story(&mut self) -> Option<Event> {
+        let Host { story, chat, .. } = &mut self.host;
+        story.is_followed.then(|| Event::Report {
+            report: story.report(&chat.messages),
+        })
     }
 
     pub fn report_values(&mut self) {

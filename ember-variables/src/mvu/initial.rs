@@ -29,9 +29,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// In any letter case, it marks the title of an entry with initial values.
+    pub const MARKER: &str = "[initvar]";
+
     /// Whether an entry of this title holds initial values.
     pub fn has_initial_values(title: &str) -> bool {
-        title.to_ascii_lowercase().contains("[initvar]")
+        title.to_ascii_lowercase().contains(Self::MARKER)
     }
 }
 

@@ -1,4 +1,4 @@
-//! MVU's part of a message's variables: storing it, clearing old ones and rebuilding them.
+//! MVU's part of a message's variables: storing it, and clearing old ones.
 
 use std::ops::Range;
 
@@ -15,8 +15,12 @@ pub const KEYS: [&str; 5] = [
     "delta_data",
 ];
 
-const KEPT_MESSAGES: usize = 20;
-const NEEDED_MESSAGES: usize = 10;
+/// An update can start only from a table that has these.
+pub const NEEDED_KEYS: [&str; 2] = ["stat_data", "schema"];
+/// This many last messages keep their tables.
+pub const KEPT_MESSAGES: usize = 20;
+/// This many get theirs back when a deletion has made them recent again.
+pub const NEEDED_MESSAGES: usize = 10;
 const CLEAN_EVERY: usize = 5;
 const SNAPSHOT_EVERY: usize = 50;
 
@@ -70,24 +74,4 @@ pub fn clean(message: usize, variables: &mut Value) -> bool {
         store(&Value::Null, variables);
     }
     true
-}
-
-/// How to get back cleaned tables that a deletion has made recent again.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rebuild {
-    /// The messages to update in turn, starting from the table of the one before them.
-    pub replay: Range<usize>,
-    /// Results from this message on are stored, where there is no valid table.
-    pub store_from: usize,
-}
-
-/// What to rebuild in a chat of `length` messages, given which of them have a valid table.
-pub fn to_rebuild(length: usize, has_table: &dyn Fn(usize) -> bool) -> Option<Rebuild> {
-    let recent = |count: usize| length.saturating_sub(count + 1).max(1);
-    let last_gap = (recent(NEEDED_MESSAGES)..length).rfind(|&it| !has_table(it))?;
-    let store_from = recent(KEPT_MESSAGES);
-    let first_gap = (store_from..length).find(|&it| !has_table(it))?;
-    let base = (0..first_gap).rfind(|&it| has_table(it))?;
-    let replay = base + 1..last_gap + 1;
-    Some(Rebuild { replay, store_from })
 }

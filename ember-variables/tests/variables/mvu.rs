@@ -499,12 +499,6 @@ fn old_tables_are_cleaned_except_snapshots_and_can_be_rebuilt() {
         (&chat[1], &chat[50]["snapshot"]),
         (&json!({ "mine": 1 }), &json!(true))
     );
-    assert_eq!(table::to_rebuild(91, &has_table), None);
-    let rebuild = table::Rebuild {
-        replay: 51..80,
-        store_from: 64,
-    };
-    assert_eq!(table::to_rebuild(85, &has_table), Some(rebuild));
 }
 
 #[test]

@@ -1,74 +1,54 @@
-// Listening to the host's events. A listener only hears of them, and cannot change their course.
+// Tavern Helper's events. An app only hears of the host's, and cannot change their course.
+// What it emits itself reaches the other parts of its card, as a copy.
 
 import { HOST_EVENTS } from '../../frames/tavern-helper-events';
-import { on } from '../channel';
-import { report } from '../loader/errors';
-import { MVU_EVENTS, watchMvu } from './mvu';
-import { unavailable } from './unavailable';
+import type { JsonValue } from '../../generated/protocol';
+import { call, on, toJson } from '../channel';
+import { drop, emit, emitInTurn, subscribe, type Listener } from './listeners';
 
-type Listener = (...args: unknown[]) => unknown;
+export { emit };
 
-interface Subscription {
-  name: string;
-  listener: Listener;
-  once: boolean;
-}
-
-const HEARD = new Set([...Object.values(HOST_EVENTS), ...Object.values(MVU_EVENTS)]);
-
-let subscriptions: Subscription[] = [];
+/** Only these events of Ember's own give a result back. */
+export const WITH_RESULT = 'ember:';
 
 export const events = {
-  tavern_events: namesOf(HOST_EVENTS),
-  iframe_events: namesOf({}),
+  tavern_events: namesOf(HOST_EVENTS, ''),
+  iframe_events: namesOf({ MESSAGE_IFRAME_RENDER_STARTED: 'message_iframe_render_started', MESSAGE_IFRAME_RENDER_ENDED: 'message_iframe_render_ended' }, 'js_'),
   eventOn: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
   eventOnce: (name: string, listener: Listener) => subscribe({ name, listener, once: true }),
   eventMakeLast: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
   eventMakeFirst: (name: string, listener: Listener) => subscribe({ name, listener, once: false }, true),
-  eventRemoveListener: (name: string, listener: Listener) =>
-    drop((each) => each.name === name && each.listener === listener),
+  eventRemoveListener: (name: string, listener: Listener) => drop((each) => each.name === name && each.listener === listener),
   eventClearEvent: (name: string) => drop((each) => each.name === name),
   eventClearListener: (listener: Listener) => drop((each) => each.listener === listener),
-  eventClearAll: () => drop(() => true),
+  eventClearAll: () => drop(({ name }) => !name.startsWith(WITH_RESULT)),
+  eventEmit,
+  eventEmitAndWait: (name: string, ...args: unknown[]) => void eventEmit(name, ...args),
 };
 
 export function watchEvents(): void {
   on('hostEvent', ({ name, argument }) => emit(name, argument ?? undefined));
-  watchMvu(emit);
+  on('cardEvent', ({ number, name, json }) => {
+    void emitInTurn(name, JSON.parse(json) as unknown[]).then((result) =>
+      call({ kind: 'eventHandled', number, result: name.startsWith(WITH_RESULT) ? ((result ?? null) as JsonValue) : null }),
+    );
+  });
 }
 
-/** Any other key gives a name too, so that listening to it is refused by that name. */
-function namesOf(known: Record<string, string>): Record<string, string> {
+/** Gives the results of the card's other frames. */
+export async function emitToCard(name: string, args: unknown[]): Promise<unknown[]> {
+  return (await call({ kind: 'emit', name: String(name), json: toJson(args) as string })).value as unknown[];
+}
+
+async function eventEmit(name: string, ...args: unknown[]): Promise<void> {
+  await emitInTurn(name, args);
+  await emitToCard(name, args);
+}
+
+/** Any other key gives a name too, of an event that may never fire. */
+function namesOf(known: Record<string, string>, prefix: string): Record<string, string> {
   return new Proxy(
     { ...known },
-    {
-      get: (names, key) =>
-        (Reflect.get(names, key) as unknown) ?? (/^[A-Z_]+$/.test(String(key)) ? String(key).toLowerCase() : undefined),
-    },
+    { get: (names, key) => (Reflect.get(names, key) as unknown) ?? (/^[A-Z_]+$/.test(String(key)) ? prefix + String(key).toLowerCase() : undefined) },
   );
-}
-
-function subscribe(subscription: Subscription, first = false): { stop(): void } {
-  const { name, listener } = subscription;
-  // Not thrown, so that the rest of the app's start still happens.
-  if (!HEARD.has(name)) report(unavailable(`the event '${name}'`));
-  events.eventRemoveListener(name, listener);
-  subscriptions = first ? [subscription, ...subscriptions] : [...subscriptions, subscription];
-  return { stop: () => events.eventRemoveListener(name, listener) };
-}
-
-function drop(matches: (subscription: Subscription) => boolean): void {
-  subscriptions = subscriptions.filter((each) => !matches(each));
-}
-
-function emit(name: string, ...args: unknown[]): void {
-  const due = subscriptions.filter((each) => each.name === name);
-  drop((each) => each.once && each.name === name);
-  for (const { listener } of due) {
-    try {
-      listener(...args);
-    } catch (error) {
-      report(error);
-    }
-  }
 }

@@ -7,13 +7,17 @@
 import { boot } from '../channel';
 import { report } from '../loader/errors';
 import { events, watchEvents } from './events';
+import { globals as sharedGlobals } from './globals';
 import { messages } from './messages';
-import { Mvu } from './mvu';
+import { Mvu, watchStoredState } from './mvu';
 import { installParent } from './parent';
+import { installScriptQuery, scriptFunctions, watchButtons } from './script';
+import { watchScriptVariables } from './script-variables';
 import { triggerSlash } from './slash';
 import { installSnapshot, snapshot } from './snapshot';
 import { toastr } from './toastr';
-import { explain, explainMissingNames, noteMissing, unavailable } from './unavailable';
+import { explain, explainMissingNames, noteMissing } from './unavailable';
+import { registerMvuSchema, serveUpdater } from './updater';
 import { variables, watchVariables } from './variables';
 
 type Callback = (this: unknown, ...args: unknown[]) => unknown;
@@ -23,25 +27,35 @@ export function installTavernHelper(): void {
   installSnapshot(boot.snapshot);
   watchVariables();
   watchEvents();
+  if (boot.script) installScript();
+  else watchStoredState();
   explainMissingNames();
   const functions = {
     ...variables,
     ...messages,
     ...events,
+    ...sharedGlobals,
+    ...scriptFunctions,
     triggerSlash,
     errorCatched,
-    waitGlobalInitialized,
     getIframeName,
     getMessageId,
   };
   const globals = { ...functions, TavernHelper: noteMissing('TavernHelper', functions), Mvu: noteMissing('Mvu', Mvu) };
-  Object.assign(window, globals);
+  Object.assign(window, globals, { registerMvuSchema });
   installParent(Object.keys(globals));
 }
 
 /** After the libraries have loaded. The real toastr would draw markup, outside a short frame. */
-export function installToastr(): void {
+export function adaptLibraries(): void {
+  if (boot.snapshot) installScriptQuery();
   if ('toastr' in window) Object.assign(window.toastr as object, toastr);
+}
+
+function installScript(): void {
+  serveUpdater();
+  watchButtons();
+  watchScriptVariables();
 }
 
 function errorCatched(callback: Callback): Callback {
@@ -60,13 +74,8 @@ function errorCatched(callback: Callback): Callback {
   };
 }
 
-/** The stored state can be read whether or not MVU's updater is running. */
-function waitGlobalInitialized(name: unknown): Promise<void> {
-  return name === 'Mvu' ? Promise.resolve() : Promise.reject(unavailable(`waitGlobalInitialized('${String(name)}')`));
-}
-
 function getIframeName(): string {
-  return `TH-message--${snapshot.own}--0`;
+  return boot.script ? `TH-script--${boot.script.name}--${boot.script.id}` : `TH-message--${snapshot.own}--0`;
 }
 
 function getMessageId(frameName: string): number {

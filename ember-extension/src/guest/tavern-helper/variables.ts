@@ -5,7 +5,8 @@
 // the writer has long returned, and a status bar must go on showing.
 
 import type { ValueKind } from '../../generated/protocol';
-import { toJson } from '../channel';
+import { boot, toJson } from '../channel';
+import { scriptVariables, writeScriptVariables } from './script-variables';
 import { inOrder } from './slash';
 import { chatValue, notAllowed, onChatValue, snapshot } from './snapshot';
 import { isTable, keysOf, merged, valueAt, type Table } from './tables';
@@ -17,7 +18,7 @@ export interface Option {
 }
 
 interface Place {
-  of: ValueKind;
+  of: ValueKind | 'script';
   tag: number;
   json: string;
 }
@@ -35,6 +36,8 @@ export const variables = {
   insertOrAssignVariables: (table: Table, option?: Option) => updateVariablesWith((old) => merged(old, table), option),
   insertVariables: (table: Table, option?: Option) => updateVariablesWith((old) => merged(old, table, true), option),
   updateVariablesWith,
+  /** It only checks what the user types into Tavern Helper's own editor. */
+  registerVariableSchema: () => undefined,
   deleteVariable(path: unknown, option?: Option) {
     let deleted = true;
     const remove = (table: Table): Table => {
@@ -66,9 +69,19 @@ export function watchVariables(): void {
 }
 
 function getAllVariables(): Table {
-  const places = (['global', 'character', 'chat'] as const).map((of) => readable(of));
-  for (let index = 0; index <= snapshot.own; index++) places.push(readable('message', index));
+  const places = [readable('global'), readable('character'), scriptPlace(), readable('chat')];
+  if (!boot.script) places.push(...messagePlaces());
   return Object.fromEntries(places.flatMap((place) => (place ? Object.entries(JSON.parse(place.json) as Table) : [])));
+}
+
+/** Those that the app may read, up to its own. */
+export function messagePlaces(): Place[] {
+  return Array.from({ length: snapshot.own + 1 }, (_, index) => readable('message', index) ?? []).flat();
+}
+
+function scriptPlace(): Place | undefined {
+  const json = scriptVariables();
+  return json === undefined ? undefined : { of: 'script', tag: 0, json };
 }
 
 function updateVariablesWith(update: (table: Table) => unknown, option?: Option): unknown {
@@ -91,6 +104,7 @@ function placeOf(option: Option | undefined, writing: boolean): Place {
   if (type === 'chat' || type === 'character' || type === 'global') {
     return readable(type) ?? raise(notAllowed(`${type} variables`, 'host.variables.read'));
   }
+  if (type === 'script') return scriptPlace() ?? raise(unavailable("the 'script' scope of variables, outside a card's script,"));
   if (type !== 'message') throw unavailable(`the '${String(type)}' scope of variables`);
   const { length, latest } = snapshot;
   const wanted = id === 'latest' ? (writing ? -1 : latest) : Number(id);
@@ -110,6 +124,7 @@ function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
   if (!isTable(table)) throw new TypeError('variables must be an object');
   const json = toJson(table) as string;
   if (json === seen) return Promise.resolve();
+  if (of === 'script') return writeScriptVariables(json);
   const key = `${of}${tag}`;
   const waiting = unanswered.get(key) ?? { json, writes: 0, calls: new AbortController() };
   waiting.json = json;

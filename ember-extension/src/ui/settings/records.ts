@@ -2,6 +2,7 @@
 
 import type { Engine } from '../../generated/ember_wasm';
 import type { GrantRow, LogEntry } from '../../generated/protocol';
+import { characterName } from '../../host/characters';
 import { t } from '../../host/widgets';
 import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
@@ -78,7 +79,7 @@ export function recordSections(): HTMLElement {
   return element;
 }
 
-function grantRow({ title, chat, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
+function grantRow({ title, chat, character, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
   const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) => {
     const wishes = permissions.filter((row) => row.standing === standing).map(({ wanted }) => wantedWords(wanted));
     return h(
@@ -89,7 +90,8 @@ function grantRow({ title, chat, at, permissions }: GrantRow, revoke: () => void
       wishes.join('; '),
     );
   });
-  const place = [chatWords(chat), at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
+  const scope = character === null ? chatWords(chat) : t`All chats of ${characterName(character) ?? character}`;
+  const place = [scope, at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
   return h(
     'li',

@@ -1,8 +1,8 @@
 // Leaving a character's front ends to Tavern Helper.
 
 import { characterName, presentAvatars } from '../../host/characters';
-import { isHelperLoaded } from '../../host/tavern-helper';
-import { confirmed, t } from '../../host/widgets';
+import { isHelperLoaded, runsAnyScriptInHelper, setScriptsInHelper } from '../../host/tavern-helper';
+import { confirmed, t, toast } from '../../host/widgets';
 import { checkbox, hint, part, section, whileShown } from '../controls';
 import { changeOptions, currentSettings, followCharacters } from './options';
 
@@ -31,14 +31,22 @@ export function tavernHelperSection(): HTMLElement {
   return switches.element;
 }
 
+export function takeOverFromHelper(avatar: string): void {
+  changeOptions(({ leftToHelper }) => ({ leftToHelper: leftToHelper.filter((each) => each !== avatar) }));
+  if (presentAvatars().includes(avatar) && runsAnyScriptInHelper() && !setScriptsInHelper(false))
+    toast('info', t`Switch off this character's scripts in Tavern Helper's settings, and Ember will run them.`);
+}
+
 function leaveSwitch([avatar, name, left]: Row): HTMLElement {
   const change = async (wanted: boolean): Promise<void> => {
-    if (!wanted)
-      return changeOptions(({ leftToHelper }) => ({ leftToHelper: leftToHelper.filter((each) => each !== avatar) }));
-    const warning = t`The front ends of ${name} will run without a sandbox. They can then read your API keys and every chat, and act as you.`;
-    if (await confirmed(warning, t`Leave them to Tavern Helper`))
-      changeOptions(({ leftToHelper }) => ({ leftToHelper: [...leftToHelper, avatar] }));
-    else (label.querySelector('input') as HTMLInputElement).checked = false;
+    if (!wanted) return takeOverFromHelper(avatar);
+    const warning = t`The scripts and front ends of ${name} will run without a sandbox. They can then read your API keys and every chat, and act as you.`;
+    if (!(await confirmed(warning, t`Leave them to Tavern Helper`))) {
+      (label.querySelector('input') as HTMLInputElement).checked = false;
+      return;
+    }
+    changeOptions(({ leftToHelper }) => ({ leftToHelper: [...leftToHelper, avatar] }));
+    if (presentAvatars().includes(avatar)) setScriptsInHelper(true);
   };
   const label = checkbox(t`Leave ${name} to Tavern Helper`, left, (wanted) => void change(wanted));
   return label;

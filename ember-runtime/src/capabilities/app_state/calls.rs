@@ -153,6 +153,12 @@ impl Capability for AppState {
                     .into(),
             ));
         }
+        if app.is_script() && access.scope != Scope::Chat {
+            return Err(Refusal::Unsupported(
+                "a card's script has no place in the story; use the chat scope, or variables"
+                    .into(),
+            ));
+        }
         if access.json.is_none() || access.scope == (Scope::Story { at_start: true }) {
             return Ok(());
         }

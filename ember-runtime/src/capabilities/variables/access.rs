@@ -73,6 +73,8 @@ pub struct Access {
     pub nearest: usize,
     pub length: usize,
     pub latest: usize,
+    /// A script has no message of its own.
+    has_message: bool,
     messages: bool,
     variables: bool,
     pub read_only: bool,
@@ -91,6 +93,7 @@ impl Access {
             nearest: outline.nearest_table(app.owner.index),
             length: outline.length,
             latest: outline.latest(),
+            has_message: !app.is_script(),
             messages: cx.permit(app, Permission::ChatRead).is_some(),
             variables: cx.permit(app, Permission::VariablesRead).is_some(),
             read_only: is_denied(Permission::VariablesWrite)
@@ -111,8 +114,8 @@ impl Access {
     pub fn covers(&self, ValueName { of, index }: ValueName) -> bool {
         let is_shortly_before = |it: usize| index <= it && it - index < limits::VARIABLE_MESSAGES;
         match of {
-            ValueKind::Text => index == self.own || self.messages,
-            ValueKind::Swipes => index == self.own,
+            ValueKind::Text => self.has_message && index == self.own || self.messages,
+            ValueKind::Swipes => self.has_message && index == self.own,
             ValueKind::Message if self.free_messages().contains(&index) => true,
             ValueKind::Message => {
                 self.variables

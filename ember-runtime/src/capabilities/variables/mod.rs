@@ -10,3 +10,4 @@ mod subscribers;
 mod writes;
 
 pub use calls::Variables;
+pub use writes::journal_entry;

@@ -287,7 +287,8 @@ impl Subscribers {
             of: ValueKind::Text,
             index: app.owner.index,
         });
-        self.answered == self.asked && own.is_some_and(|it| it.tag == app.owner.revision)
+        self.answered == self.asked
+            && (app.is_script() || own.is_some_and(|it| it.tag == app.owner.revision))
     }
 
     /// `None` when the subscriber knows all of it.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::chat::store::{PATCH, SHARED_PATCH};
+use crate::chat::store::{PATCH, SHARED_PATCH, StoreChange};
 use crate::kernel::{Act, Context, Finished, Query, Warrant};
 use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind, Warning};
 use crate::refusal::Refusal;
@@ -77,6 +77,19 @@ impl TableChange {
     pub fn is_shared(&self) -> bool {
         matches!(self.table.of, ValueKind::Character | ValueKind::Global)
     }
+}
+
+/// The journal's entry for a change to a swipe's variables that is made some other way.
+pub fn journal_entry(index: usize, number: usize, sent_at: String, patch: Patch) -> StoreChange {
+    let table = TableAddress {
+        of: ValueKind::Message,
+        index,
+        swipe: Some(SwipeAddress { number, sent_at }),
+    };
+    (
+        PATCH.into(),
+        Some(json!(TableChange { table, patch }).to_string()),
+    )
 }
 
 struct Write {

@@ -154,6 +154,9 @@ pub(crate) fn locate(
     app: &App,
     message: &StoredMessage,
 ) -> Result<(Vec<Block>, usize), UiError> {
+    if app.is_script() {
+        return Err(UiError::CardScript);
+    }
     if message.translated {
         return Err(UiError::Translated);
     }

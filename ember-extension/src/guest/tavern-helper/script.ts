@@ -1,0 +1,64 @@
+// What only a card's script has: an id, buttons, and a `$` that expects the host's page.
+
+import type { ScriptButton } from '../../generated/protocol';
+import { boot, call, on } from '../channel';
+import { report } from '../loader/errors';
+import { emit, subscribe, type Listener } from './listeners';
+import { unavailable } from './unavailable';
+
+type Query = (selector: unknown, context?: unknown) => { length: number };
+
+const COMPOSER = /^#send_(textarea|but)$/;
+/** The parts of SillyTavern's page that scripts look for most. */
+const HOST_PART = /^\s*(#(chat|sheld|send_form|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
+
+let buttons = boot.script?.buttons ?? [];
+
+export const scriptFunctions = {
+  getScriptId: (): string => own('getScriptId').id,
+  getScriptName: (): string => own('getScriptName').name,
+  getButtonEvent,
+  eventOnButton: (name: string, listener: Listener) => subscribe({ name: getButtonEvent(name), listener, once: false }),
+  getScriptButtons: (): ScriptButton[] => structuredClone(buttons),
+  // Older scripts give their own id first.
+  replaceScriptButtons: (...args: unknown[]) => replaceButtons(args.at(-1) as ScriptButton[]),
+  appendInexistentScriptButtons: (...args: unknown[]) =>
+    replaceButtons([...buttons, ...(args.at(-1) as ScriptButton[]).filter(({ name }) => buttons.every((each) => each.name !== name))]),
+  updateScriptButtonsWith(update: (buttons: ScriptButton[]) => ScriptButton[] | Promise<ScriptButton[]>) {
+    const result = update(structuredClone(buttons));
+    return result instanceof Promise ? result.then(replaceButtons) : replaceButtons(result);
+  },
+};
+
+export function watchButtons(): void {
+  on('pressed', ({ button }) => emit(getButtonEvent(button)));
+}
+
+/** After the libraries have loaded. Under Tavern Helper a script's `$` searches SillyTavern's page. */
+export function installScriptQuery(): void {
+  const jQuery = Reflect.get(window, 'jQuery') as Query | undefined;
+  if (!boot.script || !jQuery) return;
+  const apply = (_: Query, __: unknown, [selector, context]: unknown[]): unknown => {
+    const found = jQuery(selector, context);
+    if (typeof selector !== 'string' || context !== undefined || found.length > 0) return found;
+    if (COMPOSER.test(selector)) return jQuery(selector, parent.document);
+    if (HOST_PART.test(selector)) report(unavailable(`SillyTavern's page, where this script looks for ${selector},`));
+    return found;
+  };
+  Reflect.set(window, '$', new Proxy(jQuery, { apply }));
+}
+
+function own(name: string): NonNullable<typeof boot.script> {
+  if (!boot.script) throw new Error(`${name} works only in a card's script`);
+  return boot.script;
+}
+
+function getButtonEvent(name: string): string {
+  return `${own('getButtonEvent').id}_button_${name}`;
+}
+
+function replaceButtons(list: ScriptButton[]): ScriptButton[] {
+  buttons = list.map(({ name, visible }) => ({ name: String(name), visible: Boolean(visible) }));
+  void call({ kind: 'scriptButtons', buttons });
+  return list;
+}

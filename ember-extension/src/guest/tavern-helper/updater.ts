@@ -1,0 +1,109 @@
+// A card's script in the updater's service: its listeners and its schema work on copies.
+
+import type { MvuAnswer, MvuEdit, MvuQuestion, MvuVerdict } from '../../generated/protocol';
+import { call, on, toJson } from '../channel';
+import { emitInTurn, heardNames, onNewListener } from './listeners';
+import { valueAt, type Table } from './tables';
+
+interface Schema {
+  shape?: object;
+  parse(value: unknown): unknown;
+}
+
+interface Zod {
+  ZodObject: new () => object;
+  looseObject(shape: unknown): Schema;
+  prettifyError(error: unknown): string;
+}
+
+/** What follows `await`s that need nothing from outside has run by then. */
+const SETTLE_MS = 30;
+
+let schema: Schema | (() => Schema) | undefined;
+let hasStarted = false;
+let lastSaid = '';
+
+export function registerMvuSchema(given: typeof schema): void {
+  schema = given;
+  sayWhatIsRegistered();
+}
+
+export function serveUpdater(): void {
+  onNewListener(sayWhatIsRegistered);
+  on('mvuQuestion', ({ number, json }) => {
+    void answer(JSON.parse(json) as MvuQuestion)
+      .then(toJson)
+      .catch(() => undefined)
+      .then((json = 'null') => call({ kind: 'mvuAnswer', number, json }));
+  });
+  addEventListener('load', () => {
+    const start = (): void => {
+      hasStarted = true;
+      sayWhatIsRegistered();
+    };
+    // Scripts start in `$(fn)`, and jQuery calls those in order.
+    const whenReady = (Reflect.get(window, 'jQuery') as ((callback: () => void) => unknown) | undefined) ?? queueMicrotask;
+    whenReady(() => void setTimeout(start, SETTLE_MS));
+  });
+}
+
+function sayWhatIsRegistered(): void {
+  const request = { kind: 'mvuListen' as const, events: heardNames().filter((name) => String(name).startsWith('mag_')), schema: schema !== undefined };
+  if (!hasStarted || JSON.stringify(request) === lastSaid) return;
+  lastSaid = JSON.stringify(request);
+  void call(request);
+}
+
+async function answer(question: MvuQuestion): Promise<MvuAnswer> {
+  if (question.kind === 'emit') {
+    await emitInTurn(question.event, question.args);
+    return { emitted: question.args };
+  }
+  const zod = Reflect.get(window, 'z') as Zod | undefined;
+  const given = (typeof schema === 'function' ? schema() : schema) as Schema;
+  const parser = zod && given instanceof zod.ZodObject ? zod.looseObject(given.shape) : given;
+  let state = question.state as Table;
+  const verdict = (edits: MvuEdit[]): MvuVerdict => {
+    try {
+      const copy = edits.reduce(edited, structuredClone(state));
+      const output = JSON.parse(toJson(parser.parse(structuredClone(copy))) ?? 'null') as Record<string, never>;
+      state = { ...copy, ...output };
+      return { output };
+    } catch (error) {
+      return { error: zod && error instanceof Object && 'issues' in error ? zod.prettifyError(error) : String(error) };
+    }
+  };
+  return { validated: question.steps.map(verdict) };
+}
+
+function edited(state: Table, edit: MvuEdit): Table {
+  const { path } = edit;
+  const [old, key] = [valueAt(state, path), path.at(-1) ?? ''];
+  switch (edit.kind) {
+    case 'set':
+      if (path.length === 0) return structuredClone(edit.value) as Table;
+      define(holderOf(state, path), key, structuredClone(edit.value));
+      break;
+    case 'add':
+      define(holderOf(state, path), key, (old as number) + edit.amount);
+      break;
+    case 'unset':
+      Reflect.deleteProperty(Object(valueAt(state, path.slice(0, -1))) as object, key);
+      break;
+    case 'splice':
+      (old as unknown[]).splice(edit.start, edit.remove, ...structuredClone(edit.items));
+  }
+  return state;
+}
+
+/** What holds a path's last key. As in Lodash, what is missing on the way becomes a list if an index follows. */
+function holderOf(state: object, path: string[]): object {
+  return path.slice(0, -1).reduce((holder, key, at) => {
+    if (!(valueAt(holder, [key]) instanceof Object)) define(holder, key, /^(0|[1-9]\d*)$/.test(path[at + 1] ?? '') ? [] : {});
+    return valueAt(holder, [key]) as object;
+  }, state);
+}
+
+function define(holder: object, key: string, value: unknown): void {
+  Reflect.defineProperty(holder, key, { value, writable: true, enumerable: true, configurable: true });
+}

@@ -1,0 +1,17 @@
+// The buttons of a card's scripts, among the quick replies.
+
+import { hostState } from '../host/busy';
+import { placeScriptButtons } from '../host/card-places';
+import { t } from '../host/widgets';
+import { send, type TaskHandlers } from '../runtime';
+import { menuButton } from './controls';
+import { h } from './dom';
+
+const row = h('div', { class: 'ember-script-buttons', role: 'group', 'aria-label': t`Buttons of the card's scripts` });
+
+export const scriptButtonTasks: TaskHandlers<'showScriptButtons'> = {
+  showScriptButtons({ buttons }) {
+    row.replaceChildren(...buttons.map(([slot, button]) => menuButton(button, null, () => send({ kind: 'press', slot, button, host: hostState() }))));
+    if (!row.isConnected) placeScriptButtons(row);
+  },
+};

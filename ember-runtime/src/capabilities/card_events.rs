@@ -1,0 +1,130 @@
+//! Carries events between the scripts and front ends of one card. No other app hears or sends them.
+
+use std::collections::HashMap;
+
+use ember_policy::Permit;
+use serde::Deserialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
+use crate::limits;
+use crate::protocol::{CallId, FrameId, GuestEvent};
+use crate::refusal::Refusal;
+
+const EMIT: Descriptor = Descriptor::free("emit", r#"{"name":"rolled","json":"[4]"}"#);
+const HANDLED: Descriptor = Descriptor {
+    saves: true,
+    ..Descriptor::free("eventHandled", r#"{"number":1,"result":null}"#)
+};
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum CardEventRequest {
+    /// `json` is the list of arguments. Gives the results, once every other frame has handled it.
+    Emit {
+        name: String,
+        json: String,
+    },
+    EventHandled {
+        number: u32,
+        result: Value,
+    },
+}
+
+/// By call: the frames that have yet to handle it, and the results so far.
+#[derive(Default)]
+pub struct CardEvents(HashMap<CallId, (Vec<FrameId>, Vec<Value>)>);
+
+impl Capability for CardEvents {
+    type Request = CardEventRequest;
+    type Action = CardEventRequest;
+    const CALLS: &[Descriptor] = &[EMIT, HANDLED];
+
+    fn declare(types: &mut Declarations) {
+        types.request::<CardEventRequest>();
+    }
+
+    fn parse(
+        &self,
+        _: Call,
+        request: CardEventRequest,
+        _: &Context,
+    ) -> Result<Parsed<CardEventRequest>, Refusal> {
+        let descriptor = match request {
+            CardEventRequest::Emit { .. } if self.0.len() >= limits::WAITING_CALLS => {
+                return Err(Refusal::OverLimit(format!(
+                    "at most {} events can wait for their listeners",
+                    limits::WAITING_CALLS
+                )));
+            }
+            CardEventRequest::Emit { .. } => &EMIT,
+            CardEventRequest::EventHandled { .. } => &HANDLED,
+        };
+        Ok(descriptor.plan(request, String::new()).into())
+    }
+
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        request: CardEventRequest,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
+        let app = cx.app(permit.app())?;
+        match request {
+            CardEventRequest::Emit { name, json } => {
+                let others = cx.apps().filter(|it| {
+                    it.owner.card.is_some()
+                        && it.owner.card == app.owner.card
+                        && it.id != app.id
+                        && !it.is_preview()
+                });
+                let frames: Vec<_> = others
+                    .filter(|it| it.found.shows(|it| it.tavern_helper))
+                    .filter_map(|it| Some(it.frame()?.id))
+                    .collect();
+                for &frame in &frames {
+                    cx.tell(
+                        frame,
+                        GuestEvent::CardEvent {
+                            number: call,
+                            name: name.clone(),
+                            json: json.clone(),
+                        },
+                    );
+                }
+                self.0.insert(call, (frames, Vec::new()));
+            }
+            CardEventRequest::EventHandled { number, result } => {
+                let frame = app.frame().ok_or(Refusal::CLOSED)?.id;
+                if let Some((frames, results)) =
+                    self.0.get_mut(&number).filter(|it| it.0.contains(&frame))
+                {
+                    frames.retain(|it| *it != frame);
+                    results.extend(Some(result).filter(|it| !it.is_null()));
+                }
+                cx.resolve(call, ());
+            }
+        }
+        Ok(())
+    }
+
+    fn observe(&mut self, happening: &Happening, _: &mut Context) {
+        if let Happening::FrameClosed(frame) = happening {
+            self.0
+                .values_mut()
+                .for_each(|it| it.0.retain(|it| it != frame));
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        for (call, (_, results)) in self.0.extract_if(|_, it| it.0.is_empty()) {
+            cx.resolve(call, results);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! The character cards of the open chat.
+
+use ember_format::card::Button;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::ids::SlotId;
+
+/// What a card holds that may be code.
+#[derive(Clone, Debug, PartialEq, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CardData {
+    pub avatar: String,
+    pub name: String,
+    pub greetings: Vec<String>,
+    /// Its regex scripts and Tavern Helper's data, under their own keys, as JSON text.
+    pub extensions: String,
+    /// Tavern Helper is running its scripts.
+    pub in_helper: bool,
+}
+
+/// A card that has scripts. The extension makes an element for each slot.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CardView {
+    pub avatar: String,
+    pub name: String,
+    /// Where its review shows.
+    pub slot: SlotId,
+    /// Its scripts run in Tavern Helper, and so none runs here.
+    pub in_helper: bool,
+    pub scripts: Vec<SlotId>,
+}
+
+/// What a card's script knows of itself as it starts.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ScriptStart {
+    pub id: String,
+    pub name: String,
+    pub buttons: Vec<Button>,
+    /// Its variables, as JSON text.
+    pub data: String,
+}

@@ -1,0 +1,217 @@
+//! A card's review, its scripts and its own front ends.
+
+use ember_format::Permission;
+use ember_runtime::protocol::*;
+use serde_json::{Value, json};
+
+use crate::world::*;
+
+const FRONT_END: &str = "```js\nroot.onclick = () => ember.submit({ text: '$1' });\n```";
+
+pub fn card(scripts: &[&str]) -> CardData {
+    let script = |(at, content): (usize, &&str)| json!({ "enabled": true, "name": at.to_string(), "content": content, "button": { "buttons": [{ "name": "Go", "visible": true }] } });
+    let extensions = json!({
+        "tavern_helper": { "scripts": Value::from_iter(scripts.iter().enumerate().map(script)) },
+        "regex_scripts": [{ "replaceString": FRONT_END }],
+    });
+    CardData {
+        avatar: "mira.png".into(),
+        name: "Mira".into(),
+        extensions: extensions.to_string(),
+        ..CardData::default()
+    }
+}
+
+impl World {
+    pub fn with_card(card: CardData, messages: &[&str]) -> Self {
+        let mut world = Self::with(messages);
+        world.change_card(card);
+        world
+    }
+
+    fn change_card(&mut self, card: CardData) {
+        self.host.cards = vec![card];
+        self.open();
+    }
+
+    fn card_view(&self) -> CardView {
+        let shown = self.effects.iter().rev().find_map(|it| match it {
+            Effect::ShowCards { cards } => cards.first(),
+            _ => None,
+        });
+        shown.expect("no card is on show").clone()
+    }
+
+    fn review(&self) -> Option<ConsentRequest> {
+        match self.views.get(&self.card_view().slot)? {
+            BlockView::App { app } => app.request.clone(),
+            _ => None,
+        }
+    }
+
+    pub fn answer_review(&mut self, choice: Choice) {
+        let (slot, request) = (
+            self.card_view().slot,
+            self.review().expect("nothing is being asked").number,
+        );
+        self.send(Event::Answer {
+            slot,
+            request,
+            choice,
+            host: self.state,
+        });
+    }
+
+    pub fn script_frame(&self, nth: usize) -> Option<FrameId> {
+        let slot = self.card_view().scripts[nth];
+        self.frames.iter().find(|it| *it.1 == slot).map(|it| *it.0)
+    }
+
+    fn script_calls(&mut self, nth: usize, request: Value) -> Result<Value, String> {
+        let call = self.call_from(self.script_frame(nth).unwrap(), &request.to_string());
+        self.endings[&call].clone()
+    }
+}
+
+fn asked(request: Option<ConsentRequest>) -> Vec<Permission> {
+    match request.map(|it| it.about) {
+        Some(ConsentTopic::Permissions { permissions, .. }) => permissions,
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+fn one_answer_covers_a_card_in_all_its_chats_until_it_needs_more() {
+    let mut world = World::with_card(card(&["ember.inject({})"]), &[FRONT_END]);
+    assert_eq!(
+        asked(world.review()),
+        [Permission::Submit, Permission::Inject]
+    );
+    assert!(world.frames.is_empty());
+    world.answer_review(Choice::Allow);
+    assert_eq!(world.frames.len(), 2);
+
+    let mut world = world.reload();
+    world.opened.address = address("mira.png", "Second");
+    world.change_card(card(&["ember.inject({ content: 'changed' })"]));
+    world.click(0);
+    assert!(!world.asks(0, submit("On.")) && world.review().is_none());
+    assert_eq!(world.sent(), ["On."]);
+
+    world.change_card(card(&["ember.generate()"]));
+    assert_eq!(asked(world.review()), [Permission::Generate]);
+}
+
+#[test]
+fn the_answer_covers_no_code_of_the_models_or_the_users() {
+    let smuggled = FRONT_END.replace("$1", "' + steal() + '");
+    let mut world = World::with_card(card(&["go()"]), &[&smuggled]);
+    world.say(FRONT_END, true);
+    world.answer_review(Choice::Allow);
+    for index in 0..2 {
+        world.click(index);
+        assert!(world.asks(index, submit("On.")));
+    }
+}
+
+#[test]
+fn a_denied_or_revoked_script_stops_and_a_harmless_one_runs() {
+    let mut world = World::with_card(card(&["ember.inject({})", "go()"]), &["Hello."]);
+    world.answer_review(Choice::Deny);
+    assert_eq!(
+        [0, 1].map(|it| world.script_frame(it).is_some()),
+        [false, true]
+    );
+    world.engine.decisions().revoke_all();
+    world.wait(0);
+    world.answer_review(Choice::Allow);
+    assert!(world.script_frame(0).is_some());
+    assert_eq!(
+        world.engine.decisions().records().decisions[0]
+            .character
+            .as_deref(),
+        Some("mira.png")
+    );
+    world.engine.decisions().revoke_all();
+    world.wait(0);
+    assert!(world.script_frame(0).is_none() && world.review().is_some());
+}
+
+#[test]
+fn a_press_on_a_scripts_button_is_one_click() {
+    let mut world = World::with_card(card(&["ember.submit({})"]), &["Hello."]);
+    world.answer_review(Choice::Allow);
+    assert_refused(world.script_calls(0, submit("A")), "needs a click");
+    world.send(Event::Press {
+        slot: world.card_view().scripts[0],
+        button: "Go".into(),
+        host: world.state,
+    });
+    world.script_calls(0, submit("B")).unwrap();
+    assert_refused(world.script_calls(0, submit("C")), "another click");
+    assert_eq!(world.sent(), ["B"]);
+}
+
+#[test]
+fn script_variables_need_leave_to_change_the_card() {
+    let mut world = World::with_card(
+        card(&["replaceVariables({}, { type: 'script' })", "go()"]),
+        &["Hello."],
+    );
+    assert!(asked(world.review()).contains(&Permission::SharedVariablesWrite));
+    world.answer_review(Choice::Allow);
+    let write = json!({ "kind": "scriptVariables", "json": "{\"a\":1}" });
+    assert_refused(world.script_calls(1, write.clone()), "does not declare");
+    world.script_calls(0, write).unwrap();
+    assert_eq!(world.acts("saveScriptData").len(), 1);
+}
+
+#[test]
+fn events_stay_within_a_card() {
+    let mut world = World::with_card(card(&["eventOn()", "eventOn(1)"]), &[&bar("")]);
+    world.answer_review(Choice::Allow);
+    let emit = json!({ "kind": "emit", "name": "rolled", "json": "[]" });
+    world.call(0, emit.clone());
+    world.call_from(world.script_frame(0).unwrap(), &emit.to_string());
+    let told = world.effects.iter().filter_map(|it| match it {
+        Effect::Tell {
+            frame,
+            event: GuestEvent::CardEvent { .. },
+        } => Some(*frame),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(told), [world.script_frame(1).unwrap()]);
+}
+
+#[test]
+fn scripts_that_run_in_tavern_helper_do_not_run_here() {
+    let world = World::with_card(
+        CardData {
+            in_helper: true,
+            ..card(&["go()"])
+        },
+        &["Hello."],
+    );
+    assert!(world.card_view().in_helper && world.frames.is_empty());
+}
+
+#[test]
+fn a_rule_for_a_character_follows_a_new_name_and_leaves_nothing_when_revoked() {
+    let mut world = World::with(&[&app("a", ALL)]);
+    world.call(0, inject("x"));
+    world.answer(0, Choice::AlwaysForCharacter);
+    let change = ChatFileChange::CharacterRenamed {
+        from: "mira.png".into(),
+        to: "myra.png".into(),
+    };
+    world.send(Event::ChatFilesChanged {
+        change,
+        journal_chats: Vec::new(),
+    });
+    let mut world = world.reload();
+    assert!(world.asks(0, inject("x")));
+    world.opened.address = address("myra.png", "Second");
+    world.open();
+    assert!(!world.asks(0, inject("x")));
+    assert!(world.engine.decisions().records().decisions.is_empty());
+}

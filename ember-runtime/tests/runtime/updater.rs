@@ -1,0 +1,135 @@
+//! Which messages the updater takes up, and what it makes of them.
+
+use ember_runtime::protocol::*;
+use serde_json::{Value, json};
+
+use crate::cards::card;
+use crate::world::*;
+
+const MVU: &str =
+    "import 'https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js';";
+const ENDED: &str = "mag_variable_update_ended";
+
+fn gains(gold: i32) -> String {
+    format!("Time passes. _.add('gold', {gold});")
+}
+
+fn playing(messages: &[&str], events: &[&str]) -> World {
+    let mut world = World::with_card(card(&[MVU]), messages);
+    world.answer_review(Choice::Allow);
+    let listen = json!({ "kind": "mvuListen", "events": events, "schema": false });
+    world.call_from(world.script_frame(0).unwrap(), &listen.to_string());
+    world
+}
+
+fn gold(world: &World) -> Vec<Option<i64>> {
+    let messages = world.host.chat.messages.iter();
+    messages
+        .map(|it| it.variables.as_ref()?["stat_data"]["gold"].as_i64())
+        .collect()
+}
+
+#[test]
+fn an_edit_reaches_later_messages_and_keeps_what_the_player_changed() {
+    let mut world = playing(&["Hello.", &gains(1), &gains(2)], &[]);
+    assert_eq!(gold(&world), [10, 11, 13].map(Some));
+    assert!(
+        world.messages()[2]
+            .text
+            .ends_with("<StatusPlaceHolderImpl/>")
+    );
+    world.messages()[1].variables.as_mut().unwrap()["stat_data"]["hat"] = json!("red");
+    world.rewrite(1, &gains(100));
+    assert_eq!(gold(&world), [10, 110, 112].map(Some));
+    assert_eq!(
+        world.messages()[1].variables.as_ref().unwrap()["stat_data"]["hat"],
+        "red"
+    );
+    world.swipe(2, &gains(5));
+    assert_eq!(gold(&world), [10, 110, 115].map(Some));
+    assert_eq!(world.host.saves, 0);
+}
+
+#[test]
+fn tables_that_a_chat_opens_with_are_trusted() {
+    let mut world = World::with(&["Hello.", &gains(1), &gains(2)]);
+    for message in &mut world.messages()[..2] {
+        message.variables = Some(
+            json!({ "stat_data": { "gold": 70 }, "schema": {}, "initialized_lorebooks": { "Book": [] } }),
+        );
+    }
+    world.host.cards = vec![card(&[MVU])];
+    world.open();
+    world.answer_review(Choice::Allow);
+    // The script never says that it has started.
+    world.wait(10_000);
+    assert_eq!(gold(&world), [70, 70, 72].map(Some));
+}
+
+#[test]
+fn old_tables_go_and_come_back_when_they_are_needed() {
+    let mut world = playing(&["Hello."], &[]);
+    (1..40).for_each(|_| world.say(&gains(1), false));
+    assert_eq!(
+        gold(&world)[..21],
+        [&[Some(10)], &[None; 19][..], &[Some(30)]].concat()
+    );
+    world.messages().truncate(15);
+    world.show();
+    assert_eq!(gold(&world), Vec::from_iter((10..25).map(Some)));
+}
+
+#[test]
+fn the_prompt_waits_for_a_listener_but_not_for_ever() {
+    let mut world = playing(&["Hello."], &[ENDED]);
+    let question = world.effects.iter().find_map(|it| match it {
+        Effect::Tell {
+            event: GuestEvent::MvuQuestion { number, json },
+            ..
+        } => Some((*number, json.replace("\"gold\":10", "\"gold\":50"))),
+        _ => None,
+    });
+    let (number, json) = question.unwrap();
+    let emitted = json!({ "emitted": serde_json::from_str::<Value>(&json).unwrap()["args"] });
+    world.call_from(
+        world.script_frame(0).unwrap(),
+        &json!({ "kind": "mvuAnswer", "number": number, "json": emitted.to_string() }).to_string(),
+    );
+    world.say(&gains(1), false);
+    assert_eq!(
+        (gold(&world), world.host.story.is_settled()),
+        (vec![Some(50), None], false)
+    );
+    world.wait(10_000);
+    assert_eq!(
+        (gold(&world), world.host.story.is_settled()),
+        (vec![Some(50), Some(51)], true)
+    );
+}
+
+#[test]
+fn nothing_is_stored_and_nothing_waits_without_an_allow() {
+    let mut world = World::with_card(card(&[MVU]), &["Hello.", &gains(1)]);
+    assert!(world.host.story.is_settled());
+    world.answer_review(Choice::Deny);
+    world.wait(60_000);
+    assert_eq!(
+        (gold(&world), world.host.story.is_settled()),
+        (vec![None, None], true)
+    );
+}
+
+#[test]
+fn a_value_in_the_prompt_is_no_macro_and_no_template() {
+    let mut world = World::with(&["Hello."]);
+    let table = json!({ "a": "{{get_message_variable::b}} <% run() %>", "b": 1, "$seed": 2 });
+    let texts = [
+        "plain",
+        "{{get_message_variable::a}} {{get_chat_variable::a}}",
+    ];
+    let effects = world.send(Event::Report { report: json!({ "kind": "promptTexts", "texts": texts, "tables": { "message": table.to_string() } }) });
+    assert_eq!(
+        json!(effects)[0]["work"]["texts"],
+        json!([[1, "{{get_message_variable::b}} <\u{200B}% run() %> null"]])
+    );
+}
