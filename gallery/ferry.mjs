@@ -25,7 +25,7 @@ export const ferry = {
   name: 'The Ferry',
   description: `You row the marsh ferry.\n${VARIABLES}\n{{format_message_variable::stat_data}}`,
   greeting: '*The old ferrywoman hands you the oars.* "Yours now. Mind the eels."\n\n<StatusPlaceHolderImpl/>',
-  lorebook: [{ comment: '[initvar]', content: 'place: The Last Lantern\ncoins: 3\nvigour: 10', enabled: false }],
+  lorebook: [{ comment: '[initvar]', content: 'place: The Last Lantern\ncoins: 3\nvigour: 10', disable: true }],
   regexScripts: [
     { scriptName: 'Status bar', findRegex: '<StatusPlaceHolderImpl/>', replaceString: `\`\`\`\n${source('status.html')}\n\`\`\`` },
     { scriptName: 'Hide commands', findRegex: '/<UpdateVariable>[\\s\\S]*?(<\\/UpdateVariable>|$)/g', replaceString: '' },

@@ -9,6 +9,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 
 import { addGallery } from '../gallery/index.mjs';
+import { continueCrossing } from '../gallery/ferry.mjs';
 import { continueStory } from '../gallery/story.mjs';
 import { build } from './lib/build.mjs';
 import { startModel } from './lib/model.mjs';
@@ -31,7 +32,7 @@ await main(async () => {
 
   const dataRoot = path.resolve(values.data ?? path.join(scratch, 'demo'));
   const data = new UserData(dataRoot);
-  const model = await startModel(({ messages }) => ({ text: continueStory(messages), chunkSize: 10, delay: 20 }));
+  const model = await startModel(({ messages }) => ({ text: continueCrossing(messages) ?? continueStory(messages), chunkSize: 10, delay: 20 }));
   if (values.reset || !fs.existsSync(data.path('settings.json'))) {
     data.resetSettings();
     await addGallery(data);

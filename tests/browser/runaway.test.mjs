@@ -69,6 +69,7 @@ test('an app that froze the page is not started again unasked, and its neighbour
   session.send('Page.crash').catch(() => undefined);
   await frozen.waitForEvent('crash');
   await frozen.close();
+  assert.deepEqual(tavern.errors.splice(0), ['The page crashed.']);
   await tavern.openPage();
   await tavern.switchTo(where);
   await tavern.block(0).getByText('The page froze while this app was running').waitFor();
