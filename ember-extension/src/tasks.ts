@@ -15,6 +15,7 @@ import { turnTasks } from './host/turns';
 import { variableTasks } from './host/variables';
 import { downloadTasks } from './io/download';
 import { networkTasks } from './io/fetch';
+import { outsideCodeTasks } from './io/outside-code';
 import { vendorFileTasks } from './io/vendor-files';
 import type { TaskHandlers } from './runtime';
 import { updateFaultTasks } from './ui/card-area';
@@ -28,6 +29,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...draftTasks,
   ...greetingTasks,
   ...networkTasks,
+  ...outsideCodeTasks,
   ...promptTasks,
   ...promptTextTasks,
   ...scriptButtonTasks,

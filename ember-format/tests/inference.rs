@@ -322,7 +322,7 @@ fn libraries_are_inferred_in_the_catalogs_order() {
 #[test]
 fn what_will_be_refused_is_named_with_its_line() {
     let source = "<iframe></iframe>\r\n<script>\r\ngenerateRaw({});\r\ntriggerSlash('/delchat');\r\n\
-        getVariables({ type: 'preset' });\r\n$('body').load('https://example.com/a')</script>";
+        getVariables({ type: 'preset' });\r\n$('body').load(address)</script>";
     let found: Vec<_> = read(source)
         .unsupported
         .iter()
@@ -335,7 +335,7 @@ fn what_will_be_refused_is_named_with_its_line() {
             "3 generateRaw",
             "4 /delchat",
             "5 preset variables",
-            "6 https://example.com/a"
+            "6 $(…).load"
         ]
     );
 }
@@ -504,20 +504,14 @@ fn avatars_are_seen_by_class_macro_and_path() {
 }
 
 #[test]
-fn a_page_that_jquery_would_load_is_refused_and_not_asked_for() {
+fn jquery_loads_only_what_the_source_names_and_needs_no_network_for_it() {
     for (source, refused) in [
-        (
-            "$('body').load('https://example.com/a')",
-            &["https://example.com/a"][..],
-        ),
+        ("$('body').load('https://example.com/a')", &[][..]),
         (
             "const box = jQuery('#a').empty(); box.load(address)",
             &["$(…).load"],
         ),
-        (
-            "$.getScript('https://example.com/a.js')",
-            &["https://example.com/a.js"],
-        ),
+        ("$.getScript('https://example.com/a.js')", &[]),
         ("addresses.map($.getScript)", &["$.getScript"]),
         ("$.getScript('https://d3js.org/d3.v7.min.js')", &[]),
         ("$(window).load(() => start()); loader().load(name)", &[]),

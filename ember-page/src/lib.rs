@@ -10,6 +10,7 @@ pub mod macros;
 mod markup;
 mod modules;
 mod options;
+mod outside;
 mod page;
 mod scripts;
 
@@ -17,5 +18,6 @@ pub use ember_format::code::CodeError;
 pub use libraries::{LibrarySetup, LibraryUse, verify_library_file};
 pub use modules::PageModule;
 pub use options::Options;
-pub use page::{Page, build};
+pub use outside::{Absence, Outside, OutsideFile, Part, Supplied, Wanted, readable_address};
+pub use page::{Loadable, Page, Sources, build, build_from};
 pub use scripts::{PageScript, ScriptWrap};

@@ -14,8 +14,7 @@ use ember_format::code::script::Content;
 use ember_format::code::{ParsedSource, is_web, web_address};
 use ember_format::html::{Attribute, FRAME_ELEMENTS, Tag, Token, starts_with_tag_name};
 
-use crate::options::Options;
-use crate::scripts::{self, PageScript};
+use crate::scripts::{PageScript, Rewriter};
 
 /// Elements that are safe only once their attributes have been checked.
 const CHECKED: [&str; 5] = ["base", "link", "meta", "script", "template"];
@@ -28,14 +27,15 @@ pub(super) struct Writer<'r, 'a> {
     pub texts: Vec<String>,
     parsed: &'r ParsedSource<'a>,
     source: &'r str,
-    options: Options,
+    rewriter: Rewriter<'r>,
     /// How much of the source has been dealt with.
     copied: usize,
 }
 
 impl<'r, 'a> Writer<'r, 'a> {
-    pub fn new(parsed: &'r ParsedSource<'a>, source: &'r str, options: Options) -> Self {
-        let html = match (parsed.document, parsed.own_root) {
+    pub fn new(parsed: &'r ParsedSource<'a>, source: &'r str, rewriter: Rewriter<'r>) -> Self {
+        // A fetched page goes where its app puts it.
+        let html = match (parsed.document || rewriter.base.is_some(), parsed.own_root) {
             (true, _) => "",
             (false, true) => "<body><div data-ember-root>",
             (false, false) => "<body><div data-ember-root id=\"root\">",
@@ -45,7 +45,7 @@ impl<'r, 'a> Writer<'r, 'a> {
             texts: Vec::new(),
             parsed,
             source,
-            options,
+            rewriter,
             copied: 0,
         }
     }
@@ -60,14 +60,15 @@ impl<'r, 'a> Writer<'r, 'a> {
         self.stub(0, script, 0..self.source.len());
     }
 
-    pub fn markup(&mut self, scripts: &[PageScript]) {
+    /// By the start of a tag, `indices` has its place among `scripts`, and `sheets` the stylesheet
+    /// that it links to, if that was fetched.
+    pub fn markup(
+        &mut self,
+        scripts: &[PageScript],
+        indices: &HashMap<usize, usize>,
+        sheets: &HashMap<usize, Option<&str>>,
+    ) {
         let parsed = self.parsed;
-        let indices: HashMap<usize, usize> = parsed
-            .scripts
-            .iter()
-            .map(|script| script.tag)
-            .zip(0..)
-            .collect();
         let mut divs = 0_usize;
         for token in &parsed.tokens {
             match token {
@@ -97,6 +98,9 @@ impl<'r, 'a> Writer<'r, 'a> {
                     self.attributes(tag);
                     self.stub(index, script, tag.range.end..tag.end);
                 }
+                Token::Start(tag) if let Some(css) = sheets.get(&tag.range.start) => {
+                    self.stylesheet(tag, *css);
+                }
                 Token::Start(tag) if is_removed(tag) => self.remove(tag.range.start..tag.end),
                 Token::Start(tag) => {
                     divs += usize::from(tag.name == "div");
@@ -105,6 +109,16 @@ impl<'r, 'a> Writer<'r, 'a> {
             }
         }
         self.copy(self.source.len(), HTML_ESCAPE);
+    }
+
+    /// Puts a fetched stylesheet in the place of its link. It holds no `<`.
+    fn stylesheet(&mut self, link: &Tag, css: Option<&str>) {
+        let Some(css) = css else {
+            return self.remove(link.range.start..link.end);
+        };
+        self.replace(link.range.start..link.range.start + "<link".len(), "<style");
+        self.attributes(link);
+        self.html.extend([css, "</style>"]);
     }
 
     fn element(&mut self, tag: &Tag) {
@@ -132,6 +146,7 @@ impl<'r, 'a> Writer<'r, 'a> {
             let name = attribute.name_range.clone();
             let is_remote = match &*tag.name {
                 "link" => attribute.name == "href",
+                "script" => matches!(&*attribute.name, "src" | "href" | "xlink:href"),
                 _ => attribute.media().into_iter().any(is_web),
             };
             if is_remote {
@@ -147,8 +162,9 @@ impl<'r, 'a> Writer<'r, 'a> {
             {
                 self.value(attribute, "stylesheet");
             } else if let Some(&unit) = self.parsed.handlers.get(&name.start)
-                && let Some(code) =
-                    scripts::rewrite(&self.parsed.tree, unit, &attribute.value, self.options)
+                && let Some(code) = self
+                    .rewriter
+                    .rewrite(&self.parsed.tree, unit, &attribute.value)
             {
                 self.value(attribute, &code);
             }

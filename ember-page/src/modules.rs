@@ -13,6 +13,14 @@ pub struct PageModule {
     pub code: String,
 }
 
+/// A module whose import fails with these words.
+pub(crate) fn failing(specifier: &str, message: &str) -> PageModule {
+    PageModule {
+        specifier: specifier.into(),
+        code: format!("throw new Error({})", serde_json::json!(message)),
+    }
+}
+
 /// What stands in for one of MVU's modules. The updater itself runs outside the frame.
 pub(crate) fn built_in(specifier: &str, module: Module) -> PageModule {
     let code = match module {

@@ -2,23 +2,28 @@
 //!
 //! Code is edited in place and never printed from the tree, so every line keeps its number.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
 use ember_format::catalog::Library;
-use ember_format::code::ParsedSource;
 use ember_format::code::script::Form;
 use ember_format::code::tree::{Node, Tree};
+use ember_format::code::{OutsideKind, OutsideTag, ParsedSource, absolute_import};
 use oxc_ast::AstKind;
-use oxc_ast::ast::Expression;
+use oxc_ast::ast::{ExportAllDeclaration, ExportFromDeclaration, Expression, ImportDeclaration};
 use oxc_span::{GetSpan, Span};
 use serde::Serialize;
+use serde_json::json;
 
 use crate::loop_guard::{self, guarded_span};
 use crate::options::Options;
+use crate::outside::OutsideFile;
 
 /// The real `top` cannot be replaced, as `parent` is.
 const PARENT: &str = "globalThis.parent";
+/// Opens the argument of an `import()`. The fallback lets a function's text also run in a worker.
+const RESOLVE: &str = "(globalThis.__emberResolve??String)(";
 /// Globals that a script cannot declare, or only with effects that nobody means.
 const RESERVED: [&str; 4] = ["top", "window", "document", "location"];
 
@@ -30,6 +35,8 @@ pub struct PageScript {
     pub code: String,
     /// The line of the source on which the code starts.
     pub line: usize,
+    /// The outside file that it is, or is part of.
+    pub address: Option<String>,
     /// It is an ES module.
     pub module: bool,
     /// It waits until all the markup is there.
@@ -54,9 +61,9 @@ pub(super) fn plan(
     parsed: &ParsedSource,
     source: &str,
     libraries: &[&Library],
-    options: Options,
+    rewriter: Rewriter,
 ) -> Vec<PageScript> {
-    let tree = &parsed.tree;
+    let (tree, address) = (&parsed.tree, rewriter.base.map(String::from));
     let mut lexical = HashSet::<&str>::new();
     let mut hoisted: HashSet<&str> = libraries
         .iter()
@@ -72,6 +79,7 @@ pub(super) fn plan(
             planned.push(PageScript {
                 code: code.into(),
                 line: script.line,
+                address: address.clone(),
                 module,
                 deferred,
                 wrap: None,
@@ -99,10 +107,13 @@ pub(super) fn plan(
         }
         // The parser cannot wait for it, so it and all later scripts wait for the parser.
         deferred |= unit.form == Form::Async;
-        let code = rewrite(tree, index, code, options).unwrap_or_else(|| code.into());
+        let code = rewriter
+            .rewrite(tree, index, code)
+            .unwrap_or_else(|| code.into());
         planned.push(PageScript {
             code,
             line: script.line,
+            address: address.clone(),
             module: unit.form == Form::Module,
             deferred,
             wrap,
@@ -111,31 +122,101 @@ pub(super) fn plan(
     planned
 }
 
-/// The code of a unit with its loops guarded and `top` replaced, unless it has neither.
-pub(super) fn rewrite(tree: &Tree, unit: usize, code: &str, options: Options) -> Option<String> {
-    let unit = &tree.units[unit];
-    let mut edits: Vec<(Range<usize>, &str)> = Vec::new();
-    let mut edit = |start: u32, end: u32, text| {
-        edits.push((start as usize - unit.shift..end as usize - unit.shift, text));
-    };
-    for node in &tree.nodes[unit.nodes.clone()] {
-        if let Some(body) = guarded_span(node.kind).filter(|_| options.guard_loops) {
-            edit(body.start, body.start, loop_guard::OPENING);
-            edit(body.end, body.end, loop_guard::CLOSING);
-        } else if let Some((span, text)) = use_of_top(tree, node) {
-            edit(span.start, span.end, text);
+/// The script that takes the place of a tag with an address.
+pub(super) fn of_tag(
+    tag: &OutsideTag,
+    file: &OutsideFile,
+    deferred: bool,
+    options: Options,
+) -> PageScript {
+    let module = tag.kind == OutsideKind::Module;
+    PageScript {
+        code: match module {
+            true => format!("import {}", json!(tag.address)),
+            false => file.code(options),
+        },
+        line: 1,
+        address: Some(tag.address.clone()),
+        module,
+        deferred: deferred || tag.deferred,
+        wrap: None,
+    }
+}
+
+/// Edits the code of one source.
+#[derive(Clone, Copy)]
+pub(super) struct Rewriter<'b> {
+    pub options: Options,
+    /// The source's address, if it was fetched. Its copy has none for imports to be relative to.
+    pub base: Option<&'b str>,
+}
+
+impl Rewriter<'_> {
+    /// The code of a unit with its loops guarded, `top` replaced and its imports made absolute,
+    /// unless it has none of these.
+    pub fn rewrite(self, tree: &Tree, unit: usize, code: &str) -> Option<String> {
+        let unit = &tree.units[unit];
+        let mut edits: Vec<(Range<usize>, Cow<str>)> = Vec::new();
+        let mut edit = |start: u32, end: u32, text| {
+            edits.push((start as usize - unit.shift..end as usize - unit.shift, text));
+        };
+        for node in &tree.nodes[unit.nodes.clone()] {
+            if let Some(body) = guarded_span(node.kind).filter(|_| self.options.guard_loops) {
+                edit(body.start, body.start, loop_guard::OPENING.into());
+                edit(body.end, body.end, loop_guard::CLOSING.into());
+            } else if let Some((span, text)) = use_of_top(tree, node) {
+                edit(span.start, span.end, text.into());
+            } else if let Some((span, address)) = self.known_address(node) {
+                // The span may take in line breaks.
+                let written = &code[span.start as usize - unit.shift..][..span.size() as usize];
+                let breaks: String = written.matches('\n').collect();
+                edit(
+                    span.start,
+                    span.end,
+                    format!("{}{breaks}", json!(address)).into(),
+                );
+            } else if let AstKind::ImportExpression(import) = node.kind
+                && !import.source.is_string_literal()
+            {
+                // A sequence's brackets lie outside its span.
+                let Span { start, end, .. } = import.source.span();
+                edit(start, start, format!("{RESOLVE}(").into());
+                edit(end, end, format!("),{})", json!(self.base)).into());
+            }
         }
+        // A loop that ends here closes before whatever starts here.
+        edits.sort_by_key(|(range, text)| (range.start, range.end, *text != loop_guard::CLOSING));
+        let mut rewritten = String::new();
+        let mut copied = 0;
+        for (range, text) in &edits {
+            rewritten.push_str(&code[copied..range.start]);
+            rewritten.push_str(text);
+            copied = range.end;
+        }
+        (!edits.is_empty()).then(|| rewritten + &code[copied..])
     }
-    // A loop that ends here closes before whatever starts here.
-    edits.sort_by_key(|(range, text)| (range.start, range.end, *text != loop_guard::CLOSING));
-    let mut rewritten = String::new();
-    let mut copied = 0;
-    for (range, text) in &edits {
-        rewritten.push_str(&code[copied..range.start]);
-        rewritten.push_str(text);
-        copied = range.end;
+
+    /// Where a node has a relative import or `import.meta.url`, and the address that it means.
+    fn known_address(self, node: &Node) -> Option<(Span, String)> {
+        let base = self.base?;
+        let specifier = match node.kind {
+            AstKind::ImportDeclaration(ImportDeclaration { source, .. })
+            | AstKind::ExportAllDeclaration(ExportAllDeclaration { source, .. })
+            | AstKind::ExportFromDeclaration(ExportFromDeclaration { source, .. }) => source,
+            AstKind::ImportExpression(it) if let Expression::StringLiteral(source) = &it.source => {
+                &**source
+            }
+            AstKind::StaticMemberExpression(it)
+                if node.expression.is_some()
+                    && it.property.name == "url"
+                    && matches!(it.object, Expression::ImportMeta(_)) =>
+            {
+                return Some((it.span, base.into()));
+            }
+            _ => return None,
+        };
+        Some((specifier.span, absolute_import(base, &specifier.value)?))
     }
-    (!edits.is_empty()).then(|| rewritten + &code[copied..])
 }
 
 /// Where a node reads the global `top`, and what to put there.

@@ -81,5 +81,6 @@ fn explain(note: &Note) -> &'static str {
         Note::ServerUnreachable => "SillyTavern's server did not answer",
         Note::ReplyFailed { .. } => "the model did not reply",
         Note::MediaFailed { .. } => "a picture or a recording did not load",
+        Note::Downloading { .. } => "the app's code is still being downloaded",
     }
 }

@@ -90,13 +90,19 @@ import JSON5 from ${cdn('json5')};
 import { klona } from ${cdn('klona')};
 import waitUntil, { TimeoutError } from ${cdn('async-wait-until')};
 import { gsap } from ${cdn('gsap')};
+import { jsonrepair } from ${cdn('jsonrepair')};
+import { compare } from ${cdn('compare-versions')};
+import { debounce } from ${cdn('perfect-debounce')};
+import { createHooks } from ${cdn('hookable')};
+import { createBirpc } from ${cdn('birpc')};
 import { Chart, registerables } from 'chart.js';
 Chart.register(...registerables);
 const { default: _ } = await import(${cdn('lodash')});
 const useStore = defineStore('store', () => ({ n: Vue.ref(0) }));
 Vue.createApp(() => Vue.h('output', useStore().n)).use(createPinia()).mount('#app');
-await waitUntil(() => TimeoutError);
-useStore().n = z.number().parse(klona(JSON5.parse('{n:40}')).n) + _.sum([gsap.utils.clamp(0, 2, 9)]);</script>`,
+await waitUntil(() => TimeoutError && createHooks() && createBirpc && compare('1.10', '1.9', '>'));
+const text = await debounce(jsonrepair)('{n:40');
+useStore().n = z.number().parse(klona(JSON5.parse(text)).n) + _.sum([gsap.utils.clamp(0, 2, 9)]);</script>`,
       ),
     ]);
     await expectText(tavern.app().locator('output'), '42');
@@ -132,12 +138,16 @@ $.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' +
     await tavern.openChat([
       fence(
         'html',
-        `<p class="p-4 text-ink">Styled</p>
+        `<p class="p-4 text-ink bg-black bg-opacity-50"><b class="bg-black">Styled</b></p>
 <script>tailwind.config = { theme: { extend: { colors: { ink: '#010203' } } } };</script>`,
       ),
     ]);
     await eventually(async () =>
       assert.deepEqual([await style('p', 'padding'), await style('p', 'color')], ['16px', 'rgb(1, 2, 3)']),
+    );
+    assert.deepEqual(
+      [await style('p', 'backgroundColor'), await style('b', 'backgroundColor')],
+      ['color(srgb 0 0 0 / 0.5)', 'rgb(0, 0, 0)'],
     );
   });
 

@@ -107,17 +107,17 @@ test('a frame hidden from the loader by SVG or noscript is still no frame', asyn
   await shows('0');
 });
 
-test('jQuery runs nothing that it has fetched, and still reads data', async () => {
+test('jQuery runs nothing from an address that it gets at run time, and still reads data', async () => {
   const page = tavern.web.route('/page', {
     type: 'text/html',
     body: '<p>Outside</p><script>console.log("outside code ran")</script>',
   });
   const script = tavern.web.route('/code', { type: 'text/javascript', body: 'console.log("outside code ran")' });
   const ways = {
-    [`$('body').load(page)`]: /would run the outside page .*\/page/,
-    [`$.getScript(script)`]: /outside script .*\/code/,
-    [`$.ajax({ url: script, dataType: 'script', crossDomain: false })`]: /outside script .*\/code/,
-    [`$.get(script)`]: /outside script .*\/code/,
+    [`$('body').load(page)`]: /outside code at .*\/page/,
+    [`$.getScript(script)`]: /outside code at .*\/code/,
+    [`$.ajax({ url: script, dataType: 'script', crossDomain: false })`]: /outside code at .*\/code/,
+    [`$.get(script)`]: /outside code at .*\/code/,
   };
   for (const [way, words] of Object.entries(ways)) {
     await open(
@@ -147,7 +147,7 @@ test("each kind of failure names its cause and the author's line", async () => {
     ['html', '<p>\n<script type="module">\nmissing()</script>', /^Line 3: ReferenceError/],
     ['html', '<body>\n<script>0</script>\n<script>\na b</script>', /^Line 4: SyntaxError: Unexpected/],
     ['html', '<script>\n0\n</script>\n<body onload="missing()">', /^Line 4: ReferenceError/],
-    ['html', '<p>\n<script src="https://example.com/a.js"></script>', /^Line 2: .*https:\/\/example\.com\/a\.js/],
+    ['html', '<p>\n<script src="a.js"></script>', /^Line 2: The script a\.js/],
     [
       'js',
       'document.head.append(Object.assign(document.createElement("script"), { src: "https://example.com/b.js" }));',

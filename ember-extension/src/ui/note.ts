@@ -9,6 +9,10 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
   const words: Record<Note['kind'], string> = {
     cardUnanswered: t`This waits for your answer about the card, above the message box.`,
     busy: t`A reply is being written. Try again when it has finished.`,
+    downloading:
+      note.kind === 'downloading'
+        ? t`Downloading code: ${note.kilobytes} kB so far. Files to go: ${note.filesLeft}.`
+        : '',
     noModel: t`No model is connected, so there is no reply.`,
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,

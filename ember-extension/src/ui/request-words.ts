@@ -75,6 +75,21 @@ function question(about: ConsentTopic): Child[] {
         ),
         about.text && h('blockquote', {}, about.text),
       ];
+    case 'outsideCode':
+      return [
+        h('p', {}, t`This needs code from ${about.origins.map(siteName).join(', ')}.`),
+        h(
+          'p',
+          {},
+          t`Ember can download it once, with all that it imports, and keep that copy. It runs in the sandbox, and changes only when you update it.`,
+        ),
+        h(
+          'details',
+          {},
+          h('summary', {}, t`Files: ${about.addresses.length}`),
+          h('ul', { style: 'overflow-wrap: anywhere' }, ...about.addresses.map((address) => h('li', {}, address))),
+        ),
+      ];
     case 'download':
       return [
         h(

@@ -13,6 +13,7 @@ export function warn(warning: Warning): void {
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on. What apps have saved here is kept.`,
     chatNotSaved: t`The chat could not be saved (${cause}). What apps have saved is kept in this browser.`,
     variablesNotSaved: t`An app's variables could not be saved (${cause}). They are kept in this browser.`,
+    outsideCodeNotKept: t`Downloaded code could not be kept (${cause}). It runs until you reload.`,
     journalUnavailable: t`This browser does not let Ember store data (${cause}), so apps cannot save.`,
   };
   toast('warning', words[warning.kind], { timeOut: 15_000 });

@@ -53,6 +53,8 @@ pub struct Library {
     pub methods: Vec<String>,
     /// What CDNs call it, besides its package name.
     pub names: Vec<String>,
+    /// Other packages whose files come with it. Their versions say nothing about its own.
+    pub includes: Vec<String>,
     /// Hosts that serve nothing else.
     pub sites: Vec<String>,
     /// For an add-on or another version: words that tell its addresses from the main library's.

@@ -1,7 +1,7 @@
 //! Finds the library that an address, an import or a global stands for.
 //!
-//! Whatever version is asked for, the catalog's is used. Nothing is ever fetched from the
-//! address itself, so a loose match costs no safety.
+//! Nothing is fetched from an address that the catalog stands in for, so a loose match costs no
+//! safety.
 
 use url::Url;
 
@@ -60,9 +60,10 @@ pub(crate) fn in_package(path: &str) -> Option<&'static Library> {
     let file = path[name.len()..]
         .split_once('/')
         .map_or("", |(_, file)| file);
-    let library = libraries()
-        .iter()
-        .find(|library| library.package == name || library.names.iter().any(|each| each == name))?;
+    let library = libraries().iter().find(|library| {
+        let mut names = library.names.iter().chain(&library.includes);
+        library.package == name || names.any(|each| each == name)
+    })?;
     variant(&library.package, &path, file)
 }
 
@@ -113,7 +114,38 @@ fn variant(package: &str, path: &str, file: &str) -> Option<&'static Library> {
         .filter(|_| !is_asset)
 }
 
+/// The major version and perhaps the minor one, if `text` starts with a version.
+fn leading_version(text: &str) -> Option<(u32, Option<u32>)> {
+    let text = text.trim_start_matches(['^', '~']);
+    let mut numbers = text
+        .split(|it: char| !it.is_ascii_alphanumeric() && it != '.')
+        .next()?
+        .split('.');
+    let first = numbers.next().filter(|it| it.len() <= 4)?;
+    // Three.js calls 0.128 "r128".
+    if let Some(release) = first.strip_prefix('r') {
+        return Some((0, Some(release.parse().ok()?)));
+    }
+    let major = first.trim_start_matches('v').parse().ok()?;
+    Some((major, numbers.next().and_then(|it| it.parse().ok())))
+}
+
 impl Library {
+    /// Whether `url` names a version that this one may not be able to stand in for: another major
+    /// version or, before 1.0, another minor one.
+    pub(crate) fn is_other_version_at(&self, url: &Url) -> bool {
+        let path = url.path().to_ascii_lowercase();
+        let path = path.replace("%40", "@").replace("%5e", "^");
+        let named = (path.match_indices(['@', '/', '-', '.']))
+            .find_map(|(at, _)| leading_version(&path[at + 1..]))
+            .filter(|_| !self.includes.iter().any(|it| path.contains(it)));
+        match (named, leading_version(&self.version)) {
+            (Some((0, Some(minor))), Some((0, own))) => Some(minor) != own,
+            (Some((major, _)), Some((own, _))) => major != own,
+            _ => false,
+        }
+    }
+
     /// Whether this is another version of `other`, so that an app wants only one of them.
     pub(crate) fn replaces(&self, other: &Self) -> bool {
         self.package == other.package && self.version != other.version

@@ -18,6 +18,11 @@ pub struct Analysis {
     pub origins: Vec<String>,
     /// Addresses of web fonts and font stylesheets.
     pub fonts: Vec<String>,
+    /// The files from elsewhere that it runs or is styled by. Each is fetched after asking.
+    pub outside: Vec<OutsideUse>,
+    /// Its import map, which also holds in the modules that it imports.
+    #[serde(skip)]
+    pub import_map: ImportMap,
     /// Calls and addresses that will be refused.
     pub unsupported: Vec<Unsupported>,
     /// The first script that does not parse, or the limit that the source passes.
@@ -60,6 +65,48 @@ pub struct Need {
     pub because: String,
     /// A getter that cannot wait needs it, so the app must ask before it mounts.
     pub synchronous: bool,
+}
+
+/// Import specifiers, each with the address that it stands for.
+pub type ImportMap = Vec<(String, String)>;
+
+/// A file from elsewhere that a source names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub struct OutsideUse {
+    /// Its whole address, in normal form.
+    pub address: String,
+    /// What it is loaded as.
+    pub kind: OutsideKind,
+    /// Where it first stands.
+    pub line: usize,
+    /// A tag or an `import` statement loads it, and not a call that may never be made.
+    pub at_start: bool,
+    /// The alias of the catalog's other version of it, which serves where this one is not had.
+    pub stand_in: Option<String>,
+}
+
+impl OutsideUse {
+    /// Whether the source can do without it, at the cost of its look or of another version.
+    pub fn is_dispensable(&self) -> bool {
+        self.stand_in.is_some() || self.kind == OutsideKind::Stylesheet
+    }
+}
+
+/// What an outside file is loaded as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+pub enum OutsideKind {
+    /// By an import, or by a script tag of type `module`.
+    Module,
+    /// By any other script tag.
+    Script,
+    /// By a `link`.
+    Stylesheet,
+    /// By jQuery's `load`.
+    Page,
 }
 
 /// A call or address that Ember refuses.

@@ -5,8 +5,8 @@ use oxc_allocator::Allocator;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::analysis::OutsideKind;
 use super::findings::is_web;
-use super::imports::outside;
 use super::lines::Lines;
 use super::reader::{InlineScript, Reader};
 use super::script::{self, Content, Form, without_cdata};
@@ -54,6 +54,9 @@ impl<'a> Reader<'a> {
                         "html" | "head" | "body" => self.document = true,
                         "button" => button = button.or(Some(line)),
                         "script" => self.script(source, &lines, &mut tokens, tag),
+                        "link" if let Some(address) = tag.stylesheet() => {
+                            self.stylesheet_tag(tag, address, line);
+                        }
                         _ => {}
                     }
                     injects = injects.or(tag.get("data-inject-content").map(|_| line));
@@ -71,6 +74,7 @@ impl<'a> Reader<'a> {
             }
             self.tokens.push(token);
         }
+        has_code |= (self.findings.analysis.outside.iter()).any(|it| !it.is_dispensable());
         if let Some(line) = button.filter(|_| !has_code && self.scripts.is_empty()) {
             self.findings.analysis.buttons = true;
             self.findings
@@ -93,11 +97,12 @@ impl<'a> Reader<'a> {
         tag: &mut Tag<'a>,
     ) {
         let (content, line) = (Content::of(tag), lines.at(tag.range.end));
-        if let (Some(address), Content::Code(_)) = (tag.script_address(), content) {
-            if !self.outside_script(address, lines.at(tag.range.start)) {
-                self.refuse(outside("script", address), Some(lines.at(tag.range.start)));
-            }
-            return;
+        if let (Some(address), Content::Code(forms)) = (tag.script_address(), content) {
+            let kind = match forms {
+                [Form::Module] => OutsideKind::Module,
+                _ => OutsideKind::Script,
+            };
+            return self.script_tag(tag, address, kind, lines.at(tag.range.start));
         }
         let Some(text) = tag.text.clone() else { return };
         match content {
@@ -142,8 +147,10 @@ impl<'a> Reader<'a> {
             }
             Content::ImportMap => {
                 let map = serde_json::from_str::<ImportMap>(&source[text]);
-                self.import_map
-                    .extend(map.into_iter().flat_map(|map| map.imports));
+                for (specifier, address) in map.into_iter().flat_map(|map| map.imports) {
+                    let address = self.absolute(&address).into_owned();
+                    self.import_map.insert(specifier, address);
+                }
             }
             Content::Text => {
                 let kind = tag.get("type").unwrap_or_default();

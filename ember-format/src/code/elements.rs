@@ -26,7 +26,7 @@ impl Reader<'_> {
             if let ("script", Some(text)) = (&*tag.name, &tag.text) {
                 code(&markup[text.clone()], text);
                 if let Some(address) = tag.script_address() {
-                    self.outside_script(address, lines.at(tag.range.start));
+                    self.quoted_script_tag(address, lines.at(tag.range.start));
                 }
             }
             self.element(markup, lines, &tag, quoted);

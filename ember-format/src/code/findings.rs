@@ -35,6 +35,8 @@ pub(crate) struct Findings {
     pub served: IndexMap<String, &'static str>,
     /// The import specifiers that stand for MVU's modules.
     pub built_in: IndexMap<String, Module>,
+    /// The address of each outside file, by the way in which the source writes it.
+    pub spellings: IndexMap<String, String>,
     /// Aliases inferred from use.
     pub used: HashSet<&'static str>,
     /// Globals that the source assigns itself.
@@ -130,7 +132,7 @@ impl Findings {
         {
             return;
         }
-        if is_font_file(&url) || host.starts_with("fonts") {
+        if is_font_file(&url) || is_font_service(&url) {
             self.font(address, line);
         } else {
             self.contact(&url, line, "names a web address");
@@ -235,6 +237,15 @@ pub fn web_address(address: &str) -> Option<Url> {
         && known.ends_with(|last: char| last.is_alphanumeric())
         && !rest.starts_with('.');
     (!host_is_open || host_is_whole).then_some(url)
+}
+
+/// `address` as it is meant in the file at `base`.
+pub fn join_address(base: &str, address: &str) -> Option<String> {
+    Some(Url::parse(base).ok()?.join(address).ok()?.into())
+}
+
+pub(crate) fn is_font_service(url: &Url) -> bool {
+    url.host_str().is_some_and(|host| host.starts_with("fonts"))
 }
 
 pub(crate) fn is_font_file(url: &Url) -> bool {

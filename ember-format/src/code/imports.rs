@@ -1,24 +1,76 @@
-//! Code from elsewhere: the catalog stands in for it, or it is refused by name.
+//! Code from elsewhere: it is built in, the catalog stands in for it, or it is listed for fetching.
 
-use super::findings::web_address;
-use super::reader::Reader;
+use std::borrow::Cow;
+
+use super::analysis::{OutsideKind, OutsideUse};
+use super::findings::{is_font_service, is_web, join_address, web_address};
+use super::reader::{OutsideTag, Reader};
 use super::values::HOLE;
 use crate::catalog;
+use crate::html::Tag;
+
+/// More than any app may load, so that the list shows when it passes that limit.
+const MAX_USES: usize = 1000;
+
+/// What becomes of an address.
+enum Supply {
+    /// Ember has its own copy.
+    Own,
+    Fetched(String),
+    /// It is no whole web address.
+    Unknown,
+}
+
+/// The address that a relative import in the file at `base` means. Nothing for any other import.
+pub fn absolute_import(base: &str, specifier: &str) -> Option<String> {
+    let is_relative = ["/", "./", "../"]
+        .iter()
+        .any(|it| specifier.starts_with(it));
+    is_relative.then(|| join_address(base, specifier))?
+}
 
 impl Reader<'_> {
-    /// Whether the catalog stands in for a script. If not, it is listed as unsupported.
-    pub(super) fn outside_script(&mut self, address: &str, line: usize) -> bool {
-        if self.findings.serve_built_in(address, address, line) {
-            return true;
+    /// A script tag of the markup that has an address.
+    pub(super) fn script_tag(&mut self, tag: &Tag, address: &str, kind: OutsideKind, line: usize) {
+        let address = self.absolute(address);
+        match self.supply(&address, &address, kind, line, true) {
+            Supply::Own => {}
+            Supply::Fetched(address) => self.outside_tag(tag, address, kind),
+            Supply::Unknown => {
+                let message = format!(
+                    "The script {address} cannot be loaded, since that is no web address. \
+                     Give its whole address, or put its code in the block."
+                );
+                self.refuse(message, Some(line));
+            }
         }
-        let served = self.findings.serve(
-            address,
-            web_address(address).and_then(|url| catalog::at_address(&url)),
-        );
-        if !served {
+    }
+
+    /// A script tag in a string, which is often meant for another document. Nothing is fetched for it.
+    pub(super) fn quoted_script_tag(&mut self, address: &str, line: usize) {
+        let library = web_address(address).and_then(|url| catalog::at_address(&url));
+        if !self.findings.serve(address, library) {
             self.findings.unsupported(address, line);
         }
-        served
+    }
+
+    /// A stylesheet's link in the markup. A font service answers each browser in its own way, so
+    /// its sheets are left to the network.
+    pub(super) fn stylesheet_tag(&mut self, tag: &Tag, address: &str, line: usize) {
+        let (address, kind) = (self.absolute(address), OutsideKind::Stylesheet);
+        let is_file = web_address(&address)
+            .is_some_and(|url| url.path().ends_with(".css") && !is_font_service(&url));
+        if is_file
+            && let Supply::Fetched(address) = self.supply(&address, &address, kind, line, true)
+        {
+            self.outside_tag(tag, address, kind);
+        }
+    }
+
+    /// A script or a page that a call loads.
+    pub(super) fn loaded_by_call(&mut self, address: &str, kind: OutsideKind, line: usize) {
+        let address = self.absolute(address);
+        self.supply(&address, &address, kind, line, false);
     }
 
     /// A refused static import stops the app. A dynamic one may never be reached, or be caught.
@@ -29,39 +81,101 @@ impl Reader<'_> {
         {
             return;
         }
+        let absolute = (self.base.filter(|_| !specifier.contains(HOLE)))
+            .and_then(|base| absolute_import(base, specifier));
+        let specifier = absolute.as_deref().unwrap_or(specifier);
+        let mapped = self.mapped(specifier);
+        let address = mapped.as_deref().unwrap_or(specifier);
+        if !is_web(address) && self.findings.serve(specifier, catalog::in_package(address)) {
+            return;
+        }
+        let supply = self.supply(specifier, address, OutsideKind::Module, line, is_static);
+        if is_static && matches!(supply, Supply::Unknown) {
+            let message = format!(
+                "The module {address} cannot be loaded, since that is neither a web address nor \
+                 a name in Ember's catalog. Import it by its whole address."
+            );
+            self.refuse(message, Some(line));
+        }
+    }
+
+    fn mapped(&self, specifier: &str) -> Option<String> {
         let folders = specifier
             .rmatch_indices('/')
             .take(8)
             .map(|(at, _)| specifier.split_at(at + 1));
-        let mapped = [(specifier, "")]
+        [(specifier, "")]
             .into_iter()
             .chain(folders)
             .find_map(|(key, rest)| {
-                Some(format!(
-                    "{}{rest}",
-                    self.import_map.get(key).filter(|to| to.len() < 2000)?
-                ))
-            });
-        let address = mapped.as_deref().unwrap_or(specifier);
-        if self.findings.serve_built_in(specifier, address, line) {
-            return;
+                let address = self.import_map.get(key).filter(|to| to.len() < 2000)?;
+                Some(format!("{address}{rest}"))
+            })
+    }
+
+    /// In a fetched file, an address may be relative to the file's own.
+    pub(super) fn absolute<'t>(&self, address: &'t str) -> Cow<'t, str> {
+        let base = (self.base).filter(|_| !is_web(address) && !address.contains(HOLE));
+        base.and_then(|base| join_address(base, address))
+            .map_or(address.into(), Cow::Owned)
+    }
+
+    fn outside_tag(&mut self, tag: &Tag, address: String, kind: OutsideKind) {
+        self.outside_tags.push(OutsideTag {
+            tag: tag.range.start,
+            address,
+            kind,
+            deferred: tag.get("defer").is_some(),
+        });
+    }
+
+    fn supply(
+        &mut self,
+        written: &str,
+        address: &str,
+        kind: OutsideKind,
+        line: usize,
+        at_start: bool,
+    ) -> Supply {
+        let (written, address) = (without_open_query(written), without_open_query(address));
+        let (findings, url) = (&mut self.findings, web_address(address));
+        if findings.serve_built_in(written, address, line) {
+            return Supply::Own;
         }
-        let library = match web_address(address) {
-            Some(url) => catalog::at_address(&url),
-            None => catalog::in_package(address),
-        };
-        if !self.findings.serve(specifier, library) {
-            self.findings.unsupported(address, line);
-            if is_static {
-                self.refuse(outside("module", address), Some(line));
+        let library =
+            (url.as_ref().filter(|_| kind != OutsideKind::Page)).and_then(catalog::at_address);
+        findings.serve(written, library);
+        let mut url = match (url.filter(|_| !address.contains(HOLE)), library) {
+            (Some(url), None) => url,
+            (Some(url), Some(library)) if library.is_other_version_at(&url) => url,
+            (_, Some(_)) => return Supply::Own,
+            (None, None) => {
+                findings.unsupported(address, line);
+                return Supply::Unknown;
             }
+        };
+        url.set_fragment(None);
+        let (uses, address) = (&mut findings.analysis.outside, String::from(url));
+        let is_same =
+            |it: &OutsideUse| (&it.address, it.kind, it.at_start) == (&address, kind, at_start);
+        if uses.len() < MAX_USES && !uses.iter().any(is_same) {
+            uses.push(OutsideUse {
+                address: address.clone(),
+                kind,
+                line,
+                at_start,
+                stand_in: library.map(|it| it.alias.clone()),
+            });
         }
+        findings.spellings.insert(written.into(), address.clone());
+        Supply::Fetched(address)
     }
 }
 
-pub(super) fn outside(kind: &str, address: &str) -> String {
-    format!(
-        "The outside {kind} {address} is not one of Ember's libraries, so it is not loaded. \
-         Put its code in the block itself."
-    )
+/// A query that is made at run time, as in `?t=${Date.now()}`, only serves to get past caches.
+fn without_open_query(address: &str) -> &str {
+    match address.split_once('?') {
+        Some((file, query)) if query.contains(HOLE) => file,
+        _ => address,
+    }
 }

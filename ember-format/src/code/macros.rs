@@ -21,7 +21,7 @@ pub fn without_macros(source: &str) -> Cow<'_, str> {
 }
 
 /// Adds what the macros in `source` need.
-pub(super) fn infer(source: &str, analysis: &mut Analysis) {
+pub fn infer_macros(source: &str, analysis: &mut Analysis) {
     let mut seen = vec![Scope::Message];
     for Macro { span, scope, .. } in find(source) {
         analysis.tavern_helper = true;

@@ -28,13 +28,14 @@ mod values;
 use oxc_allocator::Allocator;
 
 use crate::Runtime;
-pub use analysis::{Analysis, CodeError, Need, Unsupported};
+pub use analysis::{Analysis, CodeError, ImportMap, Need, OutsideKind, OutsideUse, Unsupported};
 pub use avatars::{AVATAR_CLASSES, Avatars};
-pub use findings::{is_web, web_address};
+pub use findings::{is_web, join_address, web_address};
+pub use imports::absolute_import;
 pub use lines::normalize;
-pub use macros::without_macros;
-pub use reader::InlineScript;
-pub use source::ParsedSource;
+pub use macros::{infer_macros, without_macros};
+pub use reader::{InlineScript, OutsideTag};
+pub use source::{Fetched, ParsedSource};
 pub use values::spell;
 
 /// Reads `source` without running it.
@@ -51,6 +52,6 @@ pub fn analyze(runtime: Runtime, source: &str) -> Analysis {
     let (source, arena) = (normalize(source), Allocator::default());
     let plain = without_macros(&source);
     let mut analysis = ParsedSource::read(&arena, runtime, &plain).analysis;
-    macros::infer(&source, &mut analysis);
+    infer_macros(&source, &mut analysis);
     analysis
 }

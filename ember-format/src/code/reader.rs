@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 
-use super::analysis::CodeError;
+use super::analysis::{CodeError, OutsideKind};
 use super::findings::Findings;
 use super::lines::Lines;
 use super::script::{self, Failure, Form, Parsed};
@@ -24,6 +24,9 @@ pub(super) struct Reader<'a> {
     pub findings: Findings,
     pub tokens: Vec<Token<'a>>,
     pub scripts: Vec<InlineScript>,
+    pub outside_tags: Vec<OutsideTag>,
+    /// The source's own address, if it was fetched.
+    pub base: Option<&'a str>,
     pub handlers: HashMap<usize, usize>,
     pub document: bool,
     pub refusal: Option<CodeError>,
@@ -47,6 +50,18 @@ pub struct InlineScript {
     pub unit: Option<usize>,
 }
 
+/// A tag of the markup that loads an outside file.
+pub struct OutsideTag {
+    /// Where it begins.
+    pub tag: usize,
+    /// The file's address.
+    pub address: String,
+    /// What it loads the file as.
+    pub kind: OutsideKind,
+    /// It waits until all the markup is there.
+    pub deferred: bool,
+}
+
 /// What can be judged only when all the code has been read.
 #[derive(Default)]
 pub(super) struct Deferred {
@@ -67,6 +82,8 @@ impl<'a> Reader<'a> {
             findings: Findings::default(),
             tokens: Vec::new(),
             scripts: Vec::new(),
+            outside_tags: Vec::new(),
+            base: None,
             handlers: HashMap::new(),
             document: false,
             refusal: None,
@@ -113,6 +130,18 @@ impl<'a> Reader<'a> {
                 });
         }
         None
+    }
+
+    /// Reads a source that is all one script.
+    pub fn only_script(&mut self, source: &str, forms: &[Form]) {
+        let unit = self.add(source, script::parse(self.arena, source, forms), 1, true);
+        self.scripts.push(InlineScript {
+            tag: 0,
+            code: 0..source.len(),
+            line: 1,
+            declared_module: false,
+            unit,
+        });
     }
 
     pub fn quoted_code(&mut self, code: &str, lines: Lines, quoted: u8) {

@@ -1,14 +1,14 @@
 //! Reads a whole source once, for both inference and its page.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 
-use super::analysis::{Analysis, CodeError};
-use super::reader::{InlineScript, Reader};
-use super::script::{self, Form};
+use super::analysis::{Analysis, CodeError, ImportMap, OutsideKind};
+use super::reader::{InlineScript, OutsideTag, Reader};
+use super::script::Form;
 use super::tree::Tree;
 use crate::html::Token;
 use crate::runtime::{MAX_SOURCE, Runtime};
@@ -31,12 +31,29 @@ pub struct ParsedSource<'a> {
     pub served: IndexMap<String, &'static str>,
     /// The import specifiers that stand for MVU's modules.
     pub built_in: IndexMap<String, Module>,
+    /// The tags that load outside files, in order.
+    pub outside_tags: Vec<OutsideTag>,
+    /// The address of each outside file, by the way in which the source writes it.
+    pub spellings: IndexMap<String, String>,
+    /// The aliases of the libraries whose globals or classes it uses.
+    pub ambient: HashSet<&'static str>,
     /// It is a whole document, not a fragment.
     pub document: bool,
     /// Some element has the id `root`.
     pub own_root: bool,
     /// It sizes itself by the viewport.
     pub viewport: bool,
+}
+
+/// Where a source came from that is not an app's own.
+#[derive(Clone, Copy)]
+pub struct Fetched<'a> {
+    /// Its address.
+    pub address: &'a str,
+    /// What it is loaded as. A stylesheet is read as markup with one `style` element.
+    pub kind: OutsideKind,
+    /// The import map of the page that loads it.
+    pub import_map: &'a ImportMap,
 }
 
 impl<'a> ParsedSource<'a> {
@@ -47,18 +64,27 @@ impl<'a> ParsedSource<'a> {
             let message = format!("The source is larger than {MAX_SOURCE} bytes.");
             reader.over_limit(message, None);
         } else if runtime == Runtime::Javascript {
-            let parsed = script::parse(arena, source, Form::UNDECLARED);
-            let unit = reader.add(source, parsed, 1, true);
-            reader.scripts.push(InlineScript {
-                tag: 0,
-                code: 0..source.len(),
-                line: 1,
-                declared_module: false,
-                unit,
-            });
+            reader.only_script(source, Form::UNDECLARED);
         } else {
             reader.document(source);
         }
+        Self::finish(reader, source)
+    }
+
+    /// Like [`read`](Self::read), for an outside file. The caller limits its size.
+    pub fn read_fetched(arena: &'a Allocator, source: &'a str, from: Fetched<'a>) -> Self {
+        let mut reader = Reader::new(arena, source);
+        reader.base = Some(from.address);
+        reader.import_map.extend(from.import_map.iter().cloned());
+        match from.kind {
+            OutsideKind::Module => reader.only_script(source, &[Form::Module]),
+            OutsideKind::Script => reader.only_script(source, &[Form::Classic, Form::Module]),
+            OutsideKind::Stylesheet | OutsideKind::Page => reader.document(source),
+        }
+        Self::finish(reader, source)
+    }
+
+    fn finish(mut reader: Reader<'a>, source: &str) -> Self {
         let mut next = 0;
         // Reading a string may add the code that it holds.
         while next < reader.tree.nodes.len() {
@@ -71,6 +97,7 @@ impl<'a> ParsedSource<'a> {
         let mut findings = reader.findings;
         findings.analysis.avatars.see_macros(source);
         findings.finish();
+        findings.analysis.import_map = reader.import_map.into_iter().collect();
         let has_no_code =
             reader.handlers.is_empty() && reader.scripts.iter().all(|script| script.unit.is_none());
         let syntax_error = findings.analysis.syntax_error.clone();
@@ -82,6 +109,9 @@ impl<'a> ParsedSource<'a> {
             scripts: reader.scripts,
             handlers: reader.handlers,
             served: findings.served,
+            outside_tags: reader.outside_tags,
+            spellings: findings.spellings,
+            ambient: findings.used,
             built_in: findings.built_in,
             document: reader.document,
             own_root: findings.own_root,

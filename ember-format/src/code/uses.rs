@@ -4,6 +4,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 
+use super::analysis::OutsideKind;
 use super::findings::{is_web, web_address};
 use super::lines::Lines;
 use super::reader::Reader;
@@ -48,7 +49,8 @@ impl<'a> Reader<'a> {
             AstKind::ImportDeclaration(ImportDeclaration { source, .. })
             | AstKind::ExportAllDeclaration(ExportAllDeclaration { source, .. })
             | AstKind::ExportFromDeclaration(ExportFromDeclaration { source, .. }) => {
-                self.import(&source.value, self.tree.lines(&node).0, true);
+                let is_static = self.tree.units[node.unit].quoted == 0;
+                self.import(&source.value, self.tree.lines(&node).0, is_static);
             }
             AstKind::ImportExpression(import) => {
                 for specifier in self.tree.texts(&import.source) {
@@ -170,13 +172,12 @@ impl<'a> Reader<'a> {
             || listed(SCRIPT_LOADERS, path)
     }
 
-    /// A call that runs the script at an address, which works only for the catalog's libraries.
+    /// A call that runs the script at an address.
     fn script_loader(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
         let address = arguments.and_then(|list| list.first()?.as_expression());
         for address in address.map_or_else(|| vec![HOLE.into()], |it| self.tree.texts(it)) {
             match web_address(&address) {
-                Some(url) if catalog::at_address(&url).is_some() => {}
-                Some(_) => self.findings.unsupported(&address, line),
+                Some(_) => self.loaded_by_call(&address, OutsideKind::Script, line),
                 None => self.findings.unsupported(path, line),
             }
         }
@@ -234,12 +235,14 @@ impl<'a> Reader<'a> {
             ("add" | "addClass", Some(classes), _) => self.attribute_set(node, "class", classes),
             (_, Some(address), _) if loads_page(&self.tree, call) => {
                 for address in self.tree.texts(address) {
-                    let name = if is_web(&address) {
-                        &address
+                    // A selector may follow the address.
+                    let address = address.split_ascii_whitespace().next().unwrap_or_default();
+                    let line = self.tree.lines(node).0;
+                    if is_web(&self.absolute(address)) {
+                        self.loaded_by_call(address, OutsideKind::Page, line);
                     } else {
-                        "$(…).load"
-                    };
-                    self.findings.unsupported(name, self.tree.lines(node).0);
+                        self.findings.unsupported("$(…).load", line);
+                    }
                 }
             }
             _ => {}
@@ -255,6 +258,12 @@ impl<'a> Reader<'a> {
                     line,
                     "sets the source of an element",
                 );
+                for address in self.tree.texts(value) {
+                    let path = web_address(&address).map(|url| url.path().to_ascii_lowercase());
+                    if path.is_some_and(|it| it.ends_with(".js") || it.ends_with(".mjs")) {
+                        self.loaded_by_call(&address, OutsideKind::Script, line);
+                    }
+                }
             }
             "class" | "className" => {
                 self.each_text(value, |this, text| this.findings.classes(text))
@@ -299,7 +308,7 @@ impl<'a> Reader<'a> {
             self.findings
                 .need(Permission::Submit, first, "presses the send button");
         } else if is_web(text) && !text.contains(char::is_whitespace) {
-            if is_refused_address(&self.tree, node) {
+            if is_never_requested(&self.tree, node) {
                 let library = web_address(text).and_then(|url| catalog::at_address(&url));
                 self.findings.serve(text, library);
             } else if !is_shown(&self.tree, node) {
@@ -439,8 +448,9 @@ fn is_jquery_object<'a>(tree: &Tree<'a>, mut expression: &'a Expression<'a>) -> 
     false
 }
 
-/// Whether an address is given to a call that is refused, so that nobody contacts it.
-fn is_refused_address<'a>(tree: &Tree<'a>, node: &Node<'a>) -> bool {
+/// Whether an address is given to a call that is refused or gets a kept copy, so that the app
+/// itself never contacts it.
+fn is_never_requested<'a>(tree: &Tree<'a>, node: &Node<'a>) -> bool {
     let Some(AstKind::CallExpression(call)) = tree.parent(node).map(|parent| parent.kind) else {
         return false;
     };

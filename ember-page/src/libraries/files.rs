@@ -34,6 +34,8 @@ pub(super) struct LibraryFiles {
     pub files: Vec<String>,
     /// The one file is a CommonJS entry point, and the pins list all that it requires.
     pub commonjs: bool,
+    /// The one file is an ES module that imports nothing. It can only be imported.
+    pub module: bool,
     /// JavaScript to run after it, to supply what only its module build has.
     pub after: Option<String>,
 }

@@ -40,6 +40,8 @@ pub struct LibrarySetup {
     pub entries: Vec<String>,
     /// The entry is a CommonJS module, whose exports become the global.
     pub commonjs: bool,
+    /// The entry is an ES module, which runs when it is imported.
+    pub module: bool,
     /// Where it puts itself.
     pub global: Option<String>,
     /// JavaScript to run once it has loaded.
@@ -112,6 +114,7 @@ pub(super) fn setup(library: &Library, served: &IndexMap<String, &'static str>) 
             .map(locate)
             .collect(),
         commonjs: entry.commonjs,
+        module: entry.module,
         global: library.global.clone(),
         after: entry.after.clone(),
         addresses: addresses.map(|(address, _)| address.clone()).collect(),

@@ -18,11 +18,12 @@ use std::borrow::Cow;
 
 use ember_format::Runtime;
 use ember_format::code::script::Form;
-use ember_format::code::{ParsedSource, normalize};
+use ember_format::code::{OutsideKind, ParsedSource, normalize};
 pub use ember_variables::macros::{Macro, Scope, find};
 use oxc_allocator::Allocator;
 use serde_json::Value;
 
+use crate::outside::OutsideFile;
 use values::Values;
 
 /// `source` with each macro's value in its place, line for line but for the values of data scripts.
@@ -56,4 +57,22 @@ pub fn expand<'a>(
         Some(_) => marked.clone().into(),
         None => markup::fill(&marked, &parsed.tokens, &values).into(),
     }
+}
+
+/// Like [`expand`], for a fetched page. Nothing if it has no macros, or is no page.
+pub fn expand_page(
+    file: &OutsideFile,
+    value_of: &mut dyn FnMut(&Macro) -> Value,
+) -> Option<String> {
+    if file.kind != OutsideKind::Page {
+        return None;
+    }
+    find(&file.text).next()?;
+    let (marked, values) = Values::mark(&file.text, value_of);
+    let arena = Allocator::default();
+    let parsed = ParsedSource::read_fetched(&arena, &marked, file.origin());
+    Some(match parsed.refusal {
+        Some(_) => marked.clone(),
+        None => markup::fill(&marked, &parsed.tokens, &values),
+    })
 }

@@ -13,6 +13,7 @@ mod greeting;
 mod guide;
 mod injections;
 mod network;
+mod outside_code;
 mod prompt_macros;
 mod slash;
 mod turns;
@@ -26,6 +27,8 @@ pub use guide::GUIDE;
 use crate::kernel::Registrar;
 
 pub fn register(all: &mut impl Registrar) {
+    // First, since what an app needs of the others depends on its outside code.
+    all.add::<outside_code::OutsideCode>();
     all.add::<app_state::AppState>();
     all.add::<avatars::Avatars>();
     all.add::<card_events::CardEvents>();

@@ -291,6 +291,10 @@ impl App {
         }
     }
 
+    pub(super) fn forget_subject(&mut self) {
+        self.subject.take();
+    }
+
     /// Who this app is to the policy. A block that does not parse is nobody, and may do nothing.
     pub fn subject(&self) -> &Subject {
         self.subject.get_or_init(|| {
@@ -302,7 +306,7 @@ impl App {
             }
             let mut subject = self.identity();
             for code in self.blocks().filter_map(|it| it.code().ok()) {
-                let permissions = &code.artifact.manifest().permissions;
+                let permissions = &code.permissions();
                 subject.permissions.extend(permissions);
                 subject.origins.extend(
                     code.analysis

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use ember_format::code::{self, Analysis};
 use ember_format::{Artifact, Block, Form, Manifest, Permission};
+use ember_page::Outside;
 
 use super::current_block::reading;
 
@@ -33,7 +34,11 @@ pub struct FoundBlock {
 pub struct Code {
     pub artifact: Artifact,
     pub digest: String,
+    /// What its source and its outside files show.
     pub analysis: Analysis,
+    pub outside: Outside,
+    /// The same code with the outside files that it has been given since.
+    relinked: OnceCell<Box<Code>>,
 }
 
 impl FoundBlock {
@@ -52,6 +57,40 @@ impl FoundBlock {
     }
 
     pub fn code(&self) -> Result<&Code, &ember_format::Error> {
+        let mut code = self.own_code()?;
+        while let Some(later) = code.relinked.get() {
+            code = later;
+        }
+        Ok(code)
+    }
+
+    /// What its source shows without its outside files.
+    pub fn own_analysis(&self) -> Option<&Analysis> {
+        Some(&self.own_code().ok()?.analysis)
+    }
+
+    /// The outside files that it has been given. Asking does not make it be read.
+    pub fn outside(&self) -> Option<&Outside> {
+        self.code.get()?;
+        Some(&self.code().ok()?.outside)
+    }
+
+    /// Gives it its outside files, and says whether it had others.
+    pub(super) fn link(&self, outside: Outside) -> bool {
+        let (Some(own), Ok(code)) = (self.own_analysis(), self.code()) else {
+            return false;
+        };
+        let linked = |outside: Outside| Code {
+            artifact: code.artifact.clone(),
+            digest: code.digest.clone(),
+            analysis: outside.added_to(own),
+            outside,
+            relinked: OnceCell::new(),
+        };
+        code.outside != outside && code.relinked.set(Box::new(linked(outside))).is_ok()
+    }
+
+    fn own_code(&self) -> Result<&Code, &ember_format::Error> {
         let parse = || {
             let artifact = self.block.artifact()?;
             let analysis = code::analyze(artifact.manifest().runtime, artifact.source());
@@ -59,6 +98,8 @@ impl FoundBlock {
                 digest: artifact.digest(),
                 artifact,
                 analysis,
+                outside: Outside::default(),
+                relinked: OnceCell::new(),
             })
         };
         self.code
@@ -91,6 +132,14 @@ impl FoundBlock {
 }
 
 impl Code {
+    /// What it may ask for: what its manifest lists or, without one, what all its code needs.
+    pub fn permissions(&self) -> Vec<Permission> {
+        match self.artifact.inferred() {
+            true => self.analysis.permissions(),
+            false => self.artifact.manifest().permissions.clone(),
+        }
+    }
+
     /// A hash of what the author wrote, without anything that was inferred from it.
     pub fn source_key(&self) -> String {
         if !self.artifact.inferred() {

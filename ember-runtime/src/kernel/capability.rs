@@ -71,6 +71,11 @@ pub trait Capability: Default + 'static {
         None
     }
 
+    /// Gets the code that an app's page is built from, and returns whether that is over.
+    fn link(&mut self, app: AppId, cx: &mut Context) -> bool {
+        true
+    }
+
     /// Gets what an app needs before it starts, and returns whether that is there.
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
         true

@@ -4,10 +4,12 @@
 
 use ember_broker::Rules;
 use ember_format::Permission;
+use ember_page::Outside;
 use ember_policy::{Attempt, Grants, Need, Permit, Privilege, Requirement, Verdict, authorize};
 use serde::Serialize;
 
 use super::app::{App, ConsentKind};
+use super::block::FoundBlock;
 use super::happening::Happening;
 use super::state::{OpenTask, State};
 use crate::chat::Chat;
@@ -312,6 +314,15 @@ impl<'a> Context<'a> {
     /// Asks about an open need that no call waits for, unless a request is on show.
     pub fn ask_for(&mut self, app: AppId, need: &Need) {
         self.state.ask_unless_answered(app, need);
+    }
+
+    /// Gives a block its outside files. The apps that it is part of may then need more.
+    pub fn link_outside_code(&mut self, block: &FoundBlock, outside: Outside) {
+        if block.link(outside) {
+            for id in self.state.app_ids() {
+                self.state.app_mut(id).map(App::forget_subject);
+            }
+        }
     }
 
     /// The answer comes as [`Happening::DownloadAnswered`].

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use ember_page::{Options, Page};
+use ember_page::{Options, Page, Sources};
 use ember_policy::Need;
 
 use super::app::{Frame, Life};
@@ -81,6 +81,9 @@ fn prepare(
         return None;
     }
     if state.app(id)?.page().is_none() {
+        let mut is_linked = true;
+        registry.each(state, |it, cx| is_linked &= it.link(id, cx));
+        is_linked.then_some(())?;
         let page = build(state, guard, id, &found, None)?;
         state.app_mut(id)?.life = Life::Waiting(Some(page));
     }
@@ -109,7 +112,7 @@ fn build(
     guard: &FreezeGuard,
     id: AppId,
     found: &FoundBlock,
-    source: Option<&str>,
+    filled: Option<(&str, &[(String, String)])>,
 ) -> Option<Page> {
     let built = found
         .code()
@@ -122,9 +125,16 @@ fn build(
                 },
             );
             let own = code.artifact.page_source();
-            let source = source.unwrap_or(&own);
+            let (source, filled_pages) = filled.unwrap_or((&own, &[]));
+            let sources = Sources {
+                runtime: manifest.runtime,
+                source,
+                libraries: &manifest.libraries,
+                outside: &code.outside,
+                filled_pages,
+            };
             let page = reading(found.fingerprint, || {
-                ember_page::build(manifest.runtime, source, &manifest.libraries, options)
+                ember_page::build_from(sources, options)
             });
             page.map_err(|error| {
                 (
@@ -157,7 +167,13 @@ fn mount(
         source = it.start(id, frame.id, &mut start, cx).or(source.take())
     });
     let rebuilt = match source {
-        Some(source) => Some(build(state, guard, id, &found, Some(&source))?),
+        Some(source) => Some(build(
+            state,
+            guard,
+            id,
+            &found,
+            Some((&source, &start.filled_pages)),
+        )?),
         None => None,
     };
     let subject = state.app(id)?.subject();

@@ -25,7 +25,7 @@ mod views;
 pub mod testing;
 
 pub use app::{App, CardName, Life, Owner, Placement};
-pub use block::{FoundBlock, is_stand_in_title};
+pub use block::{Code, FoundBlock, is_stand_in_title};
 pub use capability::{Call, Capability, Descriptor, Finished, Parsed};
 pub use context::{Act, Context, Query, Warrant};
 pub use current_block::{current_block, reading};

@@ -72,6 +72,7 @@ pub(super) trait Registered {
     fn observe(&mut self, happening: &Happening, cx: &mut Context);
     fn settle(&mut self, cx: &mut Context);
     fn deadline(&self) -> Option<Millis>;
+    fn link(&mut self, app: AppId, cx: &mut Context) -> bool;
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool;
     fn start(
         &mut self,
@@ -154,6 +155,10 @@ impl<C: Capability> Registered for C {
 
     fn deadline(&self) -> Option<Millis> {
         Capability::deadline(self)
+    }
+
+    fn link(&mut self, app: AppId, cx: &mut Context) -> bool {
+        Capability::link(self, app, cx)
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {

@@ -60,6 +60,8 @@ fn view(state: &State, app: &App) -> AppView {
         Some(Trouble::Stopped)
     };
     let asks_first = app.frame().is_none() && (app.consent.is_some() || waits_for_card);
+    let mut outside = app.blocks().filter_map(|it| it.outside());
+    let lacks_declined_code = !asks_first && outside.any(|it| it.is_declined());
     AppView {
         opened,
         title: opened.then(|| app.title()).flatten(),
@@ -70,7 +72,9 @@ fn view(state: &State, app: &App) -> AppView {
             .as_ref()
             .filter(|_| running)
             .map(|it| it.shown.clone()),
-        denied: opened && !app.is_script() && state.grants.denied(app.subject()).is_some(),
+        denied: opened
+            && !app.is_script()
+            && (state.grants.denied(app.subject()).is_some() || lacks_declined_code),
         note: app
             .note
             .as_ref()

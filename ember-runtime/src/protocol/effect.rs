@@ -154,6 +154,9 @@ pub enum Warning {
     VariablesNotSaved {
         cause: String,
     },
+    OutsideCodeNotKept {
+        cause: String,
+    },
     JournalUnavailable {
         cause: String,
     },

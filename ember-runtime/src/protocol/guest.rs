@@ -90,6 +90,9 @@ pub enum GuestEvent {
 #[serde(rename_all = "camelCase")]
 pub struct Start {
     pub page: Page,
+    /// The fetched pages that have macros, by address, for building `page` with their values.
+    #[serde(skip)]
+    pub filled_pages: Vec<(String, String)>,
     /// The markup has buttons and no code, so they act as Ember 3's did.
     pub buttons: bool,
     /// Which avatars will be sent.

@@ -15,6 +15,7 @@ mod event;
 mod guest;
 mod ids;
 mod options;
+mod outside;
 mod ui;
 mod view;
 
@@ -25,5 +26,6 @@ pub use event::*;
 pub use guest::*;
 pub use ids::*;
 pub use options::*;
+pub use outside::*;
 pub use ui::*;
 pub use view::*;

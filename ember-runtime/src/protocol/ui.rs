@@ -7,6 +7,7 @@ use ts_rs::TS;
 use super::guest::Level;
 use super::ids::{AppId, Millis};
 use super::options::Options;
+use super::outside::OutsideInspection;
 use super::view::Trouble;
 
 /// Why something that the user asked for is not done.
@@ -104,6 +105,7 @@ pub struct Inspection {
     pub chat_state: Vec<(String, String)>,
     pub story_state: Vec<(String, String)>,
     pub injected: Vec<InjectedText>,
+    pub outside: OutsideInspection,
 }
 
 /// A sentence about an app's source.

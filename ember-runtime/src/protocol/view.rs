@@ -82,6 +82,11 @@ pub enum ConsentTopic {
     /// One turn: a message with this `text`, or else a reply or a greeting. `old` says that the
     /// story has moved on since the app's message. Otherwise the app had no click to show for it.
     Turn { text: String, old: bool },
+    /// Outside files that an app starts from, and their sites.
+    OutsideCode {
+        addresses: Vec<String>,
+        origins: Vec<String>,
+    },
     /// Libraries that are not installed, and where they would come from.
     Download {
         libraries: Vec<String>,
@@ -111,6 +116,11 @@ pub enum Note {
     CardUnanswered,
     /// A reply is being written.
     Busy,
+    /// The app's outside code is on its way.
+    Downloading {
+        files_left: usize,
+        kilobytes: usize,
+    },
     NoModel,
     NoSpeaker,
     ChatChangedElsewhere,

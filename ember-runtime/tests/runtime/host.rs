@@ -43,6 +43,11 @@ pub struct Host {
     pub saves: usize,
     pub journal: BTreeMap<(String, String), JournalLine>,
     pub answers: Option<String>,
+    /// The list of outside code, the kept copies by hash, and what each address of the web gives.
+    pub pins: Option<String>,
+    pub copies: BTreeMap<String, String>,
+    pub web: BTreeMap<String, String>,
+    pub fetched: Vec<String>,
     pub shared_variables: BTreeMap<String, Value>,
     pub composer: String,
     pub prompts: BTreeMap<String, String>,
@@ -92,6 +97,21 @@ impl Host {
             "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
             "prepareTurn" => {
                 return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) });
+            }
+            "readPins" => return json!(self.pins),
+            "writePins" => {
+                self.pins = text("text");
+                let unused = work["unused"].as_array().unwrap();
+                self.copies.retain(|hash, _| !unused.contains(&json!(hash)));
+            }
+            "readCopy" => return json!(self.copies.get(&text("hash").unwrap())),
+            "writeCopy" => self.copies.extend(text("hash").zip(text("text"))),
+            "fetchCode" => {
+                self.fetched.extend(text("url"));
+                return match self.web.get(&text("url").unwrap()) {
+                    Some(text) => json!({ "kind": "answered", "status": 200, "text": text }),
+                    None => json!({ "kind": "unreachable" }),
+                };
             }
             "readComposer" => return json!(self.composer),
             "writeComposer" => self.composer = text("text").unwrap(),

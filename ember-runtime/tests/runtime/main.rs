@@ -10,6 +10,7 @@ mod inspector;
 mod library;
 mod media;
 mod migration;
+mod outside_code;
 mod play;
 mod properties;
 mod repair;

@@ -106,6 +106,8 @@ impl World {
             file,
             journal,
             answers,
+            pins,
+            copies,
             ..
         } = self.host;
         let host = Host {
@@ -113,6 +115,8 @@ impl World {
             file,
             journal,
             answers,
+            pins,
+            copies,
             hanging: vec!["fetch"],
             ..Host::default()
         };

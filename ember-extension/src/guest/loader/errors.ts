@@ -2,11 +2,14 @@
 
 import { notify } from '../channel';
 import { listenFirst } from '../guards/listeners';
+import { OUTSIDE_URL, outsideBlobs } from './outside';
 
 /** The name that the author's scripts have in stack traces. */
 export const APP_URL = 'ember-app';
 /** Inline handlers are part of the document. Our own code is all on its first line. */
 const AUTHORS_FRAME = /(?:ember-app:|about:srcdoc:(?!1:))(\d+):\d+/;
+
+const OUTSIDE_FRAME = new RegExp(`${OUTSIDE_URL}(\\S+):(\\d+):\\d+`);
 
 /** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
 export class AppStopped extends Error {}
@@ -15,7 +18,8 @@ export function installErrors(): void {
   listenFirst('error', (event) => {
     // A notice that the browser gives when layout takes two passes.
     if (!(event instanceof ErrorEvent) || event.message.startsWith('ResizeObserver loop')) return;
-    const inSource = /^(about:srcdoc|ember-app|blob:|$)/.test(event.filename) && event.lineno > 0;
+    const inSource =
+      /^(about:srcdoc|ember-app|blob:|$)/.test(event.filename) && event.lineno > 0 && !outsideBlobs.has(event.filename);
     // A script that fails to parse has no frame of its own, so the stack is somebody else's.
     const line =
       inSource && event.error instanceof SyntaxError && event.lineno > 1 ? event.lineno : lineOf(event.error);
@@ -27,12 +31,18 @@ export function installErrors(): void {
 }
 
 export function report(error: unknown, line = lineOf(error)): void {
-  if (!(error instanceof AppStopped)) notify({ kind: 'error', message: describe(error), line });
+  if (!(error instanceof AppStopped)) notify({ kind: 'error', message: describe(error) + outsidePlace(error), line });
 }
 
 export function lineOf(error: unknown): number | null {
   const line = error instanceof Error ? AUTHORS_FRAME.exec(error.stack ?? '')?.[1] : undefined;
   return line === undefined ? null : Number(line);
+}
+
+/** Names the outside file that an error came through, if it did. */
+function outsidePlace(error: unknown): string {
+  const [, address, line] = (error instanceof Error && OUTSIDE_FRAME.exec(error.stack ?? '')) || [];
+  return address === undefined ? '' : ` (${address}, line ${line ?? '1'})`;
 }
 
 function describe(error: unknown): string {

@@ -1,9 +1,10 @@
-// Refuses jQuery's ways of fetching code and running it in one call.
+// Makes jQuery's ways of fetching code and running it in one call use the kept copies.
 //
 // The reader allows an app to contact a site, not to run what the site sends. A script that
-// jQuery loads by its address is stopped by the frame's policy; these ways go through the broker.
+// jQuery loads by its address meets the frame's policy; these ways would go through the broker.
 
 import { report } from './errors';
+import { loadableAt, notInSource } from './outside';
 
 interface AjaxOptions {
   url: string;
@@ -11,8 +12,12 @@ interface AjaxOptions {
   converters: Record<string, unknown>;
 }
 
+interface Selection extends Iterable<Element> {
+  empty(): unknown;
+}
+
 interface JQuery {
-  fn: { load: (this: unknown, ...args: unknown[]) => unknown };
+  fn: { load: (this: Selection, ...args: unknown[]) => unknown };
   ajaxPrefilter(filter: (options: AjaxOptions) => void): void;
 }
 
@@ -20,27 +25,57 @@ const SCRIPT_TYPE = /\b(?:java|ecma)script\b/i;
 
 const isOutside = (address: string): boolean => !/^\s*(blob|data):/i.test(address);
 
-export function refuseOutsideCodeInJQuery(): void {
-  const jQuery = Reflect.get(window, 'jQuery') as JQuery;
+let adapted: JQuery | undefined;
+
+/** Does nothing without a jQuery, or for one that it has seen. */
+export function adaptJQuery(): void {
+  const jQuery = Reflect.get(window, 'jQuery') as JQuery | undefined;
+  if (!jQuery || jQuery === adapted || !('ajaxPrefilter' in jQuery)) return;
+  adapted = jQuery;
   const { load } = jQuery.fn;
   jQuery.fn.load = function (address, ...rest) {
-    if (typeof address === 'string' && isOutside(address)) {
-      throw new Error(
-        `$(…).load would run the outside page ${address}, so it is not loaded. Put the page's code into the block.`,
-      );
-    }
-    return load.call(this, address, ...rest);
+    if (typeof address !== 'string' || !isOutside(address)) return load.call(this, address, ...rest);
+    loadPage(this, address, rest);
+    return this;
   };
 
   jQuery.ajaxPrefilter(({ url, contents, converters }) => {
     if (!isOutside(url)) return;
     contents['script'] = SCRIPT_TYPE;
     converters['text script'] = () => {
-      const refusal = new Error(
-        `The outside script ${url} is not one of Ember's libraries, so it is not run. To read it as data, give a dataType.`,
-      );
+      const refusal = new Error(`${notInSource(url)} To read it as data, give a dataType.`);
       report(refusal);
       throw refusal;
     };
   });
+}
+
+function loadPage(targets: Selection, written: string, rest: unknown[]): void {
+  const [, address = '', selector = ''] = /^\s*(\S*)\s*(.*)/s.exec(written) ?? [];
+  const page = loadableAt(address, true);
+  const obstacle = page ? page.obstacle : notInSource(address);
+  const text = page?.text ?? '';
+  const done = rest.find((argument) => typeof argument === 'function');
+  const finish = (): void => {
+    if (obstacle !== null) report(obstacle);
+    else targets.empty();
+    for (const target of targets) {
+      if (obstacle === null) insert(target, text, selector);
+      const [status, word] = obstacle === null ? [200, 'success'] : [0, 'error'];
+      done?.call(target, text, word, { status, statusText: word, responseText: text });
+    }
+  };
+  // As a response would, it comes after the caller and the rest of the markup.
+  if (document.readyState !== 'loading') queueMicrotask(finish);
+  else document.addEventListener('DOMContentLoaded', finish, { once: true });
+}
+
+/** With a selector, jQuery takes only the matching elements, and runs no scripts. */
+function insert(target: Element, markup: string, selector: string): void {
+  const range = new Range();
+  range.selectNodeContents(target);
+  const content = range.createContextualFragment(markup);
+  if (selector === '') return target.append(content);
+  for (const script of content.querySelectorAll('script')) script.remove();
+  target.append(...content.querySelectorAll(selector));
 }

@@ -3,7 +3,7 @@
 import type { LibrarySetup } from '../../generated/protocol';
 import { boot } from '../channel';
 import { withEventsHeld } from './events';
-import { refuseOutsideCodeInJQuery } from './jquery';
+import { adaptJQuery } from './jquery';
 import { installTailwindConfig } from './tailwind';
 
 interface CommonJsModule {
@@ -13,12 +13,13 @@ interface CommonJsModule {
 /** `finished` resolves when the author's scripts have run to their end. */
 export function installLibraries(finished: Promise<void>): void {
   for (const setup of boot.page.setups) {
+    if (setup.module) continue;
     if (setup.alias === 'tailwind') installTailwindConfig();
     // p5 starts a global sketch on `load`, when a script that awaits has not set its variables.
     const { release } = withEventsHeld(setup.alias === 'p5' ? ['load'] : [], () => {
       load(setup);
     });
-    if (setup.alias === 'jquery') refuseOutsideCodeInJQuery();
+    if (setup.alias === 'jquery') adaptJQuery();
     addEventListener('load', () => void finished.then(release));
   }
 }
@@ -38,7 +39,7 @@ function contentOf(file: string): string {
   return content;
 }
 
-function withSourceUrl(file: string): string {
+export function withSourceUrl(file: string): string {
   return `${contentOf(file)}\n//# sourceURL=ember-library/${file.replace(/^\//, '')}`;
 }
 

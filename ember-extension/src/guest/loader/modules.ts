@@ -1,23 +1,39 @@
-// The import map, which holds the author's modules and a module for each imported library.
+// The import map, which holds the author's modules, the outside ones, and a module for each imported library.
 //
 // A library loads once, as a classic script. Its module re-exports that global, so an import
 // and an ambient use get the same instance, as Vue and its plugins require.
 
 import type { LibrarySetup } from '../../generated/protocol';
 import { boot } from '../channel';
+import { withSourceUrl } from './libraries';
+import { knownForm, namedAsOutside, scriptUrl } from './outside';
 import { atSourceLine } from './scripts';
 
 export function installModules(): void {
   const imports = new Map<string, string>();
   for (const [index, script] of boot.page.scripts.entries()) {
-    if (script.module) imports.set(`ember-script-${String(index)}`, moduleUrl(atSourceLine(script, script.code)));
+    if (!script.module) continue;
+    imports.set(`ember-script-${String(index)}`, scriptUrl(atSourceLine(script, script.code), script.address));
   }
-  for (const { specifier, code } of boot.page.modules) imports.set(specifier, moduleUrl(code));
   for (const setup of boot.page.setups) {
     if (setup.addresses.length === 0) continue;
-    const url = moduleUrl(reExports(setup));
+    const url = scriptUrl(setup.module ? setup.entries.map(withSourceUrl).join('\n') : reExports(setup));
     for (const address of setup.addresses) imports.set(address, url);
   }
+  for (const { specifier, code } of boot.page.modules) {
+    imports.set(specifier, scriptUrl(namedAsOutside(code, specifier), specifier));
+  }
+  for (const [written, address] of boot.page.spellings) {
+    const url = imports.get(address);
+    if (url !== undefined) imports.set(written, url);
+  }
+  // An `import()` whose argument is made at run time goes through this. `base` is its file's address.
+  const resolve = (specifier: unknown, base: string | null): string => {
+    const written = String(specifier);
+    const address = base !== null && /^\.{0,2}\//.test(written) ? new URL(written, base).href : written;
+    return knownForm(address, (form) => imports.has(form)) ?? address;
+  };
+  Object.defineProperty(window, '__emberResolve', { value: resolve });
   if (imports.size === 0) return;
   const map = document.createElement('script');
   map.type = 'importmap';
@@ -40,8 +56,4 @@ function reExports({ global }: LibrarySetup): string {
   // Read now, before the author's code can give the global's name to something else.
   Object.defineProperty(window, `__ember${global}`, { configurable: true, value: library });
   return `const library=__ember${global};${exports.join('')}`;
-}
-
-function moduleUrl(code: string): string {
-  return URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
 }

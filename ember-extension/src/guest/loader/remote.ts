@@ -1,34 +1,36 @@
 // Scripts that the app asks for while it runs.
 //
-// The frame's policy blocks them all. One that the catalog stands in for has loaded already, so
-// it only has to fire `load`; any other is reported by its address.
+// The frame's policy blocks every web address. A script with a kept copy runs from that. One that
+// the catalog stands in for has loaded already, so it only has to fire `load`.
 
 import { boot } from '../channel';
 import { report } from './errors';
+import { knownForm, loadableAt, namedAsOutside, notInSource, scriptUrl } from './outside';
 
 const EMPTY_SCRIPT = 'data:text/javascript,';
-/** What jQuery's `getScript` adds to an address. */
-const CACHE_BUSTER = /[?&]_=\d+$/;
 
 export function installRemoteScripts(): void {
   const served = new Set(boot.page.setups.flatMap(({ addresses }) => addresses));
-  const emptyIfServed = <Address>(address: Address): Address | string =>
-    served.has(String(address).replace(CACHE_BUSTER, '')) ? EMPTY_SCRIPT : address;
+  const local = <Address>(address: Address): Address | string => {
+    const copy = loadableAt(String(address), false);
+    if (copy?.obstacle === null) return scriptUrl(namedAsOutside(copy.text, copy.address), copy.address);
+    return knownForm(String(address), (form) => served.has(form)) === undefined ? address : EMPTY_SCRIPT;
+  };
   const { prototype } = HTMLScriptElement;
   const src = Object.getOwnPropertyDescriptor(prototype, 'src');
   Reflect.defineProperty(prototype, 'src', {
     ...src,
     set(this: HTMLScriptElement, address: string) {
-      src?.set?.call(this, emptyIfServed(address));
+      src?.set?.call(this, local(address));
     },
   });
   prototype.setAttribute = function (name, value) {
-    Element.prototype.setAttribute.call(this, name, name === 'src' ? emptyIfServed(value) : value);
+    Element.prototype.setAttribute.call(this, name, name === 'src' ? local(value) : value);
   };
 
   document.addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI }) => {
     if (effectiveDirective.startsWith('script-src') && /^https?:/.test(blockedURI)) {
-      report(`The outside script ${blockedURI} is not one of Ember's libraries, so it is not loaded.`);
+      report(loadableAt(blockedURI, false)?.obstacle ?? notInSource(blockedURI));
     }
   });
 }

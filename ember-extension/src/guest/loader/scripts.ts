@@ -4,7 +4,9 @@ import type { PageScript } from '../../generated/protocol';
 import { boot } from '../channel';
 import { APP_URL, report } from './errors';
 import { withEventsHeld } from './events';
+import { adaptJQuery } from './jquery';
 import { share, shareStatement } from './names';
+import { namedAsOutside } from './outside';
 
 /** What the wrapped script that has just started will finish with. */
 let running: Promise<unknown> | undefined;
@@ -106,12 +108,18 @@ function run(script: PageScript, stub: Element): Promise<unknown> | undefined {
   else document.head.append(element);
   // The code would otherwise be part of its parent's `textContent`.
   element.text = '';
+  if (script.address !== null) {
+    // It may have brought a jQuery of its own.
+    adaptJQuery();
+    element.dispatchEvent(new Event('load'));
+  }
   const finished = running;
   running = undefined;
   return finished;
 }
 
 /** Puts code on the lines that it has in the source, under the name that error reports look for. */
-export function atSourceLine({ line }: PageScript, code: string): string {
-  return `${'\n'.repeat(line - 1)}${code}\n//# sourceURL=${APP_URL}`;
+export function atSourceLine({ line, address }: PageScript, code: string): string {
+  const placed = '\n'.repeat(line - 1) + code;
+  return address === null ? `${placed}\n//# sourceURL=${APP_URL}` : namedAsOutside(placed, address);
 }

@@ -1,4 +1,5 @@
-// Cards written for Tailwind 3 assign `tailwind.config`. Version 4 takes its theme as CSS.
+// Cards written for Tailwind 3 assign `tailwind.config` and use its opacity classes. Version 4 takes
+// both as CSS.
 
 /** For each key of the theme, the prefix of its custom properties. */
 const NAMESPACES: Record<string, string> = {
@@ -14,6 +15,17 @@ const NAMESPACES: Record<string, string> = {
   screens: 'breakpoint',
   spacing: 'spacing',
 };
+
+/** For each utility that version 3 could make translucent with a second class, what it colours. */
+const TRANSLUCENT = { bg: 'background-color', text: 'color', border: 'border-color' };
+
+/** `bg-opacity-50` and its like, which version 4 has dropped. */
+const OPACITIES = Object.entries(TRANSLUCENT).map(([name, property]) => {
+  const opacity = `--tw-${name}-opacity`;
+  return `@property ${opacity}{syntax:"*";inherits:false}
+@utility ${name}-opacity-*{${opacity}:calc(--value(integer) * 1%)}
+@utility ${name}-*{&[class*="${name}-opacity-"]{${property}:color-mix(in srgb, --value(--color-*, [color]) var(${opacity}, 100%), transparent)}}`;
+});
 
 interface Config {
   darkMode?: unknown;
@@ -34,6 +46,7 @@ export function installTailwindConfig(): void {
       document.head.append(style);
     },
   };
+  tailwind.config = {};
   Reflect.set(window, 'tailwind', tailwind);
 }
 
@@ -45,7 +58,7 @@ function toCss({ darkMode, theme }: Config): string {
     return namespace === undefined ? '' : properties(`--${namespace}`, values);
   });
   const dark = darkMode === 'class' || darkMode === 'selector' ? '@custom-variant dark (&:where(.dark, .dark *));' : '';
-  return `${dark}@theme{${declarations.join('')}}`;
+  return `${dark}@theme{${declarations.join('')}}${OPACITIES.join('')}`;
 }
 
 function properties(name: string, value: unknown): string {

@@ -15,6 +15,7 @@ import { h, type Child } from '../dom';
 import { sourceListing } from '../source';
 import { troubleWords } from '../trouble';
 import { chatWords, eventRow, standingWords, wantedWords } from '../words';
+import { outsideCode } from './outside-code';
 
 type Pairs = [string, string][];
 
@@ -55,6 +56,7 @@ export function findings(details: AppDetails, revoke: (wanted: Wanted) => void):
       t`Nothing has happened yet.`,
     ),
   ]);
+  const outside = outsideCode(details.app);
   const owner = part((message: number) => [ownership(details, message)]);
 
   return {
@@ -64,6 +66,7 @@ export function findings(details: AppDetails, revoke: (wanted: Wanted) => void):
       section(t`Diagnostics`, diagnostics.element),
       section(t`Source`, source.element),
       section(t`Permissions`, permissions.element),
+      outside.element,
       section(t`State`, state.element),
       section(t`Prompt text`, injected.element),
       section(t`Events`, events.element),
@@ -73,6 +76,7 @@ export function findings(details: AppDetails, revoke: (wanted: Wanted) => void):
       diagnostics.show(problems(inspection));
       source.show(inspection.failingLine);
       permissions.show(inspection.permissions);
+      outside.show(inspection.outside);
       state.show([inspection.chatState, inspection.storyState]);
       injected.show(inspection.injected);
       events.show(inspection.events);

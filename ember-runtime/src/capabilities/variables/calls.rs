@@ -187,9 +187,11 @@ impl Capability for Variables {
         start: &mut Start,
         cx: &mut Context,
     ) -> Option<String> {
-        let (snapshot, source) = self.subscribers.start(cx.app(app).ok()?, frame, cx)?;
+        let (snapshot, filled) = self.subscribers.start(cx.app(app).ok()?, frame, cx)?;
         start.snapshot = Some(snapshot);
-        source
+        let filled = filled?;
+        start.filled_pages = filled.pages;
+        Some(filled.source)
     }
 }
 

@@ -3,25 +3,37 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use ember_format::Artifact;
-use ember_page::macros;
+use ember_page::macros::{self, Macro};
 use serde_json::Value;
 
 use super::access::Access;
+use crate::kernel::Code;
 use crate::limits;
 use crate::protocol::{ValueKind, ValueName};
-use crate::text::parse_json;
+use crate::text::{parse_json, short_hash};
 
-/// The source with its values, if it has macros. One that the app may not read is null, like one
+/// An app's source and its fetched pages, with the values of their macros.
+pub struct Filled {
+    pub source: String,
+    pub pages: Vec<(String, String)>,
+}
+
+impl Filled {
+    pub fn hash(&self) -> String {
+        let texts = self.pages.iter().map(|it| &*it.1).chain([&*self.source]);
+        short_hash(&Vec::from_iter(texts))
+    }
+}
+
+/// The code with its values, if it has macros. One that the app may not read is null, like one
 /// that is not there.
 pub fn expand<'a>(
-    artifact: &Artifact,
+    code: &Code,
     access: Access,
     json_of: impl Fn(ValueName) -> Option<&'a str>,
-) -> Option<String> {
+) -> Option<Filled> {
     let (mut tables, mut room) = (HashMap::<_, Value>::new(), limits::MACRO_VALUES);
-    let source = artifact.page_source();
-    let expanded = macros::expand(artifact.manifest().runtime, &source, &mut |found| {
+    let mut value_of = |found: &Macro| {
         let (of, index) = match found.scope.name() {
             "message" => (ValueKind::Message, access.nearest),
             "chat" => (ValueKind::Chat, 0),
@@ -45,9 +57,17 @@ pub fn expand<'a>(
             0 => "(Ember: this app's macros give too much text)".into(),
             _ => found.look_up(table),
         }
-    });
-    match expanded {
-        Cow::Owned(source) => Some(source),
-        Cow::Borrowed(_) => None,
-    }
+    };
+    let (runtime, source) = (
+        code.artifact.manifest().runtime,
+        code.artifact.page_source(),
+    );
+    let source = macros::expand(runtime, &source, &mut value_of);
+    let pages: Vec<_> = (code.outside.files())
+        .filter_map(|it| Some((it.address.clone(), macros::expand_page(it, &mut value_of)?)))
+        .collect();
+    (matches!(source, Cow::Owned(_)) || !pages.is_empty()).then(|| Filled {
+        source: source.into_owned(),
+        pages,
+    })
 }

@@ -10,14 +10,13 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::access::{Access, Outline};
-use super::macros::expand;
+use super::macros::{Filled, expand};
 use super::writes::{SwipeAddress, TableAddress};
 use crate::kernel::{App, Context, Query};
 use crate::limits;
 use crate::protocol::{
     AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
 };
-use crate::text::short_hash;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
@@ -163,7 +162,7 @@ impl Subscribers {
         app: &App,
         frame: FrameId,
         cx: &Context,
-    ) -> Option<(Snapshot, Option<String>)> {
+    ) -> Option<(Snapshot, Option<Filled>)> {
         let at = self
             .subscribers
             .iter()
@@ -171,7 +170,7 @@ impl Subscribers {
         let access = Access::of(app, &self.outline, cx);
         let source = self.expand(app, access);
         self.subscribers[at].frame = Some(frame);
-        self.subscribers[at].expanded = source.as_ref().map(|it| short_hash(&[it]));
+        self.subscribers[at].expanded = source.as_ref().map(Filled::hash);
         Some((self.snapshot(at, app, access)?, source))
     }
 
@@ -258,7 +257,7 @@ impl Subscribers {
         };
         if self
             .expand(app, access)
-            .is_none_or(|it| short_hash(&[&it]) == *before)
+            .is_none_or(|it| it.hash() == *before)
         {
             return false;
         }
@@ -275,8 +274,8 @@ impl Subscribers {
         self.restarts.clear();
     }
 
-    fn expand(&self, app: &App, access: Access) -> Option<String> {
-        expand(&app.found.code().ok()?.artifact, access, |name| {
+    fn expand(&self, app: &App, access: Access) -> Option<Filled> {
+        expand(app.found.code().ok()?, access, |name| {
             self.values.get(&name).map(|it| &*it.json)
         })
     }

@@ -1,0 +1,39 @@
+// Finds the kept copy that an address stands for. The frame itself fetches no code.
+
+import type { Loadable } from '../../generated/protocol';
+import { boot } from '../channel';
+import { remote, withoutFragment } from '../network/address';
+
+/** What the name of an outside file starts with in stack traces. */
+export const OUTSIDE_URL = 'ember-outside/';
+
+const spellings = new Map(boot.page.spellings);
+
+/** The first of an address's forms that is `known`. A query may only be there to get past caches. */
+export function knownForm(written: string, known: (address: string) => boolean): string | undefined {
+  const forms = [written, written.replace(/[?&]_=\d+$/, ''), written.replace(/\?.*/s, '')];
+  return forms.flatMap((form) => [form, spellings.get(form) ?? withoutFragment(remote(form) ?? form)]).find(known);
+}
+
+export function loadableAt(written: string, isPage: boolean): Loadable | undefined {
+  const find = (address: string): Loadable | undefined =>
+    boot.page.loadables.find((each) => each.address === address && each.isPage === isPage);
+  return find(knownForm(written, (address) => find(address) !== undefined) ?? '');
+}
+
+export function notInSource(address: string): string {
+  return `The outside code at ${address} is not loaded: Ember fetches code only from a whole address in a script tag, an import or a call that loads it.`;
+}
+
+export function namedAsOutside(code: string, address: string): string {
+  return `${code}\n//# sourceURL=${OUTSIDE_URL}${encodeURI(address).replace(/%25/g, '%').replace(/'/g, '%27')}`;
+}
+
+/** The blob addresses of outside files, whose lines are not the app's. */
+export const outsideBlobs = new Set<string>();
+
+export function scriptUrl(code: string, address: string | null = null): string {
+  const url = URL.createObjectURL(new Blob([code], { type: 'text/javascript' }));
+  if (address !== null) outsideBlobs.add(url);
+  return url;
+}

@@ -1,0 +1,318 @@
+//! Gives each app its outside files before it starts, and takes the user's word about them.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::rc::Rc;
+
+use ember_format::code::{OutsideKind, OutsideUse};
+use ember_page::{Absence, Outside, Part, Wanted, readable_address};
+use ember_policy::{Need, Ruling};
+use indexmap::{IndexMap, IndexSet};
+use serde::Deserialize;
+use serde_json::Value;
+use ts_rs::{TS, TypeVisitor};
+
+use super::copies::CopyQuery;
+use super::downloads::{self, CodeQuery, CodeResponse};
+use super::pins::{Pin, PinQuery};
+use super::store::Store;
+use super::updates::Check;
+use crate::kernel::{
+    App, Capability, Context, Declarations, Finished, FoundBlock, Happening, reading,
+};
+use crate::protocol::{
+    AppId, Command, ConsentTopic, Inspection, LogTopic, Millis, Note, OutsideInspection, OutsideRow,
+};
+
+/// How long a download runs before it is shown, and between two reports of it.
+const PROGRESS_MS: Millis = 700;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum OutsideReport {
+    /// Another part of a file has arrived.
+    CodeReceived { download: u32, bytes: u64 },
+    /// The user pressed a button in the Inspector.
+    OutsideCode { app: AppId, action: OutsideAction },
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+enum OutsideAction {
+    Check,
+    Update,
+    GoBack,
+    /// Deletes the copies and the answer, so that the app asks again.
+    Forget,
+}
+
+#[derive(Default)]
+pub struct OutsideCode {
+    store: Store,
+    /// The addresses in the request that each app shows.
+    asked: HashMap<AppId, Vec<String>>,
+    /// The apps that wait for a download, and when they are next told how far it is.
+    waiting: IndexSet<AppId>,
+    progress_at: Option<Millis>,
+    checks: HashMap<AppId, Check>,
+}
+
+impl Capability for OutsideCode {
+    type Request = ();
+    type Action = Infallible;
+    const REPORTS: &[&str] = &["codeReceived", "outsideCode"];
+
+    fn declare(types: &mut Declarations) {
+        types.task::<CodeQuery>();
+        types.task::<CopyQuery>();
+        types.task::<PinQuery>();
+        types.report::<OutsideReport>();
+        types.visit::<CodeResponse>();
+    }
+
+    fn link(&mut self, id: AppId, cx: &mut Context) -> bool {
+        let blocks = cx.app(id).map(blocks_with_outside_code).unwrap_or_default();
+        if blocks.is_empty() {
+            return true;
+        }
+        if !self.store.pins.load(cx) || !self.is_answered(id, &blocks, cx) {
+            return false;
+        }
+        let mut is_complete = true;
+        for block in &blocks {
+            let Some(own) = block.own_analysis() else {
+                continue;
+            };
+            let mut supply = |wanted: Wanted| {
+                let address = &wanted.named.address;
+                match downloads::request(address, cx) {
+                    Err(reason) => Some(Err(Absence::Failed(reason))),
+                    Ok(_) if wanted.is_direct && self.store.is_open(address) => {
+                        let reason = "it is kept once the app may contact its site".into();
+                        Some(Err(Absence::Failed(reason)))
+                    }
+                    Ok(_) => self.store.supply(wanted, cx),
+                }
+            };
+            match reading(block.fingerprint, || Outside::gather(own, &mut supply)) {
+                Some(outside) => cx.link_outside_code(block, outside),
+                None => is_complete = false,
+            }
+        }
+        if !is_complete {
+            self.waiting.insert(id);
+        } else if self.waiting.shift_remove(&id) {
+            report_arrival(id, cx);
+        }
+        is_complete
+    }
+
+    /// A card's review has no page, and is linked for all its blocks at once.
+    fn prepare(&mut self, id: AppId, cx: &mut Context) -> bool {
+        cx.app(id).is_ok_and(|it| it.page().is_some()) || self.link(id, cx)
+    }
+
+    fn finished(&mut self, finished: Finished, cx: &mut Context) {
+        self.store.finished(finished, cx);
+    }
+
+    fn report(&mut self, report: &Value, cx: &mut Context) {
+        match OutsideReport::deserialize(report) {
+            Ok(OutsideReport::CodeReceived { download, bytes }) => {
+                self.store.downloads.received(download, bytes, cx);
+            }
+            Ok(OutsideReport::OutsideCode { app, action }) => self.act(app, action, cx),
+            Err(_) => {}
+        }
+    }
+
+    fn observe(&mut self, happening: &Happening, cx: &mut Context) {
+        match *happening {
+            Happening::DownloadAnswered { app, allowed }
+                if let Some(addresses) = self.asked.remove(&app) =>
+            {
+                for address in &addresses {
+                    match allowed {
+                        true => self.store.agree(address),
+                        false => self.store.set(address, Some(Pin::Declined)),
+                    }
+                }
+                let word = if allowed { "allowed" } else { "denied" };
+                let text = format!("{word}: outside code from {}", addresses.join(", "));
+                cx.record(app, LogTopic::Permission, &text);
+                // Other apps may have been asking for the same files.
+                cx.withdraw_download_requests();
+            }
+            Happening::Command(app, command) => self.try_again(app, command, cx),
+            Happening::AppReset(app) => {
+                self.asked.remove(&app);
+                self.checks.remove(&app);
+                self.waiting.shift_remove(&app);
+            }
+            _ => {}
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        self.store.downloads.expire(cx);
+        for check in self.checks.values_mut() {
+            check.advance(&mut self.store, cx);
+        }
+        self.store.save(cx);
+        if self.waiting.is_empty() || self.store.downloads.is_idle() {
+            self.progress_at = None;
+            return;
+        }
+        let next = cx.now() + PROGRESS_MS;
+        if *self.progress_at.get_or_insert(next) <= cx.now() {
+            self.progress_at = Some(next);
+            for &app in &self.waiting {
+                cx.note(app, Some(self.store.downloads.progress()));
+            }
+        }
+    }
+
+    fn deadline(&self) -> Option<Millis> {
+        let deadlines = [self.progress_at, self.store.downloads.deadline()];
+        deadlines.into_iter().flatten().min()
+    }
+
+    fn inspect(&self, id: AppId, inspection: &mut Inspection, cx: &Context) {
+        let parts = parts(id, cx);
+        let row = |(address, part): (&String, &Part)| OutsideRow {
+            address: readable_address(address),
+            bytes: part.file.as_ref().map_or(0, |it| it.bytes),
+            hash: match self.store.pins.get(address) {
+                Some(Pin::Kept { hash, .. }) => Some(hash.clone()),
+                _ => None,
+            },
+            problem: part.file.as_ref().err().map(|it| it.explain(address)),
+        };
+        inspection.outside = OutsideInspection {
+            files: parts.iter().map(row).collect(),
+            check: self.checks.get(&id).map(|it| it.state.clone()),
+            can_go_back: parts.keys().any(|it| self.earlier(it).is_some()),
+        };
+    }
+}
+
+impl OutsideCode {
+    /// Whether nothing is left to ask about. If something is, the user is asked.
+    fn is_answered(&mut self, id: AppId, blocks: &[Rc<FoundBlock>], cx: &mut Context) -> bool {
+        let Ok(app) = cx.app(id) else { return false };
+        let uses = blocks.iter().filter_map(|it| it.own_analysis());
+        let open: Vec<(&OutsideUse, String)> = (uses.flat_map(|it| &it.outside))
+            .filter(|it| self.store.is_open(&it.address))
+            .filter_map(|it| Some((it, cx.network_rules().origin(&it.address).ok()?)))
+            .take(Outside::MAX_FILES)
+            .collect();
+        // A look is not worth holding an app back for. Its link asks for the site as it loads.
+        let is_look = |it: &OutsideUse| it.kind == OutsideKind::Stylesheet && it.stand_in.is_none();
+        if open.iter().all(|(it, _)| is_look(it)) {
+            for (it, origin) in open {
+                if cx.grants().ruling(app.subject(), &Need::Origin(origin)) == Ruling::Allowed {
+                    self.store.agree(&it.address);
+                }
+            }
+            self.asked.remove(&id);
+            return true;
+        }
+        if app.consent.is_none() {
+            let (addresses, origins): (IndexSet<_>, IndexSet<_>) = open
+                .into_iter()
+                .map(|(it, origin)| (it.address.clone(), origin))
+                .unzip();
+            let about = ConsentTopic::OutsideCode {
+                addresses: addresses.iter().map(|it| readable_address(it)).collect(),
+                origins: Vec::from_iter(origins),
+            };
+            self.asked.insert(id, Vec::from_iter(addresses));
+            cx.ask_for_download(id, about);
+        }
+        false
+    }
+
+    /// Running an app again repeats its failed downloads. The user who does that, or who wants to
+    /// change an answer, is asked again about what they declined.
+    fn try_again(&mut self, app: AppId, command: Command, cx: &mut Context) {
+        let mut changed = Vec::new();
+        for (address, part) in parts(app, cx) {
+            match (command, part.file) {
+                (Command::Review | Command::Restart, Err(Absence::Declined)) => {
+                    self.store.set(&address, None);
+                }
+                (Command::Restart, Err(_)) if self.store.pins.get(&address).is_some() => {
+                    self.store.agree(&address);
+                }
+                _ => continue,
+            }
+            changed.push(address);
+        }
+        restart_users(&changed, cx);
+    }
+
+    fn act(&mut self, app: AppId, action: OutsideAction, cx: &mut Context) {
+        let mut changed = Vec::from_iter(parts(app, cx).into_keys());
+        match action {
+            OutsideAction::Check => {
+                let blocks = cx.app(app).map(blocks_with_outside_code);
+                self.checks.extend(blocks.map(|it| (app, Check::new(it))));
+                return;
+            }
+            OutsideAction::Update => {
+                let check = self.checks.remove(&app);
+                changed = check.map_or_else(Vec::new, |it| it.accept(&mut self.store, cx));
+            }
+            OutsideAction::GoBack => changed.retain(|address| {
+                let earlier = None;
+                let pin = self
+                    .earlier(address)
+                    .map(|hash| Pin::Kept { hash, earlier });
+                pin.map(|it| self.store.set(address, Some(it))).is_some()
+            }),
+            OutsideAction::Forget => changed.iter().for_each(|it| self.store.set(it, None)),
+        }
+        restart_users(&changed, cx);
+    }
+
+    fn earlier(&self, address: &str) -> Option<String> {
+        match self.store.pins.get(address)? {
+            Pin::Kept { earlier, .. } => earlier.clone(),
+            _ => None,
+        }
+    }
+}
+
+fn blocks_with_outside_code(app: &App) -> Vec<Rc<FoundBlock>> {
+    let blocks = app
+        .blocks()
+        .filter(|it| it.shows(|it| !it.outside.is_empty()));
+    blocks.cloned().collect()
+}
+
+/// The outside files that the app last started with, by address.
+fn parts(id: AppId, cx: &Context) -> IndexMap<String, Part> {
+    let blocks = cx.app(id).into_iter().flat_map(App::blocks);
+    (blocks.flat_map(|it| it.outside()).flat_map(Outside::parts))
+        .map(|(address, part)| (address.into(), part.clone()))
+        .collect()
+}
+
+fn restart_users(addresses: &[String], cx: &mut Context) {
+    let uses_any = |id: &AppId| parts(*id, cx).keys().any(|it| addresses.contains(it));
+    let users = Vec::from_iter(cx.apps().map(|it| it.id).filter(uses_any));
+    users.into_iter().for_each(|id| cx.restart(id));
+}
+
+/// Takes the progress away, and logs what did not arrive.
+fn report_arrival(id: AppId, cx: &mut Context) {
+    let note = cx.app(id).ok().and_then(|it| it.note.as_ref());
+    if matches!(note, Some((Note::Downloading { .. }, _))) {
+        cx.note(id, None);
+    }
+    for (address, part) in parts(id, cx) {
+        if let Err(absence) = part.file {
+            cx.record(id, LogTopic::Refusal, &absence.explain(&address));
+        }
+    }
+}

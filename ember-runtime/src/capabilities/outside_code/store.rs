@@ -1,0 +1,106 @@
+//! Supplies the file for an address: its kept copy, or else a download that is then kept.
+
+use std::collections::{HashMap, HashSet};
+
+use ember_page::{Absence, Supplied, Wanted};
+
+use super::copies::{Copies, hash_of};
+use super::downloads::Downloads;
+use super::pins::{Pin, Pins};
+use crate::kernel::{Context, Finished};
+
+#[derive(Default)]
+pub struct Store {
+    pub pins: Pins,
+    pub copies: Copies,
+    pub downloads: Downloads,
+    /// Why each download failed since the page was loaded.
+    failures: HashMap<String, String>,
+    /// The addresses that are to be fetched, or fetched again.
+    agreed: HashSet<String>,
+}
+
+impl Store {
+    /// Whether the user has yet to say anything about this address.
+    pub fn is_open(&self, address: &str) -> bool {
+        self.pins.get(address).is_none() && !self.agreed.contains(address)
+    }
+
+    /// Lets the address be fetched, also if that has failed before.
+    pub fn agree(&mut self, address: &str) {
+        self.failures.remove(address);
+        self.agreed.insert(address.into());
+    }
+
+    pub fn set(&mut self, address: &str, pin: Option<Pin>) {
+        self.failures.remove(address);
+        self.agreed.remove(address);
+        self.pins.set(address, pin);
+    }
+
+    /// Only for an address that the user has answered about, or that an agreed file names.
+    pub fn supply(&mut self, wanted: Wanted, cx: &mut Context) -> Option<Supplied> {
+        let (named, address) = (wanted.named, &wanted.named.address);
+        // Each page load tries again, unless that would hold up an app that can do without.
+        let is_worth_waiting = !named.is_dispensable() && (wanted.is_direct || named.at_start);
+        let pin = self.pins.get(address).cloned();
+        let pinned = match pin {
+            Some(Pin::Declined) => return Some(Err(Absence::Declined)),
+            Some(Pin::Kept { hash, .. }) if !self.copies.is_lost(&hash) => {
+                return self.copies.file(&hash, wanted, cx);
+            }
+            Some(Pin::Kept { hash, .. }) => Some(hash),
+            Some(Pin::Failed { reason }) if !is_worth_waiting && !self.agreed.contains(address) => {
+                return Some(Err(Absence::Failed(reason)));
+            }
+            _ => None,
+        };
+        if let Some(reason) = self.failures.get(address) {
+            return Some(Err(Absence::Failed(reason.clone())));
+        }
+        let fetched = self.downloads.take(address, cx)?.and_then(|text| {
+            match pinned.as_ref().is_none_or(|hash| *hash == hash_of(&text)) {
+                true => Ok(self.copies.add(text)),
+                false => Err(
+                    "the kept copy is gone, and the file on its site has changed. \
+                              To take that one, check for updates in the Inspector"
+                        .into(),
+                ),
+            }
+        });
+        // What cannot run is not kept: it may be an error page from somewhere on the way.
+        let (file, pin) = match fetched {
+            Ok(hash) => match self.copies.file(&hash, wanted, cx)? {
+                Err(Absence::Failed(reason)) => self.failed(address, reason),
+                file => {
+                    self.copies.keep(&hash, cx);
+                    let earlier = None;
+                    (file, Pin::Kept { hash, earlier })
+                }
+            },
+            Err(reason) => self.failed(address, reason),
+        };
+        if pinned.is_none() {
+            self.pins.set(address, Some(pin));
+        }
+        Some(file)
+    }
+
+    fn failed(&mut self, address: &str, reason: String) -> (Supplied, Pin) {
+        self.failures.insert(address.into(), reason.clone());
+        (Err(Absence::Failed(reason.clone())), Pin::Failed { reason })
+    }
+
+    pub fn finished(&mut self, finished: Finished, cx: &mut Context) {
+        self.pins.finished(&finished, cx);
+        self.copies.finished(&finished, cx);
+        self.downloads.finished(finished, cx);
+    }
+
+    pub fn save(&mut self, cx: &mut Context) {
+        // A pin is written after its copy.
+        if self.downloads.is_idle() && !self.copies.is_writing() {
+            self.pins.save(cx);
+        }
+    }
+}
