@@ -54,4 +54,13 @@ export default defineConfig(
     files: ['**/*.{js,mjs}'],
     languageOptions: { globals: { ...globals.node, ...globals.browser, SillyTavern: 'readonly', Ember: 'readonly' } },
   },
+  {
+    // A card's scripts, with the globals that they get in their frames.
+    files: ['gallery/card/*.js'],
+    languageOptions: {
+      globals: Object.fromEntries(
+        ['$', '_', 'z', 'Mvu', 'eventOn', 'getButtonEvent'].map((name) => [name, 'readonly']),
+      ),
+    },
+  },
 );

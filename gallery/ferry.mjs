@@ -27,8 +27,16 @@ export const ferry = {
   greeting: '*The old ferrywoman hands you the oars.* "Yours now. Mind the eels."\n\n<StatusPlaceHolderImpl/>',
   lorebook: [{ comment: '[initvar]', content: 'place: The Last Lantern\ncoins: 3\nvigour: 10', disable: true }],
   regexScripts: [
-    { scriptName: 'Status bar', findRegex: '<StatusPlaceHolderImpl/>', replaceString: `\`\`\`\n${source('status.html')}\n\`\`\`` },
-    { scriptName: 'Hide commands', findRegex: '/<UpdateVariable>[\\s\\S]*?(<\\/UpdateVariable>|$)/g', replaceString: '' },
+    {
+      scriptName: 'Status bar',
+      findRegex: '<StatusPlaceHolderImpl/>',
+      replaceString: `\`\`\`\n${source('status.html')}\n\`\`\``,
+    },
+    {
+      scriptName: 'Hide commands',
+      findRegex: '/<UpdateVariable>[\\s\\S]*?(<\\/UpdateVariable>|$)/g',
+      replaceString: '',
+    },
   ],
   extensions: {
     tavern_helper: {

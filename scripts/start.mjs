@@ -32,7 +32,11 @@ await main(async () => {
 
   const dataRoot = path.resolve(values.data ?? path.join(scratch, 'demo'));
   const data = new UserData(dataRoot);
-  const model = await startModel(({ messages }) => ({ text: continueCrossing(messages) ?? continueStory(messages), chunkSize: 10, delay: 20 }));
+  const model = await startModel(({ messages }) => ({
+    text: continueCrossing(messages) ?? continueStory(messages),
+    chunkSize: 10,
+    delay: 20,
+  }));
   if (values.reset || !fs.existsSync(data.path('settings.json'))) {
     data.resetSettings();
     await addGallery(data);

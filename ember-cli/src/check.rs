@@ -7,7 +7,7 @@ use ember_format::code::{Analysis, analyze};
 use ember_format::{Artifact, Block, Error, Form, Package, scan};
 
 use crate::input::{self, Input};
-use crate::report::{App, FileReport, Lines, Place, Problem, Reason};
+use crate::report::{App, FileReport, Lines, Place, Problem, Reason, Review};
 use crate::sillytavern::{self, Json, Shown};
 
 pub fn file(path: &Path) -> FileReport {
@@ -97,15 +97,41 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
         item.shown(index)
             .into_iter()
             .for_each(|text| shown(report, text));
-        if let scripts @ 1.. = item.background_scripts() {
-            report.errors.push(Problem::new(
-                format!(
-                    "Tavern Helper's background scripts are unsupported, and this has {scripts}"
-                ),
-                "install Tavern Helper beside Ember to run them; they are not sandboxed",
+        for script in item.scripts() {
+            let (lines, block) = (Lines::new(&script.source), script.block());
+            let within = Some(format!("script \"{:.80}\"", script.name));
+            report.apps.push(app(
+                &block,
+                &lines,
+                Place {
+                    within,
+                    line: Some(1),
+                },
+                false,
             ));
         }
     }
+    if report.kind == Some("card") && items.iter().any(|it| !it.scripts().is_empty()) {
+        report.review = Some(review(&report.apps));
+    }
+}
+
+/// A disabled regex script draws nothing, so nobody is asked about it.
+fn review(apps: &[App]) -> Review {
+    let is_disabled = |app: &&App| {
+        app.place
+            .within
+            .as_ref()
+            .is_some_and(|it| it.ends_with(sillytavern::DISABLED))
+    };
+    let mut review = Review::default();
+    for app in apps.iter().filter(|it| !is_disabled(it)) {
+        review
+            .permissions
+            .extend(app.permissions.iter().chain(&app.card_permissions));
+        review.origins.extend(app.origins.iter().cloned());
+    }
+    review
 }
 
 fn shown(
@@ -135,23 +161,27 @@ fn message(report: &mut FileReport, text: &str, within: Option<String>, template
         }
         // A regex script may open a fence that the message, or another script, closes.
         block.closed |= template && block.fenced() && block.body.trim_end().ends_with("</html>");
-        let app = match block.artifact() {
-            Ok(artifact) => describe(
-                &artifact,
-                &lines,
-                lines.index_of(block.source_span.start),
-                template,
-            ),
-            Err(error) => App {
-                errors: vec![block_problem(&error, &block, &lines)],
-                ..App::default()
-            },
-        };
-        report.apps.push(App {
-            place,
-            form: Some(block.form),
-            ..app
-        });
+        report.apps.push(app(&block, &lines, place, template));
+    }
+}
+
+fn app(block: &Block, lines: &Lines, place: Place, template: bool) -> App {
+    let app = match block.artifact() {
+        Ok(artifact) => describe(
+            &artifact,
+            lines,
+            lines.index_of(block.source_span.start),
+            template,
+        ),
+        Err(error) => App {
+            errors: vec![block_problem(&error, block, lines)],
+            ..App::default()
+        },
+    };
+    App {
+        place,
+        form: Some(block.form),
+        ..app
     }
 }
 
@@ -189,6 +219,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
     let at_line = |problem: Problem, line: usize| {
         problem.at(lines, lines.words((first + line).saturating_sub(1)))
     };
+    let card_permissions = analysis.card_permissions().to_vec();
     let Analysis {
         needs,
         origins,
@@ -244,6 +275,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         runtime: Some(manifest.runtime.name()),
         digest: Some(artifact.digest()),
         permissions: manifest.permissions,
+        card_permissions,
         reasons,
         libraries: manifest.libraries,
         origins,

@@ -1,5 +1,6 @@
 //! What `check` found, as JSON and for a terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
@@ -16,8 +17,16 @@ pub struct FileReport {
     /// Blocks that are sanitized and shown, and so ask for nothing.
     #[serde(rename = "static")]
     pub static_blocks: Vec<Place>,
+    pub review: Option<Review>,
     /// Errors that belong to no app.
     pub errors: Vec<Problem>,
+}
+
+/// What a card with scripts asks for as a whole.
+#[derive(Default, Serialize)]
+pub struct Review {
+    pub permissions: BTreeSet<Permission>,
+    pub origins: BTreeSet<String>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -37,6 +46,9 @@ pub struct App {
     pub runtime: Option<&'static str>,
     pub digest: Option<String>,
     pub permissions: Vec<Permission>,
+    /// What it adds to its card's review beyond those.
+    #[serde(skip)]
+    pub card_permissions: Vec<Permission>,
     pub reasons: Vec<Reason>,
     pub libraries: Vec<String>,
     pub origins: Vec<String>,
@@ -195,6 +207,26 @@ pub fn render(files: &[FileReport]) -> String {
                 out,
                 "{}: static HTML, which asks for nothing\n",
                 location(&report.file, place.within.as_deref(), place.line)
+            );
+        }
+        if let Some(Review {
+            permissions,
+            origins,
+        }) = &report.review
+        {
+            let names = permissions
+                .iter()
+                .map(|it| it.name())
+                .chain(origins.iter().map(String::as_str));
+            let wishes = Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty());
+            _ = writeln!(
+                out,
+                "{}\n",
+                printable(&format!(
+                    "{}: the card's review asks for {}",
+                    report.file,
+                    wishes.as_deref().unwrap_or("nothing")
+                ))
             );
         }
         for problem in &report.errors {

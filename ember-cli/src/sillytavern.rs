@@ -4,11 +4,15 @@ use std::fmt;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use ember_format::card::{self, Script};
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer};
+use serde_json::json;
 
 use crate::report::{Lines, Problem};
 
+/// Ends the name of a regex script that is switched off.
+pub const DISABLED: &str = " (disabled)";
 pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The fields that matter of a message, card, preset or regex script. Any may be missing or null.
@@ -49,7 +53,7 @@ struct Extensions {
     /// Tavern Helper's background scripts, under its present and its earlier key.
     tavern_helper: serde_json::Value,
     #[serde(rename = "TavernHelper_scripts")]
-    tavern_helper_scripts: Option<Vec<IgnoredAny>>,
+    tavern_helper_scripts: serde_json::Value,
 }
 
 /// A card's `chat` is the name of its last chat.
@@ -133,12 +137,9 @@ impl Json {
         self.data.as_deref().unwrap_or(self)
     }
 
-    pub fn background_scripts(&self) -> usize {
-        self.card().extensions.as_ref().map_or(0, |extensions| {
-            let scripts = extensions.tavern_helper["scripts"].as_array().map(Vec::len);
-            scripts
-                .or(extensions.tavern_helper_scripts.as_ref().map(Vec::len))
-                .unwrap_or(0)
+    pub fn scripts(&self) -> Vec<Script> {
+        self.card().extensions.as_ref().map_or_else(Vec::new, |it| {
+            card::scripts(&json!({ "tavern_helper": it.tavern_helper, "TavernHelper_scripts": it.tavern_helper_scripts }))
         })
     }
 
@@ -165,7 +166,7 @@ impl Json {
                 |Text(name)| format!("\"{name:.80}\""),
             );
             let state = if self.disabled == Some(true) {
-                " (disabled)"
+                DISABLED
             } else {
                 ""
             };

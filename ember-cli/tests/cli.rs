@@ -331,3 +331,31 @@ fn the_committed_schemas_are_those_of_the_types() {
         );
     }
 }
+
+#[test]
+fn check_says_what_a_whole_card_asks_for() {
+    let script =
+        |name, enabled, content| json!({ "name": name, "enabled": enabled, "content": content });
+    let scripts = [
+        script(
+            "MVU",
+            true,
+            "import 'https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js';",
+        ),
+        script("Off", false, "ember.generate();"),
+    ];
+    let data =
+        json!({ "first_mes": CHOICE, "extensions": { "tavern_helper": { "scripts": scripts } } });
+    let (code, report) = Folder::new("whole-card").check(
+        "card.json",
+        json!({ "spec": "chara_card_v2", "data": data }).to_string(),
+    );
+    assert_eq!(
+        (code, &report["apps"][1]["within"]),
+        (0, &json!("script \"MVU\""))
+    );
+    assert_eq!(
+        report["review"]["permissions"],
+        json!(["host.submit", "host.chat.read", "host.variables.write"])
+    );
+}

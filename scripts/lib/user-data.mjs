@@ -110,9 +110,13 @@ export class UserData {
     const data = {
       ...basics,
       alternate_greetings: alternateGreetings,
-      ...(lorebook && { character_book: { name, entries: lorebook.map((entry) => ({ keys: [], ...entry })) } }),
       extensions: { talkativeness: '1', fav: false, regex_scripts: regexScripts.map(regexScript), ...extensions },
     };
+    if (lorebook) {
+      const entries = lorebook.map((entry, uid) => ({ uid, key: [], keysecondary: [], ...entry }));
+      this.write(`worlds/${id}.json`, JSON.stringify({ entries: { ...entries } }));
+      data.extensions.world = id;
+    }
     const card = {
       ...basics,
       talkativeness: '1',

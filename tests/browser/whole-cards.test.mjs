@@ -13,15 +13,35 @@ const state = async (index = -1) => {
   return variables?.[swipe]?.stat_data;
 };
 const expectState = (expected, index) =>
-  eventually(async () => assert.deepEqual(Object.keys(expected).map(((all) => (key) => all?.[key])(await state(index))), Object.values(expected)));
+  eventually(async () =>
+    assert.deepEqual(
+      Object.keys(expected).map(
+        (
+          (all) => (key) =>
+            all?.[key]
+        )(await state(index)),
+      ),
+      Object.values(expected),
+    ),
+  );
 const bar = (field) => tavern.app(-1).locator(`#${field}`);
 const prompt = () => tavern.model.lastPrompt.map(({ content }) => content).join('\n');
 const delta = (path, value) => `So it goes. <JSONPatch>${JSON.stringify([{ op: 'delta', path, value }])}</JSONPatch>`;
 
 /** The gallery's card with more scripts, by name. */
 function withScripts(scripts, fields = {}) {
-  const added = Object.entries(scripts).map(([name, content]) => ({ name, id: name, enabled: true, content, button: { buttons: [{ name, visible: true }] } }));
-  return { ...ferry, ...fields, extensions: { tavern_helper: { scripts: [...ferry.extensions.tavern_helper.scripts, ...added] } } };
+  const added = Object.entries(scripts).map(([name, content]) => ({
+    name,
+    id: name,
+    enabled: true,
+    content,
+    button: { buttons: [{ name, visible: true }] },
+  }));
+  return {
+    ...ferry,
+    ...fields,
+    extensions: { tavern_helper: { scripts: [...ferry.extensions.tavern_helper.scripts, ...added] } },
+  };
 }
 
 async function edit(index, text) {
@@ -33,7 +53,7 @@ async function edit(index, text) {
 
 test("the gallery's card is played after one question: turns, a button, a swipe, an edit, a reload and a second chat", async () => {
   const where = await tavern.openChat([], { character: ferry });
-  await expectText(area(), /The card The Ferry asks to:[\s\S]*change the variables of this chat/);
+  await expectText(area().getByRole('group'), /The card The Ferry asks to:[\s\S]*change the variables of this chat/);
   await answer('Allow');
   await expectText(bar('place'), 'The Last Lantern');
 
@@ -102,18 +122,40 @@ test('listeners change the result, scripts share events and globals, and one tha
       });`,
       Painter: `$(() => $('#chat').append('<b>Mine</b>'));`,
     },
-    { alternateGreetings: ['Another dawn.'], greeting: fence('js', `root.append('Listening'); eventOn('counted', (...all) => console.log('heard', all.join()));`) },
+    {
+      alternateGreetings: ['Another dawn.'],
+      greeting: fence(
+        'js',
+        `root.append('Listening'); eventOn('counted', (...all) => console.log('heard', all.join()));`,
+      ),
+    },
   );
   const { avatar } = await tavern.openChat([], { character });
   await answer('Allow');
-  await expectText(area(), /Painter[\s\S]*SillyTavern's page, where this script looks for #chat, is not available/);
-  await eventually(async () => assert.deepEqual((await tavern.messages())[0].variables?.map(({ stat_data }) => stat_data.coins), [103, 203]));
+  await expectText(
+    area().locator('.app', { hasText: 'Painter' }),
+    /SillyTavern's page, where this script looks for #chat, is not/,
+  );
+  await eventually(async () =>
+    assert.deepEqual(
+      (await tavern.messages())[0].variables?.map(({ stat_data }) => stat_data.coins),
+      [103, 203],
+    ),
+  );
   await tavern.app(0).getByText('Listening').waitFor();
   await tavern.page.getByRole('button', { name: 'Count', exact: true }).click();
   assert.equal(await logged(tavern, 'heard'), 'heard 6,8,7');
   const stored = (avatar) =>
-    fetch('/api/characters/get', { method: 'POST', headers: SillyTavern.getContext().getRequestHeaders(), body: JSON.stringify({ avatar_url: avatar }) }).then((response) => response.json());
-  await eventually(async () => assert.deepEqual((await tavern.page.evaluate(stored, avatar)).data.extensions.tavern_helper.scripts[4].data, { presses: 1 }));
+    fetch('/api/characters/get', {
+      method: 'POST',
+      headers: SillyTavern.getContext().getRequestHeaders(),
+      body: JSON.stringify({ avatar_url: avatar }),
+    }).then((response) => response.json());
+  await eventually(async () =>
+    assert.deepEqual((await tavern.page.evaluate(stored, avatar)).data.extensions.tavern_helper.scripts[4].data, {
+      presses: 1,
+    }),
+  );
 
   tavern.model.reply(delta('/coins', 2));
   await tavern.send('On.');
@@ -121,7 +163,10 @@ test('listeners change the result, scripts share events and globals, and one tha
 });
 
 test('in a group each reply is counted once', async () => {
-  await tavern.openGroup(['The ferry waits.'], { members: [ferry, { name: 'Birch' }], group: { activation_strategy: 1 } });
+  await tavern.openGroup(['The ferry waits.'], {
+    members: [ferry, { name: 'Birch' }],
+    group: { activation_strategy: 1 },
+  });
   await answer('Allow');
   await expectState({ coins: 3 });
   for (const coins of [1, 10]) tavern.model.reply(delta('/coins', coins));
@@ -130,7 +175,8 @@ test('in a group each reply is counted once', async () => {
 });
 
 test("a branch keeps its chat's standing rules, and a character's hold in any chat", async () => {
-  const asking = (call) => fence('js', `root.append('Ready'); ${call}.then(() => console.log('done ${call.slice(6, 11)}'));`);
+  const asking = (call) =>
+    fence('js', `root.append('Ready'); ${call}.then(() => console.log('done ${call.slice(6, 11)}'));`);
   const [inject, read] = [asking("ember.inject({ content: 'x' })"), asking('ember.state.read()')];
   const always = (index, name) => tavern.block(index).getByRole('button', { name }).click();
   const where = await tavern.openChat([inject, read]);

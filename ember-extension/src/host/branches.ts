@@ -16,7 +16,8 @@ export function noteBranchPoints(): void {
 export function takeParent(address: ChatAddress): ChatAddress | null {
   if (last) {
     const { address: parent, messages, known } = last;
-    for (const name of branchesOf(messages)) if (!known.has(name)) parents.set(JSON.stringify({ ...parent, name }), parent);
+    for (const name of branchesOf(messages))
+      if (!known.has(name)) parents.set(JSON.stringify({ ...parent, name }), parent);
   }
   const messages = [...context().chat];
   last = { address, messages, known: new Set(branchesOf(messages)) };

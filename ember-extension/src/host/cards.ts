@@ -40,7 +40,9 @@ export function changedCards(opening: boolean): { cards: CardData[]; user: strin
   const cards = characters.map((character) => ({
     avatar: character.avatar,
     name: String(character.name),
-    greetings: [character.data?.first_mes, character.data?.alternate_greetings].flat().filter((each) => typeof each === 'string'),
+    greetings: [character.data?.first_mes, character.data?.alternate_greetings]
+      .flat()
+      .filter((each) => typeof each === 'string'),
     extensions: JSON.stringify(Object.fromEntries(KEYS.map((key) => [key, character.data?.extensions?.[key]]))),
     inHelper: runsInHelper(character),
   }));

@@ -80,7 +80,8 @@ function ownCharacter(): Character | undefined {
 }
 
 function refuseProto(table: Table): void {
-  if (JSON.stringify(table).includes('"__proto__":')) throw new Error('SillyTavern cannot store the key __proto__ in a character');
+  if (JSON.stringify(table).includes('"__proto__":'))
+    throw new Error('SillyTavern cannot store the key __proto__ in a character');
 }
 
 function tavernHelper(): TavernHelper | undefined {

@@ -28,7 +28,12 @@ export interface Character {
   avatar: string;
   name: string;
   json_data?: string;
-  data?: { extensions?: Record<string, unknown>; first_mes?: unknown; alternate_greetings?: unknown; character_book?: { name?: unknown; entries?: unknown } };
+  data?: {
+    extensions?: Record<string, unknown>;
+    first_mes?: unknown;
+    alternate_greetings?: unknown;
+    character_book?: { name?: unknown; entries?: unknown };
+  };
 }
 
 export interface ChatData {

@@ -12,7 +12,8 @@ interface Entry {
 }
 
 /** The host's macros that only give a value. A text may be expanded again whenever it is replayed. */
-const HARMLESS_MACRO = /\{\{\s*(?:user|char|group|newline|random|pick|roll|time|date|weekday|isotime|isodate|getvar|getglobalvar)\b[^{}]*\}\}|<user>|<char>/gi;
+const HARMLESS_MACRO =
+  /\{\{\s*(?:user|char|group|newline|random|pick|roll|time|date|weekday|isotime|isodate|getvar|getglobalvar)\b[^{}]*\}\}|<user>|<char>/gi;
 
 export function withHarmlessMacros(text: string): string {
   return text.replace(HARMLESS_MACRO, (macro) => context().substituteParams(macro));
@@ -35,7 +36,8 @@ export function readInitialValues(marker: string): Promise<BookData[]> {
       const all = stored.length === 0 && Array.isArray(embedded) ? (embedded as (Entry | null)[]) : stored;
       const entries = all.flatMap((entry): [string, string][] => {
         const { comment, content } = entry ?? {};
-        if (typeof comment !== 'string' || typeof content !== 'string' || !comment.toLowerCase().includes(marker)) return [];
+        if (typeof comment !== 'string' || typeof content !== 'string' || !comment.toLowerCase().includes(marker))
+          return [];
         return [[comment, withHarmlessMacros(content)]];
       });
       return { name, primary: owner !== undefined, entries };

@@ -31,12 +31,19 @@ export function fillInPrompt(data: unknown): void {
   report({
     kind: 'promptTexts',
     texts: parts.map(([holder, key]) => holder[key] as string),
-    tables: { message: json(message), chat: json(scopeTable('chat')), character: json(scopeTable('character')), global: json(scopeTable('global')) },
+    tables: {
+      message: json(message),
+      chat: json(scopeTable('chat')),
+      character: json(scopeTable('character')),
+      global: json(scopeTable('global')),
+    },
   });
 }
 
 function textsIn(holder: unknown): [Table, string][] {
   if (Array.isArray(holder)) return holder.flatMap(textsIn);
   if (!isTable(holder)) return [];
-  return ['prompt', 'input', 'content', 'text'].flatMap((key): [Table, string][] => (typeof holder[key] === 'string' ? [[holder, key]] : textsIn(holder[key])));
+  return ['prompt', 'input', 'content', 'text'].flatMap((key): [Table, string][] =>
+    typeof holder[key] === 'string' ? [[holder, key]] : textsIn(holder[key]),
+  );
 }

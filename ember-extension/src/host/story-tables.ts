@@ -46,7 +46,10 @@ export const storyTableTasks: TaskHandlers<'readUpdateInputs' | 'storeUpdate' | 
       const message = context().chat[index];
       if (!message) return [];
       return Object.keys(swipeTables(message)).map((key) => {
-        const members = Object.entries(tableOf(message, Number(key))).map(([name, value]): [string, unknown] => [name, value === true || null]);
+        const members = Object.entries(tableOf(message, Number(key))).map(([name, value]): [string, unknown] => [
+          name,
+          value === true || null,
+        ]);
         return [rememberSwipe(message, Number(key)), index, Object.fromEntries(members)];
       });
     }),

@@ -43,7 +43,10 @@ export const storyTasks: TaskHandlers<'followStory' | 'storySettled'> = {
 };
 
 export function watchStory(): void {
-  onPageChange(() => reportStory(), () => false);
+  onPageChange(
+    () => reportStory(),
+    () => false,
+  );
   onHelperScriptsChange(() => reportStory());
   onHostEvent('GENERATION_ENDED', () => void setTimeout(reportStory));
   // The host draws and saves the message after these, so it takes the update along.
@@ -56,17 +59,25 @@ export function watchStory(): void {
   }
   onHostEvent('MESSAGE_EDITED', updated);
   // A listener may ask the model on the side, and must not wait for itself.
-  onHostEvent('GENERATION_AFTER_COMMANDS', (type: string, _: unknown, dryRun: boolean) => (dryRun || type === 'quiet' ? undefined : updated()));
+  onHostEvent('GENERATION_AFTER_COMMANDS', (type: string, _: unknown, dryRun: boolean) =>
+    dryRun || type === 'quiet' ? undefined : updated(),
+  );
 }
 
 /** Does nothing unless it has changed, or the runtime is to hear it `again`. */
 export function reportStory(again = false): void {
   if (tableKeys.length === 0 || chatHasChanged()) return;
   const { chat } = context();
-  const messages = chat.slice(0, isLastUnfinished() ? -1 : undefined).map((message) => describe(message, swipeOf(message)));
+  const messages = chat
+    .slice(0, isLastUnfinished() ? -1 : undefined)
+    .map((message) => describe(message, swipeOf(message)));
   const [only] = chat.length === 1 ? chat : [];
   const others = Array.isArray(only?.swipes) ? [...only.swipes.keys()].filter((swipe) => swipe !== swipeOf(only)) : [];
-  const story = { messages, greetings: others.map((swipe) => describe(only as Message, swipe)), hasOtherUpdater: isMvuInHelper() };
+  const story = {
+    messages,
+    greetings: others.map((swipe) => describe(only as Message, swipe)),
+    hasOtherUpdater: isMvuInHelper(),
+  };
   const summary = JSON.stringify(story);
   if (summary === lastReport && !again) return;
   lastReport = summary;
@@ -116,7 +127,8 @@ function isLastUnfinished(): boolean {
   const last = chat.at(-1);
   if (!last || last.is_user) return false;
   const isSwipeInTheMaking = Array.isArray(last.swipes) && swipeOf(last) >= last.swipes.length;
-  const isStreaming = stream && stream.type !== 'impersonate' && !stream.isFinished && !stream.isStopped && isGenerating();
+  const isStreaming =
+    stream && stream.type !== 'impersonate' && !stream.isFinished && !stream.isStopped && isGenerating();
   return isSwipeInTheMaking || Boolean(isStreaming);
 }
 

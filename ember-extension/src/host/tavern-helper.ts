@@ -19,7 +19,8 @@ export function isHelperLoaded(): boolean {
 /** It runs a character's scripts if the user has switched them on there, and never in a group. */
 export function runsInHelper({ name, avatar }: Character): boolean {
   const { extensionSettings, groupId } = context();
-  const settings = extensionSettings['tavern_helper'] as { script?: { enabled?: { characters?: unknown } } } | undefined;
+  const settings = extensionSettings['tavern_helper'] as
+    { script?: { enabled?: { characters?: unknown } } } | undefined;
   const enabled = settings?.script?.enabled?.characters;
   return isHelperLoaded() && !groupId && Array.isArray(enabled) && (enabled.includes(name) || enabled.includes(avatar));
 }

@@ -184,7 +184,9 @@ export class BlockElement {
       const run = (command: Command): void => this.#command(command);
       const repair = this.#token && !this.#isCardPart ? () => actions.repair(this.#slot) : undefined;
       this.#trouble.replaceChildren(
-        ...present([view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew || this.#isCardPart, run, repair)]),
+        ...present([
+          view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew || this.#isCardPart, run, repair),
+        ]),
       );
     }
     if (changed(({ opened, staged, denied, trouble, request }) => [trouble !== null, staged, denied, opened, !request]))
@@ -205,7 +207,8 @@ export class BlockElement {
       ...present([
         h('span', { class: 'title' }, title),
         denied && button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' }),
-        (staged || trouble || !this.#isCardPart) && iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
+        (staged || trouble || !this.#isCardPart) &&
+          iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
         staged && iconButton(SIGNS.restart, t`Restart`, () => this.#command('restart')),
         staged && fullScreen,
       ]),

@@ -25,7 +25,15 @@ const scripts = h('div', { class: 'ember-scripts' });
 const notes = h('div');
 const faults = h('div', { role: 'status' });
 const close = menuButton(t`Close`, null, closeAll, { class: 'menu_button ember-button ember-close' });
-const area = h('section', { class: 'ember-cards', 'aria-label': t`Card scripts` }, notes, faults, scripts, reviews, close);
+const area = h(
+  'section',
+  { class: 'ember-cards', 'aria-label': t`Card scripts` },
+  notes,
+  faults,
+  scripts,
+  reviews,
+  close,
+);
 const menuItem = h(
   'div',
   { class: 'list-group-item flex-container flexGap5 interactable', role: 'button', tabindex: '0' },
@@ -42,9 +50,14 @@ menuItem.addEventListener('click', () => {
 
 export const updateFaultTasks: TaskHandlers<'showUpdateFaults'> = {
   showUpdateFaults({ message, skipped, problems }) {
-    const summary = skipped.length > 0 ? t`Message #${message}: ${skipped.length} of its changes to the variables could not be made` : t`This card's variables have a fault`;
+    const summary =
+      skipped.length > 0
+        ? t`Message #${message}: ${skipped.length} of its changes to the variables could not be made`
+        : t`This card's variables have a fault`;
     const lines = [...problems, ...skipped].map((line) => h('li', {}, line));
-    faults.replaceChildren(...present([lines.length > 0 && h('details', {}, h('summary', {}, summary), h('ul', {}, ...lines))]));
+    faults.replaceChildren(
+      ...present([lines.length > 0 && h('details', {}, h('summary', {}, summary), h('ul', {}, ...lines))]),
+    );
     arrange();
   },
 };

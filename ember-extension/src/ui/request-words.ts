@@ -39,7 +39,8 @@ export function requestPanel({ about }: ConsentRequest, answer: (choice: Choice)
   const buttons = [button(yes, () => answer('allow'), { class: 'primary' }), button(no, () => answer('deny'))];
   if (about.kind === 'permissions' && about.always)
     buttons.push(button(t`Always in this chat`, () => answer('always')));
-  if (about.kind === 'permissions' && about.alwaysForCharacter) buttons.push(button(t`Always for this character`, () => answer('alwaysForCharacter')));
+  if (about.kind === 'permissions' && about.alwaysForCharacter)
+    buttons.push(button(t`Always for this character`, () => answer('alwaysForCharacter')));
 
   const attributes = { class: 'panel ask', role: 'group', 'aria-label': t`Request from an app`, tabindex: '-1' };
   return h('div', attributes, ...question(about), h('div', { class: 'buttons' }, ...buttons));
@@ -61,7 +62,8 @@ function question(about: ConsentTopic): Child[] {
         h('p', {}, card === null ? t`This app asks to:` : t`The card ${card} asks to:`),
         h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
         leak && h('p', { class: 'caution' }, leakWords(leak)),
-        card !== null && h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),
+        card !== null &&
+          h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),
       ];
     }
     case 'turn':

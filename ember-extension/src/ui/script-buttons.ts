@@ -11,7 +11,11 @@ const row = h('div', { class: 'ember-script-buttons', role: 'group', 'aria-label
 
 export const scriptButtonTasks: TaskHandlers<'showScriptButtons'> = {
   showScriptButtons({ buttons }) {
-    row.replaceChildren(...buttons.map(([slot, button]) => menuButton(button, null, () => send({ kind: 'press', slot, button, host: hostState() }))));
+    row.replaceChildren(
+      ...buttons.map(([slot, button]) =>
+        menuButton(button, null, () => send({ kind: 'press', slot, button, host: hostState() })),
+      ),
+    );
     if (!row.isConnected) placeScriptButtons(row);
   },
 };

@@ -59,9 +59,13 @@ export function wantedWords(wanted: Wanted): string {
 }
 
 export function standingWords(standing: Standing): string {
-  return { notAsked: t`Not asked yet`, allowed: t`Allowed`, always: t`Always in this chat`, alwaysForCharacter: t`Always for this character`, denied: t`Denied` }[
-    standing
-  ];
+  return {
+    notAsked: t`Not asked yet`,
+    allowed: t`Allowed`,
+    always: t`Always in this chat`,
+    alwaysForCharacter: t`Always for this character`,
+    denied: t`Denied`,
+  }[standing];
 }
 
 export function chatWords(name: string | null): string {

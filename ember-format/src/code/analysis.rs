@@ -44,6 +44,15 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// What its card needs on its account. The updater shows each message to the card's listeners.
+    pub fn card_permissions(&self) -> &'static [Permission] {
+        if self.mvu || self.mvu_schema {
+            &[Permission::ChatRead]
+        } else {
+            &[]
+        }
+    }
+
     /// The permissions it needs, in order and each once.
     pub fn permissions(&self) -> Vec<Permission> {
         let needed =

@@ -7,7 +7,6 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ember_broker::Rules;
-use ember_format::Permission;
 use ember_format::card::Script;
 use ember_page::Page;
 use ember_policy::{Attempt, Clicks, Question, Subject};
@@ -316,10 +315,9 @@ impl App {
                 );
                 subject.reads_story |=
                     code.analysis.tavern_helper || permissions.iter().any(|it| it.reveals_story());
-            }
-            // The updater shows each message to the card's listeners.
-            if self.is_review() && self.uses_mvu() {
-                subject.permissions.insert(Permission::ChatRead);
+                if self.is_review() {
+                    subject.permissions.extend(code.analysis.card_permissions());
+                }
             }
             subject
         })

@@ -13,12 +13,19 @@ export const WITH_RESULT = 'ember:';
 
 export const events = {
   tavern_events: namesOf(HOST_EVENTS, ''),
-  iframe_events: namesOf({ MESSAGE_IFRAME_RENDER_STARTED: 'message_iframe_render_started', MESSAGE_IFRAME_RENDER_ENDED: 'message_iframe_render_ended' }, 'js_'),
+  iframe_events: namesOf(
+    {
+      MESSAGE_IFRAME_RENDER_STARTED: 'message_iframe_render_started',
+      MESSAGE_IFRAME_RENDER_ENDED: 'message_iframe_render_ended',
+    },
+    'js_',
+  ),
   eventOn: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
   eventOnce: (name: string, listener: Listener) => subscribe({ name, listener, once: true }),
   eventMakeLast: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
   eventMakeFirst: (name: string, listener: Listener) => subscribe({ name, listener, once: false }, true),
-  eventRemoveListener: (name: string, listener: Listener) => drop((each) => each.name === name && each.listener === listener),
+  eventRemoveListener: (name: string, listener: Listener) =>
+    drop((each) => each.name === name && each.listener === listener),
   eventClearEvent: (name: string) => drop((each) => each.name === name),
   eventClearListener: (listener: Listener) => drop((each) => each.listener === listener),
   eventClearAll: () => drop(({ name }) => !name.startsWith(WITH_RESULT)),
@@ -30,7 +37,11 @@ export function watchEvents(): void {
   on('hostEvent', ({ name, argument }) => emit(name, argument ?? undefined));
   on('cardEvent', ({ number, name, json }) => {
     void emitInTurn(name, JSON.parse(json) as unknown[]).then((result) =>
-      call({ kind: 'eventHandled', number, result: name.startsWith(WITH_RESULT) ? ((result ?? null) as JsonValue) : null }),
+      call({
+        kind: 'eventHandled',
+        number,
+        result: name.startsWith(WITH_RESULT) ? ((result ?? null) as JsonValue) : null,
+      }),
     );
   });
 }
@@ -49,6 +60,10 @@ async function eventEmit(name: string, ...args: unknown[]): Promise<void> {
 function namesOf(known: Record<string, string>, prefix: string): Record<string, string> {
   return new Proxy(
     { ...known },
-    { get: (names, key) => (Reflect.get(names, key) as unknown) ?? (/^[A-Z_]+$/.test(String(key)) ? prefix + String(key).toLowerCase() : undefined) },
+    {
+      get: (names, key) =>
+        (Reflect.get(names, key) as unknown) ??
+        (/^[A-Z_]+$/.test(String(key)) ? prefix + String(key).toLowerCase() : undefined),
+    },
   );
 }

@@ -19,14 +19,23 @@ export const globals = { initializeGlobal, waitGlobalInitialized };
 function initializeGlobal(name: string, value: unknown): void {
   own.add(name);
   Reflect.set(window, name, value);
-  const serve = (event: string, listener: (...args: unknown[]) => unknown): unknown => subscribe({ name: `${WITH_RESULT}${event}:${name}`, listener, once: false });
+  const serve = (event: string, listener: (...args: unknown[]) => unknown): unknown =>
+    subscribe({ name: `${WITH_RESULT}${event}:${name}`, listener, once: false });
   serve('get', () => ({ value: describe(value, []) }));
   serve('call', async (path, args): Promise<Outcome> => {
-    const memberOf = (keys: string[]): unknown => keys.reduce((holder, key) => Reflect.get(Object(holder) as object, key) as unknown, value);
+    const memberOf = (keys: string[]): unknown =>
+      keys.reduce((holder, key) => Reflect.get(Object(holder) as object, key) as unknown, value);
     try {
       const keys = path as string[];
-      if (valueAt(describe(value, []), [...keys, FUNCTION]) === undefined) throw new TypeError(`${name}.${keys.join('.')} is not a function`);
-      return { value: (await Reflect.apply(memberOf(keys) as () => unknown, memberOf(keys.slice(0, -1)), args as unknown[])) as unknown };
+      if (valueAt(describe(value, []), [...keys, FUNCTION]) === undefined)
+        throw new TypeError(`${name}.${keys.join('.')} is not a function`);
+      return {
+        value: (await Reflect.apply(
+          memberOf(keys) as () => unknown,
+          memberOf(keys.slice(0, -1)),
+          args as unknown[],
+        )) as unknown,
+      };
     } catch (error) {
       return { error: String(error) };
     }
@@ -59,16 +68,25 @@ function describe(value: unknown, path: string[]): unknown {
   if (path.length > MAX_DEPTH) return null;
   if (Array.isArray(value)) return value.map((item, index) => describe(item, [...path, String(index)]));
   const prototype = Object.getPrototypeOf(value) as object | null;
-  const methods = prototype && prototype !== Object.prototype ? Object.getOwnPropertyNames(prototype).filter((key) => key !== 'constructor') : [];
-  return Object.fromEntries([...methods, ...Object.keys(value)].map((key) => [key, describe(Reflect.get(value, key), [...path, key])]));
+  const methods =
+    prototype && prototype !== Object.prototype
+      ? Object.getOwnPropertyNames(prototype).filter((key) => key !== 'constructor')
+      : [];
+  return Object.fromEntries(
+    [...methods, ...Object.keys(value)].map((key) => [key, describe(Reflect.get(value, key), [...path, key])]),
+  );
 }
 
 function revive(name: string, value: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => revive(name, item));
   if (!isTable(value)) return value;
-  if (!(FUNCTION in value)) return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, revive(name, member)]));
+  if (!(FUNCTION in value))
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, revive(name, member)]));
   return async (...args: unknown[]) => {
-    const [outcome = { error: `the script that shared ${name} has stopped` }] = (await emitToCard(`${WITH_RESULT}call:${name}`, [value[FUNCTION], args])) as Outcome[];
+    const [outcome = { error: `the script that shared ${name} has stopped` }] = (await emitToCard(
+      `${WITH_RESULT}call:${name}`,
+      [value[FUNCTION], args],
+    )) as Outcome[];
     if ('error' in outcome) throw new Error(outcome.error);
     return outcome.value;
   };

@@ -15,7 +15,8 @@ let subscriptions: Subscription[] = [];
 let onChange: (() => void) | undefined;
 
 export function subscribe(subscription: Subscription, first = false): { stop(): void } {
-  const stop = (): void => drop(({ name, listener }) => name === subscription.name && listener === subscription.listener);
+  const stop = (): void =>
+    drop(({ name, listener }) => name === subscription.name && listener === subscription.listener);
   stop();
   subscriptions = first ? [subscription, ...subscriptions] : [...subscriptions, subscription];
   onChange?.();

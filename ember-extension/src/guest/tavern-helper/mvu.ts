@@ -21,7 +21,11 @@ export const Mvu = {
   },
   getMvuData: getVariables,
   replaceMvuData: replaceAndWait,
-  getMvuVariable(data: unknown, path: unknown, { category = 'stat', default_value: fallback }: { category?: string; default_value?: unknown } = {}): unknown {
+  getMvuVariable(
+    data: unknown,
+    path: unknown,
+    { category = 'stat', default_value: fallback }: { category?: string; default_value?: unknown } = {},
+  ): unknown {
     const table = valueAt(data, [`${category}_data`]);
     const value = valueAt(table, keysOf(path, table));
     return isDescribed(value) ? value[0] : value === undefined ? fallback : value;
@@ -55,7 +59,8 @@ export function firstValues(): Promise<void> {
  */
 export function watchStoredState(): void {
   onChatValue((of, index, known) => {
-    if (of !== 'message' || snapshot.changedBy === 'thisApp' || (index !== snapshot.own && index !== snapshot.latest)) return;
+    if (of !== 'message' || snapshot.changedBy === 'thisApp' || (index !== snapshot.own && index !== snapshot.latest))
+      return;
     const [variables, before] = [chatValue(of, index), known].map((each) => JSON.parse(each?.json ?? '{}') as Table);
     if (!variables?.['stat_data']) return;
     if (index === 0 && !before?.['stat_data']) emit(Mvu.events.VARIABLE_INITIALIZED, variables);

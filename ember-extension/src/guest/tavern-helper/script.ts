@@ -10,7 +10,8 @@ type Query = (selector: unknown, context?: unknown) => { length: number };
 
 const COMPOSER = /^#send_(textarea|but)$/;
 /** The parts of SillyTavern's page that scripts look for most. */
-const HOST_PART = /^\s*(#(chat|sheld|send_form|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
+const HOST_PART =
+  /^\s*(#(chat|sheld|send_form|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
 
 let buttons = boot.script?.buttons ?? [];
 
@@ -23,7 +24,10 @@ export const scriptFunctions = {
   // Older scripts give their own id first.
   replaceScriptButtons: (...args: unknown[]) => replaceButtons(args.at(-1) as ScriptButton[]),
   appendInexistentScriptButtons: (...args: unknown[]) =>
-    replaceButtons([...buttons, ...(args.at(-1) as ScriptButton[]).filter(({ name }) => buttons.every((each) => each.name !== name))]),
+    replaceButtons([
+      ...buttons,
+      ...(args.at(-1) as ScriptButton[]).filter(({ name }) => buttons.every((each) => each.name !== name)),
+    ]),
   updateScriptButtonsWith(update: (buttons: ScriptButton[]) => ScriptButton[] | Promise<ScriptButton[]>) {
     const result = update(structuredClone(buttons));
     return result instanceof Promise ? result.then(replaceButtons) : replaceButtons(result);

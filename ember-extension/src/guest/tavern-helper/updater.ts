@@ -42,13 +42,18 @@ export function serveUpdater(): void {
       sayWhatIsRegistered();
     };
     // Scripts start in `$(fn)`, and jQuery calls those in order.
-    const whenReady = (Reflect.get(window, 'jQuery') as ((callback: () => void) => unknown) | undefined) ?? queueMicrotask;
+    const whenReady =
+      (Reflect.get(window, 'jQuery') as ((callback: () => void) => unknown) | undefined) ?? queueMicrotask;
     whenReady(() => void setTimeout(start, SETTLE_MS));
   });
 }
 
 function sayWhatIsRegistered(): void {
-  const request = { kind: 'mvuListen' as const, events: heardNames().filter((name) => String(name).startsWith('mag_')), schema: schema !== undefined };
+  const request = {
+    kind: 'mvuListen' as const,
+    events: heardNames().filter((name) => String(name).startsWith('mag_')),
+    schema: schema !== undefined,
+  };
   if (!hasStarted || JSON.stringify(request) === lastSaid) return;
   lastSaid = JSON.stringify(request);
   void call(request);
@@ -99,7 +104,8 @@ function edited(state: Table, edit: MvuEdit): Table {
 /** What holds a path's last key. As in Lodash, what is missing on the way becomes a list if an index follows. */
 function holderOf(state: object, path: string[]): object {
   return path.slice(0, -1).reduce((holder, key, at) => {
-    if (!(valueAt(holder, [key]) instanceof Object)) define(holder, key, /^(0|[1-9]\d*)$/.test(path[at + 1] ?? '') ? [] : {});
+    if (!(valueAt(holder, [key]) instanceof Object))
+      define(holder, key, /^(0|[1-9]\d*)$/.test(path[at + 1] ?? '') ? [] : {});
     return valueAt(holder, [key]) as object;
   }, state);
 }

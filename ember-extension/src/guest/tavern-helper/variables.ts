@@ -104,7 +104,8 @@ function placeOf(option: Option | undefined, writing: boolean): Place {
   if (type === 'chat' || type === 'character' || type === 'global') {
     return readable(type) ?? raise(notAllowed(`${type} variables`, 'host.variables.read'));
   }
-  if (type === 'script') return scriptPlace() ?? raise(unavailable("the 'script' scope of variables, outside a card's script,"));
+  if (type === 'script')
+    return scriptPlace() ?? raise(unavailable("the 'script' scope of variables, outside a card's script,"));
   if (type !== 'message') throw unavailable(`the '${String(type)}' scope of variables`);
   const { length, latest } = snapshot;
   const wanted = id === 'latest' ? (writing ? -1 : latest) : Number(id);
