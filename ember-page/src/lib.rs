@@ -15,7 +15,7 @@ mod page;
 mod scripts;
 
 pub use ember_format::code::CodeError;
-pub use libraries::{LibrarySetup, LibraryUse, verify_library_file};
+pub use libraries::{LibrarySetup, LibraryUse, library_files, verify_library_file};
 pub use modules::PageModule;
 pub use options::Options;
 pub use outside::{Absence, Outside, OutsideFile, Part, Supplied, Wanted, readable_address};

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use ember_format::Runtime::{self, Html, Javascript};
+use ember_format::code::OutsideKind::{Module, Page as LoadedPage, Script};
 use ember_format::code::{Analysis, Fetched};
 use ember_format::{Permission, code};
 use ember_page::{Absence, CodeError, Options, Outside, OutsideFile, Page, Sources};
@@ -206,4 +207,29 @@ fn a_stylesheet_stands_in_the_page_as_text_with_whole_addresses() {
     let html = page.unwrap().html;
     assert!(html.ends_with(expected), "{html}");
     assert_eq!(analysis.origins, ["https://a.example"]);
+}
+
+#[test]
+fn a_list_of_mirrors_is_fetched_only_for_code_that_loads_such_files() {
+    let list = "const all = ['https://a.example/a.js', 'https://b.example/a.html?v=2', 'https://a.example/a.png'];";
+    for (code, expected) in [
+        (
+            "for (const it of all) await import(it)",
+            &[(Module, "https://a.example/a.js")][..],
+        ),
+        (
+            "all.map((it) => $('p').load(it))",
+            &[(LoadedPage, "https://b.example/a.html?v=2")],
+        ),
+        (
+            "document.createElement('script').src = all[0]",
+            &[(Script, "https://a.example/a.js")],
+        ),
+        ("new Image().src = all[2]", &[]),
+    ] {
+        let analysis = code::analyze(Javascript, &format!("{list}{code}"));
+        let found = analysis.outside.iter().map(|it| (it.kind, &*it.address));
+        assert_eq!(Vec::from_iter(found), expected, "{code}");
+        assert_eq!(analysis.unsupported, [], "{code}");
+    }
 }

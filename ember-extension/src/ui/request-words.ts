@@ -90,6 +90,7 @@ function question(about: ConsentTopic): Child[] {
           {},
           h('summary', {}, t`Files: ${about.addresses.length}`),
           h('ul', { style: 'overflow-wrap: anywhere' }, ...about.addresses.map((address) => h('li', {}, address))),
+          h('p', {}, t`If it needs a library that your Ember lacks, that comes from cdn.jsdelivr.net.`),
         ),
       ];
     case 'download':

@@ -75,10 +75,11 @@ impl Reader<'_> {
 
     /// A refused static import stops the app. A dynamic one may never be reached, or be caught.
     pub(super) fn import(&mut self, specifier: &str, line: usize, is_static: bool) {
-        if specifier.starts_with(HOLE)
-            || specifier.starts_with("data:")
-            || specifier.starts_with("blob:")
-        {
+        if specifier.starts_with(HOLE) {
+            self.deferred.open_loads.insert(OutsideKind::Module);
+            return;
+        }
+        if specifier.starts_with("data:") || specifier.starts_with("blob:") {
             return;
         }
         let absolute = (self.base.filter(|_| !specifier.contains(HOLE)))
@@ -96,6 +97,31 @@ impl Reader<'_> {
                  a name in Ember's catalog. Import it by its whole address."
             );
             self.refuse(message, Some(line));
+        }
+    }
+
+    /// Code that tries a list of mirrors loads from a variable that cannot be followed. Any address
+    /// in its strings that ends as such a file would may then be the one.
+    pub(super) fn guess_open_loads(&mut self) {
+        for (address, line) in std::mem::take(&mut self.deferred.addresses) {
+            let file = address.split(['?', '#']).next().unwrap_or_default();
+            let kinds: &[OutsideKind] = match file.rsplit(['.', '/']).next() {
+                // Bundles link to the repositories of their libraries, whose names often end so.
+                _ if file.contains(HOLE) || file.contains("//github.com/") => &[],
+                Some("js") => &[OutsideKind::Module, OutsideKind::Script],
+                Some("mjs" | "+esm") => &[OutsideKind::Module],
+                Some("html") => &[OutsideKind::Page],
+                _ => &[],
+            };
+            for &kind in kinds {
+                if self.deferred.open_loads.contains(&kind) {
+                    self.loaded_by_call(&address, kind, line);
+                    self.findings
+                        .analysis
+                        .unsupported
+                        .retain(|it| !loaders(kind).contains(&&*it.name));
+                }
+            }
         }
     }
 
@@ -169,6 +195,15 @@ impl Reader<'_> {
         }
         findings.spellings.insert(written.into(), address.clone());
         Supply::Fetched(address)
+    }
+}
+
+/// The calls that load this kind of file, as they are listed when no address is found for them.
+fn loaders(kind: OutsideKind) -> &'static [&'static str] {
+    match kind {
+        OutsideKind::Page => &["$(…).load"],
+        OutsideKind::Script => &["$.getScript", "jQuery.getScript"],
+        OutsideKind::Module | OutsideKind::Stylesheet => &[],
     }
 }
 

@@ -67,6 +67,10 @@ pub struct OutsideTag {
 pub(super) struct Deferred {
     /// Objects that escaped, with the first line where each did.
     pub escaped: IndexMap<String, usize>,
+    /// The kinds of file that the code loads from an address that cannot be followed.
+    pub open_loads: HashSet<OutsideKind>,
+    /// The strings that are web addresses, with their first lines.
+    pub addresses: IndexMap<String, usize>,
     pub untraced: Untraced,
     /// The dialogs that were handed on. A script may have put a value of its own under that name.
     pub dialogs: HashSet<String>,

@@ -93,6 +93,7 @@ impl<'a> ParsedSource<'a> {
             (next..end).for_each(|index| reader.read_node(index));
             next = end;
         }
+        reader.guess_open_loads();
         reader.judge_deferred();
         let mut findings = reader.findings;
         findings.analysis.avatars.see_macros(source);

@@ -178,7 +178,10 @@ impl<'a> Reader<'a> {
         for address in address.map_or_else(|| vec![HOLE.into()], |it| self.tree.texts(it)) {
             match web_address(&address) {
                 Some(_) => self.loaded_by_call(&address, OutsideKind::Script, line),
-                None => self.findings.unsupported(path, line),
+                None => {
+                    self.deferred.open_loads.insert(OutsideKind::Script);
+                    self.findings.unsupported(path, line);
+                }
             }
         }
     }
@@ -232,6 +235,9 @@ impl<'a> Reader<'a> {
                 }
                 self.attribute_set(node, &name.value.to_ascii_lowercase(), value);
             }
+            ("createElement", Some(name), _) if name.is_specific_string_literal("script") => {
+                self.deferred.open_loads.insert(OutsideKind::Script);
+            }
             ("add" | "addClass", Some(classes), _) => self.attribute_set(node, "class", classes),
             (_, Some(address), _) if loads_page(&self.tree, call) => {
                 for address in self.tree.texts(address) {
@@ -241,6 +247,7 @@ impl<'a> Reader<'a> {
                     if is_web(&self.absolute(address)) {
                         self.loaded_by_call(address, OutsideKind::Page, line);
                     } else {
+                        self.deferred.open_loads.insert(OutsideKind::Page);
                         self.findings.unsupported("$(…).load", line);
                     }
                 }
@@ -313,6 +320,7 @@ impl<'a> Reader<'a> {
                 self.findings.serve(text, library);
             } else if !is_shown(&self.tree, node) {
                 self.findings.address(text, first);
+                self.deferred.addresses.entry(text.into()).or_insert(first);
             }
         } else if text.contains('<') {
             self.quoted_markup(text, &Lines::between(text, first, last), quoted);

@@ -50,6 +50,12 @@ pub struct LibrarySetup {
     pub addresses: Vec<String>,
 }
 
+/// The files of the libraries with these aliases, and of all that those need.
+pub fn library_files(aliases: &[String]) -> Vec<LibraryUse> {
+    let libraries = resolve(aliases, &IndexMap::new()).unwrap_or_default();
+    libraries.into_iter().flat_map(files).collect()
+}
+
 /// The named libraries, those asked for by address and all that they need, in loading order.
 pub(super) fn resolve(
     named: &[String],

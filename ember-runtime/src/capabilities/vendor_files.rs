@@ -1,14 +1,17 @@
 //! Gets the library files that an app needs: installed, cached, or downloaded after asking.
+//!
+//! A card's review asks for those of all its parts at once.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 
-use ember_page::LibraryUse;
+use ember_format::code::OutsideKind;
+use ember_page::{LibraryUse, Outside};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use ts_rs::{TS, TypeVisitor};
 
-use crate::kernel::{Capability, Context, Declarations, Finished, Happening, Query};
+use crate::kernel::{App, Capability, Context, Declarations, Finished, Happening, Query};
 use crate::protocol::{AppId, Command, ConsentTopic, TaskId};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -40,7 +43,13 @@ enum FileOutcome {
 }
 
 #[derive(Default)]
-pub struct VendorFiles(HashMap<String, File>);
+pub struct VendorFiles {
+    files: HashMap<String, File>,
+    /// The apps that show a request of ours.
+    asking: HashSet<AppId>,
+    /// The reviews of cards whose download was declined. Their parts ask for themselves.
+    declined: HashSet<AppId>,
+}
 
 #[derive(PartialEq)]
 enum File {
@@ -59,9 +68,11 @@ impl Capability for VendorFiles {
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
+        self.asking.remove(&app);
+        let is_review = cx.app(app).is_ok_and(App::is_review);
         let (mut loading, mut missing) = (false, Vec::new());
         for library in libraries(app, cx) {
-            let reason = match self.0.get(&library.file) {
+            let reason = match self.files.get(&library.file) {
                 Some(File::Loaded(FileOutcome::Ready)) => continue,
                 Some(File::Loaded(FileOutcome::Missing)) if library.cdn.is_some() => {
                     missing.push(library);
@@ -80,13 +91,25 @@ impl Capability for VendorFiles {
                     continue;
                 }
             };
+            // Only the parts of the card that need it fail.
+            if is_review {
+                continue;
+            }
             cx.fail(
                 app,
                 format!("{} could not be loaded: {reason}", library.title),
             );
             return false;
         }
-        if !missing.is_empty() && !loading {
+        if self.declined.contains(&app) {
+            return true;
+        }
+        if has_outside_code(app, cx) {
+            missing
+                .iter()
+                .for_each(|it| self.load(it, it.cdn.clone(), cx));
+        } else if !missing.is_empty() && !loading {
+            self.asking.insert(app);
             let source = |it: &LibraryUse| {
                 Some((
                     it.title.clone(),
@@ -108,7 +131,7 @@ impl Capability for VendorFiles {
 
     fn finished(&mut self, finished: Finished, _: &mut Context) {
         if let Some(file) = self
-            .0
+            .files
             .values_mut()
             .find(|it| **it == File::Loading(finished.task))
         {
@@ -122,14 +145,23 @@ impl Capability for VendorFiles {
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match *happening {
             Happening::Command(_, Command::Restart | Command::RestartUnguarded) => {
-                self.0.retain(|_, it| {
+                self.files.retain(|_, it| {
                     matches!(it, File::Loading(_) | File::Loaded(FileOutcome::Ready))
                 });
             }
-            Happening::DownloadAnswered { app, allowed } => {
+            Happening::AppReset(app) => {
+                self.asking.remove(&app);
+                self.declined.remove(&app);
+            }
+            Happening::DownloadAnswered { app, allowed } if self.asking.remove(&app) => {
+                if !allowed && cx.app(app).is_ok_and(App::is_review) {
+                    self.declined.insert(app);
+                    return;
+                }
                 let mut missing = libraries(app, cx);
-                missing
-                    .retain(|it| self.0.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing)));
+                missing.retain(|it| {
+                    self.files.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing))
+                });
                 if let Some(LibraryUse { title, .. }) = missing.first().filter(|_| !allowed) {
                     return cx.fail(
                         app,
@@ -156,11 +188,25 @@ impl VendorFiles {
             pinned,
             download,
         });
-        self.0.insert(file, File::Loading(task));
+        self.files.insert(file, File::Loading(task));
     }
 }
 
 fn libraries(app: AppId, cx: &Context) -> Vec<LibraryUse> {
-    let page = cx.app(app).ok().and_then(|it| it.page());
-    page.map(|it| it.libraries.clone()).unwrap_or_default()
+    let Ok(app) = cx.app(app) else {
+        return Vec::new();
+    };
+    if let Some(page) = app.page() {
+        return page.libraries.clone();
+    }
+    let codes = app.blocks().filter_map(|it| it.code().ok());
+    let aliases = codes.flat_map(|it| it.analysis.libraries.iter().cloned());
+    ember_page::library_files(&Vec::from_iter(aliases))
+}
+
+/// The user has then agreed to a download, with the libraries that it needs.
+fn has_outside_code(app: AppId, cx: &Context) -> bool {
+    let blocks = cx.app(app).into_iter().flat_map(App::blocks);
+    let mut files = blocks.flat_map(|it| it.outside()).flat_map(Outside::files);
+    files.any(|it| it.kind != OutsideKind::Stylesheet)
 }

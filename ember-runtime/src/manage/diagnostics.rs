@@ -16,7 +16,7 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
             let text = format!("{} {UNAVAILABLE}", it.name);
             found.push(remark(Some(it.line + skipped), text));
         }
-        let declared = &code.artifact.manifest().permissions;
+        let declared = code.permissions();
         for it in &code.analysis.needs {
             if !declared.contains(&it.permission) {
                 let (because, name) = (&it.because, it.permission.name());

@@ -34,7 +34,7 @@ impl World {
         self.open();
     }
 
-    fn card_view(&self) -> CardView {
+    pub fn card_view(&self) -> CardView {
         let shown = self.effects.iter().rev().find_map(|it| match it {
             Effect::ShowCards { cards } => cards.first(),
             _ => None,
@@ -42,7 +42,7 @@ impl World {
         shown.expect("no card is on show").clone()
     }
 
-    fn review(&self) -> Option<ConsentRequest> {
+    pub fn review(&self) -> Option<ConsentRequest> {
         match self.views.get(&self.card_view().slot)? {
             BlockView::App { app } => app.request.clone(),
             _ => None,

@@ -48,6 +48,7 @@ pub struct Host {
     pub copies: BTreeMap<String, String>,
     pub web: BTreeMap<String, String>,
     pub fetched: Vec<String>,
+    pub lacks_libraries: bool,
     pub shared_variables: BTreeMap<String, Value>,
     pub composer: String,
     pub prompts: BTreeMap<String, String>,
@@ -97,6 +98,11 @@ impl Host {
             "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
             "prepareTurn" => {
                 return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) });
+            }
+            "loadFile" => {
+                self.fetched.extend(text("download"));
+                let is_missing = self.lacks_libraries && work["download"].is_null();
+                return json!(if is_missing { "missing" } else { "ready" });
             }
             "readPins" => return json!(self.pins),
             "writePins" => {

@@ -4,6 +4,7 @@ use ember_format::Permission;
 use ember_runtime::protocol::*;
 use serde_json::json;
 
+use crate::cards::card;
 use crate::world::*;
 
 const MAIN: &str = "https://cards.example.com/main.js";
@@ -213,4 +214,49 @@ fn another_tabs_pins_are_kept_and_a_newer_list_is_left_alone() {
     world.answer(0, Choice::Allow);
     assert!(world.frame(0).is_some());
     assert_eq!(world.host.pins, newer);
+}
+
+/// A card whose first script is the author's bundle, in an Ember without its libraries.
+fn card_world(other_script: &str) -> World {
+    let mut world = World::with(&["Hello."]);
+    world.host.lacks_libraries = true;
+    serve(&mut world, MAIN, "ember.inject(_.sum())");
+    world.host.cards = vec![card(&[&format!("import '{MAIN}'"), other_script])];
+    world.open();
+    world
+}
+
+#[test]
+fn a_card_asks_once_for_its_code_and_libraries_and_once_for_what_they_need() {
+    let mut world = card_world(&format!("import '{PART}'"));
+    serve(&mut world, PART, "Vue.ref()");
+    world.answer_review(Choice::Allow);
+    let Some(ConsentTopic::Permissions { permissions, .. }) = world.review().map(|it| it.about)
+    else {
+        panic!("no permissions are asked for")
+    };
+    assert!(permissions.contains(&Permission::Inject));
+    world.answer_review(Choice::Allow);
+    assert!(world.script_frame(0).is_some() && world.script_frame(1).is_some());
+    assert_eq!(world.host.fetched.len(), 4, "two files, Lodash and Vue");
+}
+
+#[test]
+fn a_no_stops_only_the_scripts_that_need_the_code_and_is_changed_in_the_review() {
+    let mut world = card_world("let own;");
+    world.answer_review(Choice::Deny);
+    world.answer_review(Choice::Allow);
+    assert!(world.script_frame(0).is_none() && world.script_frame(1).is_some());
+    assert!(world.host.fetched.is_empty());
+
+    let (slot, host) = (world.card_view().slot, world.state);
+    let command = Command::Review;
+    world.send(Event::Command {
+        slot,
+        command,
+        host,
+    });
+    world.answer_review(Choice::Allow);
+    world.answer_review(Choice::Allow);
+    assert!(world.script_frame(0).is_some());
 }

@@ -1,6 +1,6 @@
 //! Gives each app its outside files before it starts, and takes the user's word about them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::rc::Rc;
 
@@ -109,7 +109,7 @@ impl Capability for OutsideCode {
 
     /// A card's review has no page, and is linked for all its blocks at once.
     fn prepare(&mut self, id: AppId, cx: &mut Context) -> bool {
-        cx.app(id).is_ok_and(|it| it.page().is_some()) || self.link(id, cx)
+        !cx.app(id).is_ok_and(App::is_review) || self.link(id, cx)
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
@@ -178,7 +178,7 @@ impl Capability for OutsideCode {
     }
 
     fn inspect(&self, id: AppId, inspection: &mut Inspection, cx: &Context) {
-        let parts = parts(id, cx);
+        let parts = parts_of(&whole_card(id, cx));
         let row = |(address, part): (&String, &Part)| OutsideRow {
             address: readable_address(address),
             bytes: part.file.as_ref().map_or(0, |it| it.bytes),
@@ -252,11 +252,11 @@ impl OutsideCode {
     }
 
     fn act(&mut self, app: AppId, action: OutsideAction, cx: &mut Context) {
-        let mut changed = Vec::from_iter(parts(app, cx).into_keys());
+        let blocks = whole_card(app, cx);
+        let mut changed = Vec::from_iter(parts_of(&blocks).into_keys());
         match action {
             OutsideAction::Check => {
-                let blocks = cx.app(app).map(blocks_with_outside_code);
-                self.checks.extend(blocks.map(|it| (app, Check::new(it))));
+                self.checks.insert(app, Check::new(blocks));
                 return;
             }
             OutsideAction::Update => {
@@ -290,17 +290,39 @@ fn blocks_with_outside_code(app: &App) -> Vec<Rc<FoundBlock>> {
     blocks.cloned().collect()
 }
 
+/// The blocks that have been given outside files: the app's or, for a part of a card, all the
+/// card's. A script and its front end have to be updated together.
+fn whole_card(id: AppId, cx: &Context) -> Vec<Rc<FoundBlock>> {
+    let card = cx.app(id).ok().and_then(|it| it.owner.card.as_ref());
+    let apps =
+        (cx.apps()).filter(|it| it.id == id || card.is_some() && it.owner.card.as_ref() == card);
+    let mut digests = HashSet::new();
+    (apps.flat_map(App::blocks))
+        .filter(|it| it.outside().is_some_and(|it| it.parts().next().is_some()))
+        .filter(|&it| digests.insert(it.digest()))
+        .cloned()
+        .collect()
+}
+
 /// The outside files that the app last started with, by address.
 fn parts(id: AppId, cx: &Context) -> IndexMap<String, Part> {
-    let blocks = cx.app(id).into_iter().flat_map(App::blocks);
-    (blocks.flat_map(|it| it.outside()).flat_map(Outside::parts))
+    parts_of(cx.app(id).into_iter().flat_map(App::blocks))
+}
+
+fn parts_of<'a>(blocks: impl IntoIterator<Item = &'a Rc<FoundBlock>>) -> IndexMap<String, Part> {
+    let outside = blocks.into_iter().flat_map(|it| it.outside());
+    (outside.flat_map(Outside::parts))
         .map(|(address, part)| (address.into(), part.clone()))
         .collect()
 }
 
 fn restart_users(addresses: &[String], cx: &mut Context) {
+    // The review of a card without scripts has no place to ask in.
+    let can_start = |app: &&App| {
+        !app.is_review() || (cx.apps()).any(|it| it.is_script() && it.owner.card == app.owner.card)
+    };
     let uses_any = |id: &AppId| parts(*id, cx).keys().any(|it| addresses.contains(it));
-    let users = Vec::from_iter(cx.apps().map(|it| it.id).filter(uses_any));
+    let users = Vec::from_iter(cx.apps().filter(can_start).map(|it| it.id).filter(uses_any));
     users.into_iter().for_each(|id| cx.restart(id));
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ember_format::code::OutsideKind;
 use ember_page::{Absence, Supplied, Wanted};
 
 use super::copies::{Copies, hash_of};
@@ -42,7 +43,8 @@ impl Store {
     pub fn supply(&mut self, wanted: Wanted, cx: &mut Context) -> Option<Supplied> {
         let (named, address) = (wanted.named, &wanted.named.address);
         // Each page load tries again, unless that would hold up an app that can do without.
-        let is_worth_waiting = !named.is_dispensable() && (wanted.is_direct || named.at_start);
+        let is_worth_waiting =
+            !named.is_dispensable() && (named.at_start || named.kind == OutsideKind::Page);
         let pin = self.pins.get(address).cloned();
         let pinned = match pin {
             Some(Pin::Declined) => return Some(Err(Absence::Declined)),
