@@ -7,6 +7,7 @@ import { chatValueTasks } from './host/chat-values';
 import { clipboardTasks } from './host/clipboard';
 import { draftTasks } from './host/composer';
 import { greetingTasks } from './host/greeting';
+import { lorebookTasks } from './host/lorebooks';
 import { promptTextTasks } from './host/prompt-texts';
 import { promptTasks } from './host/prompts';
 import { storyTasks } from './host/story';
@@ -28,6 +29,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...downloadTasks,
   ...draftTasks,
   ...greetingTasks,
+  ...lorebookTasks,
   ...networkTasks,
   ...outsideCodeTasks,
   ...promptTasks,

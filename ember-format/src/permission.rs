@@ -35,11 +35,15 @@ pub enum Permission {
     Greeting,
     /// Change global or character variables, which outlast the chat.
     SharedVariablesWrite,
+    /// Read the lorebooks of the character and the chat.
+    LorebookRead,
+    /// Change those lorebooks.
+    LorebookWrite,
 }
 
 impl Permission {
     /// Every permission, in order.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Submit,
         Self::Inject,
         Self::Generate,
@@ -52,6 +56,8 @@ impl Permission {
         Self::VariablesWrite,
         Self::Greeting,
         Self::SharedVariablesWrite,
+        Self::LorebookRead,
+        Self::LorebookWrite,
     ];
 
     /// The name that manifests use.
@@ -69,12 +75,17 @@ impl Permission {
             Self::VariablesWrite => "host.variables.write",
             Self::Greeting => "host.greeting",
             Self::SharedVariablesWrite => "host.variables.shared.write",
+            Self::LorebookRead => "host.lorebook.read",
+            Self::LorebookWrite => "host.lorebook.write",
         }
     }
 
     /// Whether it shows an app some of the story, which the app could then send out.
     pub const fn reveals_story(self) -> bool {
-        matches!(self, Self::ChatRead | Self::VariablesRead)
+        matches!(
+            self,
+            Self::ChatRead | Self::VariablesRead | Self::LorebookRead
+        )
     }
 
     /// The permission with exactly this name.

@@ -33,6 +33,7 @@ mod sources;
 mod text;
 mod typescript;
 
+pub use capabilities::restored_lorebook;
 pub use chat::identity::chat_key;
 pub use ember_page::verify_library_file;
 pub use engine::{Engine, descriptors};

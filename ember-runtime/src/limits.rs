@@ -30,6 +30,11 @@ pub const VARIABLE_MESSAGES: usize = 50;
 /// Bytes of JSON that the variable macros of one app give.
 pub const MACRO_VALUES: usize = 500_000;
 
+/// Entries that apps may bring one lorebook to.
+pub const LOREBOOK_ENTRIES: usize = 5_000;
+/// The same for bytes of JSON.
+pub const LOREBOOK: usize = 5_000_000;
+
 /// UTF-16 units in one message from a frame. As JSON, a full storage can take six times its size.
 pub const MESSAGE: usize = 2_000_000;
 /// Bytes in a file that an app saves.

@@ -47,6 +47,11 @@ pub fn chat_key(
     Ok(ember_runtime::chat_key(&serde_json::from_str(address)?))
 }
 
+#[wasm_bindgen(js_name = restoredLorebook)]
+pub fn restored_lorebook(file: &str) -> Option<String> {
+    ember_runtime::restored_lorebook(file)
+}
+
 /// Can be called after a trap.
 #[wasm_bindgen(js_name = currentBlock)]
 pub fn current_block() -> u32 {

@@ -314,7 +314,7 @@ test('whatever else an app tries fails under its own name, and a feature test sa
   const refused = {
     Slash: [`triggerSlash('/send Hello|/setvar key=a 1')`, /does not run \/setvar/],
     Generate: [`generate({ user_input: 'x' })`, /generate is not defined/],
-    Book: [`TavernHelper.getWorldbook('x')`, /TavernHelper\.getWorldbook/],
+    Book: [`TavernHelper.deleteWorldbook('x')`, /TavernHelper\.deleteWorldbook/],
     Updater: [`Mvu.parseMessage('x')`, /Mvu\.parseMessage/],
     Context: [`SillyTavern.getContext()`, /SillyTavern is not defined/],
     Preset: [`getVariables({ type: 'preset' })`, /'preset' scope/],

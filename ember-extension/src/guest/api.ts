@@ -2,6 +2,7 @@
 
 import type { JsonValue, Request } from '../generated/protocol';
 import { call } from './channel';
+import { lorebookApi } from './lorebooks';
 import { installState, state } from './state';
 
 async function ask(request: Request): Promise<unknown> {
@@ -13,6 +14,7 @@ export const ember = {
   generate: () => ask({ kind: 'generate' }),
   inject: (args: JsonValue = {}) => ask({ kind: 'inject', args }),
   state,
+  ...lorebookApi,
 };
 
 export function installApi(): void {

@@ -46,6 +46,7 @@ export interface Metadata {
   integrity?: string;
   tainted?: boolean;
   variables?: unknown;
+  world_info?: unknown;
   ember?: ChatData;
   emberV4?: unknown;
 }
@@ -96,6 +97,10 @@ export interface Context {
   getCurrentChatId: () => string | undefined;
   substituteParams: (text: string) => string;
   getThumbnailUrl: (type: string, file: string) => string;
+  getWorldInfoNames: () => string[];
+  loadWorldInfo: (name: string) => Promise<{ ember?: unknown } | null>;
+  updateWorldInfoList: () => Promise<void>;
+  reloadWorldInfoEditor: (name: string) => void;
   addOneMessage: (message: Message) => void;
   updateMessageBlock: (index: number, message: Message) => void;
   generate: (type: string, options: object) => Promise<unknown>;

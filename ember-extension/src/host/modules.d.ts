@@ -24,6 +24,11 @@ declare module '*/scripts/extensions/regex/engine.js' {
   export function getRegexedString(text: string, placement: number, options?: object): string;
 }
 
+declare module '*/scripts/world-info.js' {
+  export const world_info: { charLore?: { name: string; extraBooks: string[] }[] };
+  export const worldInfoCache: Map<string, unknown>;
+}
+
 declare module '*/scripts/chats.js' {
   export function isExternalMediaAllowed(): boolean;
 }

@@ -4,6 +4,7 @@ import { settingsColumn, t } from '../host/widgets';
 import { onStatus, status, type Phase } from '../status';
 import { hint } from './controls';
 import { h, present } from './dom';
+import { lorebookSection } from './settings/lorebooks';
 import { currentSettings, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
 import { librarySection } from './settings/saved-apps';
@@ -45,7 +46,13 @@ export function addDrawer(): void {
     const current = status.phase === 'ready' && !controls.hasChildNodes() && currentSettings();
     if (current)
       controls.append(
-        ...present([...optionControls(current), tavernHelperSection(), librarySection(), recordSections()]),
+        ...present([
+          ...optionControls(current),
+          tavernHelperSection(),
+          lorebookSection(),
+          librarySection(),
+          recordSections(),
+        ]),
       );
   });
 }

@@ -18,6 +18,8 @@ export function permissionWords(permission: Permission): string {
     'host.variables.write': t`change the variables of this chat`,
     'host.variables.shared.write': t`change your global variables and this character's, which every chat shares`,
     'host.greeting': t`pick a greeting for this chat`,
+    'host.lorebook.read': t`read the lorebooks of this character and this chat`,
+    'host.lorebook.write': t`change the lorebooks of this character and this chat, which you can restore in Ember's settings`,
   };
   return words[permission];
 }

@@ -10,7 +10,7 @@ use crate::Permission;
 use crate::slash::{self, Name};
 
 /// Every name of Tavern Helper's that inference knows.
-const NAMES: [(Role, &str); 9] = [
+const NAMES: &[(Role, &str)] = &[
     (
         Role::Free,
         "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
@@ -33,17 +33,24 @@ const NAMES: [(Role, &str); 9] = [
     (Role::Sends, "createChatMessages"),
     (Role::PicksGreeting, "setChatMessages setChatMessage"),
     (
+        Role::Needs(&[Permission::LorebookRead]),
+        "getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName getLorebooks \
+         getLorebookEntries getCharLorebooks getCurrentCharPrimaryLorebook getChatLorebook",
+    ),
+    (
+        Role::Needs(&[Permission::LorebookRead, Permission::LorebookWrite]),
+        "getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbookEntries \
+         deleteWorldbookEntries getOrCreateChatLorebook replaceLorebookEntries \
+         updateLorebookEntriesWith setLorebookEntries createLorebookEntries createLorebookEntry \
+         deleteLorebookEntries deleteLorebookEntry",
+    ),
+    (
         Role::Refused,
-        "SillyTavern generate generateRaw stopGenerationById stopAllGeneration \
-         deleteChatMessages rotateChatMessages injectPrompts uninjectPrompts \
-         getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName \
-         getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbook \
-         createWorldbookEntries deleteWorldbookEntries getLorebooks getLorebookEntries getCharLorebooks \
-         getCurrentCharPrimaryLorebook getChatLorebook getOrCreateChatLorebook setLorebookEntries \
-         createLorebookEntries deleteLorebookEntries getCharData getCharAvatarPath getCharacter getPreset \
-         getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString formatAsDisplayedMessage \
-         retrieveDisplayedMessage registerMacroLike playAudio \
-         STscript Mvu.reloadInitVar",
+        "SillyTavern generate generateRaw stopGenerationById stopAllGeneration deleteChatMessages \
+         rotateChatMessages injectPrompts uninjectPrompts createWorldbook getCharData \
+         getCharAvatarPath getCharacter getPreset getTavernRegexes replaceTavernRegexes \
+         formatAsTavernRegexedString formatAsDisplayedMessage retrieveDisplayedMessage \
+         registerMacroLike playAudio STscript Mvu.reloadInitVar",
     ),
 ];
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
@@ -55,6 +62,8 @@ const SCOPES: &str = "message chat global character preset extension script";
 enum Role {
     /// It needs no permission.
     Free,
+    /// It needs these, whatever its arguments.
+    Needs(&'static [Permission]),
     ReadsVariables,
     /// It takes its option second.
     WritesVariables,
@@ -112,6 +121,11 @@ impl<'a> TavernHelper<'_, 'a> {
                 }
                 None => self.commands(&HOLE.to_string(), line),
             },
+            Role::Needs(permissions) => {
+                for permission in permissions {
+                    self.findings.need(*permission, line, &because);
+                }
+            }
             Role::Sends => self.findings.need(Permission::Submit, line, &because),
             Role::PicksGreeting => self.findings.need(Permission::Greeting, line, &because),
             Role::ReadsMessages if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {

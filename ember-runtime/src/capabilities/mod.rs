@@ -12,7 +12,9 @@ mod generation;
 mod greeting;
 mod guide;
 mod injections;
+mod lorebooks;
 mod network;
+mod new_macros;
 mod outside_code;
 mod prompt_macros;
 mod slash;
@@ -23,6 +25,7 @@ mod vendor_files;
 mod web_storage;
 
 pub use guide::GUIDE;
+pub use lorebooks::restored_lorebook;
 
 use crate::kernel::Registrar;
 
@@ -39,6 +42,7 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<greeting::Greetings>();
     all.add::<guide::Guide>();
     all.add::<injections::Injections>();
+    all.add::<lorebooks::Lorebooks>();
     all.add::<network::Network>();
     all.add::<prompt_macros::PromptMacros>();
     all.add::<slash::Slash>();

@@ -105,6 +105,17 @@ pub struct Start {
     pub snapshot: Option<Snapshot>,
     /// Given only to a card's script.
     pub script: Option<ScriptStart>,
+    /// Empty unless the app declares a permission for lorebooks.
+    pub lorebooks: LorebookNames,
+}
+
+/// The lorebooks of an app's character and chat.
+#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct LorebookNames {
+    pub primary: Option<String>,
+    pub additional: Vec<String>,
+    pub chat: Option<String>,
 }
 
 /// The chat's `localStorage` and `sessionStorage`.

@@ -50,6 +50,8 @@ pub struct Host {
     pub fetched: Vec<String>,
     pub lacks_libraries: bool,
     pub shared_variables: BTreeMap<String, Value>,
+    /// The files of lorebooks. The character's own is "Harbour".
+    pub lorebooks: BTreeMap<String, Value>,
     pub composer: String,
     pub prompts: BTreeMap<String, String>,
     pub guide: Option<String>,
@@ -119,6 +121,16 @@ impl Host {
                     None => json!({ "kind": "unreachable" }),
                 };
             }
+            "listLorebooks" => {
+                return json!({ "primary": "Harbour", "additional": [], "chat": null });
+            }
+            "loadLorebook" => {
+                let file = self.lorebooks.get(&text("name").unwrap());
+                return file.cloned().unwrap_or(json!({ "entries": {} }));
+            }
+            "saveLorebook" => self
+                .lorebooks
+                .extend(text("name").zip(Some(work["file"].clone()))),
             "readComposer" => return json!(self.composer),
             "writeComposer" => self.composer = text("text").unwrap(),
             "followChatValues" => self.following = work.clone(),

@@ -8,6 +8,7 @@ mod host;
 mod host_story;
 mod inspector;
 mod library;
+mod lorebooks;
 mod media;
 mod migration;
 mod outside_code;

@@ -6,6 +6,7 @@
 
 import { boot } from '../channel';
 import { report } from '../loader/errors';
+import { lorebookFunctions } from '../lorebooks';
 import { events, watchEvents } from './events';
 import { globals as sharedGlobals } from './globals';
 import { messages } from './messages';
@@ -33,6 +34,7 @@ export function installTavernHelper(): void {
   const functions = {
     ...variables,
     ...messages,
+    ...lorebookFunctions,
     ...events,
     ...sharedGlobals,
     ...scriptFunctions,

@@ -1,0 +1,8 @@
+//! Reading and changing the lorebooks of an app's character and chat, and no others.
+
+mod book;
+mod calls;
+mod entry;
+
+pub use book::restored_lorebook;
+pub use calls::Lorebooks;
