@@ -3,6 +3,7 @@
 import type { Task } from './generated/protocol';
 import { avatarTasks } from './host/avatars';
 import { scriptDataTasks } from './host/cards';
+import { chatEditTasks } from './host/chat-edits';
 import { chatValueTasks } from './host/chat-values';
 import { clipboardTasks } from './host/clipboard';
 import { draftTasks } from './host/composer';
@@ -10,6 +11,7 @@ import { greetingTasks } from './host/greeting';
 import { lorebookTasks } from './host/lorebooks';
 import { promptTextTasks } from './host/prompt-texts';
 import { promptTasks } from './host/prompts';
+import { sideRequestTasks } from './host/side-requests';
 import { storyTasks } from './host/story';
 import { storyTableTasks } from './host/story-tables';
 import { turnTasks } from './host/turns';
@@ -24,6 +26,7 @@ import { scriptButtonTasks } from './ui/script-buttons';
 
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
+  ...chatEditTasks,
   ...chatValueTasks,
   ...clipboardTasks,
   ...downloadTasks,
@@ -38,6 +41,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...scriptDataTasks,
   ...storyTableTasks,
   ...storyTasks,
+  ...sideRequestTasks,
   ...turnTasks,
   ...updateFaultTasks,
   ...variableTasks,

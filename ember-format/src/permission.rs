@@ -39,11 +39,15 @@ pub enum Permission {
     LorebookRead,
     /// Change those lorebooks.
     LorebookWrite,
+    /// Ask the model something, without adding a message.
+    Ask,
+    /// Edit, add and delete messages.
+    ChatWrite,
 }
 
 impl Permission {
     /// Every permission, in order.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 16] = [
         Self::Submit,
         Self::Inject,
         Self::Generate,
@@ -58,6 +62,8 @@ impl Permission {
         Self::SharedVariablesWrite,
         Self::LorebookRead,
         Self::LorebookWrite,
+        Self::Ask,
+        Self::ChatWrite,
     ];
 
     /// The name that manifests use.
@@ -77,6 +83,8 @@ impl Permission {
             Self::SharedVariablesWrite => "host.variables.shared.write",
             Self::LorebookRead => "host.lorebook.read",
             Self::LorebookWrite => "host.lorebook.write",
+            Self::Ask => "host.ask",
+            Self::ChatWrite => "host.chat.write",
         }
     }
 
@@ -84,7 +92,7 @@ impl Permission {
     pub const fn reveals_story(self) -> bool {
         matches!(
             self,
-            Self::ChatRead | Self::VariablesRead | Self::LorebookRead
+            Self::ChatRead | Self::VariablesRead | Self::LorebookRead | Self::Ask
         )
     }
 

@@ -321,7 +321,7 @@ fn libraries_are_inferred_in_the_catalogs_order() {
 
 #[test]
 fn what_will_be_refused_is_named_with_its_line() {
-    let source = "<iframe></iframe>\r\n<script>\r\ngenerateRaw({});\r\ntriggerSlash('/delchat');\r\n\
+    let source = "<iframe></iframe>\r\n<script>\r\ngetPreset({});\r\ntriggerSlash('/delchat');\r\n\
         getVariables({ type: 'preset' });\r\n$('body').load(address)</script>";
     let found: Vec<_> = read(source)
         .unsupported
@@ -332,7 +332,7 @@ fn what_will_be_refused_is_named_with_its_line() {
         found,
         [
             "1 <iframe>",
-            "3 generateRaw",
+            "3 getPreset",
             "4 /delchat",
             "5 preset variables",
             "6 $(…).load"
@@ -531,4 +531,54 @@ fn a_source_with_macros_is_understood_and_only_other_scopes_need_a_permission() 
     let others = read("<p>{{get_chat_variable::a}}\n{{get_preset_variable::a}}");
     assert_eq!(others.permissions(), [VariablesRead]);
     assert_eq!(others.unsupported[0].line, 2);
+}
+
+#[test]
+fn calls_that_change_the_story_ask_for_no_more_than_their_arguments_need() {
+    use ember_format::Permission::*;
+    for (source, expected) in [
+        ("generateRaw({}); stopAllGeneration()", &[Ask][..]),
+        ("injectPrompts([prompt])", &[Inject]),
+        ("getCharWorldbookNames('current')", &[LorebookRead]),
+        (
+            "TavernHelper.updateWorldbookWith(name, f)",
+            &[LorebookRead, LorebookWrite],
+        ),
+        (
+            "ember.writeLorebook({}); ember.editMessage({})",
+            &[LorebookWrite, ChatWrite],
+        ),
+        (
+            "setChatMessages([{ message_id: 0, message }])",
+            &[ChatWrite],
+        ),
+        (
+            "setChatMessages([{ message_id: last, swipe_id: 1 }])",
+            &[Greeting, ChatWrite],
+        ),
+        ("setChatMessages(changes)", &[Greeting, ChatWrite]),
+        ("setChatMessage(text, 0, { swipe_id: 1 })", &[Greeting]),
+        (
+            "createChatMessages([{ role: 'user', message }], { refresh: 'none' })",
+            &[Submit],
+        ),
+        (
+            "createChatMessages([{ role: 'user', message, data }])",
+            &[Submit, ChatWrite],
+        ),
+        (
+            "createChatMessages([{ role: 'assistant', message }])",
+            &[ChatWrite],
+        ),
+        ("show(SillyTavern.getContext().name1)", &[]),
+        ("show(SillyTavern.chat[0].swipe_id)", &[ChatRead]),
+        (
+            "const { chat } = parent.SillyTavern.getContext()",
+            &[ChatRead],
+        ),
+    ] {
+        let needs = read(&format!("<script>{source}</script>")).needs;
+        let found = std::collections::BTreeSet::from_iter(needs.iter().map(|it| it.permission));
+        assert_eq!(Vec::from_iter(found), expected, "{source}");
+    }
 }

@@ -8,7 +8,7 @@ use crate::subject::Denial;
 /// How long a click lasts.
 pub const CLICK_LIFETIME_MS: u64 = 5_000;
 
-/// The things that take a click. One click pays for each of them once.
+/// The things that take a click. One click pays for each of them once, unless it says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Privilege {
     /// Sending a message.
@@ -21,6 +21,20 @@ pub enum Privilege {
     SaveFile,
     /// Having the chat saved.
     SaveChat,
+    /// Asking the model without adding a message, three times.
+    Ask,
+    /// Editing, adding or deleting messages, ten times.
+    EditChat,
+}
+
+impl Privilege {
+    fn times_for_a_click(self) -> usize {
+        match self {
+            Self::Ask => 3,
+            Self::EditChat => 10,
+            _ => 1,
+        }
+    }
 }
 
 /// The latest click in one frame.
@@ -71,8 +85,8 @@ impl Clicks {
         now < self.expires
     }
 
-    /// Starts the clock again, because the user has allowed what the click asked for. What it
-    /// has paid for stays spent.
+    /// Starts the clock again, because what the click asked for has had to wait: for the user, the
+    /// model or the server. What it has paid for stays spent.
     pub fn renew(&mut self, now: u64) {
         self.expires = now + CLICK_LIFETIME_MS;
     }
@@ -83,10 +97,9 @@ impl Clicks {
         if !self.is_live(now) {
             return Err(Denial::NoClick);
         }
-        if privileges
-            .iter()
-            .any(|privilege| self.spent.contains(privilege))
-        {
+        if privileges.iter().any(|privilege| {
+            self.spent.iter().filter(|it| *it == privilege).count() >= privilege.times_for_a_click()
+        }) {
             return Err(Denial::ClickSpent);
         }
         self.spent.extend(privileges);

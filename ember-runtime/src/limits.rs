@@ -8,6 +8,12 @@ pub const INJECTION_DEPTH: u32 = 100;
 pub const INJECTION_ID: usize = 64;
 /// Injections that one app holds at a time.
 pub const INJECTIONS: usize = 20;
+/// The same with `injectPrompts`, by which cards trigger lorebook entries one by one.
+pub const PROMPTS: usize = 200;
+/// Messages from the end of the chat at which those can stand. The host goes no further.
+pub const PROMPT_DEPTH: u32 = 10_000;
+/// Messages that one call adds.
+pub const ADDED_MESSAGES: usize = 100;
 
 /// Characters in a key of `ember.state`.
 pub const STATE_KEY: usize = 128;

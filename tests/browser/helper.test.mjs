@@ -313,20 +313,18 @@ document.querySelector('p').textContent = [all.name === '{{get_message_variable:
 test('whatever else an app tries fails under its own name, and a feature test says no', async () => {
   const refused = {
     Slash: [`triggerSlash('/send Hello|/setvar key=a 1')`, /does not run \/setvar/],
-    Generate: [`generate({ user_input: 'x' })`, /generate is not defined/],
+    Generate: [`generate({ custom_api: { model: 'x' } })`, /`custom_api` is not available/],
     Book: [`TavernHelper.deleteWorldbook('x')`, /TavernHelper\.deleteWorldbook/],
     Updater: [`Mvu.parseMessage('x')`, /Mvu\.parseMessage/],
-    Context: [`SillyTavern.getContext()`, /SillyTavern is not defined/],
+    Context: [`SillyTavern.getContext().getRequestHeaders()`, /getRequestHeaders is not a function/],
     Preset: [`getVariables({ type: 'preset' })`, /'preset' scope/],
-    Edit: [`setChatMessages([{ message_id: 0, message: 'x' }])`, /setChatMessages only picks a greeting/],
-    Forge: [`createChatMessages([{ role: 'assistant', message: 'x' }])`, /createChatMessages only adds/],
     Body: [`parent.document.body`, /parent\.document\.body is not available/],
     Tests: [
-      `[typeof generate, typeof SillyTavern, typeof parent.SillyTavern, typeof parent.triggerSlash].join()`,
+      `[typeof getPreset, typeof SillyTavern.extensionSettings, typeof parent.eventSource, typeof parent.triggerSlash].join()`,
       '"undefined,undefined,undefined,function"',
     ],
   };
-  const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.getContext();`);
+  const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.saveChat();`);
   await tavern.openChat([
     `${probe(Object.fromEntries(Object.entries(refused).map(([label, [code]]) => [label, code])))}\n\n${uncaught}`,
   ]);
@@ -334,7 +332,7 @@ test('whatever else an app tries fails under its own name, and a feature test sa
     await press(tavern, label, 0);
     await expectText(output(tavern, 0), shown);
   }
-  await expectText(tavern.block(1).getByRole('status'), /^Line 2: parent\.SillyTavern is not available in Ember/);
+  await expectText(tavern.block(1).getByRole('status'), /^Line 2: SillyTavern\.saveChat is not available in Ember/);
   assert.equal((await texts()).length, 1);
 });
 

@@ -2,22 +2,29 @@
 
 import type { JsonValue, Request } from '../generated/protocol';
 import { call } from './channel';
+import { chatEditApi } from './chat-edits';
+import { inject, watchFilters } from './injections';
 import { lorebookApi } from './lorebooks';
+import { ask, watchAnswers } from './side-requests';
 import { installState, state } from './state';
 
-async function ask(request: Request): Promise<unknown> {
+async function result(request: Request): Promise<unknown> {
   return (await call(request)).value;
 }
 
 export const ember = {
-  submit: (args: JsonValue = {}) => ask({ kind: 'submit', args }),
-  generate: () => ask({ kind: 'generate' }),
-  inject: (args: JsonValue = {}) => ask({ kind: 'inject', args }),
+  submit: (args: JsonValue = {}) => result({ kind: 'submit', args }),
+  generate: () => result({ kind: 'generate' }),
+  inject,
+  ask,
   state,
+  ...chatEditApi,
   ...lorebookApi,
 };
 
 export function installApi(): void {
   installState();
+  watchFilters();
+  watchAnswers();
   Object.assign(window, { ember });
 }

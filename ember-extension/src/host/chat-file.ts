@@ -99,12 +99,13 @@ async function upload(endsWithChat: boolean): Promise<boolean> {
 /** What is not Ember's stays as the file has it, since another tab may have changed it. */
 function metadataToSave(): Metadata {
   const own = context().chatMetadata;
-  const { ember, tainted, variables } = own;
+  const { ember, emberUndo, tainted, variables } = own;
   const hasWritten = ownVariables.has(Object(variables) as object);
   return {
     ...own,
     ...(seen?.isStillOpen() && seen.metadata),
     ...(ember && { ember }),
+    ...(emberUndo && { emberUndo }),
     ...(tainted && { tainted }),
     ...(hasWritten && { variables }),
   };

@@ -48,6 +48,7 @@ export interface Metadata {
   variables?: unknown;
   world_info?: unknown;
   ember?: ChatData;
+  emberUndo?: object;
   emberV4?: unknown;
 }
 
@@ -68,6 +69,28 @@ export interface HookContext {
   messageId: number | string;
 }
 
+export type CardFields = Record<
+  | 'description'
+  | 'personality'
+  | 'persona'
+  | 'scenario'
+  | 'mesExamples'
+  | 'system'
+  | 'jailbreak'
+  | 'charDepthPrompt'
+  | 'creatorNotes',
+  string
+>;
+
+/** What a scan of the lorebooks gives. */
+export interface Lore {
+  worldInfoBefore: string;
+  worldInfoAfter: string;
+  worldInfoExamples: { position: number; content: string }[];
+  worldInfoDepth: { depth: number; role: number; entries: string[] }[];
+  outletEntries: Record<string, string[]>;
+}
+
 export interface Context {
   chat: Message[];
   chatMetadata: Metadata;
@@ -82,8 +105,14 @@ export interface Context {
   onlineStatus: string;
   streamingProcessor: Stream | null;
   extensionSettings: Record<string, Record<string, JsonValue> | undefined>;
-  extensionPrompts: Record<string, unknown>;
-  powerUserSettings: { personas: Record<string, string>; auto_scroll_chat_to_bottom: boolean; waifuMode: boolean };
+  extensionPrompts: Record<string, { value: string; position: number; depth: number; role: number }>;
+  mainApi: string;
+  powerUserSettings: {
+    personas: Record<string, string>;
+    auto_scroll_chat_to_bottom: boolean;
+    waifuMode: boolean;
+    sysprompt: { enabled: boolean; content: string };
+  };
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;
@@ -97,6 +126,8 @@ export interface Context {
   getCurrentChatId: () => string | undefined;
   substituteParams: (text: string) => string;
   getThumbnailUrl: (type: string, file: string) => string;
+  getCharacterCardFields: () => CardFields;
+  getWorldInfoPrompt: (newestFirst: string[], tokens: number, dryRun: boolean, alsoScanned: object) => Promise<Lore>;
   getWorldInfoNames: () => string[];
   loadWorldInfo: (name: string) => Promise<{ ember?: unknown } | null>;
   updateWorldInfoList: () => Promise<void>;

@@ -9,8 +9,30 @@ declare module '*/script.js' {
   export function syncMesToSwipe(index: number): boolean;
   export function syncSwipeToMes(index: number, swipe: number): boolean;
   export function refreshSwipeButtons(updateCounters: boolean): void;
-  export function generateRawData(request: { prompt: string; responseLength: number }): Promise<unknown>;
+  export function generateRawData(request: {
+    prompt: string | object[];
+    responseLength?: number;
+    instructOverride?: boolean;
+  }): Promise<unknown>;
   export function extractMessageFromData(data: unknown): string | undefined;
+  export const amount_gen: number;
+  export const system_avatar: string;
+  export function extractJsonFromData(data: unknown, options: object): string;
+  export function getGenerateUrl(api: string): string;
+  export function isStreamingEnabled(): boolean;
+  export function getMaxPromptTokens(): number;
+  export function parseMesExamples(examples: string, isInstruct: boolean): string[];
+  export function createRawPrompt<Line>(
+    lines: Line[],
+    api: string,
+    withoutInstruct: boolean,
+    asCharacter: boolean,
+    system: string,
+    prefill: string,
+  ): Line[] | string;
+  export function getFirstDisplayedMessageId(): number;
+  export function updateMessageElement(message: object, options: { messageId: number }): ArrayLike<Element>;
+  export function updateViewMessageIds(first: number): void;
   export function saveSettings(): Promise<void>;
 }
 
@@ -26,7 +48,42 @@ declare module '*/scripts/extensions/regex/engine.js' {
 
 declare module '*/scripts/world-info.js' {
   export const world_info: { charLore?: { name: string; extraBooks: string[] }[] };
+  export const world_info_include_names: boolean;
   export const worldInfoCache: Map<string, unknown>;
+}
+
+declare module '*/scripts/openai.js' {
+  export function setOpenAIMessages(chat: object[]): object[];
+  export function setOpenAIMessageExamples(examples: string[]): object[];
+  export function prepareOpenAIMessages(
+    parts: object,
+    dryRun: boolean,
+  ): Promise<[{ role: 'system' | 'user' | 'assistant'; content: string }[] | null, unknown]>;
+  export function sendOpenAIRequest(
+    type: string,
+    prompt: object[],
+    signal: AbortSignal,
+    options: object,
+  ): Promise<unknown>;
+}
+
+declare module '*/scripts/textgen-settings.js' {
+  export function getTextGenGenerationData(
+    prompt: string,
+    tokens: number,
+    impersonates: boolean,
+    continues: boolean,
+    guidance: null,
+    type: string,
+  ): Promise<object>;
+  export function generateTextGenWithStreaming(
+    data: object,
+    signal: AbortSignal,
+  ): Promise<() => AsyncIterable<{ text: string }>>;
+}
+
+declare module '*/scripts/authors-note.js' {
+  export function setFloatingPrompt(): void;
 }
 
 declare module '*/scripts/chats.js' {
@@ -52,6 +109,7 @@ declare module '*/scripts/user.js' {
 }
 
 declare module '*/scripts/utils.js' {
+  export function getStringHash(text: string): number;
   export function copyText(text: string): Promise<void>;
 }
 

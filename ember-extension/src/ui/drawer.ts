@@ -9,6 +9,7 @@ import { currentSettings, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
 import { librarySection } from './settings/saved-apps';
 import { tavernHelperSection } from './settings/tavern-helper';
+import { undoSection } from './undo';
 
 export function addDrawer(): void {
   const phase = h('span', { class: 'ember-phase', role: 'status' });
@@ -49,6 +50,7 @@ export function addDrawer(): void {
         ...present([
           ...optionControls(current),
           tavernHelperSection(),
+          undoSection(),
           lorebookSection(),
           librarySection(),
           recordSections(),

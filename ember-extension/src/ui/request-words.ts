@@ -20,6 +20,8 @@ export function permissionWords(permission: Permission): string {
     'host.greeting': t`pick a greeting for this chat`,
     'host.lorebook.read': t`read the lorebooks of this character and this chat`,
     'host.lorebook.write': t`change the lorebooks of this character and this chat, which you can restore in Ember's settings`,
+    'host.ask': t`ask your model its own questions about the story, which uses your tokens`,
+    'host.chat.write': t`edit, add and delete messages of this chat, which you can undo`,
   };
   return words[permission];
 }

@@ -30,8 +30,8 @@ const NAMES: &[(Role, &str)] = &[
     (Role::RunsCommands, "triggerSlash"),
     (Role::ReadsAllVariables, "getAllVariables"),
     (Role::ReadsMessages, "getChatMessages"),
-    (Role::Sends, "createChatMessages"),
-    (Role::PicksGreeting, "setChatMessages setChatMessage"),
+    (Role::AddsMessages, "createChatMessages"),
+    (Role::SetsMessages, "setChatMessages setChatMessage"),
     (
         Role::Needs(&[Permission::LorebookRead]),
         "getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName getLorebooks \
@@ -44,13 +44,28 @@ const NAMES: &[(Role, &str)] = &[
          updateLorebookEntriesWith setLorebookEntries createLorebookEntries createLorebookEntry \
          deleteLorebookEntries deleteLorebookEntry",
     ),
+    (Role::Needs(&[Permission::Ask]), "generate generateRaw"),
+    (
+        Role::Needs(&[Permission::Inject]),
+        "injectPrompts uninjectPrompts",
+    ),
+    (Role::Needs(&[Permission::ChatWrite]), "deleteChatMessages"),
+    (Role::ReadsChat, "SillyTavern.chat"),
+    (Role::GivesContext, "SillyTavern.getContext"),
+    (
+        Role::Free,
+        "stopGenerationById stopAllGeneration getTavernHelperVersion getFrontendVersion \
+         SillyTavern SillyTavern.name1 SillyTavern.name2 SillyTavern.chatId \
+         SillyTavern.getCurrentChatId SillyTavern.substituteParams SillyTavern.callGenericPopup \
+         SillyTavern.POPUP_TYPE SillyTavern.POPUP_RESULT SillyTavern.eventSource \
+         SillyTavern.eventTypes SillyTavern.event_types",
+    ),
     (
         Role::Refused,
-        "SillyTavern generate generateRaw stopGenerationById stopAllGeneration deleteChatMessages \
-         rotateChatMessages injectPrompts uninjectPrompts createWorldbook getCharData \
-         getCharAvatarPath getCharacter getPreset getTavernRegexes replaceTavernRegexes \
-         formatAsTavernRegexedString formatAsDisplayedMessage retrieveDisplayedMessage \
-         registerMacroLike playAudio STscript Mvu.reloadInitVar",
+        "rotateChatMessages createWorldbook getCharData getCharAvatarPath getCharacter getPreset \
+         getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString \
+         formatAsDisplayedMessage retrieveDisplayedMessage registerMacroLike playAudio STscript \
+         Mvu.reloadInitVar",
     ),
 ];
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
@@ -70,22 +85,33 @@ enum Role {
     RunsCommands,
     ReadsAllVariables,
     ReadsMessages,
-    Sends,
-    PicksGreeting,
+    ReadsChat,
+    GivesContext,
+    AddsMessages,
+    SetsMessages,
     Refused,
 }
 
 impl Role {
     fn of(path: &str) -> Option<Self> {
-        let (role, _) = NAMES.iter().find(|(_, names)| listed(names, path))?;
-        Some(*role)
+        let known = NAMES.iter().find(|(_, names)| listed(names, path));
+        let member = path.strip_prefix("SillyTavern.");
+        let is_missing = member.is_some_and(|it| !it.contains(['.', '?']));
+        known
+            .map(|(role, _)| *role)
+            .or(is_missing.then_some(Self::Refused))
     }
 }
 
 /// The calls that need a permission, for when only their last name can be seen.
 pub(super) fn calls() -> impl Iterator<Item = &'static str> {
     (NAMES.iter())
-        .filter(|(role, _)| !matches!(role, Role::Free | Role::Refused))
+        .filter(|(role, _)| {
+            !matches!(
+                role,
+                Role::Free | Role::Refused | Role::ReadsChat | Role::GivesContext
+            )
+        })
         .flat_map(|(_, names)| names.split_ascii_whitespace())
 }
 
@@ -98,6 +124,8 @@ pub(super) fn has_name(path: &str) -> bool {
 pub(super) struct Untraced {
     reads: Vec<(usize, String)>,
     writes: Vec<(usize, String)>,
+    /// The line of the first `SillyTavern.getContext()`.
+    context: Option<usize>,
 }
 
 pub(super) struct TavernHelper<'t, 'a> {
@@ -126,8 +154,13 @@ impl<'a> TavernHelper<'_, 'a> {
                     self.findings.need(*permission, line, &because);
                 }
             }
-            Role::Sends => self.findings.need(Permission::Submit, line, &because),
-            Role::PicksGreeting => self.findings.need(Permission::Greeting, line, &because),
+            Role::AddsMessages => self.adds_messages(arguments, line, &because),
+            Role::SetsMessages => self.sets_messages(path, arguments, line, &because),
+            Role::ReadsChat => {
+                self.findings
+                    .need_at_once(Permission::ChatRead, line, "reads SillyTavern.chat")
+            }
+            Role::GivesContext => _ = self.untraced.context.get_or_insert(line),
             Role::ReadsMessages if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
                 let because = "calls getChatMessages for other messages";
                 self.findings
@@ -146,6 +179,97 @@ impl<'a> TavernHelper<'_, 'a> {
             }
             Role::Refused => self.findings.unsupported(path, line),
             Role::Free | Role::ReadsMessages => {}
+        }
+    }
+
+    /// One plain message of the user's at the end is a turn. Anything else changes the chat.
+    fn adds_messages(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &str) {
+        let message = arguments.and_then(|it| self.only_item(it));
+        let roles = message
+            .and_then(|it| property(it, "role"))
+            .map(|it| self.tree.texts(it));
+        let roles = roles.unwrap_or_else(|| vec![HOLE.into()]);
+        let option = arguments.and_then(|it| it.get(1));
+        let is_at_end = option.is_none_or(
+            |it| matches!(it, Argument::ObjectExpression(option) if has_only(option, "refresh")),
+        );
+        if roles.iter().any(|it| it == "user" || it.contains(HOLE)) {
+            self.findings.need(Permission::Submit, line, because);
+        }
+        if !(is_at_end
+            && roles == ["user"]
+            && message.is_some_and(|it| has_only(it, "role message")))
+        {
+            self.findings.need(Permission::ChatWrite, line, because);
+        }
+    }
+
+    /// Choosing a swipe of message 0 picks a greeting. Anything else changes the chat.
+    fn sets_messages(
+        &mut self,
+        path: &str,
+        arguments: Option<&'a [Argument<'a>]>,
+        line: usize,
+        because: &str,
+    ) {
+        let argument = |index: usize| arguments?.get(index)?.as_expression();
+        let (id, picks) = if path == "setChatMessages" {
+            let change = arguments.and_then(|it| self.only_item(it));
+            (
+                change.and_then(|it| property(it, "message_id")),
+                change.map(|it| has_only(it, "message_id swipe_id")),
+            )
+        } else {
+            let picks = match argument(2) {
+                Some(Expression::ObjectExpression(option)) => {
+                    Some(property(option, "swipe_id").is_some())
+                }
+                None if arguments.is_some() => Some(false),
+                _ => None,
+            };
+            (argument(1), picks)
+        };
+        let is_first = |id: &'a Expression<'a>| {
+            (self.tree.origins(id).iter()).all(|it| it.is_some_and(|it| it.is_number_value(0.0)))
+        };
+        if picks != Some(false) {
+            self.findings.need(Permission::Greeting, line, because);
+        }
+        if picks != Some(true) || !id.is_some_and(is_first) {
+            self.findings.need(Permission::ChatWrite, line, because);
+        }
+    }
+
+    /// The object in a first argument that can only be a list of that one.
+    fn only_item(&self, arguments: &'a [Argument<'a>]) -> Option<&'a ObjectExpression<'a>> {
+        let only = |expression: &'a Expression<'a>| match self.tree.origins(expression)[..] {
+            [origin] => origin,
+            _ => None,
+        };
+        let Expression::ArrayExpression(list) = only(arguments.first()?.as_expression()?)? else {
+            return None;
+        };
+        let [item] = &list.elements[..] else {
+            return None;
+        };
+        match only(item.as_expression()?)? {
+            Expression::ObjectExpression(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// A context is handed around, so any `chat` that the source reads may be its messages.
+    fn judge_context(&mut self) {
+        let is_chat = |kind: &AstKind| match kind {
+            AstKind::StaticMemberExpression(member) => member.property.name == "chat",
+            AstKind::BindingProperty(property) => key_name(&property.key) == Some("chat"),
+            _ => false,
+        };
+        if let Some(line) = self.untraced.context.take()
+            && self.tree.nodes.iter().any(|node| is_chat(&node.kind))
+        {
+            self.findings
+                .need_at_once(Permission::ChatRead, line, "reads SillyTavern.chat");
         }
     }
 
@@ -222,6 +346,7 @@ impl<'a> TavernHelper<'_, 'a> {
     /// Bundled status bars hand their option through several functions. It is taken to be one of
     /// the options that stand in the source, if there are any.
     pub fn finish(&mut self) {
+        self.judge_context();
         if self.untraced.reads.is_empty() && self.untraced.writes.is_empty() {
             return;
         }
@@ -410,6 +535,14 @@ fn property<'a>(object: &'a ObjectExpression<'a>, name: &str) -> Option<&'a Expr
     properties
         .find(|each| key_name(&each.key) == Some(name))
         .map(|each| &each.value)
+}
+
+/// Whether all that an object has is among these names.
+fn has_only(object: &ObjectExpression, names: &str) -> bool {
+    object.properties.iter().all(|each| {
+        let name = each.as_property().and_then(|it| key_name(&it.key));
+        name.is_some_and(|it| listed(names, it))
+    })
 }
 
 fn listed(list: &str, name: &str) -> bool {

@@ -13,7 +13,7 @@ use super::tree::{Node, Tree};
 use super::values::{HOLE, key_name, member_or_call, spell};
 use crate::{Permission, catalog};
 
-const API: [(&str, Permission); 7] = [
+const API: [(&str, Permission); 11] = [
     ("ember.submit", Permission::Submit),
     ("ember.inject", Permission::Inject),
     ("ember.generate", Permission::Generate),
@@ -21,6 +21,10 @@ const API: [(&str, Permission); 7] = [
     ("ember.state.write", Permission::StateWrite),
     ("ember.readLorebook", Permission::LorebookRead),
     ("ember.writeLorebook", Permission::LorebookWrite),
+    ("ember.ask", Permission::Ask),
+    ("ember.editMessage", Permission::ChatWrite),
+    ("ember.addMessage", Permission::ChatWrite),
+    ("ember.deleteMessage", Permission::ChatWrite),
 ];
 const NETWORK: &str = "fetch XMLHttpRequest Image Audio $.ajax $.get $.getJSON $.post jQuery.ajax \
     jQuery.get jQuery.getJSON jQuery.post d3.json d3.csv d3.tsv d3.text loadImage loadJSON loadStrings";

@@ -1,4 +1,4 @@
-//! Picking a greeting, which is all that `setChatMessages` may do.
+//! Picking a greeting, which takes less than the permission to change messages.
 //!
 //! Drawing the new greeting takes away the frame that picked it, and a form goes on to write
 //! variables and send. So the message changes at once, and is drawn when the app has gone quiet.
@@ -172,7 +172,7 @@ fn wanted_greeting(changes: &Value) -> Result<u32, Refusal> {
     match number(&change["swipe_id"]).filter(|_| picks) {
         Some(swipe) => Ok(swipe.clamp(0, u16::MAX.into()) as u32),
         None => Err(Refusal::Unsupported(
-            "setChatMessages only picks a greeting in Ember, as in setChatMessages([{ message_id: 0, swipe_id: 1 }])".into(),
+            "this call only picks a greeting, as in setChatMessages([{ message_id: 0, swipe_id: 1 }])".into(),
         )),
     }
 }

@@ -1,9 +1,10 @@
-//! `ember.inject`: text that apps add to the prompt.
+//! `ember.inject` and `injectPrompts`: text that apps add to the prompt.
 //!
 //! The prompt is derived from the live apps, so no text can outlast its app. Apps with one id
 //! speak with one voice: under each name, only the latest text counts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use ember_format::Permission;
 use ember_policy::Permit;
@@ -14,18 +15,28 @@ use ts_rs::TS;
 
 use super::arguments::Arguments;
 use super::generation::{Aside, GenerationReport};
+use super::injected_prompt::{InjectedPrompt, SpeakerRole};
 use crate::kernel::{
     Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
 };
 use crate::limits;
-use crate::protocol::{AppId, CallId, InjectedText, Inspection};
+use crate::protocol::{AppId, CallId, GuestEvent, InjectedText, Inspection, Millis};
 use crate::refusal::Refusal;
 use crate::text::without_macros;
+
+/// How long a prompt waits for filters. Those that have not answered count as they did last.
+const FILTER_MS: Millis = 2_000;
 
 const INJECT: Descriptor = Descriptor {
     permission: Some(Permission::Inject),
     ..Descriptor::free("inject", r#"{"args":{"content":"It rains."}}"#)
 };
+const INJECT_PROMPTS: Descriptor = Descriptor {
+    kind: "injectPrompts",
+    example: r#"{"prompts":[{"id":"rain","content":"It rains."}],"once":false}"#,
+    ..INJECT
+};
+const FILTERS: Descriptor = Descriptor::free("filterResults", r#"{"passing":[]}"#);
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
@@ -34,7 +45,12 @@ const INJECT: Descriptor = Descriptor {
     rename_all_fields = "camelCase"
 )]
 pub enum InjectionRequest {
+    /// Here and below, a `filter` that is a function comes as `true`.
     Inject { args: Value },
+    /// Empty `content` removes a prompt.
+    InjectPrompts { prompts: Value, once: bool },
+    /// The ids whose filters pass now.
+    FilterResults { passing: Vec<String> },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -44,11 +60,10 @@ pub enum InjectionRequest {
     rename_all_fields = "camelCase"
 )]
 enum InjectionTask {
-    /// `depth` counts messages from the end of the chat.
     SetPrompt {
         key: String,
-        text: String,
-        depth: u32,
+        #[serde(flatten)]
+        prompt: InjectedPrompt,
     },
 }
 
@@ -59,7 +74,13 @@ enum InjectionTask {
     rename_all_fields = "camelCase"
 )]
 enum InjectionQuery {
-    RemovePrompt { key: String },
+    RemovePrompt {
+        key: String,
+    },
+    /// Whether the prompt that is about to be built has to wait.
+    HoldPrompt {
+        held: bool,
+    },
 }
 
 impl Act for InjectionTask {}
@@ -71,13 +92,29 @@ pub struct Injections {
     /// The call that made each piece that the extension has, by its key.
     sent: HashMap<String, CallId>,
     aside: Aside,
+    /// The apps whose filters the prompt is waiting for, and until when.
+    awaited: Option<(HashSet<AppId>, Millis)>,
+}
+
+pub enum InjectionAction {
+    /// With the most that the app may then hold, and the call's result.
+    Set(Vec<Piece>, usize, Value),
+    Filter(Vec<String>),
+}
+
+pub struct Piece {
+    id: String,
+    /// Its text is empty once it is removed, which also silences earlier apps with the same id.
+    prompt: InjectedPrompt,
+    ephemeral: bool,
+    /// What its filter said last, if it has one.
+    passes: Option<bool>,
 }
 
 struct Injection {
-    permit: Permit,
+    permit: Rc<Permit>,
     call: CallId,
-    /// Empty once it is removed, which also silences earlier apps with the same id.
-    content: InjectedText,
+    piece: Piece,
     /// How long the chat was, if the user had clicked in the app.
     clicked_at: Option<usize>,
     /// It is in the prompt of the generation that is running.
@@ -86,8 +123,8 @@ struct Injection {
 
 impl Capability for Injections {
     type Request = InjectionRequest;
-    type Action = InjectedText;
-    const CALLS: &[Descriptor] = &[INJECT];
+    type Action = InjectionAction;
+    const CALLS: &[Descriptor] = &[INJECT, INJECT_PROMPTS, FILTERS];
     const REPORTS: &[&str] = &["generationStarted", "promptBuilt", "generationEnded"];
 
     fn declare(types: &mut Declarations) {
@@ -101,86 +138,78 @@ impl Capability for Injections {
         call: Call,
         request: InjectionRequest,
         cx: &Context,
-    ) -> Result<Parsed<InjectedText>, Refusal> {
-        let InjectionRequest::Inject { args: fields } = request;
-        let args = Arguments::of("ember.inject", "{ content }", &fields)?;
-        let removes = fields
-            .get("content")
-            .is_some_and(|it| it.is_null() || it == "");
-        let content = InjectedText {
-            id: args.name("id", limits::INJECTION_ID, "_-")?,
-            text: if removes {
-                String::new()
-            } else {
-                without_macros(&args.text("content")?)
-            },
-            depth: match fields["depth"]
-                .as_u64()
-                .and_then(|it| u32::try_from(it).ok())
-            {
-                Some(depth) if depth <= limits::INJECTION_DEPTH => depth,
-                _ if fields["depth"].is_null() => 0,
-                _ => {
-                    return args.wrong(
-                        "depth",
-                        &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
-                    );
-                }
-            },
-            ephemeral: fields["ephemeral"] == true,
+    ) -> Result<Parsed<InjectionAction>, Refusal> {
+        let is_heard = may_inject(cx.app(call.app)?, cx);
+        let (descriptor, pieces, limit, result) = match request {
+            InjectionRequest::FilterResults { passing } => {
+                return Ok(FILTERS
+                    .plan(InjectionAction::Filter(passing), String::new())
+                    .into());
+            }
+            InjectionRequest::Inject { args } => {
+                let piece = Piece::of_ember(&args)?;
+                let result = json!({ "injected": is_heard && !piece.prompt.text.is_empty(), "id": piece.id });
+                (&INJECT, vec![piece], limits::INJECTIONS, result)
+            }
+            InjectionRequest::InjectPrompts { prompts, once } => {
+                let hint = "pass a list, as in injectPrompts([{ id, content }])";
+                let prompts = prompts.as_array().ok_or(Refusal::Invalid(hint.into()))?;
+                let pieces = prompts.iter().map(|it| Piece::of_tavern_helper(it, once));
+                (
+                    &INJECT_PROMPTS,
+                    pieces.collect::<Result<_, _>>()?,
+                    limits::PROMPTS,
+                    Value::Null,
+                )
+            }
         };
-        if !may_inject(cx.app(call.app)?, cx) {
+        if !is_heard || pieces.is_empty() {
             // No error, so that an old app goes on to draw what it drew back then.
-            return Ok(Parsed::Answer(
-                json!({ "injected": false, "id": content.id }),
-            ));
+            return Ok(Parsed::Answer(result));
         }
-        let summary = format!("inject {} at depth {}", content.id, content.depth);
-        Ok(INJECT.plan(content, summary).into())
+        let places = pieces.iter().map(|it| match it.prompt.depth {
+            Some(depth) => format!("{} at depth {depth}", it.id),
+            None => format!("{} for lorebooks only", it.id),
+        });
+        let summary = format!("inject {}", Vec::from_iter(places).join(", "));
+        Ok(descriptor
+            .plan(InjectionAction::Set(pieces, limit, result), summary)
+            .into())
     }
 
     fn perform(
         &mut self,
         call: CallId,
         permit: Permit,
-        content: InjectedText,
+        action: InjectionAction,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(permit.app())?;
-        let key = (app.id, content.id.clone());
-        if !self.held.contains_key(&key)
-            && self.held.keys().filter(|it| it.0 == app.id).count() >= limits::INJECTIONS
-        {
-            let removed = self
-                .held
-                .iter()
-                .position(|(it, held)| it.0 == app.id && held.content.text.is_empty());
-            let full = || {
-                Refusal::OverLimit(format!(
-                    "an app holds at most {} injections; use an id again to replace one",
-                    limits::INJECTIONS
-                ))
-            };
-            self.held.shift_remove_index(removed.ok_or_else(full)?);
+        let (pieces, limit, result) = match action {
+            InjectionAction::Set(pieces, limit, result) => (pieces, limit, result),
+            InjectionAction::Filter(passing) => {
+                self.take_filter_results(app.id, passing);
+                cx.resolve(call, Value::Null);
+                return Ok(());
+            }
+        };
+        self.make_room(app.id, &pieces, limit)?;
+        let is_clicked = app.frame().is_some_and(|it| it.clicks.is_live(cx.now()));
+        let (clicked_at, permit) = (is_clicked.then(|| chat.timeline.length()), Rc::new(permit));
+        for piece in pieces {
+            let key = (app.id, piece.id.clone());
+            self.held.insert(
+                key,
+                Injection {
+                    permit: permit.clone(),
+                    call,
+                    piece,
+                    clicked_at,
+                    used: false,
+                },
+            );
         }
-        let clicked_at = app
-            .frame()
-            .is_some_and(|it| it.clicks.is_live(cx.now()))
-            .then(|| chat.timeline.length());
-        cx.resolve(
-            call,
-            json!({ "injected": !content.text.is_empty(), "id": content.id }),
-        );
-        self.held.insert(
-            key,
-            Injection {
-                permit,
-                call,
-                content,
-                clicked_at,
-                used: false,
-            },
-        );
+        cx.resolve(call, result);
         Ok(())
     }
 
@@ -189,13 +218,18 @@ impl Capability for Injections {
             return;
         };
         self.aside.follow(&report);
+        if let GenerationReport::GenerationStarted { dry_run: false, .. } = report {
+            self.ask_filters(cx);
+        }
         for ((app, _), it) in &mut self.held {
             match report {
-                GenerationReport::PromptBuilt => {
-                    it.used |= !self.aside.0 && cx.app(*app).is_ok_and(|it| !it.owner.hidden)
+                GenerationReport::PromptBuilt
+                    if !self.aside.0 && it.piece.passes != Some(false) =>
+                {
+                    it.used |= cx.app(*app).is_ok_and(|it| !it.owner.hidden)
                 }
-                GenerationReport::GenerationEnded if it.used && it.content.ephemeral => {
-                    it.content.text.clear()
+                GenerationReport::GenerationEnded if it.used && it.piece.ephemeral => {
+                    it.piece.prompt.text.clear()
                 }
                 _ => {}
             }
@@ -237,15 +271,25 @@ impl Capability for Injections {
         {
             let task = InjectionTask::SetPrompt {
                 key: key.clone(),
-                text: it.content.text.clone(),
-                depth: it.content.depth,
+                prompt: it.piece.prompt.clone(),
             };
-            cx.act(&it.permit, None, task);
+            cx.act(&*it.permit, None, task);
         }
         self.sent = current
             .into_iter()
             .map(|(key, it)| (key, it.call))
             .collect();
+        if self
+            .awaited
+            .take_if(|(apps, until)| apps.is_empty() || *until <= cx.now())
+            .is_some()
+        {
+            cx.query(InjectionQuery::HoldPrompt { held: false });
+        }
+    }
+
+    fn deadline(&self) -> Option<Millis> {
+        self.awaited.as_ref().map(|it| it.1)
     }
 
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context) {
@@ -253,11 +297,125 @@ impl Capability for Injections {
             .current(cx)
             .into_values()
             .filter(|it| it.permit.app() == app);
-        inspection.injected = own.map(|it| it.content.clone()).collect();
+        inspection.injected = own
+            .map(|Injection { piece, .. }| InjectedText {
+                id: piece.id.clone(),
+                text: piece.prompt.text.clone(),
+                depth: piece.prompt.depth.unwrap_or(0),
+                ephemeral: piece.ephemeral,
+            })
+            .collect();
+    }
+}
+
+impl Piece {
+    fn of_ember(fields: &Value) -> Result<Self, Refusal> {
+        let args = Arguments::of("ember.inject", "{ content }", fields)?;
+        let id = args.name("id", limits::INJECTION_ID, "_-")?;
+        let removes = fields
+            .get("content")
+            .is_some_and(|it| it.is_null() || it == "");
+        let text = if removes {
+            String::new()
+        } else {
+            without_macros(&args.text("content")?)
+        };
+        let depth = match fields["depth"]
+            .as_u64()
+            .and_then(|it| u32::try_from(it).ok())
+        {
+            Some(depth) if depth <= limits::INJECTION_DEPTH => depth,
+            _ if fields["depth"].is_null() => 0,
+            _ => {
+                return args.wrong(
+                    "depth",
+                    &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
+                );
+            }
+        };
+        let only_scanned = fields["scan"] == "only";
+        Ok(Self {
+            id,
+            prompt: InjectedPrompt {
+                text,
+                depth: (!only_scanned).then_some(depth),
+                role: SpeakerRole::read(&fields["role"])?.unwrap_or_default(),
+                scan: only_scanned || fields["scan"] == true,
+            },
+            ephemeral: fields["ephemeral"] == true,
+            passes: (fields["filter"] == true).then_some(false),
+        })
+    }
+
+    fn of_tavern_helper(fields: &Value, once: bool) -> Result<Self, Refusal> {
+        let id = fields["id"]
+            .as_str()
+            .filter(|it| it.len() <= limits::LOG_TEXT);
+        let id = id.ok_or(Refusal::Invalid(
+            "an injected prompt's `id` must be a short string".into(),
+        ))?;
+        Ok(Self {
+            id: id.into(),
+            prompt: InjectedPrompt::read(fields)?,
+            ephemeral: once,
+            passes: (fields["filter"] == true).then_some(false),
+        })
     }
 }
 
 impl Injections {
+    /// Forgets the app's removed pieces if it needs their places.
+    fn make_room(&mut self, app: AppId, pieces: &[Piece], limit: usize) -> Result<(), Refusal> {
+        let own = self
+            .held
+            .iter()
+            .filter(|(key, _)| key.0 == app)
+            .map(|(_, it)| &it.piece);
+        let after: HashMap<_, _> = (own
+            .chain(pieces)
+            .map(|it| (&it.id, !it.prompt.text.is_empty())))
+        .collect();
+        let adds = pieces.iter().any(|it| !it.prompt.text.is_empty());
+        if pieces.len() > limits::PROMPTS
+            || adds && after.values().filter(|it| **it).count() > limit
+        {
+            return Err(Refusal::OverLimit(format!(
+                "an app holds at most {limit} injections; use an id again to replace one"
+            )));
+        }
+        if after.len() > limit {
+            self.held
+                .retain(|key, it| key.0 != app || !it.piece.prompt.text.is_empty());
+        }
+        Ok(())
+    }
+
+    fn ask_filters(&mut self, cx: &mut Context) {
+        let filtered = (self.held.iter())
+            .filter(|(_, it)| it.piece.passes.is_some() && !it.piece.prompt.text.is_empty());
+        let frames: IndexMap<_, _> = (filtered
+            .filter_map(|(key, _)| Some((key.0, cx.app(key.0).ok()?.frame()?.id))))
+        .collect();
+        if frames.is_empty() {
+            return;
+        }
+        cx.query(InjectionQuery::HoldPrompt { held: true });
+        for frame in frames.values() {
+            cx.tell(*frame, GuestEvent::CheckFilters);
+        }
+        self.awaited = Some((frames.into_keys().collect(), cx.now() + FILTER_MS));
+    }
+
+    fn take_filter_results(&mut self, app: AppId, passing: Vec<String>) {
+        let passing = HashSet::<String>::from_iter(passing);
+        for ((_, id), it) in self.held.iter_mut().filter(|(key, _)| key.0 == app) {
+            it.piece.passes = it.piece.passes.map(|_| passing.contains(id));
+        }
+        if let Some((apps, _)) = &mut self.awaited {
+            apps.remove(&app);
+        }
+    }
+
     /// What belongs in the prompt. The host joins pieces in the order of their keys, which is
     /// therefore the order of the chat. A hidden message is kept from the model, and so is this.
     fn current(&self, cx: &Context) -> IndexMap<String, &Injection> {
@@ -271,28 +429,27 @@ impl Injections {
         });
         let voices = speaking.into_iter().map(|(app, it)| {
             (
-                (app.found.state_id().ok_or(app.id), &it.content.id),
+                (app.found.state_id().ok_or(app.id), &it.piece.id),
                 (app, it),
             )
         });
         let latest = IndexMap::<_, _>::from_iter(voices).into_values();
-        (latest.filter(|(_, it)| !it.content.text.is_empty()))
-            .map(|(App { owner, .. }, it)| {
-                (
-                    format!(
-                        "ember.app.{:07}.{:03}.{}",
-                        owner.index, owner.ordinal, it.content.id
-                    ),
-                    it,
-                )
-            })
-            .collect()
+        (latest
+            .filter(|(_, it)| !it.piece.prompt.text.is_empty() && it.piece.passes != Some(false)))
+        .map(|(app, it)| {
+            let place = match app.is_script() {
+                true => format!("-script.{:07}", app.id),
+                false => format!("{:07}.{:03}", app.owner.index, app.owner.ordinal),
+            };
+            (format!("ember.app.{place}.{}", it.piece.id), it)
+        })
+        .collect()
     }
 }
 
 /// Scrolling through old messages must not change the story.
 fn may_inject(app: &App, cx: &Context) -> bool {
-    app.touched.is_some() || is_recent(app, cx)
+    app.is_script() || app.touched.is_some() || is_recent(app, cx)
 }
 
 fn is_recent(app: &App, cx: &Context) -> bool {

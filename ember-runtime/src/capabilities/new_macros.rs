@@ -5,6 +5,8 @@
 
 use std::collections::HashSet;
 
+use crate::text::without_templates;
+
 /// How a tag opens and closes: a macro, an escaped one, and ST-Prompt-Template's code and decorators.
 const TAGS: [(&str, &str); 4] = [("{{", "}}"), ("{\\{", "\n"), ("<%", "%>"), ("@@", "\n")];
 /// Macros that only give a name or a part of the story.
@@ -14,15 +16,23 @@ const PLAIN: &str = "user char newline lastmessage lastusermessage lastcharmessa
 /// `text`, in which only plain macros and the tags that `before` has still work.
 pub fn without_new_macros(text: &str, before: &str) -> String {
     let known: HashSet<&str> = tags(before).map(|(_, tag)| tag).collect();
-    let mut breaks: Vec<usize> = tags(text)
-        .filter(|(_, tag)| !known.contains(tag) && !is_plain(tag))
-        .map(|(at, _)| at + 1)
-        .collect();
-    breaks.sort_unstable();
-    let starts = [0].into_iter().chain(breaks.iter().copied());
-    let ends = breaks.iter().copied().chain([text.len()]);
-    let pieces: Vec<&str> = starts.zip(ends).map(|(from, to)| &text[from..to]).collect();
-    pieces.join("\u{200B}")
+    // After a tag's first character, with what goes there.
+    let mut cuts =
+        Vec::from_iter(
+            tags(text).map(|(at, tag)| match known.contains(tag) || is_plain(tag) {
+                true => (at + 1, ""),
+                false => (at + 1, "\u{200B}"),
+            }),
+        );
+    cuts.sort_unstable();
+    let (mut out, mut from) = (String::with_capacity(text.len()), 0);
+    for (to, gap) in cuts.into_iter().chain([(text.len(), "")]) {
+        // A template can also be opened by entities, and the cut keeps this off the known ones.
+        out += &without_templates(&text[from..to]);
+        out += gap;
+        from = to;
+    }
+    out
 }
 
 /// Each tag with its offset. One that is left open ends where the next of its kind starts.
@@ -60,6 +70,7 @@ mod tests {
             "{·{setvar::a::1}} {{roll:d6}} {·{roll:d20}}",
             "<·% alert(1) %> <% if (night) { %>",
             "\\{·\\{input}} {·{{user}}}",
+            "&lt;·% alert(1) %&gt;",
             "@@activate\n@·@if alert(1)",
         ] {
             let written = without_new_macros(&expected.replace('·', ""), before);

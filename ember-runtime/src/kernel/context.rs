@@ -220,6 +220,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Gives the app's click its time again, after slow work that the click has paid for.
+    pub fn renew_click(&mut self, permit: &Permit) {
+        let now = self.now();
+        if let Some(frame) = self.state.app_mut(permit.app()).and_then(App::frame_mut) {
+            frame.clicks.renew(now);
+        }
+    }
+
     /// Has the chat saved at once, after a change that took a click and that no journal holds.
     pub fn save_now(&mut self, _: &Permit) {
         if let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file) {

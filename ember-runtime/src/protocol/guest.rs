@@ -78,6 +78,13 @@ pub enum GuestEvent {
     Pressed {
         button: String,
     },
+    /// More of the answer to the side request with this number.
+    AnswerPiece {
+        stream: u32,
+        text: String,
+    },
+    /// A prompt is about to be built, and waits for the app to say which of its filters pass.
+    CheckFilters,
     /// One of the host's events. The snapshot already shows its outcome.
     HostEvent {
         name: String,
@@ -107,6 +114,8 @@ pub struct Start {
     pub script: Option<ScriptStart>,
     /// Empty unless the app declares a permission for lorebooks.
     pub lorebooks: LorebookNames,
+    /// Given with the snapshot, unless the chat is temporary.
+    pub chat_name: Option<String>,
 }
 
 /// The lorebooks of an app's character and chat.

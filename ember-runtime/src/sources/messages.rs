@@ -94,15 +94,12 @@ impl Messages {
             tokens,
             cards,
         };
-        let holder = pass
-            .state
-            .apps()
-            .find(|it| it.holds_message)
-            .map(|it| (it.id, it.slot()));
+        let holders = pass.state.apps().filter(|it| it.holds_message);
+        let held: Vec<_> = holders.map(App::slot).collect();
         for message in &page.messages {
-            match holder.filter(|(_, slot)| message.slots.iter().any(|it| it.id == *slot)) {
-                Some(_) => self.hold_message(message, &mut pass),
-                None => self.reconcile_message(message, &mut pass),
+            match message.slots.iter().any(|it| held.contains(&it.id)) {
+                true => self.hold_message(message, &mut pass),
+                false => self.reconcile_message(message, &mut pass),
             }
         }
         ended.extend(pass.unclaimed.into_values());
@@ -134,7 +131,8 @@ impl Messages {
             if let Some(id) = pass.state.app_in_slot(view.id) {
                 pass.unclaimed.retain(|_, it| *it != id);
                 pass.state.place(id, view.id, |owner| {
-                    (owner.index, owner.revision) = (message.index, message.revision)
+                    (owner.index, owner.revision) = (message.index, message.revision);
+                    owner.hidden = message.hidden;
                 });
             }
         }

@@ -67,7 +67,7 @@ impl World {
         self.frames.iter().find(|it| *it.1 == slot).map(|it| *it.0)
     }
 
-    fn script_calls(&mut self, nth: usize, request: Value) -> Result<Value, String> {
+    pub fn script_calls(&mut self, nth: usize, request: Value) -> Result<Value, String> {
         let call = self.call_from(self.script_frame(nth).unwrap(), &request.to_string());
         self.endings[&call].clone()
     }

@@ -131,6 +131,13 @@ impl Host {
             "saveLorebook" => self
                 .lorebooks
                 .extend(text("name").zip(Some(work["file"].clone()))),
+            "askModel" => return json!("Nobody."),
+            "prepareChatEdit" => {
+                let positions = work["positions"].as_array().unwrap().iter();
+                let text = |at: &Value| Some(&self.chat.messages.get(at.as_u64()? as usize)?.text);
+                let texts: Option<Vec<_>> = positions.map(text).collect();
+                return json!({ "file": self.compare_file(), "texts": texts });
+            }
             "readComposer" => return json!(self.composer),
             "writeComposer" => self.composer = text("text").unwrap(),
             "followChatValues" => self.following = work.clone(),

@@ -44,6 +44,7 @@ fn each_call_needs_exactly_what_its_descriptor_says() {
             let source = bar(&Vec::from_iter(permissions.map(Permission::name)).join(", "));
             let mut world =
                 World::with(&[&source.replace("getCurrentMessageId()", "getVariables()")]);
+            world.say("Hello.", true);
             world.answer(0, Choice::Allow);
             if let Some(permission) = descriptor.permission {
                 let app = world.app_of(0);

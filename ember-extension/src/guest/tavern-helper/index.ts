@@ -5,15 +5,18 @@
 // takes its other branch, and an unguarded use fails under that name.
 
 import { boot } from '../channel';
+import { injectionFunctions } from '../injections';
 import { report } from '../loader/errors';
 import { lorebookFunctions } from '../lorebooks';
 import { events, watchEvents } from './events';
+import { generation } from './generate';
 import { globals as sharedGlobals } from './globals';
 import { messages } from './messages';
 import { Mvu, watchStoredState } from './mvu';
 import { installParent } from './parent';
 import { installScriptQuery, scriptFunctions, watchButtons } from './script';
 import { watchScriptVariables } from './script-variables';
+import { makeSillyTavern, versions } from './sillytavern';
 import { triggerSlash } from './slash';
 import { installSnapshot, snapshot } from './snapshot';
 import { toastr } from './toastr';
@@ -34,7 +37,10 @@ export function installTavernHelper(): void {
   const functions = {
     ...variables,
     ...messages,
+    ...generation,
+    ...injectionFunctions,
     ...lorebookFunctions,
+    ...versions,
     ...events,
     ...sharedGlobals,
     ...scriptFunctions,
@@ -43,7 +49,12 @@ export function installTavernHelper(): void {
     getIframeName,
     getMessageId,
   };
-  const globals = { ...functions, TavernHelper: noteMissing('TavernHelper', functions), Mvu: noteMissing('Mvu', Mvu) };
+  const globals = {
+    ...functions,
+    SillyTavern: makeSillyTavern(),
+    TavernHelper: noteMissing('TavernHelper', functions),
+    Mvu: noteMissing('Mvu', Mvu),
+  };
   Object.assign(window, globals, { registerMvuSchema });
   installParent(Object.keys(globals));
 }

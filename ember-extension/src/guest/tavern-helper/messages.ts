@@ -1,4 +1,4 @@
-// Reading messages, sending one, and picking a greeting.
+// Reading and changing messages.
 
 import type { MessageText } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
@@ -19,22 +19,24 @@ export const messages = {
   getLastMessageId: (): number => snapshot.last,
   getChatMessages,
   createChatMessages: (messages: JsonValue = null, options: JsonValue = null) =>
-    inOrder({ kind: 'createMessages', messages, options }),
-  setChatMessages: (changes: JsonValue = null) => inOrder({ kind: 'setMessages', changes }),
+    inOrder({ kind: isTurn(messages, options) ? 'createMessages' : 'addMessages', messages, options }),
+  setChatMessages,
   /** The older call. Opening pages pass the greeting's own text along with its number. */
   setChatMessage(
-    fields: string | { message?: string } | undefined,
+    given: string | { message?: string; data?: JsonValue } | undefined,
     id: JsonValue = null,
-    options: { swipe_id?: JsonValue } = {},
+    { swipe_id: swipe = 'current', refresh = null }: { swipe_id?: JsonValue; refresh?: JsonValue } = {},
   ) {
-    const message = typeof fields === 'string' ? fields : fields?.message;
-    const swipe = options.swipe_id ?? null;
-    const unchanged = message === undefined || (snapshot.own === 0 && message === textOf(0).swipes[Number(swipe)]);
-    return inOrder({
-      kind: 'setMessages',
-      changes: [{ message_id: id, swipe_id: swipe, ...(unchanged ? {} : { message }) }],
-    });
+    const { message, data } = typeof given === 'string' ? { message: given } : (given ?? {});
+    const fields = { message_id: id, message: message ?? null, data: data ?? null };
+    if (swipe === 'current') return setChatMessages([fields], { refresh });
+    const pick = { message_id: id, swipe_id: swipe };
+    const known = Number(id) === snapshot.own ? messageText(snapshot.own).swipes[Number(swipe)] : undefined;
+    const onlyPicks = data === undefined && (message === undefined || message === known);
+    return setChatMessages(onlyPicks ? [pick] : [pick, fields], { refresh });
   },
+  deleteChatMessages: (ids: JsonValue = null, options: JsonValue = null) =>
+    inOrder({ kind: 'deleteMessages', ids, options }),
   substitudeMacros: (text: string): string =>
     withMacros(text, (macro) => {
       // As an address, the macro itself shows the picture.
@@ -42,6 +44,25 @@ export const messages = {
       throw unavailable(`the macro ${macro}`);
     }),
 };
+
+/** Picking a greeting and sending as the user are calls of their own, which ask for less. */
+function setChatMessages(changes: JsonValue = null, options: JsonValue = null): Promise<void> {
+  const { message_id: id, swipe_id: swipe, ...rest } = onlyItem(changes);
+  const picks = snapshot.own === 0 && String(id) === '0' && swipe !== undefined && Object.keys(rest).length === 0;
+  return inOrder(picks ? { kind: 'setMessages', changes } : { kind: 'editMessages', changes, options });
+}
+
+function isTurn(messages: JsonValue, options: JsonValue): boolean {
+  const { role, message, ...rest } = onlyItem(messages);
+  const { insert_before: before, insert_at: at } = Object(options) as Record<string, unknown>;
+  return (
+    role === 'user' && message !== undefined && Object.keys(rest).length === 0 && (before ?? at ?? 'end') === 'end'
+  );
+}
+
+function onlyItem(list: JsonValue): Record<string, JsonValue> {
+  return Object(Array.isArray(list) && list.length === 1 ? list[0] : null) as Record<string, JsonValue>;
+}
 
 function getChatMessages(
   range: unknown,
@@ -53,14 +74,14 @@ function getChatMessages(
   const ends = [Number(from), Number(to)].map((id) => Math.min(Math.max(id < 0 ? length + id : id, 0), length - 1));
   const found: object[] = [];
   for (let index = Math.min(...ends); index <= Math.max(...ends); index++) {
-    const text = textOf(index);
+    const text = messageText(index);
     if ((role === 'all' || role === text.role) && (state === 'all' || text.is_hidden === (state === 'hidden')))
       found.push(describe(index, text, withSwipes));
   }
   return found;
 }
 
-function textOf(index: number): MessageText {
+export function messageText(index: number): MessageText {
   const known = chatValue('text', index);
   if (!known) throw notAllowed(`message ${index} with getChatMessages`, 'host.chat.read');
   const text = JSON.parse(known.json) as MessageText;

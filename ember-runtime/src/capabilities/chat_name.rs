@@ -1,0 +1,32 @@
+//! Tells an app that uses Tavern Helper's interface the name of its chat.
+
+use std::convert::Infallible;
+
+use crate::chat::identity::address_of;
+use crate::kernel::{Capability, Context, Declarations};
+use crate::protocol::{AppId, FrameId, Start};
+
+#[derive(Default)]
+pub struct ChatName;
+
+impl Capability for ChatName {
+    type Request = ();
+    type Action = Infallible;
+
+    fn declare(_: &mut Declarations) {}
+
+    fn start(
+        &mut self,
+        app: AppId,
+        _: FrameId,
+        start: &mut Start,
+        cx: &mut Context,
+    ) -> Option<String> {
+        let app = cx
+            .app(app)
+            .ok()
+            .filter(|it| it.found.shows(|it| it.tavern_helper))?;
+        start.chat_name = address_of(&app.owner.chat)?.name;
+        None
+    }
+}

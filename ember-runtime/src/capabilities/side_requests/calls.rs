@@ -1,0 +1,233 @@
+//! Who pays for a side request, and its way to the model and back.
+
+use std::collections::BTreeMap;
+
+use ember_format::Permission;
+use ember_policy::{Permit, Privilege};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+use super::prompt::SidePrompt;
+use crate::capabilities::reply_allowance::ReplyAllowance;
+use crate::kernel::{
+    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+};
+use crate::protocol::{AppId, CallId, FrameId, GuestEvent, Note};
+use crate::refusal::Refusal;
+
+type Allowance = ReplyAllowance<1>;
+
+const ASK: Descriptor = Descriptor {
+    permission: Some(Permission::Ask),
+    click: Some(&[Privilege::Ask]),
+    ..Descriptor::free(
+        "ask",
+        r#"{"config":{"user_input":"Who is there?"},"raw":false,"stream":null}"#,
+    )
+};
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+pub enum SideRequest {
+    /// `config` is the argument of `generate` or, with `raw`, of `generateRaw`. With a number as
+    /// `stream`, the frame is told each piece of the answer under it.
+    Ask {
+        config: Value,
+        raw: bool,
+        stream: Option<u32>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum SideTask {
+    /// Gives the answer's text.
+    AskModel {
+        call: CallId,
+        prompt: SidePrompt,
+        stream: bool,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum SideQuery {
+    StopAsking { call: CallId },
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(
+    tag = "kind",
+    rename_all = "camelCase",
+    rename_all_fields = "camelCase"
+)]
+enum SideReport {
+    /// More of the answer has arrived.
+    AnswerPiece { call: CallId, text: String },
+}
+
+impl Act for SideTask {}
+impl Query for SideQuery {}
+
+#[derive(Default)]
+pub struct SideRequests {
+    running: BTreeMap<CallId, Running>,
+    allowance: Allowance,
+}
+
+pub struct Question {
+    prompt: SidePrompt,
+    stream: Option<u32>,
+    clicked: bool,
+}
+
+struct Running {
+    permit: Permit,
+    frame: FrameId,
+    stream: Option<u32>,
+    clicked: bool,
+}
+
+impl Capability for SideRequests {
+    type Request = SideRequest;
+    type Action = Question;
+    const CALLS: &[Descriptor] = &[ASK];
+    const REPORTS: &[&str] = &["generationStarted", "answerPiece"];
+
+    fn declare(types: &mut Declarations) {
+        types.request::<SideRequest>();
+        types.task::<SideTask>();
+        types.task::<SideQuery>();
+        types.report::<SideReport>();
+    }
+
+    fn parse(
+        &self,
+        call: Call,
+        request: SideRequest,
+        cx: &Context,
+    ) -> Result<Parsed<Question>, Refusal> {
+        let SideRequest::Ask {
+            config,
+            raw,
+            stream,
+        } = request;
+        let prompt = SidePrompt::read(&config, raw)?;
+        let clicked = !Allowance::applies_to(cx.app(call.app)?, cx);
+        let mut plan = ASK.plan(
+            Question {
+                prompt,
+                stream,
+                clicked,
+            },
+            "ask the model".into(),
+        );
+        plan.requirement.click = ASK.click.filter(|_| clicked);
+        Ok(plan.into())
+    }
+
+    fn check(&self, app: AppId, question: &Question, cx: &Context) -> Result<(), Refusal> {
+        if !question.clicked && !self.allowance.has_any(app) {
+            return Err(Refusal::Declined(
+                "a script asks the model once for each reply, or after a press of one of its buttons",
+            ));
+        }
+        match cx.host().model_connected {
+            true => Ok(()),
+            false => Err(Refusal::Noted(Note::NoModel)),
+        }
+    }
+
+    fn perform(
+        &mut self,
+        call: CallId,
+        permit: Permit,
+        question: Question,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
+        let Question {
+            prompt,
+            stream,
+            clicked,
+        } = question;
+        let frame = cx.app(permit.app())?.frame().ok_or(Refusal::CLOSED)?.id;
+        if !clicked {
+            self.allowance.spend(permit.app());
+        }
+        cx.act(
+            &permit,
+            Some(call),
+            SideTask::AskModel {
+                call,
+                prompt,
+                stream: stream.is_some(),
+            },
+        );
+        self.running.insert(
+            call,
+            Running {
+                permit,
+                frame,
+                stream,
+                clicked,
+            },
+        );
+        Ok(())
+    }
+
+    fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
+        // The click has waited for the model, and now pays for what the app does with the answer.
+        if let Some(running) = finished.call.and_then(|it| self.running.remove(&it))
+            && running.clicked
+        {
+            cx.renew_click(&running.permit);
+        }
+        finished.result = (finished.result.map(|text| json!({ "text": text })))
+            .map_err(|cause| format!("the model did not answer: {cause}"));
+        finished.end_call(cx);
+    }
+
+    fn report(&mut self, report: &Value, cx: &mut Context) {
+        let Ok(SideReport::AnswerPiece { call, text }) = SideReport::deserialize(report) else {
+            return self.allowance.report(report, cx);
+        };
+        if let Some(&Running {
+            frame,
+            stream: Some(stream),
+            ..
+        }) = self.running.get(&call)
+        {
+            cx.tell(frame, GuestEvent::AnswerPiece { stream, text });
+        }
+    }
+
+    fn observe(&mut self, happening: &Happening, cx: &mut Context) {
+        if *happening == Happening::ChatOpened {
+            self.allowance.clear();
+        }
+        let ends = |call: &CallId, it: &mut Running| {
+            *happening == Happening::Cancelled(*call)
+                || *happening == Happening::FrameClosed(it.frame)
+        };
+        for (call, _) in self.running.extract_if(.., ends) {
+            cx.query(SideQuery::StopAsking { call });
+            cx.reject(
+                call,
+                &Refusal::Declined("the request to the model was stopped"),
+            );
+        }
+    }
+}
