@@ -9,6 +9,7 @@ mod loop_guard;
 pub mod macros;
 mod markup;
 mod modules;
+mod navigation;
 mod options;
 mod outside;
 mod page;

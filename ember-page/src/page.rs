@@ -90,7 +90,7 @@ pub fn build_from(sources: Sources, options: Options) -> Result<Page, CodeError>
     let uses: Vec<&OutsideUse> = (parsed.analysis.outside.iter())
         .chain(outside.files().flat_map(|it| &it.analysis.outside))
         .collect();
-    let libraries = choose_libraries(sources, &uses, &mut requests)?;
+    let libraries = choose_libraries(sources, &parsed, &uses, &mut requests)?;
     let mut builder = Builder {
         page: Page {
             modules: (requests.built_in.iter())
@@ -128,6 +128,7 @@ pub fn build_from(sources: Sources, options: Options) -> Result<Page, CodeError>
 /// It leaves in `requests` only what the catalog still stands in for.
 fn choose_libraries(
     sources: Sources,
+    parsed: &ParsedSource,
     uses: &[&OutsideUse],
     requests: &mut Requests,
 ) -> Result<Vec<&'static Library>, CodeError> {
@@ -138,6 +139,10 @@ fn choose_libraries(
             .files()
             .flat_map(|it| it.analysis.libraries.clone()),
     );
+    // It is part of the page and not of the manifest, so it has no say in a digest.
+    if parsed.analysis.indexed_db || sources.outside.files().any(|it| it.analysis.indexed_db) {
+        named.push("indexeddb".into());
+    }
     let mut replaced = HashSet::new();
     for it in uses {
         if let Some(alias) = &it.stand_in

@@ -17,6 +17,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::loop_guard::{self, guarded_span};
+use crate::navigation::navigating_member;
 use crate::options::Options;
 use crate::outside::OutsideFile;
 
@@ -152,8 +153,8 @@ pub(super) struct Rewriter<'b> {
 }
 
 impl Rewriter<'_> {
-    /// The code of a unit with its loops guarded, `top` replaced and its imports made absolute,
-    /// unless it has none of these.
+    /// The code of a unit with its loops guarded, `top` and navigation replaced and its imports
+    /// made absolute, unless it has none of these.
     pub fn rewrite(self, tree: &Tree, unit: usize, code: &str) -> Option<String> {
         let unit = &tree.units[unit];
         let mut edits: Vec<(Range<usize>, Cow<str>)> = Vec::new();
@@ -164,7 +165,9 @@ impl Rewriter<'_> {
             if let Some(body) = guarded_span(node.kind).filter(|_| self.options.guard_loops) {
                 edit(body.start, body.start, loop_guard::OPENING.into());
                 edit(body.end, body.end, loop_guard::CLOSING.into());
-            } else if let Some((span, text)) = use_of_top(tree, node) {
+            } else if let Some((span, text)) =
+                use_of_top(tree, node).or_else(|| navigating_member(tree, node.kind))
+            {
                 edit(span.start, span.end, text.into());
             } else if let Some((span, address)) = self.known_address(node) {
                 // The span may take in line breaks.

@@ -27,6 +27,10 @@ pub const STATE_TOTAL: usize = 500_000;
 pub const STORY_HISTORY: usize = 5_000_000;
 /// UTF-16 units in `localStorage`, and again in `sessionStorage`, for each chat.
 pub const STORAGE: usize = 250_000;
+/// Bytes of JSON in the IndexedDB databases of one chat.
+pub const INDEXED_DB: usize = 5_000_000;
+/// IndexedDB databases that the apps of one chat may open.
+pub const DATABASES: usize = 200;
 
 /// Bytes of JSON that writes may bring one table of variables to.
 pub const VARIABLES: usize = 2_000_000;

@@ -13,7 +13,8 @@ test('both frames are sandboxed, and nothing of the host is within reach', async
     'top.localStorage.length',
     'top.SillyTavern.getContext()',
     'top.frames[0].document.title',
-    'indexedDB.open("ember")',
+    // The browser's own, which an app that names it does not get.
+    'self["indexed" + "DB"].open("ember")',
     'top.location.href',
   ];
   await tavern.openChat([

@@ -53,7 +53,13 @@ export interface Escape {
   kind: 'escape';
 }
 
+/** The app has called `requestFullscreen`. */
+export interface FullScreenWish {
+  kind: 'fullScreen';
+}
+
 export type ToApp =
+  | { kind: 'fullScreen'; isOn: boolean }
   | { kind: 'resolve'; id: number; json: string; response: BrokeredResponse | undefined }
   | { kind: 'reject'; id: number; name: string; message: string }
   | { kind: 'theme'; theme: Theme }
@@ -66,6 +72,7 @@ export type FromWrapper =
   /** The keyboard focus moved into the frame, with or without input there. */
   | { kind: 'focus'; active: boolean }
   | Escape
+  | (FullScreenWish & { active: boolean })
   /** The app's document is gone. If `active`, the user had just acted in it. */
   | { kind: 'lost'; navigated: boolean; active: boolean };
 

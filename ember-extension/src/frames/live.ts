@@ -57,7 +57,10 @@ export function mountFrame(
     sandbox: new Sandbox(launch, (message) => hear(frame, message), start.mediaSources),
   };
   frames.set(id, frame);
-  slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, updateThemes);
+  slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, () => {
+    updateThemes();
+    tellFullScreen(frame);
+  });
   void fontsOf(theme).then((fonts) => frame.sandbox.tell({ kind: 'fonts', fonts }));
 }
 
@@ -96,7 +99,8 @@ export function finishCall({ call, ...ending }: Extract<Effect, { kind: 'resolve
 function hear(frame: Live, heard: FromWrapper): void {
   if (heard.kind === 'lost' && heard.active) reloadedByUser.add(frame.slot);
   if (heard.kind === 'lost') return send({ kind: 'frameLost', frame: frame.id, navigated: heard.navigated });
-  if (heard.kind === 'escape') return frame.slot.view?.setFullScreen(false);
+  if (heard.kind === 'escape') return setFullScreen(frame, false);
+  if (heard.kind === 'fullScreen') return heard.active ? setFullScreen(frame, true) : tellFullScreen(frame);
   if (heard.kind === 'focus') return heard.active ? undefined : giveFocusBack();
 
   const { message, active } = heard;
@@ -112,6 +116,16 @@ function hear(frame: Live, heard: FromWrapper): void {
   const call = ++lastCall;
   calls.set(call, { frame, id, body });
   send({ kind: 'call', frame: frame.id, call, request, bodyBytes: body?.size ?? 0, input, host: hostState() });
+}
+
+/** The frame is told also if nothing changes, since a call of its own may wait for that. */
+function setFullScreen(frame: Live, isOn: boolean): void {
+  if (frame.slot.view?.fullScreen === !isOn) frame.slot.view.setFullScreen(isOn);
+  else tellFullScreen(frame);
+}
+
+function tellFullScreen({ sandbox, slot }: Live): void {
+  sandbox.tell({ kind: 'fullScreen', isOn: slot.view?.fullScreen ?? false });
 }
 
 function updateThemes(): void {

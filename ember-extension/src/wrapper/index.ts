@@ -7,6 +7,7 @@ import {
   sandboxFlags,
   type Escape,
   type FromWrapper,
+  type FullScreenWish,
   type Launch,
   type LeavePort,
   type ToWrapper,
@@ -45,7 +46,9 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
     });
     let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
-      if ((data as Partial<Escape> | null)?.kind === 'escape') return report({ kind: 'escape' });
+      const kind = (data as Partial<Escape | FullScreenWish> | null)?.kind;
+      if (kind === 'escape') return report({ kind });
+      if (kind === 'fullScreen') return report({ kind, active: wasJustPressed() });
       const message = wellFormed(data, maxMessage);
       if (!message) return;
       if ('gesture' in message && message.gesture > latest.gesture)

@@ -39,6 +39,8 @@ pub struct Analysis {
     pub dialogs: bool,
     /// It uses `localStorage` or `sessionStorage`.
     pub storage: bool,
+    /// It mentions `indexedDB` anywhere, since bundles reach that by ways that cannot be followed.
+    pub indexed_db: bool,
     /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.
     pub buttons: bool,
 }

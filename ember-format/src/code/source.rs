@@ -97,6 +97,7 @@ impl<'a> ParsedSource<'a> {
         reader.judge_deferred();
         let mut findings = reader.findings;
         findings.analysis.avatars.see_macros(source);
+        findings.analysis.indexed_db |= source.contains("indexedDB");
         findings.finish();
         findings.analysis.import_map = reader.import_map.into_iter().collect();
         let has_no_code =

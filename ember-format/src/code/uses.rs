@@ -28,7 +28,7 @@ const API: [(&str, Permission); 11] = [
 ];
 const NETWORK: &str = "fetch XMLHttpRequest Image Audio $.ajax $.get $.getJSON $.post jQuery.ajax \
     jQuery.get jQuery.getJSON jQuery.post d3.json d3.csv d3.tsv d3.text loadImage loadJSON loadStrings";
-const MISSING: &str = "WebSocket EventSource RTCPeerConnection indexedDB navigator.sendBeacon \
+const MISSING: &str = "WebSocket EventSource RTCPeerConnection navigator.sendBeacon \
     navigator.serviceWorker document.cookie";
 const SCRIPT_LOADERS: &str = "$.getScript jQuery.getScript";
 const DIALOGS: &str = "confirm prompt confirm.call confirm.apply prompt.call prompt.apply";

@@ -31,6 +31,7 @@ impl Outside {
             all.avatars.character |= found.avatars.character;
             all.dialogs |= found.dialogs;
             all.storage |= found.storage;
+            all.indexed_db |= found.indexed_db;
         }
         all
     }

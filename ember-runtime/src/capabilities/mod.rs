@@ -13,6 +13,7 @@ mod draft;
 mod generation;
 mod greeting;
 mod guide;
+mod indexed_db;
 mod injected_prompt;
 mod injections;
 mod lorebooks;
@@ -48,6 +49,7 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<draft::Drafts>();
     all.add::<greeting::Greetings>();
     all.add::<guide::Guide>();
+    all.add::<indexed_db::IndexedDb>();
     all.add::<injections::Injections>();
     all.add::<lorebooks::Lorebooks>();
     all.add::<network::Network>();

@@ -7,6 +7,7 @@ mod chat_edits;
 mod frames;
 mod host;
 mod host_story;
+mod indexed_db;
 mod injected_prompts;
 mod inspector;
 mod library;

@@ -11,7 +11,7 @@ import { miss, noteMissing, unavailable } from './unavailable';
 
 /** The frame's own serve as well as the page's. So do constructors, and libraries such as `Vue`. */
 const SHARED = `_ z toastr console setTimeout clearTimeout setInterval clearInterval requestAnimationFrame alert confirm
-  getComputedStyle matchMedia innerWidth innerHeight navigator localStorage sessionStorage`.split(/\s+/);
+  getComputedStyle matchMedia innerWidth innerHeight navigator localStorage sessionStorage indexedDB`.split(/\s+/);
 const SEARCHES = ['getElementById', 'querySelector', 'querySelectorAll', 'getElementsByClassName'];
 
 type Query = (selector: unknown, context?: unknown) => unknown;
