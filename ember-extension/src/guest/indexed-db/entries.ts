@@ -83,7 +83,7 @@ export function emptyDatabase(library: Library, name: string, { version, stores 
         for (const { name, keyPath, ...options } of indexes) store.createIndex(name, keyPath, options);
       }
     };
-    request.onerror = () => reject(request.error as DOMException);
+    request.onerror = () => reject(request.error ?? new Error(`The database ${name} could not be rebuilt.`));
     request.onsuccess = () => {
       request.result.close();
       resolve((request.result as Connection)._rawDatabase);
