@@ -5,6 +5,7 @@
 
 import type { BlockView, CardView, SlotId } from '../generated/protocol';
 import { placeCardArea, placeMenuItem } from '../host/card-places';
+import { keepingEnd } from '../host/scroll';
 import { t } from '../host/widgets';
 import type { TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
@@ -55,10 +56,11 @@ export const updateFaultTasks: TaskHandlers<'showUpdateFaults'> = {
         ? t`Message #${message}: ${skipped.length} of its changes to the variables could not be made`
         : t`This card's variables have a fault`;
     const lines = [...problems, ...skipped].map((line) => h('li', {}, line));
-    faults.replaceChildren(
-      ...present([lines.length > 0 && h('details', {}, h('summary', {}, summary), h('ul', {}, ...lines))]),
-    );
-    arrange();
+    const list = lines.length > 0 && h('details', {}, h('summary', {}, summary), h('ul', {}, ...lines));
+    keepingEnd(() => {
+      faults.replaceChildren(...present([list]));
+      arrange();
+    });
   },
 };
 

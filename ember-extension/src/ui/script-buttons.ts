@@ -2,6 +2,7 @@
 
 import { hostState } from '../host/busy';
 import { placeScriptButtons } from '../host/card-places';
+import { keepingEnd } from '../host/scroll';
 import { t } from '../host/widgets';
 import { send, type TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
@@ -11,11 +12,10 @@ const row = h('div', { class: 'ember-script-buttons', role: 'group', 'aria-label
 
 export const scriptButtonTasks: TaskHandlers<'showScriptButtons'> = {
   showScriptButtons({ buttons }) {
-    row.replaceChildren(
-      ...buttons.map(([slot, button]) =>
-        menuButton(button, null, () => send({ kind: 'press', slot, button, host: hostState() })),
-      ),
+    const elements = buttons.map(([slot, button]) =>
+      menuButton(button, null, () => send({ kind: 'press', slot, button, host: hostState() })),
     );
+    keepingEnd(() => row.replaceChildren(...elements));
     if (!row.isConnected) placeScriptButtons(row);
   },
 };

@@ -61,7 +61,7 @@ export function installTavernHelper(): void {
 
 /** After the libraries have loaded. The real toastr would draw markup, outside a short frame. */
 export function adaptLibraries(): void {
-  if (boot.snapshot) installScriptQuery();
+  installScriptQuery();
   if ('toastr' in window) Object.assign(window.toastr as object, toastr);
 }
 

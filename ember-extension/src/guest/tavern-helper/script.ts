@@ -11,7 +11,7 @@ type Query = (selector: unknown, context?: unknown) => { length: number };
 const COMPOSER = /^#send_(textarea|but)$/;
 /** The parts of SillyTavern's page that scripts look for most. */
 const HOST_PART =
-  /^\s*(#(chat|sheld|send_form|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
+  /^\s*(#(chat|sheld|send_|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
 
 let buttons = boot.script?.buttons ?? [];
 
@@ -45,7 +45,7 @@ export function installScriptQuery(): void {
   const apply = (_: Query, __: unknown, [selector, context]: unknown[]): unknown => {
     const found = jQuery(selector, context);
     if (typeof selector !== 'string' || context !== undefined || found.length > 0) return found;
-    if (COMPOSER.test(selector)) return jQuery(selector, parent.document);
+    if (boot.snapshot && COMPOSER.test(selector)) return jQuery(selector, parent.document);
     if (HOST_PART.test(selector)) report(unavailable(`SillyTavern's page, where this script looks for ${selector},`));
     return found;
   };
