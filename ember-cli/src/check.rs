@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::slice;
 
+use ember_broker::Rules;
 use ember_format::code::{Analysis, analyze};
 use ember_format::{Artifact, Block, Error, Form, Package, scan};
 
@@ -129,6 +130,7 @@ fn review(apps: &[App]) -> Review {
         review
             .permissions
             .extend(app.permissions.iter().chain(&app.card_permissions));
+        review.outside.extend(app.outside.iter().cloned());
         review.origins.extend(app.origins.iter().cloned());
     }
     review
@@ -223,6 +225,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
     let Analysis {
         needs,
         origins,
+        outside,
         unsupported,
         syntax_error,
         ..
@@ -241,6 +244,15 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
             "Ember refuses this when the app runs; use its API or a library from its catalog",
         );
         errors.push(at_line(problem, refused.line));
+    }
+    for file in &outside {
+        if let Err(refusal) = Rules::new("").public_url(&file.address) {
+            let cause = format!("{} cannot be downloaded: {refusal}", file.address);
+            errors.push(at_line(
+                Problem::new(cause, "publish the file, and give its public address"),
+                file.line,
+            ));
+        }
     }
     for alias in undeclared {
         errors.push(Problem::new(
@@ -279,6 +291,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         reasons,
         libraries: manifest.libraries,
         origins,
+        outside: outside.into_iter().map(|it| it.address).collect(),
         unsupported: unsupported
             .into_iter()
             .map(|refused| refused.name)

@@ -27,6 +27,7 @@ pub struct FileReport {
 pub struct Review {
     pub permissions: BTreeSet<Permission>,
     pub origins: BTreeSet<String>,
+    pub outside: BTreeSet<String>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -52,6 +53,8 @@ pub struct App {
     pub reasons: Vec<Reason>,
     pub libraries: Vec<String>,
     pub origins: Vec<String>,
+    /// The addresses of its outside code, which is not read here.
+    pub outside: Vec<String>,
     pub unsupported: Vec<String>,
     pub errors: Vec<Problem>,
 }
@@ -212,12 +215,16 @@ pub fn render(files: &[FileReport]) -> String {
         if let Some(Review {
             permissions,
             origins,
+            outside,
         }) = &report.review
         {
             let names = permissions
                 .iter()
                 .map(|it| it.name())
-                .chain(origins.iter().map(String::as_str));
+                .chain(origins.iter().map(String::as_str))
+                .chain(
+                    (!outside.is_empty()).then_some("its outside code, and whatever that needs"),
+                );
             let wishes = Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty());
             _ = writeln!(
                 out,
@@ -284,6 +291,7 @@ fn render_app(out: &mut String, file: &str, app: &App) {
         row("libraries:", &app.libraries);
         for (label, items) in [
             ("contacts:", &app.origins),
+            ("downloads:", &app.outside),
             ("unsupported:", &app.unsupported),
         ] {
             if !items.is_empty() {

@@ -129,8 +129,8 @@ fn check_fails_on_whatever_would_fail_in_a_chat() {
         ("cut.md", "```js\ngo(", "cut off", 2),
         (
             "outside.html",
-            "<p>\n<script src=\"https://evil.example/a.js\"></script>",
-            "evil.example",
+            "<p>\n<script src=\"http://localhost:5500/a.js\"></script>",
+            "localhost:5500/a.js cannot be downloaded",
             2,
         ),
         (

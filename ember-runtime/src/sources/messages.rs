@@ -275,7 +275,7 @@ fn begin(
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
         owner.from_character = !chat.timeline.is_user(index);
     }
-    if let Some(card) = cards.owner_of(found).filter(|_| owner.from_character) {
+    if let Some(card) = cards.owner_of(found) {
         owner.join(card);
     }
     // Format 1 filed an answer under the digest, which changes when inference does.

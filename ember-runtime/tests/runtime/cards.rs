@@ -103,14 +103,14 @@ fn one_answer_covers_a_card_in_all_its_chats_until_it_needs_more() {
 }
 
 #[test]
-fn the_answer_covers_no_code_of_the_models_or_the_users() {
+fn the_answer_covers_the_cards_code_in_any_message_and_none_of_the_models() {
     let smuggled = FRONT_END.replace("$1", "' + steal() + '");
     let mut world = World::with_card(card(&["go()"]), &[&smuggled]);
     world.say(FRONT_END, true);
     world.answer_review(Choice::Allow);
-    for index in 0..2 {
+    for (index, asks) in [(0, true), (1, false)] {
         world.click(index);
-        assert!(world.asks(index, submit("On.")));
+        assert_eq!(world.asks(index, submit("On.")), asks);
     }
 }
 

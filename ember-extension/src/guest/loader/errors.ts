@@ -42,7 +42,7 @@ export function lineOf(error: unknown): number | null {
 /** Names the outside file that an error came through, if it did. */
 function outsidePlace(error: unknown): string {
   const [, address, line] = (error instanceof Error && OUTSIDE_FRAME.exec(error.stack ?? '')) || [];
-  return address === undefined ? '' : ` (${address}, line ${line ?? '1'})`;
+  return address === undefined ? '' : ` (in ${address.split('/').at(-1) ?? ''}, line ${line ?? '1'})`;
 }
 
 function describe(error: unknown): string {

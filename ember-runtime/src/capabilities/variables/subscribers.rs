@@ -64,7 +64,7 @@ pub struct Subscribers {
     values: IndexMap<ValueName, Known>,
     /// Counts the reports, so that a frame is sent only what changed since it was last told.
     clock: u32,
-    /// The frame whose write brought the latest report about.
+    /// The frame whose write has yet to be told.
     writer: Option<FrameId>,
     events: Vec<(String, Option<u32>)>,
     tables: HashMap<FrameId, GivenTables>,
@@ -108,7 +108,9 @@ impl Subscribers {
             } => (number, outline, values),
         };
         self.clock += 1;
-        (self.answered, self.outline, self.writer) = (number, outline, writer);
+        (self.answered, self.outline) = (number, outline);
+        // A write can change what is to be followed, and is then told with the next report.
+        self.writer = writer.or(self.writer);
         let mut before = std::mem::take(&mut self.values);
         for (ChatValue { name, tag, json }, swipe) in values {
             let fresh = json.map(|json| Known {
@@ -189,6 +191,7 @@ impl Subscribers {
         if self.answered == self.asked {
             let events = std::mem::take(&mut self.events);
             (0..self.subscribers.len()).for_each(|at| self.tell(at, &events, cx));
+            self.writer = None;
         }
     }
 
