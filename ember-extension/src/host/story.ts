@@ -9,6 +9,7 @@ import { context, onHostEvent, type Message } from './context';
 import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
 import { onPageChange } from './page-changes';
+import { followReply } from './scroll';
 import { isTable } from './tables';
 import { isMvuInHelper, onHelperScriptsChange } from './tavern-helper';
 import { swipeTables, tagOf } from './variable-places';
@@ -57,6 +58,8 @@ export function watchStory(): void {
       return type === 'first_message' ? reportStory() : updated();
     });
   }
+  // The status bar comes after the host has scrolled to the reply's end.
+  onHostEvent('MESSAGE_SENT', () => tableKeys.length > 0 && followReply());
   onHostEvent('MESSAGE_EDITED', updated);
   // A listener may ask the model on the side, and must not wait for itself.
   onHostEvent('GENERATION_AFTER_COMMANDS', (type: string, _: unknown, dryRun: boolean) =>

@@ -153,6 +153,8 @@ export class BlockElement {
 
   #showNote(note: Note | null): void {
     this.#note.replaceChildren(...present([note && notePanel(note, () => this.#command('retryReply'))]));
+    // It answers something that the reader has just pressed here.
+    if (note && this.#root.activeElement) this.#note.scrollIntoView({ block: 'nearest' });
   }
 
   #requestRegion(): Element | undefined {
