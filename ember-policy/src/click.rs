@@ -85,10 +85,15 @@ impl Clicks {
         now < self.expires
     }
 
-    /// Starts the clock again, because what the click asked for has had to wait: for the user, the
-    /// model or the server. What it has paid for stays spent.
+    /// Starts the clock again, because the user has allowed what the click asked for. What it
+    /// has paid for stays spent.
     pub fn renew(&mut self, now: u64) {
-        self.expires = now + CLICK_LIFETIME_MS;
+        self.extend_to(now + CLICK_LIFETIME_MS);
+    }
+
+    /// The same up to a given time, after slow work that the click has paid for.
+    pub fn extend_to(&mut self, time: u64) {
+        self.expires = self.expires.max(time);
     }
 
     /// Takes all of `privileges` from the live click, or none. An empty list only asks for a

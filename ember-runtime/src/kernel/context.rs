@@ -220,11 +220,11 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Gives the app's click its time again, after slow work that the click has paid for.
-    pub fn renew_click(&mut self, permit: &Permit) {
+    /// Lets the app's click count for this much longer, after slow work that the click has paid for.
+    pub fn extend_click(&mut self, permit: &Permit, time: Millis) {
         let now = self.now();
         if let Some(frame) = self.state.app_mut(permit.app()).and_then(App::frame_mut) {
-            frame.clicks.renew(now);
+            frame.clicks.extend_to(now + time);
         }
     }
 

@@ -39,7 +39,10 @@ fn a_click_pays_for_three_however_long_the_model_takes_and_then_for_a_message() 
         assert_eq!(world.endings[&call], Ok(json!({ "text": "Yes." })));
     }
     assert_refused(world.allowed(0, ask(json!({}))), "another click");
+    world.wait(59_000);
     assert!(world.allowed(0, submit("north")).is_ok());
+    world.wait(1_000);
+    assert_refused(world.allowed(0, submit("south")), "needs a click");
 }
 
 #[test]

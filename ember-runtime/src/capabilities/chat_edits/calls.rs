@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use ember_format::Permission;
-use ember_policy::{Permit, Privilege};
+use ember_policy::{CLICK_LIFETIME_MS, Permit, Privilege};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
@@ -248,7 +248,7 @@ impl Capability for ChatEdits {
                 };
                 // A long chat takes a while to save, and the app's next step is part of the same click.
                 if edit.clicked {
-                    cx.renew_click(&permit);
+                    cx.extend_click(&permit, CLICK_LIFETIME_MS);
                 }
                 if let Some(ending) = ending {
                     self.holds.begin(permit, ending, cx);

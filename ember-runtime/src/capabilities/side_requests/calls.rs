@@ -13,10 +13,13 @@ use crate::capabilities::reply_allowance::ReplyAllowance;
 use crate::kernel::{
     Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
 };
-use crate::protocol::{AppId, CallId, FrameId, GuestEvent, Note};
+use crate::protocol::{AppId, CallId, FrameId, GuestEvent, Millis, Note};
 use crate::refusal::Refusal;
 
 type Allowance = ReplyAllowance<1>;
+
+/// Apps type an answer out line by line before they store it.
+const AFTER_ANSWER_MS: Millis = 60_000;
 
 const ASK: Descriptor = Descriptor {
     permission: Some(Permission::Ask),
@@ -193,7 +196,7 @@ impl Capability for SideRequests {
         if let Some(running) = finished.call.and_then(|it| self.running.remove(&it))
             && running.clicked
         {
-            cx.renew_click(&running.permit);
+            cx.extend_click(&running.permit, AFTER_ANSWER_MS);
         }
         finished.result = (finished.result.map(|text| json!({ "text": text })))
             .map_err(|cause| format!("the model did not answer: {cause}"));
