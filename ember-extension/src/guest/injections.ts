@@ -5,7 +5,7 @@ import { call, on } from './channel';
 import { report } from './loader/errors';
 
 interface Prompt {
-  id?: unknown;
+  id?: string | number;
   filter?: unknown;
 }
 
@@ -29,7 +29,7 @@ export const injectionFunctions = {
     );
     return { uninject: () => injectionFunctions.uninjectPrompts(named.map(({ id }) => id)) };
   },
-  uninjectPrompts(ids: unknown[]): void {
+  uninjectPrompts(ids: string[]): void {
     injectionFunctions.injectPrompts(ids.map((id) => ({ id, content: '' })));
   },
 };

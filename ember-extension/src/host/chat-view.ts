@@ -24,7 +24,7 @@ export function rearrange(change: (chat: Message[]) => void): void {
   for (let index = chat.length - 1; index >= first; index--) {
     const message = chat[index] as Message;
     const known = drawn.get(message);
-    const element = known ?? (updateMessageElement(message, { messageId: index })[0] as Element);
+    const element = known ?? updateMessageElement(message, { messageId: index })[0];
     if (!known) chatElement().insertBefore(element, next);
     next = element;
   }

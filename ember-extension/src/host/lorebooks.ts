@@ -43,7 +43,7 @@ export function lorebooksOf(avatar: string | null | undefined): LorebookNames {
   const extra = world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''));
   return {
     primary: existing(characters.find((each) => each.avatar === avatar)?.data?.extensions?.['world']),
-    additional: extra?.extraBooks.filter(existing) ?? [],
+    additional: extra?.extraBooks?.filter(existing) ?? [],
     chat: existing(chatMetadata.world_info),
   };
 }

@@ -31,7 +31,7 @@ declare module '*/script.js' {
     prefill: string,
   ): Line[] | string;
   export function getFirstDisplayedMessageId(): number;
-  export function updateMessageElement(message: object, options: { messageId: number }): ArrayLike<Element>;
+  export function updateMessageElement(message: object, options: { messageId: number }): [Element];
   export function updateViewMessageIds(first: number): void;
   export function saveSettings(): Promise<void>;
 }
@@ -44,12 +44,6 @@ declare module '*/scripts/group-chats.js' {
 declare module '*/scripts/extensions/regex/engine.js' {
   export const regex_placement: { USER_INPUT: number; AI_OUTPUT: number };
   export function getRegexedString(text: string, placement: number, options?: object): string;
-}
-
-declare module '*/scripts/world-info.js' {
-  export const world_info: { charLore?: { name: string; extraBooks: string[] }[] };
-  export const world_info_include_names: boolean;
-  export const worldInfoCache: Map<string, unknown>;
 }
 
 declare module '*/scripts/openai.js' {
@@ -135,6 +129,8 @@ declare module '*/lib.js' {
 
 declare module '*/scripts/world-info.js' {
   export const selected_world_info: string[];
+  export const world_info_include_names: boolean;
+  export const worldInfoCache: Map<string, unknown>;
   export const world_info: { charLore?: { name: string; extraBooks?: string[] }[] };
   export function loadWorldInfo(name: string): Promise<{ entries?: Record<string, unknown> } | null | undefined>;
 }

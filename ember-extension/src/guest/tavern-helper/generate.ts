@@ -5,7 +5,7 @@ import { askModel } from '../side-requests';
 import { emit } from './events';
 import { afterScripts } from './slash';
 
-type Config = Record<string, JsonValue>;
+type Config = Record<string, JsonValue> & { generation_id?: string | number };
 
 const running = new Map<AbortController, string>();
 let unnamed = 0;
@@ -18,7 +18,7 @@ export const generation = {
 };
 
 async function generate(config: Config, raw: boolean): Promise<string> {
-  const id = String(config['generation_id'] ?? `generation-${++unnamed}`);
+  const id = String(config.generation_id ?? `generation-${++unnamed}`);
   const controller = new AbortController();
   const onText = (text: string, piece: string): void => {
     emit('js_stream_token_received_fully', text, id);

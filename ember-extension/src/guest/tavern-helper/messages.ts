@@ -48,7 +48,7 @@ export const messages = {
 /** Picking a greeting and sending as the user are calls of their own, which ask for less. */
 function setChatMessages(changes: JsonValue = null, options: JsonValue = null): Promise<void> {
   const { message_id: id, swipe_id: swipe, ...rest } = onlyItem(changes);
-  const picks = snapshot.own === 0 && String(id) === '0' && swipe !== undefined && Object.keys(rest).length === 0;
+  const picks = snapshot.own === 0 && (id === 0 || id === '0') && swipe !== undefined && Object.keys(rest).length === 0;
   return inOrder(picks ? { kind: 'setMessages', changes } : { kind: 'editMessages', changes, options });
 }
 

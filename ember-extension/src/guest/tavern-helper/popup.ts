@@ -17,7 +17,7 @@ const ROW = 'display:flex;flex-wrap:wrap;justify-content:end;gap:.5em;margin-top
 
 /** For `INPUT` it gives the text, or `false` after the other button. Escape gives `null`. */
 export function callGenericPopup(
-  content: unknown,
+  content: string | Node | ArrayLike<Node> | undefined,
   type = POPUP_TYPE.TEXT,
   value = '',
   { okButton, cancelButton, rows = 1 }: Options = {},
@@ -31,8 +31,7 @@ export function callGenericPopup(
   dialog.style.cssText = BOX;
   const body = add('div', dialog);
   if (content instanceof Node) body.append(content);
-  else if (typeof content === 'object' && content && 'jquery' in content)
-    body.append(...Array.from(content as unknown as Node[]));
+  else if (typeof content === 'object') body.append(...Array.from(content));
   else body.innerHTML = String(content ?? '');
   const input =
     type === POPUP_TYPE.INPUT ? add('textarea', dialog, 'box-sizing:border-box;width:100%;margin-top:.5em') : null;

@@ -31,7 +31,7 @@ export function makeSillyTavern(): object {
     chatId,
     getCurrentChatId: () => chatId,
     getContext: () => context,
-    substituteParams: (text: unknown) => withMacros(String(text ?? '')),
+    substituteParams: (text?: string | number) => withMacros(String(text ?? '')),
     callGenericPopup,
     POPUP_TYPE,
     POPUP_RESULT,
