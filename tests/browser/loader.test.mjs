@@ -150,7 +150,7 @@ test("each kind of failure names its cause and the author's line", async () => {
     ['html', '<p>\n<script src="a.js"></script>', /^Line 2: The script a\.js/],
     [
       'js',
-      'document.head.append(Object.assign(document.createElement("script"), { src: "https://example.com/b.js" }));',
+      'document.head.append(Object.assign(document.createElement("script"), { src: ["https://example.com", "b.js"].join("/") }));',
       /https:\/\/example\.com\/b\.js/,
     ],
   ];

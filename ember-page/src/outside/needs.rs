@@ -10,28 +10,47 @@ impl Outside {
         let mut all = own.clone();
         for (address, part) in self.parts() {
             let Ok(file) = &part.file else { continue };
-            let (found, name) = (&file.analysis, readable_address(address));
-            all.needs.extend(found.needs.iter().map(|need| Need {
+            let name = readable_address(address);
+            // Every field is named, so that a new one cannot be forgotten here.
+            let Analysis {
+                needs,
+                unsupported,
+                libraries,
+                origins,
+                fonts,
+                tavern_helper,
+                mvu,
+                mvu_schema,
+                avatars,
+                dialogs,
+                storage,
+                indexed_db,
+                outside: _,
+                import_map: _,
+                syntax_error: _,
+                buttons: _,
+            } = &file.analysis;
+            all.needs.extend(needs.iter().map(|need| Need {
                 line: part.line,
                 because: format!("loads {name}, which {}", need.because),
                 ..need.clone()
             }));
             all.unsupported
-                .extend(found.unsupported.iter().map(|it| Unsupported {
+                .extend(unsupported.iter().map(|it| Unsupported {
                     line: part.line,
                     name: format!("{} (in {name})", it.name),
                 }));
-            add_new(&mut all.libraries, &found.libraries);
-            add_new(&mut all.origins, &found.origins);
-            add_new(&mut all.fonts, &found.fonts);
-            all.tavern_helper |= found.tavern_helper;
-            all.mvu |= found.mvu;
-            all.mvu_schema |= found.mvu_schema;
-            all.avatars.user |= found.avatars.user;
-            all.avatars.character |= found.avatars.character;
-            all.dialogs |= found.dialogs;
-            all.storage |= found.storage;
-            all.indexed_db |= found.indexed_db;
+            add_new(&mut all.libraries, libraries);
+            add_new(&mut all.origins, origins);
+            add_new(&mut all.fonts, fonts);
+            all.tavern_helper |= tavern_helper;
+            all.mvu |= mvu;
+            all.mvu_schema |= mvu_schema;
+            all.avatars.user |= avatars.user;
+            all.avatars.character |= avatars.character;
+            all.dialogs |= dialogs;
+            all.storage |= storage;
+            all.indexed_db |= indexed_db;
         }
         all
     }
