@@ -65,6 +65,7 @@ pub enum ChatEditRequest {
     rename_all = "camelCase",
     rename_all_fields = "camelCase"
 )]
+#[allow(clippy::enum_variant_names, reason = "all kinds share one namespace")]
 enum ChatEditQuery {
     /// Waits until the host is idle, and gives a [`PreparedChatEdit`].
     PrepareChatEdit { positions: Vec<usize> },

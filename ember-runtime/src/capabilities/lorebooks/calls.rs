@@ -42,6 +42,7 @@ const OPEN_CHATS: Descriptor = Descriptor {
     rename_all = "camelCase",
     rename_all_fields = "camelCase"
 )]
+#[allow(clippy::enum_variant_names, reason = "all kinds share one namespace")]
 pub enum LorebookRequest {
     /// Gives `{ entries }`.
     ReadLorebook {
@@ -80,6 +81,7 @@ enum LorebookQuery {
     rename_all = "camelCase",
     rename_all_fields = "camelCase"
 )]
+#[allow(clippy::enum_variant_names, reason = "all kinds share one namespace")]
 enum LorebookTask {
     /// Gives its file as the server has it.
     LoadLorebook {
