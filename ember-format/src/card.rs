@@ -71,7 +71,7 @@ pub fn scripts(extensions: &Value) -> Vec<Script> {
         Value::Null => Some(root.at(OLDER)),
         Value::Array(_) => (root.at(CURRENT).items())
             .filter(|pair| pair.value[0] == "scripts")
-            .last()
+            .next_back()
             .and_then(|pair| pair.items().nth(1)),
         _ => Some(root.at(CURRENT).at("scripts")),
     };
