@@ -70,8 +70,7 @@ pub fn scripts(extensions: &Value) -> Vec<Script> {
     let list = match &extensions[CURRENT] {
         Value::Null => Some(root.at(OLDER)),
         Value::Array(_) => (root.at(CURRENT).items())
-            .filter(|pair| pair.value[0] == "scripts")
-            .next_back()
+            .rfind(|pair| pair.value[0] == "scripts")
             .and_then(|pair| pair.items().nth(1)),
         _ => Some(root.at(CURRENT).at("scripts")),
     };

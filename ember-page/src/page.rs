@@ -201,7 +201,7 @@ impl Builder<'_> {
                 };
                 indices.insert(tag.tag, page.scripts.len());
                 page.scripts
-                    .push(scripts::of_tag(tag, file, deferred, options));
+                    .push(script_of_tag(tag, file, deferred, options));
             }
         }
         let mut writer = markup::Writer::new(parsed, source, rewriter);
@@ -298,4 +298,25 @@ pub struct Page {
     pub avatar_classes: Avatars<&'static [&'static str]>,
     /// The elements that an app must never get to make, since each holds a document of its own.
     pub frame_elements: &'static [&'static str],
+}
+
+/// The script that takes the place of a tag with an address.
+fn script_of_tag(
+    tag: &ember_format::code::OutsideTag,
+    file: &OutsideFile,
+    deferred: bool,
+    options: Options,
+) -> PageScript {
+    let module = tag.kind == OutsideKind::Module;
+    PageScript {
+        code: match module {
+            true => format!("import {}", serde_json::json!(tag.address)),
+            false => file.code(options),
+        },
+        line: 1,
+        address: Some(tag.address.clone()),
+        module,
+        deferred: deferred || tag.deferred,
+        wrap: None,
+    }
 }

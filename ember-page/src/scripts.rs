@@ -9,7 +9,7 @@ use std::ops::Range;
 use ember_format::catalog::Library;
 use ember_format::code::script::Form;
 use ember_format::code::tree::{Node, Tree};
-use ember_format::code::{OutsideKind, OutsideTag, ParsedSource, absolute_import};
+use ember_format::code::{ParsedSource, absolute_import};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{ExportAllDeclaration, ExportFromDeclaration, Expression, ImportDeclaration};
 use oxc_span::{GetSpan, Span};
@@ -19,7 +19,6 @@ use serde_json::json;
 use crate::loop_guard::{self, guarded_span};
 use crate::navigation::navigating_member;
 use crate::options::Options;
-use crate::outside::OutsideFile;
 
 /// The real `top` cannot be replaced, as `parent` is.
 const PARENT: &str = "globalThis.parent";
@@ -121,27 +120,6 @@ pub(super) fn plan(
         });
     }
     planned
-}
-
-/// The script that takes the place of a tag with an address.
-pub(super) fn of_tag(
-    tag: &OutsideTag,
-    file: &OutsideFile,
-    deferred: bool,
-    options: Options,
-) -> PageScript {
-    let module = tag.kind == OutsideKind::Module;
-    PageScript {
-        code: match module {
-            true => format!("import {}", json!(tag.address)),
-            false => file.code(options),
-        },
-        line: 1,
-        address: Some(tag.address.clone()),
-        module,
-        deferred: deferred || tag.deferred,
-        wrap: None,
-    }
 }
 
 /// Edits the code of one source.

@@ -38,6 +38,7 @@ impl From<ember_broker::Refusal> for Refusal {
 
 impl Refusal {
     pub const CLOSED: Self = Self::Policy(Denial::Closed);
+    pub const REVOKED: Self = Self::Declined("the user took back the permission for this request");
 
     /// The `name` of the JavaScript error.
     pub fn name(&self) -> &'static str {

@@ -3,6 +3,7 @@
 //! Nothing here fetches. The caller is asked for each file, and says that it has it, that it will
 //! not get it, or that it does not know yet.
 
+mod absence;
 mod file;
 mod needs;
 mod stylesheet;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 use ember_format::code::{Analysis, ImportMap, OutsideKind, OutsideUse};
 use indexmap::IndexMap;
 
+pub use absence::{Absence, readable_address};
 pub use file::OutsideFile;
 pub(crate) use file::Requests;
 
@@ -33,26 +35,6 @@ pub struct Part {
 
 /// A file, or why it is not there.
 pub type Supplied = Result<Rc<OutsideFile>, Absence>;
-
-/// Why a file is not there. Its words complete "… is not loaded: ".
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Absence {
-    /// The user said no.
-    Declined,
-    /// It could not be fetched or read, for this reason.
-    Failed(String),
-}
-
-impl Absence {
-    /// A sentence about the file at `address`.
-    pub fn explain(&self, address: &str) -> String {
-        let reason = match self {
-            Self::Declined => "you chose not to download it",
-            Self::Failed(reason) => reason.trim_end_matches('.'),
-        };
-        format!("{} is not loaded: {reason}.", readable_address(address))
-    }
-}
 
 /// A file that [`Outside::gather`] asks for.
 #[derive(Clone, Copy)]
@@ -172,16 +154,4 @@ fn passed_limit(files: usize, bytes: usize) -> Option<Absence> {
             Outside::MAX_BYTES / 1_000_000
         ))
     })
-}
-
-/// `address` with the letters of its path as a reader knows them. The host stays in ASCII, and
-/// escapes stay where they hide anything but letters and digits.
-pub fn readable_address(address: &str) -> String {
-    let readable = |segment: &str| {
-        let decoded = percent_encoding::percent_decode_str(segment).decode_utf8();
-        let is_plain = |it: char| it.is_alphanumeric() || "-_.@+".contains(it);
-        let decoded = decoded.ok().filter(|it| it.chars().all(is_plain));
-        decoded.map_or_else(|| segment.to_owned(), String::from)
-    };
-    Vec::from_iter(address.split('/').map(readable)).join("/")
 }

@@ -133,3 +133,12 @@ fn a_value_in_the_prompt_is_no_macro_and_no_template() {
         json!([[1, "{{get_message_variable::b}} <\u{200B}% run() %> null"]])
     );
 }
+
+#[test]
+fn initial_values_outlast_a_reload_and_give_way_to_another_devices() {
+    assert_eq!(gold(&playing(&["Hello."], &[]).reload()), [Some(10)]);
+    let mut world = playing(&["Hello."], &[]);
+    world.host.file.messages[0].variables =
+        Some(json!({ "stat_data": { "gold": 99 }, "schema": {} }));
+    assert_eq!(gold(&world.reload()), [Some(99)]);
+}

@@ -126,7 +126,7 @@ impl DirectMedia {
                 (false, _, ruling) => {
                     let refusal = match ruling {
                         Ruling::Denied(denial) => denial.into(),
-                        _ => super::REVOKED,
+                        _ => Refusal::REVOKED,
                     };
                     for call in it.waiting {
                         cx.reject(call, &refusal);

@@ -19,8 +19,6 @@ use crate::kernel::{
 use crate::protocol::{AppId, CallId, FrameId, LogTopic, MediaFailure, Millis, Start};
 use crate::refusal::Refusal;
 
-const REVOKED: Refusal = Refusal::Declined("the user took back the permission for this request");
-
 const FETCH: Descriptor = Descriptor {
     permission: Some(Permission::NetworkFetch),
     ..Descriptor::free(
@@ -287,7 +285,7 @@ impl Capability for Network {
                     .filter(|it| !is_allowed(it.1))
                     .map(|it| *it.0)
                     .collect();
-                self.abort(cx, &REVOKED, |it, _| revoked.contains(it));
+                self.abort(cx, &Refusal::REVOKED, |it, _| revoked.contains(it));
             }
             Happening::ChatOpened => self.direct.forget_apps(),
             _ => {}

@@ -1,8 +1,9 @@
 //! Takes one outdated message after another through its update, and hears the card's scripts.
 
+use std::ops::ControlFlow;
+
 use ember_format::Permission;
 use ember_policy::Permit;
-use ember_variables::Patch;
 use ember_variables::mvu::{
     self, Answer, Event, Message, Outcome, Question, Scripts, Source, table,
 };
@@ -14,7 +15,7 @@ use super::ledger::{Due, Ledger};
 use super::listeners::{Listeners, Purpose};
 use super::protocol::{StoryQuery, StoryReport, StoryTask, TableEdit, Tag, UpdateInputs};
 use super::step::{Step, Update, inputs_of};
-use crate::capabilities::variables::journal_entry;
+use crate::capabilities::variables::greeting_entry;
 use crate::kernel::{
     App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
@@ -39,6 +40,7 @@ const PARSE: Descriptor = Descriptor::free("mvuParse", r#"{"text":"","table":"{}
     rename_all = "camelCase",
     rename_all_fields = "camelCase"
 )]
+#[allow(clippy::enum_variant_names, reason = "all kinds share one namespace")]
 pub enum UpdaterRequest {
     /// All that a script has registered. The first such call says that it has started.
     MvuListen { events: Vec<String>, schema: bool },
@@ -351,8 +353,8 @@ impl Updater {
             return;
         };
         match step.advance(outcome) {
-            Ok(update) => self.store(step, update, cx),
-            Err(progress) => {
+            ControlFlow::Break(update) => self.store(step, update, cx),
+            ControlFlow::Continue(progress) => {
                 self.work = Work::Running(step);
                 self.listeners.drive(Purpose::Story, progress, cx);
             }
@@ -390,8 +392,12 @@ impl Updater {
         }
         // No save follows the opening of a chat, and what an opening page writes builds on this table.
         if message == 0 {
-            let patch = Patch::between(&step.stored, &variables);
-            let entry = journal_entry(0, due.message.swipe, step.sent_at.clone(), patch);
+            let entry = greeting_entry(
+                due.message.swipe,
+                step.sent_at.clone(),
+                &step.stored,
+                &variables,
+            );
             cx.write(&permit, None, vec![entry]).ok();
         }
         let task = StoryTask::StoreUpdate {

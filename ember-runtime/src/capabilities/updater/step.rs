@@ -3,6 +3,8 @@
 //! When a message or one before it has changed, its old text is first replayed on its old base.
 //! Whatever the stored table holds beyond that result is the player's doing, and is kept.
 
+use std::ops::ControlFlow;
+
 use ember_variables::Patch;
 use ember_variables::mvu::{self, Book, Entry, Message, Outcome, Progress, Scripts, Source, table};
 use serde_json::{Value, json};
@@ -90,10 +92,10 @@ impl Step {
     }
 
     /// Takes the end of a run. Gives the next run, if there is one.
-    pub fn advance(&mut self, outcome: Outcome) -> Result<Update, Progress> {
+    pub fn advance(&mut self, outcome: Outcome) -> ControlFlow<Update, Progress> {
         if std::mem::take(&mut self.is_replaying) {
             self.replayed = Some(outcome.table);
-            return Err(self.start(&self.base, &self.text));
+            return ControlFlow::Continue(self.start(&self.base, &self.text));
         }
         let (mut new, had_table) = (outcome.table, table::is_valid(&self.stored));
         if let Some(replayed) = self.replayed.as_ref().filter(|_| had_table) {
@@ -109,7 +111,7 @@ impl Step {
             .map(|it| if had_table { self.stored.clone() } else { it });
         let mut variables = self.stored.clone();
         table::store(&new, &mut variables);
-        Ok(Update {
+        ControlFlow::Break(Update {
             replaced: old.filter(|it| it["stat_data"] != new["stat_data"]),
             variables,
             text: outcome.text.filter(|_| self.due.is_recent),

@@ -102,6 +102,7 @@ impl Capability for Variables {
         let change = TableChange {
             table,
             patch: Patch::between(&old, &new),
+            is_initial: false,
         };
         let descriptor = if change.is_shared() {
             &WRITE_SHARED

@@ -10,4 +10,4 @@ mod subscribers;
 mod writes;
 
 pub use calls::Variables;
-pub use writes::journal_entry;
+pub use writes::greeting_entry;

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use ember_policy::Permit;
 use ember_variables::Patch;
+use ember_variables::mvu::table::is_valid;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -71,6 +72,9 @@ impl Act for TableTask {}
 pub struct TableChange {
     pub table: TableAddress,
     pub patch: Patch,
+    /// It gives initial values, which must not replace those of a story begun on another device.
+    #[serde(default)]
+    pub is_initial: bool,
 }
 
 impl TableChange {
@@ -79,17 +83,18 @@ impl TableChange {
     }
 }
 
-/// The journal's entry for a change to a swipe's variables that is made some other way.
-pub fn journal_entry(index: usize, number: usize, sent_at: String, patch: Patch) -> StoreChange {
-    let table = TableAddress {
-        of: ValueKind::Message,
-        index,
-        swipe: Some(SwipeAddress { number, sent_at }),
+/// The journal's entry for the updater's change to one swipe of the greeting.
+pub fn greeting_entry(number: usize, sent_at: String, old: &Value, new: &Value) -> StoreChange {
+    let change = TableChange {
+        table: TableAddress {
+            of: ValueKind::Message,
+            index: 0,
+            swipe: Some(SwipeAddress { number, sent_at }),
+        },
+        patch: Patch::between(old, new),
+        is_initial: !is_valid(old),
     };
-    (
-        PATCH.into(),
-        Some(json!(TableChange { table, patch }).to_string()),
-    )
+    (PATCH.into(), Some(json!(change).to_string()))
 }
 
 struct Write {
@@ -244,7 +249,9 @@ impl Writes {
                     .for_each(|it| cx.reject(it.0, &Refusal::Failed(message.clone())));
             }
             (Ok(mut table), _) if !is_written => {
-                write.change.patch.apply(&mut table);
+                if !(write.change.is_initial && is_valid(&table)) {
+                    write.change.patch.apply(&mut table);
+                }
                 let task = TableTask::WriteTable {
                     table: write.change.table.clone(),
                     json: table.to_string(),
