@@ -19,6 +19,11 @@ export function keepingEnd(change: () => void): void {
   if (atEnd && !chat.contains(document.activeElement)) chat.scrollTop = chat.scrollHeight;
 }
 
+/** For a change whose blocks get their room later. */
+export function stayAtEnd(): void {
+  if (!following && isAtEnd(chatElement())) followReply();
+}
+
 /**
  * After a choice, follows the reply down to its apps. The host scrolls only when it draws text,
  * and apps get their height later. Ends when the reader scrolls up or presses something else.

@@ -6,7 +6,7 @@ import { reportChatValues } from './chat-values';
 import { context, type Message } from './context';
 import { readInitialValues, withHarmlessMacros } from './initial-values';
 import { redrawMessage, setText, swipeOf } from './messages';
-import { keepingEnd } from './scroll';
+import { stayAtEnd } from './scroll';
 import { messageWithTag, rememberSwipe, reportStory, textNumberOf, textWithNumber } from './story';
 import { isTable, type Table } from './tables';
 import { setSwipeTable, swipeAddress, swipeTables, swipeTags } from './variable-places';
@@ -36,7 +36,8 @@ export const storyTableTasks: TaskHandlers<'readUpdateInputs' | 'storeUpdate' | 
     edit(table);
     if (newText !== null && swipe === swipeOf(message)) {
       setText(message, newText);
-      keepingEnd(() => redrawMessage(index));
+      stayAtEnd();
+      redrawMessage(index);
     } else if (newText !== null && message.swipes) message.swipes[swipe] = newText;
     reportChatValues();
     reportStory();

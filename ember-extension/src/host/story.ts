@@ -21,10 +21,10 @@ const NOT_NEW = ['first_message', 'continue', 'append', 'appendFinal'];
 
 let tableKeys: string[] = [];
 /** Every swipe and every text that the runtime has heard of in this chat. */
-let messagesByTag = new Map<number, Message>();
+const messagesByTag = new Map<number, Message>();
 let texts: string[] = [];
-let textNumbers = new Map<string, number>();
-let arrived = new Set<number>();
+const textNumbers = new Map<string, number>();
+const arrived = new Set<number>();
 let lastReport = '';
 let reports = 0;
 let settled = 0;
@@ -109,7 +109,8 @@ export function textNumberOf(message: Message, swipe: number): number {
 }
 
 function forgetStory(): void {
-  [tableKeys, messagesByTag, texts, textNumbers, arrived, lastReport] = [[], new Map(), [], new Map(), new Set(), ''];
+  [tableKeys, texts, lastReport] = [[], [], ''];
+  for (const known of [messagesByTag, textNumbers, arrived]) known.clear();
   settled = reports;
   release.splice(0).forEach((resolve) => resolve());
 }
