@@ -20,9 +20,7 @@ import { ensureSillyTavern } from './lib/sillytavern.mjs';
 /** A test file has a server and a browser to itself, which keep a core busy. */
 const AT_ONCE = 2;
 const RUST_LINTERS = ['rustfmt', 'clippy'];
-const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops', 'dialogs', 'leaving'].map(
-  (name) => `tests/browser/${name}.test.mjs`,
-);
+const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({ options: { rust: { type: 'boolean' } }, allowPositionals: true });

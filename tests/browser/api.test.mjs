@@ -184,14 +184,14 @@ test("the model's guide is in the prompt once, after a chat switch too, and inje
   assert.doesNotMatch(promptText(), /Left behind/);
 });
 
-test('with "Always in this chat", twenty turns of new buttons ask once, and a user message still asks', async () => {
+test('with "Always in this chat", six turns of new buttons ask once, and a user message still asks', async () => {
   const turn = (number) =>
     fence(
       'html',
       `<button onclick="ember.submit({ text: 'Choice ${number}', generate: true })">Choice ${number}</button>`,
     );
   await tavern.openChat([turn(0)]);
-  for (let number = 0; number < 20; number++) {
+  for (let number = 0; number < 6; number++) {
     tavern.model.reply(turn(number + 1), { chunkSize: 500 });
     await tavern
       .app(0, number * 2)

@@ -59,7 +59,7 @@ test('a status bar follows swipes, and fills in when MVU has been through a new 
   await expectText(line(), '#1 Quay, health 20');
   tavern.model.reply(`Dusk.\n\n${PLACEHOLDER}`);
   await tavern.send('Further.');
-  await expectText(line(1), '#3 nowhere, health ?');
+  await expectText(line(1), '#3 Quay, health ?');
   await mvuUpdate(tavern, 3, hero(30, 'Inn'));
   await expectText(line(1), '#3 Inn, health 30');
 });

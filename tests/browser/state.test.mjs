@@ -86,9 +86,7 @@ test('state follows a rename and a branch, and the branch goes its own way', asy
   await tavern.command('/renamechat Renamed');
   await expectAfter('Read', 1);
   await tavern.command('/branch-create 0');
-  await press(tavern, 'Add');
-  await tavern.allow();
-  await expectText(output(tavern), '2');
+  await expectAfter('Add', 2);
   await tavern.switchTo({ ...home, chat: 'Renamed' });
   await expectAfter('Read', 1);
 });
@@ -116,9 +114,7 @@ test('story state goes back with a swipe, a deletion and a branch', async () => 
   await tavern.command('/cut 2');
   await expectAfter('Read', 1, 1);
   await tavern.command('/branch-create 0');
-  await press(tavern, 'Read');
-  await tavern.allow();
-  await expectText(output(tavern), '1');
+  await expectAfter('Read', 1);
 });
 
 test('a write that the browser cannot keep is rejected, and not stored', async () => {
