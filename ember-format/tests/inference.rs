@@ -78,6 +78,7 @@ fn mentions_and_local_names_need_nothing() {
         "<script>const $ = (id) => id</script><p onclick='$(1)'>",
         "<p>ember.submit()</p><!-- <script>fetch(x)</script> -->",
         "<textarea><script>fetch(x)</script></textarea>",
+        "plugin({ homepage: 'https://pinia.vuejs.org', errors: 'https://react.dev/errors/' })",
         "<a href='https://example.com'>x</a><svg xmlns='http://www.w3.org/2000/svg'/>",
         "document.createElementNS('http://www.w3.org/2000/svg', 'g'); a.href = 'https://example.com'",
         "<img src='data:image/png;base64,AA'><style>/* url(https://example.com/a) */</style>",

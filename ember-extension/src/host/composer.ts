@@ -1,12 +1,16 @@
 // The message box.
 
 import type { TaskHandlers } from '../runtime';
+import { leaveFullScreen } from '../ui/block-element';
 import { context, onHostEvent } from './context';
 import { setText } from './messages';
 
 export const draftTasks: TaskHandlers<'readComposer' | 'writeComposer'> = {
   readComposer: draft,
-  writeComposer: ({ text }) => setDraft(text),
+  writeComposer({ text }) {
+    leaveFullScreen();
+    setDraft(text);
+  },
 };
 
 export function draft(): string {

@@ -22,8 +22,19 @@ const FONT_FILE_HOSTS: [(&str, &str); 5] = [
     ("api.fontshare.com", "https://cdn.fontshare.com"),
     ("use.typekit.net", "https://p.typekit.net"),
 ];
-/// Hosts whose addresses name XML namespaces and schemas, and are never fetched.
-const NAMESPACE_HOSTS: [&str; 3] = ["www.w3.org", "json-schema.org", "schema.org"];
+/// Hosts that code names and does not contact: namespaces, schemas, and the manuals of bundled libraries.
+const MENTIONED_HOSTS: &[&str] = &[
+    "www.w3.org",
+    "json-schema.org",
+    "schema.org",
+    "vuejs.org",
+    "pinia.vuejs.org",
+    "devtools.vuejs.org",
+    "router.vuejs.org",
+    "react.dev",
+    "reactjs.org",
+    "tailwindcss.com",
+];
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -127,7 +138,7 @@ impl Findings {
         };
         let host = url.host_str().unwrap_or_default();
         if self.serve(address, catalog::at_address(&url))
-            || NAMESPACE_HOSTS.contains(&host)
+            || MENTIONED_HOSTS.contains(&host)
             || Module::at(address).is_some()
         {
             return;
