@@ -3,7 +3,7 @@
 import type { CardData } from '../generated/protocol';
 import type { TaskHandlers } from '../runtime';
 import { changeExtensions, saveChangedCharacters } from './character-variables';
-import { presentAvatars } from './characters';
+import { characterOf, presentCharacters } from './characters';
 import { context, onHostEvent, type Character } from './context';
 import type { Table } from './tables';
 import { onHelperScriptsChange, runsInHelper } from './tavern-helper';
@@ -47,12 +47,4 @@ export function changedCards(opening: boolean): { cards: CardData[]; user: strin
     inHelper: runsInHelper(character),
   }));
   return { cards, user };
-}
-
-export function presentCharacters(): Character[] {
-  return presentAvatars().flatMap((avatar) => characterOf(avatar) ?? []);
-}
-
-function characterOf(avatar: string): Character | undefined {
-  return context().characters.find((each) => each.avatar === avatar);
 }

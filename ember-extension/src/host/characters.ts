@@ -1,6 +1,8 @@
-// Characters, as the settings name them.
+// The host's characters, by their avatars.
 
-import { context, currentAvatar } from './context';
+import { world_info } from '/scripts/world-info.js';
+
+import { context, currentAvatar, type Character } from './context';
 
 /** The avatars of the open chat's character, or of its group's members. */
 export function presentAvatars(): string[] {
@@ -10,6 +12,19 @@ export function presentAvatars(): string[] {
   return avatar ? [avatar] : [];
 }
 
+export function presentCharacters(): Character[] {
+  return presentAvatars().flatMap((avatar) => characterOf(avatar) ?? []);
+}
+
+export function characterOf(avatar: string | null | undefined): Character | undefined {
+  return context().characters.find((character) => character.avatar === avatar);
+}
+
 export function characterName(avatar: string): string | undefined {
-  return context().characters.find((character) => character.avatar === avatar)?.name;
+  return characterOf(avatar)?.name;
+}
+
+/** The lorebooks that the user has added to a character, beside the card's own. */
+export function extraBooksOf(avatar: string | null | undefined): string[] {
+  return world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''))?.extraBooks ?? [];
 }

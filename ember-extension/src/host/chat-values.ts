@@ -8,9 +8,9 @@ import type { ChatValue, ChatValueQuery, Outline, SwipeAddress, ValueName } from
 import { refresh } from '../page/watch';
 import { report, type TaskHandlers } from '../runtime';
 import { context, type Message } from './context';
-import { revisionOf, swipeOf } from './messages';
+import { revisionOf, roleOf, swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
-import { isTable } from './tables';
+import { hasMembers, isTable } from './tables';
 import { scopeTable, swipeAddress, swipeTables, tagOf } from './variable-places';
 
 /** A value, and the things that it was made from. While those stay, it is not made again. */
@@ -82,12 +82,11 @@ function outlineOf(chat: Message[]): Outline {
   const { name1, name2 } = context();
   const positions = (holds: (message: Message) => boolean): number[] =>
     chat.flatMap((message, index) => (holds(message) ? index : []));
-  const hasTable = (table: unknown): boolean => isTable(table) && Object.keys(table).length > 0;
   const last = chat.at(-1);
   return {
     length: chat.length,
     hidden: positions((message) => message.is_system),
-    withTables: positions((message) => hasTable(swipeTables(message)[swipeOf(message)])),
+    withTables: positions((message) => hasMembers(swipeTables(message)[swipeOf(message)])),
     unfinished: Array.isArray(last?.swipes) && swipeOf(last) >= last.swipes.length,
     widerKeys: (['chat', 'character', 'global'] as const).flatMap((of) =>
       Object.keys(Object(scopeTable(of)) as object),
@@ -118,7 +117,7 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
     return { tag: 0, from: [], json: JSON.stringify(table(scopeTable(of))) };
   if (!message) return undefined;
 
-  const { name, mes, is_user: isUser, is_system: hidden, extra } = message;
+  const { name, mes, is_system: hidden } = message;
   const swipe = swipeOf(message);
   const swipes = Array.isArray(message.swipes) ? message.swipes : [mes];
   const tables = swipeTables(message);
@@ -131,11 +130,10 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
     }
     case 'text':
       return value(revisionOf(message), [name, hidden, swipes.length], (): MessageText => {
-        const role = extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant';
         // The selected swipe is `message`, and would double what a whole chat weighs.
         return {
           name,
-          role,
+          role: roleOf(message),
           is_hidden: Boolean(hidden),
           message: mes,
           swipe_id: swipe,

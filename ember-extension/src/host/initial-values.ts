@@ -1,9 +1,9 @@
 // Reads the lorebook entries that hold a card's initial values.
 
-import { loadWorldInfo, selected_world_info, world_info } from '/scripts/world-info.js';
+import { loadWorldInfo, selected_world_info } from '/scripts/world-info.js';
 
 import type { BookData } from '../generated/protocol';
-import { presentCharacters } from './cards';
+import { extraBooksOf, presentCharacters } from './characters';
 import { context, type Character } from './context';
 
 interface Entry {
@@ -25,8 +25,7 @@ export function readInitialValues(marker: string): Promise<BookData[]> {
   for (const character of presentCharacters()) {
     const primary = character.data?.extensions?.['world'] || character.data?.character_book?.name;
     if (typeof primary === 'string' && primary) books.set(primary, character);
-    const more = world_info.charLore?.find(({ name }) => name === character.avatar.replace(/\.[^.]+$/, ''));
-    for (const name of more?.extraBooks ?? []) books.set(name, books.get(name));
+    for (const name of extraBooksOf(character.avatar)) books.set(name, books.get(name));
   }
   return Promise.all(
     [...books].map(async ([name, owner]): Promise<BookData> => {

@@ -1,9 +1,10 @@
 // Lorebooks, read from and written to the server, since this tab's copy may be an old one.
 
-import { world_info, worldInfoCache } from '/scripts/world-info.js';
+import { worldInfoCache } from '/scripts/world-info.js';
 
 import type { JsonValue, LorebookNames } from '../generated/protocol';
 import type { TaskHandlers } from '../runtime';
+import { characterOf, extraBooksOf } from './characters';
 import { context, currentAvatar, emitHostEvent } from './context';
 import { whileOpen } from './open-chat';
 import { post } from './server';
@@ -37,13 +38,12 @@ export const lorebookTasks: TaskHandlers<'listLorebooks' | 'loadLorebook' | 'sav
 
 /** Those of this character and of the open chat that exist. */
 export function lorebooksOf(avatar: string | null | undefined): LorebookNames {
-  const { characters, chatMetadata, getWorldInfoNames } = context();
+  const { chatMetadata, getWorldInfoNames } = context();
   const all = getWorldInfoNames();
   const existing = (name: unknown): string | null => all.find((each) => each === name) ?? null;
-  const extra = world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''));
   return {
-    primary: existing(characters.find((each) => each.avatar === avatar)?.data?.extensions?.['world']),
-    additional: extra?.extraBooks?.filter(existing) ?? [],
+    primary: existing(characterOf(avatar)?.data?.extensions?.['world']),
+    additional: extraBooksOf(avatar).filter(existing),
     chat: existing(chatMetadata.world_info),
   };
 }

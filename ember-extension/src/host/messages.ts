@@ -1,6 +1,6 @@
 // Reads and touches up single messages.
 
-import type { Mark, MessageView } from '../generated/protocol';
+import type { Mark, MessageView, SpeakerRole } from '../generated/protocol';
 import { context, hasLaterMark, MARK_VERSION, markIn, type Message } from './context';
 
 const revisions = new WeakMap<Message, { mes: string; swipe: number; revision: number }>();
@@ -19,6 +19,10 @@ export function revisionOf(message: Message): number {
 
 export function swipeOf({ swipe_id: swipe }: Message): number {
   return Number.isSafeInteger(swipe) ? Math.min(Math.max(swipe as number, 0), 0xffff) : 0;
+}
+
+export function roleOf({ is_user: isUser, extra }: Pick<Message, 'is_user' | 'extra'>): SpeakerRole {
+  return extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant';
 }
 
 export function describeMessage(message: Message, index: number): Omit<MessageView, 'slots' | 'streaming'> {

@@ -29,6 +29,9 @@ export function onPageChange(listener: () => void, hasSlots: (index: number) => 
     attributeFilter: ['mesid', 'is_system', SLOT_ATTRIBUTE],
   });
   for (const name of HINTS) onHostEvent(name, listener);
+}
+
+export function watchNewTexts(): void {
   for (const name of STREAM_ENDS) onHostEvent(name, () => setTimeout(redrawLeftovers));
   // A message may have been saved as it is now, and other listeners go on to change it.
   const { eventSource, eventTypes } = context();

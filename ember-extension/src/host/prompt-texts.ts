@@ -3,7 +3,7 @@
 import { report, type TaskHandlers } from '../runtime';
 import { context, onHostEvent } from './context';
 import { swipeOf } from './messages';
-import { isTable, type Table } from './tables';
+import { hasMembers, isTable, type Table } from './tables';
 import { scopeTable, swipeTables } from './variable-places';
 
 /** The parts of the prompt that is being filled in, each as its holder and its key. */
@@ -23,10 +23,10 @@ export function watchPromptTexts(): void {
 }
 
 /** `data` has a `prompt` that is a text or a list of messages, or else an `input`. */
-export function fillInPrompt(data: unknown): void {
+function fillInPrompt(data: unknown): void {
   parts = textsIn(data);
   const tables = context().chat.map((message) => swipeTables(message)[swipeOf(message)]);
-  const message = tables.findLast((table) => isTable(table) && Object.keys(table).length > 0);
+  const message = tables.findLast(hasMembers);
   const json = (table: unknown): string => JSON.stringify(table ?? {});
   report({
     kind: 'promptTexts',

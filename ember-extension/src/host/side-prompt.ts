@@ -9,6 +9,7 @@ import { world_info_include_names } from '/scripts/world-info.js';
 
 import type { HostPart, InjectedPrompt, SidePrompt, SpeakerRole, SpokenText } from '../generated/protocol';
 import { context, type CardFields, type Lore, type Message } from './context';
+import { roleOf } from './messages';
 import { IN_CHAT, NOWHERE, ROLES } from './prompts';
 
 type Line = Pick<Message, 'name' | 'mes' | 'is_user' | 'extra'>;
@@ -167,6 +168,6 @@ function toLine({ role, content }: SpokenText): Line {
   return line(role, content);
 }
 
-function spoken({ mes, is_user: isUser, extra }: Line): SpokenText {
-  return { role: extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant', content: mes };
+function spoken(line: Line): SpokenText {
+  return { role: roleOf(line), content: line.mes };
 }

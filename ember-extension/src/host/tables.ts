@@ -6,6 +6,10 @@ export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+export function hasMembers(value: unknown): boolean {
+  return isTable(value) && Object.keys(value).length > 0;
+}
+
 /** Gives a table other members. It stays the same object, which other extensions may hold. */
 export function refill(table: Table, members: Table): Table {
   for (const key of Object.keys(table)) delete table[key];

@@ -9,7 +9,7 @@ import { isStreaming } from '../host/formatter';
 import { noteHeldMessages } from '../host/held-messages';
 import { describeMessage, hasMark, indexOf, revisionOf } from '../host/messages';
 import { chatHasChanged, openLoadedChat } from '../host/open-chat';
-import { onChatFileChange, onPageChange, redrawAllMessages } from '../host/page-changes';
+import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts } from '../host/page-changes';
 import { journalChats, journalOf } from '../io/journal';
 import { decode, encode, send, withEngine } from '../runtime';
 import { status } from '../status';
@@ -21,6 +21,7 @@ let openKey: string | undefined;
 
 export function watchChat(): void {
   onPageChange(refresh, (index) => reported.has(index));
+  watchNewTexts();
   onCardChange(refresh);
   onChatFileChange(followChatFiles, (name) =>
     decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))),

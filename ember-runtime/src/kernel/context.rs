@@ -98,15 +98,24 @@ impl<'a> Context<'a> {
             || decisions.iter().any(|it| keys.contains(&it.chat))
     }
 
-    /// One for each card of the open chat.
-    pub fn reviews(&self) -> impl Iterator<Item = &App> {
-        self.state.reviews()
+    /// The cards' reviews and scripts.
+    pub fn card_apps(&self) -> impl Iterator<Item = &App> {
+        self.state.card_apps()
+    }
+
+    /// The review of the card that the app is part of.
+    pub fn review_of(&self, app: &App) -> Option<&App> {
+        self.state.review_of(app)
+    }
+
+    pub fn has_scripts(&self, review: &App) -> bool {
+        self.state.has_scripts(review)
     }
 
     /// The cards' scripts that run, or are about to.
     pub fn scripts(&self) -> impl Iterator<Item = &App> {
-        let apps = self.apps().take_while(|it| !it.is_in_message());
-        apps.filter(|it| it.is_script() && self.is_wanted(it) && !self.state.is_held_by_review(it))
+        self.card_apps()
+            .filter(|it| it.is_script() && self.is_wanted(it) && !self.state.is_held_by_review(it))
     }
 
     /// Whether the app has a frame or is about to get one.

@@ -39,10 +39,13 @@ pub(super) fn reopen(state: &mut State) {
 }
 
 impl State {
+    /// The cards' reviews and scripts, found without a look at the apps of any message.
+    pub fn card_apps(&self) -> impl Iterator<Item = &App> {
+        self.apps().take_while(|it| !it.is_in_message())
+    }
+
     pub fn reviews(&self) -> impl Iterator<Item = &App> {
-        self.apps()
-            .take_while(|it| !it.is_in_message())
-            .filter(|it| it.is_review())
+        self.card_apps().filter(|it| it.is_review())
     }
 
     /// The review of the card that the app is part of.
@@ -52,8 +55,8 @@ impl State {
     }
 
     pub(super) fn has_scripts(&self, review: &App) -> bool {
-        let mut apps = self.apps().take_while(|it| !it.is_in_message());
-        apps.any(|it| it.is_script() && it.owner.card == review.owner.card)
+        self.card_apps()
+            .any(|it| it.is_script() && it.owner.card == review.owner.card)
     }
 
     /// A card's parts start after its review. A script that was denied what it needs does not.

@@ -81,9 +81,7 @@ enum Work {
 
 /// The review of the first card whose scripts ask for the updater.
 pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a App> {
-    let mut scripts = cx.apps().take_while(|it| !it.is_in_message());
-    let script = scripts.find(|it| it.is_script() && it.uses_mvu())?;
-    cx.reviews().find(|it| it.owner.card == script.owner.card)
+    cx.review_of(cx.card_apps().find(|it| it.is_script() && it.uses_mvu())?)
 }
 
 fn permit(cx: &Context) -> Option<Permit> {
@@ -95,8 +93,7 @@ fn permit(cx: &Context) -> Option<Permit> {
 
 /// A listener sees messages and changes variables, so its own card must be allowed both.
 fn may_listen(app: &App, cx: &Context) -> bool {
-    let review = cx.reviews().find(|it| it.owner.card == app.owner.card);
-    review.is_some_and(|review| {
+    cx.review_of(app).is_some_and(|review| {
         [Permission::VariablesWrite, Permission::ChatRead]
             .into_iter()
             .all(|it| cx.permit(review, it).is_some())
@@ -252,10 +249,7 @@ impl Capability for Updater {
             }
         }
         (self.busy_from, self.scripts_due) = (None, None);
-        let is_asking = cx
-            .apps()
-            .take_while(|it| !it.is_in_message())
-            .any(|it| it.consent.is_some());
+        let is_asking = cx.card_apps().any(|it| it.consent.is_some());
         if permit(cx).is_some() && !self.is_paused {
             let scripts = self.listeners.scripts();
             let outdated = *self
