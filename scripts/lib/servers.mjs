@@ -37,7 +37,8 @@ export async function borrowServer() {
     const file = path.join(POOL, name);
     const { owner, port, dataRoot, folders } = JSON.parse(fs.readFileSync(file, 'utf8'));
     if (!isRunning(owner) || !tryLock(`${file}.lock`)) continue;
-    fs.rmSync(path.join(dataRoot, 'default-user'), { recursive: true, maxRetries: 3 });
+    // Moved aside, because the server may be writing a late backup, and a folder that fills cannot be deleted.
+    fs.renameSync(path.join(dataRoot, 'default-user'), path.join(fs.mkdtempSync(path.join(dataRoot, 'used-')), 'user'));
     for (const folder of folders) fs.mkdirSync(folder, { recursive: true });
     return { port, dataRoot, release: () => fs.rmSync(`${file}.lock`) };
   }

@@ -85,7 +85,13 @@ test('state follows a rename and a branch, and the branch goes its own way', asy
   await firstAdd();
   await tavern.command('/renamechat Renamed');
   await expectAfter('Read', 1);
+  // The host's delayed save of its settings can end while the branch is loading.
+  await tavern.page.route('**/api/chats/get', async (route) => {
+    await tavern.page.evaluate(() => SillyTavern.getContext().eventSource.emit('settings_updated'));
+    await route.continue();
+  });
   await tavern.command('/branch-create 0');
+  await tavern.page.unrouteAll({ behavior: 'wait' });
   await expectAfter('Add', 2);
   await tavern.switchTo({ ...home, chat: 'Renamed' });
   await expectAfter('Read', 1);

@@ -103,11 +103,13 @@ export class Tavern {
     this.page.on('console', (message) => this.logs.push(message.text()));
     this.page.on('request', (request) => request.url().endsWith('/api/settings/save') && this.#saves.add(request));
     for (const end of ['requestfinished', 'requestfailed']) this.page.on(end, (request) => this.#saves.delete(request));
+    for (const end of ['close', 'crash']) this.page.on(end, () => this.#saves.clear());
     await watchErrors(this.page, (error) => this.errors.push(error));
     await this.#load();
   }
 
   async stop() {
+    if (this.page?.isClosed() === false) await this.#endSaves();
     await this.browser?.close();
     await this.server?.release();
     this.model.stop();
@@ -143,9 +145,7 @@ export class Tavern {
 
   /** Loads the page afresh with default settings plus `{settings, extensionSettings}`. */
   async restart(seed = {}) {
-    // A save that is under way would land on top of the new settings.
-    await this.page.evaluate(() => void (globalThis.fetch = () => new Promise(() => undefined)));
-    await eventually(() => assert.equal(this.#saves.size, 0));
+    await this.#endSaves();
     await this.page.goto('about:blank');
     this.#seedSettings(seed);
     await this.#load();
@@ -303,6 +303,12 @@ export class Tavern {
     if (theme) await this.setTheme('dark');
     if (width) await this.page.setViewportSize(viewport);
     return file;
+  }
+
+  /** A save that is under way would land on top of the settings that the server is given next. */
+  async #endSaves() {
+    await this.page.evaluate(() => void (globalThis.fetch = () => new Promise(() => undefined)));
+    await eventually(() => assert.equal(this.#saves.size, 0));
   }
 
   #seedSettings({ settings = {}, extensionSettings = {} }) {

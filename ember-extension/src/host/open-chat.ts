@@ -20,6 +20,10 @@ const instances = new WeakMap<Metadata, number>();
 let lastInstance = 0;
 let open: Open | undefined;
 
+export function isChatOpen(): boolean {
+  return open !== undefined;
+}
+
 export function chatHasChanged(): boolean {
   return !isLoaded(open);
 }

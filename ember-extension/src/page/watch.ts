@@ -8,7 +8,7 @@ import { context, externalMediaAllowed } from '../host/context';
 import { isStreaming } from '../host/formatter';
 import { noteHeldMessages } from '../host/held-messages';
 import { describeMessage, hasMark, indexOf, revisionOf } from '../host/messages';
-import { chatHasChanged, openLoadedChat } from '../host/open-chat';
+import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/open-chat';
 import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts } from '../host/page-changes';
 import { journalChats, journalOf } from '../io/journal';
 import { decode, encode, send, withEngine } from '../runtime';
@@ -32,6 +32,8 @@ export function watchChat(): void {
 
 export function refresh(): void {
   if (chatHasChanged()) return reopen();
+  // Between two chats the host's list is empty, which says nothing about either.
+  if (!isChatOpen()) return;
   noteHeldMessages();
   noteBranchPoints();
   reportCards(false);
