@@ -7,7 +7,8 @@ import { hostState } from './host/busy';
 import { compareChatFileWhenIdle, saveChatUnlessBusy } from './host/chat-file';
 import { markMessage, redrawMessage } from './host/messages';
 import { storeInChat } from './host/open-chat';
-import { keepingEnd } from './host/scroll';
+import { holdingPlace } from './host/reading-place';
+import { keepingEnd, watchScrolling } from './host/scroll';
 import { saveOptions } from './host/settings';
 import { addToJournal, refileJournal, trimJournal } from './io/journal';
 import { recordRunningApps, recordUnguardedApps } from './io/running-apps';
@@ -17,6 +18,7 @@ import { send, sendLater } from './runtime';
 import { performTask } from './tasks';
 import { warn } from './ui/warnings';
 
+const isReaderAway = watchScrolling();
 let timer: number | undefined;
 
 export function perform(effects: Effect[], cause: Event): void {
@@ -29,9 +31,11 @@ export function perform(effects: Effect[], cause: Event): void {
       }
     }
   };
-  // When the page itself has changed, the host does the scrolling.
-  const changesHeight = cause.kind !== 'page' && effects.some(({ kind }) => ['show', 'resize', 'mount'].includes(kind));
-  if (changesHeight) keepingEnd(all);
+  const resized = effects.flatMap((effect) => ('slot' in effect ? (slotOf(effect.slot)?.element ?? []) : []));
+  if (resized.length === 0) all();
+  else if (cause.kind !== 'page') keepingEnd(all, resized);
+  // The host does the scrolling for a new message, and for earlier ones that have no height yet.
+  else if (isReaderAway()) holdingPlace(resized, all);
   else all();
 }
 

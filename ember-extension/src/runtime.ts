@@ -88,6 +88,10 @@ export function format(text: string, message: Formatting): Formatted | undefined
   return (formatted ? decode(formatted) : null) ?? undefined;
 }
 
+export function stillPicture(token: string, externalMedia: boolean): string | undefined {
+  return enter((engine) => engine.stillPicture(token, externalMedia));
+}
+
 /** Calls a method of the runtime, and performs what follows from that. */
 export function withEngine<Result>(work: (engine: Engine) => Result): Result {
   send({ kind: 'timer' });

@@ -34,6 +34,10 @@ export function removeSavedApp(key: string): Promise<void> {
   return changeFile(() => withEngine((engine) => engine.removeSavedApp(key)));
 }
 
+export function renameSavedApp(key: string, name: string): Promise<void> {
+  return changeFile(() => attempt((engine) => engine.renameSavedApp(key, name)));
+}
+
 export function restoreSavedApp(key: string): Promise<void> {
   return changeFile(() => attempt((engine) => engine.restoreSavedApp(key)));
 }

@@ -15,8 +15,12 @@ pub struct Script {
     pub id: String,
     /// What the author calls it.
     pub name: String,
-    /// Its JavaScript, without any fence around it.
+    /// Its code, without any fence around it.
     pub source: String,
+    /// Its source is markup. Tavern Helper's scripts are all JavaScript.
+    pub is_html: bool,
+    /// It is the card's panel, and so is meant to draw.
+    pub is_panel: bool,
     /// Its buttons, hidden ones too.
     pub buttons: Vec<Button>,
     /// Whether any of them may show.
@@ -39,14 +43,18 @@ pub struct Button {
 }
 
 impl Script {
-    /// The script as a block of JavaScript.
+    /// The script as a block.
     pub fn block(&self) -> Block {
         Block {
             span: 0..self.source.len(),
             source_span: 0..self.source.len(),
             body: self.source.clone(),
             borrowed_styles: String::new(),
-            form: Form::Javascript,
+            form: if self.is_html {
+                Form::Html
+            } else {
+                Form::Javascript
+            },
             closed: true,
             fence: None,
             prefix: String::new(),
@@ -206,6 +214,7 @@ fn script(item: Place) -> Option<Script> {
             .unwrap_or_default()
             .into(),
         path,
+        ..Script::default()
     })
 }
 

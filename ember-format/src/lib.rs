@@ -29,6 +29,7 @@
 mod artifact;
 mod block;
 pub mod card;
+pub mod card_parts;
 pub mod catalog;
 #[cfg(feature = "code")]
 pub mod code;
@@ -39,6 +40,7 @@ pub mod html;
 mod id;
 mod json;
 mod manifest;
+pub mod name;
 mod package;
 #[cfg(feature = "yaml")]
 mod parse;

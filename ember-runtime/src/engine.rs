@@ -5,10 +5,10 @@ use crate::chat::identity;
 use crate::kernel::{Descriptor, Kernel, Registry, State};
 use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
 use crate::protocol::{
-    AppId, ChatAddress, ChatFileChange, Effect, Event, Formatted, Formatting, Millis, Options,
-    Outcome, SettingsView, Setup, Warning,
+    AppId, ChatAddress, ChatFileChange, Command, Effect, Event, Formatted, Formatting, Millis,
+    Options, Outcome, SettingsView, Setup, SlotId, Warning,
 };
-use crate::sources::{self, Cards, Messages, Tokens};
+use crate::sources::{self, Cards, Messages, Tokens, pins};
 use crate::text::short_hash;
 
 /// All of Ember's decisions for one page.
@@ -76,7 +76,9 @@ impl Engine {
             } => self.follow_chat_files(&change, journal_chats),
             Event::Page { page } => {
                 self.messages
-                    .reconcile(page, kernel, &mut self.tokens, &self.cards)
+                    .reconcile(page, kernel, &mut self.tokens, &self.cards);
+                pins::arrange(&mut kernel.state);
+                kernel.receive_early_calls();
             }
             Event::Cards { cards, user } => {
                 self.cards
@@ -123,6 +125,11 @@ impl Engine {
                 choice,
                 ..
             } => kernel.answer(slot, request, choice),
+            Event::Command {
+                slot,
+                command: Command::TogglePin,
+                ..
+            } => self.toggle_pin(slot),
             Event::Command { slot, command, .. } => kernel
                 .state
                 .app_in_slot(slot)
@@ -146,6 +153,12 @@ impl Engine {
             &mut self.tokens,
             now,
         )
+    }
+
+    /// Inert markup for one of a streaming message's drafts, if it has anything to show.
+    pub fn still_picture(&self, token: &str, external_media: bool) -> Option<String> {
+        let options = self.messages.sanitizer_options(external_media);
+        sources::still_picture(self.tokens.get(token)?, &options)
     }
 
     /// Takes the file of answers as the server has it, or `None` if there is none. Gives the text
@@ -180,7 +193,7 @@ impl Engine {
 
     /// The user's switches.
     pub fn settings(&self) -> SettingsView {
-        self.settings.view(&self.kernel.state.options)
+        self.settings.view(&self.kernel.state)
     }
 
     /// Changes the switches, and returns whether every message must be drawn again.
@@ -217,6 +230,20 @@ impl Engine {
     /// For the library.
     pub fn saved_apps(&mut self) -> &mut SavedApps {
         &mut self.saved_apps
+    }
+
+    fn toggle_pin(&mut self, slot: SlotId) {
+        let state = &self.kernel.state;
+        if let Some(pins) = state
+            .app_in_slot(slot)
+            .and_then(|it| pins::toggled(state, it))
+        {
+            self.set_options(Options {
+                pins,
+                ..state.options.clone()
+            });
+            pins::arrange(&mut self.kernel.state);
+        }
     }
 
     fn follow_chat_files(&mut self, change: &ChatFileChange, journal_chats: Vec<String>) {

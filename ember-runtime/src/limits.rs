@@ -70,6 +70,13 @@ pub const RECENT_MESSAGES: usize = 10;
 /// The apps touched last keep their frames wherever the user scrolls.
 pub const KEPT_FRAMES: usize = 20;
 
+/// Apps of one message that start at the same time.
+pub const STARTING_TOGETHER: usize = 16;
+/// Pins of all characters together. The oldest goes first.
+pub const PINS: usize = 200;
+/// Characters in a name that the user gives a saved app.
+pub const APP_NAME: usize = 100;
+
 /// Scripts of one card that run.
 pub const CARD_SCRIPTS: usize = 50;
 /// Buttons of one script.

@@ -74,6 +74,8 @@ fn explain(note: &Note) -> &'static str {
     match note {
         Note::CardUnanswered => "the user has yet to answer about this card",
         Note::Busy => "a reply is being generated; try again when it has finished",
+        Note::NeedsClick => "keys reach this app only after a click in it",
+        Note::StoryMovedOn => "the story has moved on since this app's message",
         Note::NoModel => "no reply can be generated: no model is connected",
         Note::NoSpeaker => "no reply can be generated: every member of the group is muted",
         Note::ChatChangedElsewhere => {

@@ -38,6 +38,11 @@ impl Engine {
         ))?)
     }
 
+    #[wasm_bindgen(js_name = stillPicture)]
+    pub fn still_picture(&self, token: &str, external_media: bool) -> Option<String> {
+        self.0.still_picture(token, external_media)
+    }
+
     #[wasm_bindgen(js_name = mergeAnswers)]
     pub fn merge_answers(&mut self, file: Option<String>) -> Option<String> {
         self.0.merge_answers(file.as_deref())

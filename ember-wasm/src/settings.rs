@@ -74,6 +74,11 @@ impl Engine {
         self.0.saved_apps().remove(key)
     }
 
+    #[wasm_bindgen(js_name = renameSavedApp, unchecked_return_type = "P.Json<P.UiResult<string>>")]
+    pub fn rename_saved_app(&mut self, key: &str, name: &str) -> Result<String, JsError> {
+        Ok(to_string(&self.0.saved_apps().rename(key, name))?)
+    }
+
     #[wasm_bindgen(js_name = restoreSavedApp, unchecked_return_type = "P.Json<P.UiResult<string>>")]
     pub fn restore_saved_app(&mut self, key: &str) -> Result<String, JsError> {
         Ok(to_string(&self.0.saved_apps().restore(key))?)

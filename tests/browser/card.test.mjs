@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { buttons, declared, expectFrames, output } from '../support/apps.mjs';
+import { buttons, declared, expectFrames, output, pressInBar } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
@@ -268,7 +268,7 @@ test('full screen keeps the app running, and Escape leaves it wherever the focus
     () => undefined,
   ];
   for (const moveFocus of focusers) {
-    await tavern.block().getByRole('button', { name: 'Full screen' }).click();
+    await pressInBar(tavern.block(), 'Full screen');
     await expectHeight(900 - 44);
     await moveFocus();
     await tavern.page.keyboard.press('Escape');

@@ -34,6 +34,10 @@ async function choose() {
 test('a choice leaves full screen, and the chat follows to the new choices', async () => {
   await tavern.openChat([turn('North')]);
   tavern.model.reply(turn('East'));
+  await tavern
+    .app()
+    .locator('body')
+    .tap({ position: { x: 200, y: 100 } });
   await tavern.block().getByRole('button', { name: 'Full screen' }).tap();
   await choose();
   await expectHeight(260);

@@ -111,7 +111,7 @@ test('a script that Stop cut off never runs, and the block before it does', asyn
   );
   await tavern.send('Go', { wait: false });
   await stream.held;
-  await tavern.message(2).locator('[data-ember-pending]').nth(1).waitFor();
+  await tavern.message(2).getByText('Being written…').waitFor();
   await tavern.page.locator('#mes_stop').click();
   await tavern.block(1).getByText('cut off before its end').waitFor();
   await expectApps(['whole'], []);

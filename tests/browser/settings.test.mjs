@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { declared, expectFrames, injected } from '../support/apps.mjs';
+import { declared, expectFrames, injected, pressInBar } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { click, closeSettings, openSettings, storedFile, storedSettings, toastWith } from '../support/interface.mjs';
 
@@ -81,7 +81,7 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   await expectInjected([]);
 
   await closeSettings(tavern);
-  await click(tavern.block(), 'Restart');
+  await pressInBar(tavern.block(), 'Restart');
   await tavern.allow();
   await openSettings(tavern);
   await click(decisions, 'Clear decisions');

@@ -6,7 +6,7 @@ import { logged } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
-const area = () => tavern.page.getByRole('region', { name: 'Card scripts' });
+const area = () => tavern.page.getByRole('region', { name: 'Card', exact: true });
 const answer = (name) => area().getByRole('button', { name, exact: true }).click();
 const state = async (index = -1) => {
   const { variables, swipe_id: swipe = 0 } = (await tavern.messages()).at(index);
@@ -133,7 +133,7 @@ test('listeners change the result, scripts share events and globals, and one tha
   const { avatar } = await tavern.openChat([], { character });
   await answer('Allow');
   await expectText(
-    area().locator('.app', { hasText: 'Painter' }),
+    tavern.page.locator('.ember-panel .app', { hasText: 'Painter' }),
     /SillyTavern's page, where this script looks for #chat, is not/,
   );
   await eventually(async () =>

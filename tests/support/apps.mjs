@@ -72,3 +72,11 @@ export function logged(tavern, start) {
     () => tavern.logs.find((line) => line.startsWith(start)) ?? assert.fail(`nothing logged "${start}"`),
   );
 }
+
+/** Presses one of the buttons that show while the pointer is over a block. */
+export async function pressInBar(block, name) {
+  const button = block.getByRole('button', { name, exact: true });
+  await button.waitFor();
+  await block.hover();
+  await button.click();
+}

@@ -2,9 +2,11 @@
 
 import fs from 'node:fs';
 
+import { pressInBar } from './apps.mjs';
+
 /** Opens a block's Inspector and gives its dialog. */
 export async function inspect(tavern, index, messageId) {
-  await tavern.block(index, messageId).getByRole('button', { name: 'Inspect', exact: true }).click();
+  await pressInBar(tavern.block(index, messageId), 'Inspect');
   return tavern.page.getByRole('dialog', { name: 'Inspector' });
 }
 

@@ -18,6 +18,8 @@ interface Live {
   sandbox: Sandbox;
   /** As last sent, in JSON. */
   theme: string;
+  /** The app's latest count of clicks and keys. */
+  gesture: number;
 }
 
 interface OpenCall {
@@ -47,13 +49,14 @@ export function mountFrame(
 ): void {
   const slot = slotOf(effect.slot);
   if (!slot?.view) return;
-  const theme = themeAt(slot.element, slot.view.fullScreen);
+  const theme = themeAt(slot.inPanel ?? slot.element, slot.view.fullScreen);
   const document = appDocument({ ...start, theme, files, startedByUser: reloadedByUser.delete(slot) });
   const launch = { document, title: slot.view.title ?? t`App`, maxMessage, dialogs: start.page.dialogs };
   const frame: Live = {
     id,
     slot,
     theme: JSON.stringify(theme),
+    gesture: 0,
     sandbox: new Sandbox(launch, (message) => hear(frame, message), start.mediaSources),
   };
   frames.set(id, frame);
@@ -109,6 +112,8 @@ function hear(frame: Live, heard: FromWrapper): void {
     return call === undefined ? undefined : send({ kind: 'cancel', call });
   }
   const input = { gesture: message.gesture, active };
+  if (active && message.gesture > frame.gesture) frame.slot.view?.showBarBriefly();
+  frame.gesture = message.gesture;
   if (message.kind === 'notice') return send({ kind: 'notice', frame: frame.id, notice: message.text, input });
 
   refreshIfStale(frame.slot);
@@ -130,7 +135,7 @@ function tellFullScreen({ sandbox, slot }: Live): void {
 
 function updateThemes(): void {
   for (const frame of frames.values()) {
-    const theme = themeAt(frame.slot.element, frame.slot.view?.fullScreen ?? false);
+    const theme = themeAt(frame.slot.inPanel ?? frame.slot.element, frame.slot.view?.fullScreen ?? false);
     if (JSON.stringify(theme) === frame.theme) continue;
     frame.theme = JSON.stringify(theme);
     frame.sandbox.tell({ kind: 'theme', theme });

@@ -7,6 +7,7 @@ import { inject, watchFilters } from './injections';
 import { lorebookApi } from './lorebooks';
 import { ask, watchAnswers } from './side-requests';
 import { installState, state } from './state';
+import { variables } from './variables';
 
 async function result(request: Request): Promise<unknown> {
   return (await call(request)).value;
@@ -18,6 +19,7 @@ export const ember = {
   inject,
   ask,
   state,
+  variables,
   ...chatEditApi,
   ...lorebookApi,
 };

@@ -3,6 +3,7 @@
 import type { Theme } from '../frames/envelope';
 import inks from '../ui/contrast.css';
 import { boot, on } from './channel';
+import { installControls } from './controls';
 import defaults from './look.css';
 
 export let theme = boot.theme;
@@ -17,8 +18,11 @@ export function installLook(): void {
       --ember-font:${theme.fontFamily};--ember-font-size:${theme.fontSize};--ember-stage:${String(theme.stage)}px}`;
   };
   apply(theme);
+  installControls(style);
   on('theme', (message) => {
     apply(message.theme);
+    // For what is drawn on a canvas, which no style sheet reaches.
+    dispatchEvent(new Event('themechange'));
   });
   on('fonts', ({ fonts }) => {
     for (const { family, weight, file } of fonts) {

@@ -1,6 +1,16 @@
 // Where Ember's own controls for a card go in the host's page.
 
-/** Between the chat and the message box. */
+/** The element that holds the chat and the message box. */
+export function chatColumn(): Element {
+  return document.querySelector('#sheld') as Element;
+}
+
+/** Right below the chat. */
+export function placePanel(element: HTMLElement): void {
+  document.querySelector('#chat')?.after(element);
+}
+
+/** Right above the message box. */
 export function placeCardArea(element: HTMLElement): void {
   document.querySelector('#form_sheld')?.before(element);
 }

@@ -8,7 +8,7 @@ import { context, onHostEvent, type Character } from './context';
 import type { Table } from './tables';
 import { onHelperScriptsChange, runsInHelper } from './tavern-helper';
 
-const KEYS = ['regex_scripts', 'tavern_helper', 'TavernHelper_scripts'];
+const KEYS = ['regex_scripts', 'tavern_helper', 'TavernHelper_scripts', 'ember'];
 
 /** The things that the last reading was made from. The host replaces them when it changes them. */
 let readFrom: unknown[] = [];
@@ -24,6 +24,10 @@ export const scriptDataTasks: TaskHandlers<'saveScriptData'> = {
     return saveChangedCharacters();
   },
 };
+
+export function declaresVariables(): boolean {
+  return presentCharacters().some(({ data }) => (data?.extensions?.['ember'] as Table | undefined)?.['variables']);
+}
 
 export function onCardChange(listener: () => void): void {
   for (const name of ['CHARACTER_EDITED', 'GROUP_UPDATED']) onHostEvent(name, listener);

@@ -24,6 +24,10 @@ export function characterName(avatar: string): string | undefined {
   return characterOf(avatar)?.name;
 }
 
+export function groupName(id: string): string | undefined {
+  return context().groups.find((group) => group.id === id)?.name;
+}
+
 /** The lorebooks that the user has added to a character, beside the card's own. */
 export function extraBooksOf(avatar: string | null | undefined): string[] {
   return world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''))?.extraBooks ?? [];

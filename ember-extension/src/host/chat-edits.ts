@@ -12,7 +12,7 @@ import { describeLeft, keepUndoStep, undoLastStep, type UndoStep } from './chat-
 import { reportChatValues } from './chat-values';
 import { rearrange, redrawHeading } from './chat-view';
 import { context, emitHostEvent, type Message } from './context';
-import { isStreaming } from './formatter';
+import { isStreaming } from './streaming';
 import { redrawMessage, setText, swipeOf } from './messages';
 import { whileOpen } from './open-chat';
 import { leftOut } from './side-prompt';

@@ -1,7 +1,7 @@
 // Keeps the runtime supplied with the messages and variables that it follows.
 //
-// Variables change without an event, and MVU stores them only after its own. Events are
-// therefore hints, and a timer runs for as long as any app reads the story.
+// Variables change without an event, and MVU stores them only after its own. So we look at them
+// after whatever may have changed one: an event, something that the user did, or a save.
 
 import { HOST_EVENTS, MVU_UPDATE_ENDED, type MessageText } from '../frames/tavern-helper-events';
 import type { ChatValue, ChatValueQuery, Outline, SwipeAddress, ValueName } from '../generated/protocol';
@@ -20,13 +20,15 @@ interface Known {
   from: unknown[];
 }
 
-const POLL_MS = 500;
-const AFTER_MVU_MS = 50;
+/** What a hint has set off may take a moment. */
+const LOOKS_MS = [50, 700];
+/** Whoever changes a variable has the host save the chat, the settings or the character. */
+const SAVES = /\/api\/.*\/(save|edit|merge-attributes)$/;
 
 let following: Omit<ChatValueQuery, 'kind'> = { number: 0, names: [], often: [] };
 let known = new Map<string, Known>();
 let lastReport = '';
-let timer: number | undefined;
+let timers: number[] = [];
 
 export const chatValueTasks: TaskHandlers<'followChatValues'> = {
   followChatValues(query) {
@@ -34,22 +36,31 @@ export const chatValueTasks: TaskHandlers<'followChatValues'> = {
     if (query.number <= following.number) known.clear();
     following = query;
     lastReport = '';
-    clearInterval(timer);
-    if (query.names.length > 0) timer = setInterval(reportChatValues, POLL_MS);
     reportChatValues();
   },
 };
 
 export function watchChatValues(): void {
   const { eventSource } = context();
-  eventSource.on(MVU_UPDATE_ENDED, () => void setTimeout(reportChatValues, AFTER_MVU_MS));
+  eventSource.on(MVU_UPDATE_ENDED, lookSoon);
+  addEventListener('click', lookSoon, true);
+  addEventListener('keydown', ({ key }) => key === 'Enter' && lookSoon(), true);
+  new PerformanceObserver((list) => list.getEntries().some(({ name }) => SAVES.test(name)) && lookSoon()).observe({
+    type: 'resource',
+  });
   for (const name of Object.values(HOST_EVENTS)) {
     eventSource.on(name, (first: unknown, _options: unknown, dryRun: unknown) => {
       if (following.names.length === 0 || dryRun === true) return;
       reportChatValues();
+      lookSoon();
       report({ kind: 'hostEvent', name, argument: /^\d{1,9}$/.test(String(first)) ? Number(first) : null });
     });
   }
+}
+
+function lookSoon(): void {
+  timers.forEach(clearTimeout);
+  timers = following.names.length > 0 ? LOOKS_MS.map((delay) => setTimeout(reportChatValues, delay)) : [];
 }
 
 /** Does nothing unless one has changed. */

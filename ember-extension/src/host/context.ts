@@ -96,7 +96,7 @@ export interface Context {
   chatMetadata: Metadata;
   characters: Character[];
   characterId: string | undefined;
-  groups: { id: string; members: string[]; disabled_members: string[] }[];
+  groups: { id: string; name: string; members: string[]; disabled_members: string[] }[];
   groupId: string | null;
   name1: string;
   name2: string;

@@ -2,23 +2,22 @@
 
 import { isGenerating } from '/script.js';
 
+import type { Formatted } from '../generated/protocol';
 import { format } from '../runtime';
+import { declaresVariables } from './cards';
 import { chatElement, context, markIn, type HookContext, type Message } from './context';
 import { showOriginalMessages, speakerForHelper } from './tavern-helper';
 import { keepCodeFromRenderers, leaveCodeAlone } from './inert-code';
 import { indexOf, markMessage } from './messages';
 import { carry, filledFence, type Carried } from './prompt-templates';
-import { t } from './widgets';
-
-export const SLOT_ATTRIBUTE = 'data-ember-slot';
-export const PENDING_ATTRIBUTE = 'data-ember-pending';
+import { isStreaming, keepBlocksInPlace, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './streaming';
 
 /** What a stream had really delivered when it last wrote a message's text. */
 const arrivals = new WeakMap<Message, { mes: string; received: string }>();
 /** The blocks of each message that wait for ST-Prompt-Template, by token. */
 const templates = new WeakMap<Message, Map<string, Carried>>();
 /** The two hooks run back to back for one message. */
-let between: { message: Message; tokens: string[]; pattern: string; streaming: boolean } | undefined;
+let between: (Formatted & { message: Message }) | undefined;
 
 export function hookFormatter(): void {
   const { messageFormatter } = context();
@@ -27,14 +26,6 @@ export function hookFormatter(): void {
   messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
   keepCodeFromRenderers();
   new MutationObserver(takeFilledTemplates).observe(chatElement(), { subtree: true, childList: true });
-  document.body.style.setProperty('--ember-pending-text', JSON.stringify(t`Being written…`));
-}
-
-export function isStreaming(index: number): boolean {
-  const { streamingProcessor: stream, chat } = context();
-  if (!stream || stream.isFinished || stream.isStopped || stream.abortController.signal.aborted) return false;
-  const continuing = stream.messageId === -1 && stream.type === 'continue' && index === chat.length - 1;
-  return isGenerating() && (stream.messageId === index || continuing);
 }
 
 function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContext): string {
@@ -52,10 +43,11 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
     arrivals.set(message, { mes: message.mes, received: (stream?.continueMessage ?? '') + (stream?.result ?? '') });
   }
   const arrival = arrivals.get(message);
-  const received = !streaming && arrival?.mes === message.mes ? arrival.received : null;
+  const received = arrival?.mes === message.mes ? arrival.received : null;
   const formatted = format(text, {
     isUser: Boolean(isUser),
     streaming,
+    hasVariables: declaresVariables(),
     received,
     mark: markIn(message.extra),
     speaker: speakerForHelper(message),
@@ -67,14 +59,14 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
     if (carried)
       templates.set(message, (templates.get(message) ?? new Map<string, Carried>()).set(carried.token, carried));
   }
-  if (formatted.tokens.length > 0)
-    between = { message, tokens: formatted.tokens, pattern: formatted.pattern, streaming };
+  if (formatted.tokens.length > 0) between = { ...formatted, message };
+  if (between && streaming) keepBlocksInPlace(index);
   return formatted.text;
 }
 
 function placeSlots(html: string): string {
   if (!between) return html;
-  const { message, pattern, streaming } = between;
+  const { message, pattern, drafts } = between;
   const tokens = new Set(between.tokens);
   between = undefined;
   // Markdown makes a paragraph of a token, or a code block if it was indented.
@@ -83,7 +75,7 @@ function placeSlots(html: string): string {
   return html.replace(placed, (match, inParagraph?: string, inCode?: string) => {
     const found = inParagraph ?? inCode ?? match;
     if (!tokens.has(found)) return match;
-    if (streaming) return `<span ${PENDING_ATTRIBUTE}></span>`;
+    if (drafts.includes(found)) return `<span ${PENDING_ATTRIBUTE}=${found}> </span>`;
     // With the blank, which never shows, no extension takes a reply that is only a block for one still to come.
     return `<span ${SLOT_ATTRIBUTE}=${found}> ${templates.get(message)?.get(found)?.html ?? ''}</span>`;
   });
@@ -102,8 +94,14 @@ function takeFilledTemplates(records: MutationRecord[]): void {
     if (!fence) continue;
     carrier.remove();
     const [token] =
-      format(fence, { isUser: message.is_user, streaming: false, received: null, mark: null, speaker: null })?.tokens ??
-      [];
+      format(fence, {
+        isUser: message.is_user,
+        streaming: false,
+        hasVariables: false,
+        received: null,
+        mark: null,
+        speaker: null,
+      })?.tokens ?? [];
     // A template may leave nothing that is a block.
     if (token) slot.setAttribute(SLOT_ATTRIBUTE, token);
     else slot.remove();

@@ -33,11 +33,16 @@ declare module '*/script.js' {
   export function getFirstDisplayedMessageId(): number;
   export function updateMessageElement(message: object, options: { messageId: number }): [Element];
   export function updateViewMessageIds(first: number): void;
+  export function selectCharacterById(index: number): Promise<void>;
+  export function openCharacterChat(name: string): Promise<void>;
+  export function showMoreMessages(count: number): Promise<void>;
   export function saveSettings(): Promise<void>;
 }
 
 declare module '*/scripts/group-chats.js' {
   export const is_group_generating: boolean;
+  export function openGroupById(id: string): Promise<boolean>;
+  export function openGroupChat(id: string, name: string): Promise<void>;
   export function generateGroupWrapper(byAutoMode: boolean, type: string, options: object): Promise<unknown>;
 }
 
@@ -85,7 +90,7 @@ declare module '*/scripts/chats.js' {
 }
 
 declare module '*/scripts/popup.js' {
-  export const POPUP_TYPE: { TEXT: number; CONFIRM: number };
+  export const POPUP_TYPE: { TEXT: number; CONFIRM: number; INPUT: number };
   export class Popup {
     constructor(content: Element, type: number, input: string, options: object);
     dlg: HTMLDialogElement;
@@ -120,6 +125,7 @@ declare module '*/lib.js' {
     addHook(name: string, hook: (node: Node, data: unknown, config: { MESSAGE_SANITIZE?: boolean }) => void): void;
     sanitize(html: string, config: object): string;
   };
+  export function morphdom(live: Node, next: Element, options: { childrenOnly: true }): void;
   export const hljs: {
     getLanguage(name: string): object | undefined;
     highlight(source: string, options: { language: string }): { value: string };

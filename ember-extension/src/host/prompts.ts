@@ -10,6 +10,7 @@ import { context, currentAvatar, emitHostEvent, onHostEvent } from './context';
 type Prompt = [text: string, position: number, depth: number, scan: boolean, role: number];
 
 const GUIDE = 'ember.guide';
+const VARIABLES_GUIDE = 'ember.variables';
 export const NOWHERE = -1;
 const AFTER_MAIN_PROMPT = 0;
 export const IN_CHAT = 1;
@@ -21,17 +22,20 @@ const sidePrompts = new WeakSet<object>();
 /** While there is one, no prompt is built. */
 let hold: { ended: Promise<void>; end(): void } | undefined;
 
-export const promptTasks: TaskHandlers<'setGuide' | 'setPrompt' | 'removePrompt' | 'holdPrompt'> = {
-  setGuide: ({ text }) => (text === null ? remove(GUIDE) : set(GUIDE, [text, AFTER_MAIN_PROMPT, 0, false, 0])),
-  setPrompt: ({ key, text, depth, scan, role }) =>
-    set(key, [text, depth === null ? NOWHERE : IN_CHAT, depth ?? 0, scan, ROLES.indexOf(role)]),
-  removePrompt: ({ key }) => remove(key),
-  holdPrompt({ held }) {
-    if (!held) return endHold();
-    let end = (): void => undefined;
-    hold ??= { ended: new Promise((resolve) => (end = resolve)), end };
-  },
-};
+export const promptTasks: TaskHandlers<'setGuide' | 'setVariablesGuide' | 'setPrompt' | 'removePrompt' | 'holdPrompt'> =
+  {
+    setGuide: ({ text }) => (text === null ? remove(GUIDE) : set(GUIDE, [text, AFTER_MAIN_PROMPT, 0, false, 0])),
+    setVariablesGuide: ({ text }) =>
+      text === null ? remove(VARIABLES_GUIDE) : set(VARIABLES_GUIDE, [text, IN_CHAT, 1, false, 0]),
+    setPrompt: ({ key, text, depth, scan, role }) =>
+      set(key, [text, depth === null ? NOWHERE : IN_CHAT, depth ?? 0, scan, ROLES.indexOf(role)]),
+    removePrompt: ({ key }) => remove(key),
+    holdPrompt({ held }) {
+      if (!held) return endHold();
+      let end = (): void => undefined;
+      hold ??= { ended: new Promise((resolve) => (end = resolve)), end };
+    },
+  };
 
 /** Lets all who work on finished prompts have this one, and gives what they make of it. It is no reply's. */
 export async function announceSidePrompt<Built>(prompt: Built): Promise<Built> {

@@ -1,7 +1,7 @@
 // Keeps the end of the chat in view while apps find their height, for a reader who wants it there.
-// Anywhere else, the browser's scroll anchoring holds the place.
 
 import { chatElement, context, onHostEvent } from './context';
+import { holdingPlace } from './reading-place';
 
 const SLACK_PX = 24;
 /** Drawing a message again can pull the chat up by this much, with nobody scrolling. */
@@ -11,12 +11,21 @@ const REDRAW_PX = 100;
 let following: { focused: Element | null; top: number; height: number; stop(): void } | undefined;
 let hearsChatChanges = false;
 
-export function keepingEnd(change: () => void): void {
+/** Anywhere but at the end, the reader's place is held while these `blocks` change. */
+export function keepingEnd(change: () => void, blocks: Element[] = []): void {
   const chat = chatElement();
-  const atEnd = isAtEnd(chat);
-  change();
   // What the user is pressing must not move away from under their finger.
-  if (atEnd && !chat.contains(document.activeElement)) chat.scrollTop = chat.scrollHeight;
+  if (!isAtEnd(chat) || chat.contains(document.activeElement)) return holdingPlace(blocks, change);
+  change();
+  chat.scrollTop = chat.scrollHeight;
+}
+
+/** Whether the reader has scrolled away from the end. Unlike a measurement, asking lays nothing out. */
+export function watchScrolling(): () => boolean {
+  let isAway = false;
+  chatElement().addEventListener('scroll', () => (isAway = !isAtEnd(chatElement())), { passive: true });
+  onHostEvent('CHAT_CHANGED', () => (isAway = false));
+  return () => isAway;
 }
 
 /** For a change whose blocks get their room later. */

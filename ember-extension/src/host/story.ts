@@ -44,12 +44,8 @@ export const storyTasks: TaskHandlers<'followStory' | 'storySettled'> = {
 };
 
 export function watchStory(): void {
-  onPageChange(
-    () => reportStory(),
-    () => false,
-  );
+  onPageChange(() => reportStory());
   onHelperScriptsChange(() => reportStory());
-  onHostEvent('GENERATION_ENDED', () => void setTimeout(reportStory));
   // The host draws and saves the message after these, so it takes the update along.
   for (const name of ['MESSAGE_SENT', 'MESSAGE_RECEIVED']) {
     onHostEvent(name, (index: number, type: string) => {

@@ -4,6 +4,7 @@ import { t } from '/scripts/i18n.js';
 import { Popup, POPUP_TYPE } from '/scripts/popup.js';
 
 export { t };
+export { morphdom } from '/lib.js';
 export { copyText } from '/scripts/utils.js';
 
 declare const toastr: Record<
@@ -46,4 +47,14 @@ export function showDialog(
 export async function confirmed(question: string, yes: string): Promise<boolean> {
   const content = Object.assign(document.createElement('p'), { textContent: question });
   return Boolean(await new Popup(content, POPUP_TYPE.CONFIRM, '', { okButton: yes, cancelButton: t`Cancel` }).show());
+}
+
+/** Nothing if the user cancels. */
+export async function askedText(question: string, text: string): Promise<string | undefined> {
+  const content = Object.assign(document.createElement('p'), { textContent: question });
+  const answer = await new Popup(content, POPUP_TYPE.INPUT, text, {
+    okButton: t`Save`,
+    cancelButton: t`Cancel`,
+  }).show();
+  return typeof answer === 'string' ? answer : undefined;
 }

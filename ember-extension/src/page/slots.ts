@@ -6,7 +6,10 @@ import { indexOf } from '../host/messages';
 import { slotElements } from '../host/page-changes';
 import { send } from '../runtime';
 import { BlockElement } from '../ui/block-element';
-import { noteCardView, showCards } from '../ui/card-area';
+import { releaseBlockRoot } from '../ui/block-root';
+import { noteReviewView, showCards } from '../ui/card-area';
+import { addToPanel, notePanelView, removeFromPanel } from '../ui/panel';
+import { showPinnedNote } from '../ui/pinned-note';
 
 export interface Slot extends SlotView {
   element: HTMLElement;
@@ -14,6 +17,8 @@ export interface Slot extends SlotView {
   view?: BlockElement;
   /** It holds a card's review or one of its scripts, and is in no message. */
   isCardPart?: boolean;
+  /** Where its app shows while that is pinned. */
+  inPanel?: HTMLElement | undefined;
 }
 
 // An app starts at one distance and stops at a greater one, so small scrolls restart nothing.
@@ -59,7 +64,9 @@ export function addLooseSlot(element: HTMLElement): SlotId {
 
 export function replaceCardSlots(cards: CardView[]): void {
   [...byId.values()].filter((slot) => slot.isCardPart).forEach(drop);
-  for (const [id, element] of showCards(cards)) byId.set(id, { id, token: `card-${id}`, element, isCardPart: true });
+  const scripts = cards.flatMap((card) => card.scripts).map((id) => [id, addToPanel('script')] as const);
+  for (const [id, element] of [...showCards(cards), ...scripts])
+    byId.set(id, { id, token: `card-${id}`, element, isCardPart: true });
 }
 
 export function dropSlot(id: SlotId): void {
@@ -75,16 +82,29 @@ export function dropAllSlots(): void {
 export function showBlock(id: SlotId, view: BlockView): void {
   const slot = byId.get(id);
   if (!slot) return;
-  slot.view ??= new BlockElement(slot);
+  const isPinned = view.kind === 'app' && view.app.pinned;
+  if (isPinned !== (slot.inPanel !== undefined)) {
+    const inPanel = isPinned ? addToPanel('pinned') : undefined;
+    clear(slot);
+    slot.inPanel = inPanel;
+    if (isPinned) showPinnedNote(slot);
+  }
+  slot.view ??= new BlockElement({ ...slot, element: slot.inPanel ?? slot.element });
   slot.view.show(view);
-  if (slot.isCardPart) return noteCardView(id, view);
   if (view.kind !== 'app' || !slot.token) return;
+  notePanelView(slot.inPanel ?? slot.element, view.app);
+  if (slot.isCardPart) return noteReviewView(slot.element, view.app);
   observers ??= [
     observe('0px', (entered, left) => send({ kind: 'inView', entered, left })),
     observe(NEAR, (near) => send({ kind: 'viewport', near, far: [] })),
     observe(FAR, (_, far) => send({ kind: 'viewport', near: [], far })),
   ];
   for (const observer of observers) observer.observe(slot.element);
+}
+
+/** Keeps the first arrow key from swiping away a game in this message that has yet to be clicked. */
+export function claimArrowKey(message: Element): boolean {
+  return [...byElement.values()].some(({ element, view }) => message.contains(element) && view?.pointOutClick());
 }
 
 function observe(rootMargin: string, report: (entered: SlotId[], left: SlotId[]) => void): IntersectionObserver {
@@ -103,5 +123,13 @@ function drop(slot: Slot): void {
   byId.delete(slot.id);
   byElement.delete(slot.element);
   for (const observer of observers ?? []) observer.unobserve(slot.element);
-  slot.view?.dispose();
+  clear(slot);
+  removeFromPanel(slot.element);
+}
+
+function clear(slot: Slot): void {
+  slot.view?.close();
+  delete slot.view;
+  releaseBlockRoot(slot.element);
+  if (slot.inPanel) removeFromPanel(slot.inPanel);
 }

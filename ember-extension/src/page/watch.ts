@@ -5,22 +5,27 @@ import type { ChatFileChange, MessageView } from '../generated/protocol';
 import { noteBranchPoints, takeParent } from '../host/branches';
 import { changedCards, onCardChange } from '../host/cards';
 import { context, externalMediaAllowed } from '../host/context';
-import { isStreaming } from '../host/formatter';
 import { noteHeldMessages } from '../host/held-messages';
 import { describeMessage, hasMark, indexOf, revisionOf } from '../host/messages';
 import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/open-chat';
-import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts } from '../host/page-changes';
+import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts, watchPage } from '../host/page-changes';
+import { isStreaming } from '../host/streaming';
+import { onSwipeKey } from '../host/swipe-keys';
 import { journalChats, journalOf } from '../io/journal';
 import { decode, encode, send, withEngine } from '../runtime';
 import { status } from '../status';
-import { collectSlots, dropAllSlots, type Slot } from './slots';
+import { watchDrafts } from './drafts';
+import { claimArrowKey, collectSlots, dropAllSlots, type Slot } from './slots';
 
 /** The revision that the runtime last heard of, for each message that has slots. */
 let reported = new Map<number, number>();
 let openKey: string | undefined;
 
 export function watchChat(): void {
-  onPageChange(refresh, (index) => reported.has(index));
+  onPageChange(refresh);
+  watchPage((index) => reported.has(index));
+  watchDrafts();
+  onSwipeKey(claimArrowKey);
   watchNewTexts();
   onCardChange(refresh);
   onChatFileChange(followChatFiles, (name) =>

@@ -1,27 +1,31 @@
 // What stands in a message in the place of a block.
-//
-// It lives in a shadow root, so that a message's own styles cannot restyle a request for
-// permission, and so that other extensions do not take a failed app's source for a page to run.
 
 import type { AppView, BlockView, Choice, Command, ConsentRequest, Note, SlotId } from '../generated/protocol';
 import { hostState } from '../host/busy';
+import { chatColumn } from '../host/card-places';
 import { chatElement } from '../host/context';
 import { t } from '../host/widgets';
 import { send } from '../runtime';
 import { requestPanel } from './request-words';
-import styles from './block-element.css';
+import { blockRoot } from './block-root';
 import { button, h, iconButton, present } from './dom';
 import { notePanel } from './note';
+import { panelRegion, setFolded } from './panel';
 import { RequestView } from './request-view';
 import { sourceListing } from './source';
-import sourceStyles from './source.css';
-import { staticBox } from './static';
+import { showStatic } from './static';
 import { troublePanel } from './trouble';
 
-const SIGNS = { expand: '\uf065', compress: '\uf066', restart: '\uf2f9', inspect: '\uf002' };
-
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(styles + sourceStyles);
+const SIGNS = {
+  expand: '\uf065',
+  compress: '\uf066',
+  restart: '\uf2f9',
+  inspect: '\uf002',
+  pin: '\uf08d',
+  unpin: '\uf00d',
+};
+/** How long a tap on an app shows its buttons. */
+const BAR_MS = 3000;
 
 /** The last height of each block, so that drawing its message again moves nothing. */
 const heights = new Map<string, number>();
@@ -52,28 +56,46 @@ export class BlockElement {
   readonly #slot: SlotId;
   readonly #token: string;
   readonly #root: ShadowRoot;
+  /** `message`, `review`, or in the panel `script` or `pinned`. */
+  readonly #place: string;
   readonly #stage = h('div', { class: 'stage' });
   readonly #bar = h('div', { class: 'bar' });
-  readonly #requestPlace = h('div', { 'aria-live': 'polite' });
+  readonly #requestPlace = h('div', { class: 'request-place', 'aria-live': 'polite' });
+  readonly #denied = h('div');
   readonly #note = h('div');
   readonly #trouble = h('div');
-  readonly #app = h('div', { class: 'app' }, this.#stage, this.#requestPlace, this.#note, this.#trouble, this.#bar);
+  readonly #app = h(
+    'div',
+    { class: 'app' },
+    this.#stage,
+    this.#requestPlace,
+    this.#note,
+    this.#denied,
+    this.#trouble,
+    this.#bar,
+  );
   #view: AppView | undefined;
   #request: RequestView | undefined;
   #onFullScreen: (() => void) | undefined;
+  #barTimer: number | undefined;
+  #hasPointedOutClick = false;
 
   constructor({ id, token, element }: { id: SlotId; token: string; element: HTMLElement }) {
     this.#slot = id;
     this.#token = token;
-    this.#root = element.shadowRoot ?? element.attachShadow({ mode: 'open' });
-    this.#root.adoptedStyleSheets = [sheet];
+    this.#root = blockRoot(element);
+    this.#place = 'emberReview' in element.dataset ? 'review' : (element.dataset['emberPanelPart'] ?? 'message');
     this.#setHeight(heights.get(token));
     // The host swipes on arrow keys, and sends the draft on some others.
     this.#app.addEventListener('keydown', (event) => event.stopPropagation());
   }
 
   get #isCardPart(): boolean {
-    return this.#root.host.hasAttribute('data-ember-card-part');
+    return this.#place === 'review' || this.#place === 'script';
+  }
+
+  get #isInPanel(): boolean {
+    return this.#place === 'script' || this.#place === 'pinned';
   }
 
   get fullScreen(): boolean {
@@ -81,14 +103,14 @@ export class BlockElement {
   }
 
   show(view: BlockView): void {
-    if (view.kind !== 'app') this.#closeApp();
+    if (view.kind !== 'app') this.close();
     switch (view.kind) {
       case 'app':
         return this.#showApp(view.app);
       case 'pending':
         return this.#root.replaceChildren(this.#stage);
       case 'static':
-        return this.#root.replaceChildren(staticBox(view.html));
+        return showStatic(this.#root, view.html);
       case 'code':
         return this.#root.replaceChildren(
           h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${view.reason}`), sourceListing(view.source)),
@@ -109,11 +131,21 @@ export class BlockElement {
     this.#setHeight(height);
   }
 
-  /** The host may use the element again for something else, and a shadow root cannot be taken off. */
-  dispose(): void {
-    this.#closeApp();
-    this.#root.adoptedStyleSheets = [];
-    this.#root.replaceChildren(h('slot'));
+  /** A finger cannot hover. */
+  showBarBriefly(): void {
+    clearTimeout(this.#barTimer);
+    this.#app.classList.add('tapped');
+    this.#barTimer = setTimeout(() => this.#app.classList.remove('tapped'), BAR_MS);
+  }
+
+  /** Once, if the app is in view and waits for a click to get its keys. Says whether it did. */
+  pointOutClick(): boolean {
+    const { top, bottom } = this.#stage.getBoundingClientRect();
+    if (this.#hasPointedOutClick || this.#view?.note?.kind !== 'needsClick' || bottom < 0 || top > innerHeight)
+      return false;
+    this.#note.firstElementChild?.classList.add('urgent');
+    this.#note.scrollIntoView({ block: 'nearest' });
+    return (this.#hasPointedOutClick = true);
   }
 
   /** The top layer, because moving the frame would reload it and phones lack the Fullscreen API. */
@@ -134,7 +166,7 @@ export class BlockElement {
     this.#onFullScreen?.();
   }
 
-  #closeApp(): void {
+  close(): void {
     this.setFullScreen(false);
     this.#showRequest(null);
     this.#view = undefined;
@@ -148,20 +180,21 @@ export class BlockElement {
       send({ kind: 'answer', slot: this.#slot, request: request.number, choice, host: hostState() });
     this.#request = new RequestView(requestPanel(request, answer), () => this.#requestRegion());
     this.#requestPlace.append(this.#request.element);
-    if (request.afterClick) this.#request.reveal();
+    if (request.afterClick || this.#isInPanel) this.#request.reveal();
   }
 
   #showNote(note: Note | null): void {
     this.#note.replaceChildren(...present([note && notePanel(note, () => this.#command('retryReply'))]));
     // It answers something that the reader has just pressed here.
-    if (note && this.#root.activeElement) this.#note.scrollIntoView({ block: 'nearest' });
+    if (note && note.kind !== 'needsClick' && this.#root.activeElement) this.#note.scrollIntoView({ block: 'nearest' });
   }
 
   #requestRegion(): Element | undefined {
     // A preview is in a dialog, which is above any app in full screen.
     if (!this.#token) return this.#root.host.closest('dialog') ?? undefined;
     if (fullScreenBlock) return this.fullScreen ? this.#app : undefined;
-    return this.#isCardPart ? (chatElement().parentElement ?? undefined) : chatElement();
+    if (this.#isInPanel) return panelRegion();
+    return this.#place === 'review' ? chatColumn() : chatElement();
   }
 
   #setHeight(height: number | undefined): void {
@@ -175,6 +208,8 @@ export class BlockElement {
       !before || JSON.stringify(part(before)) !== JSON.stringify(part(view));
     this.#view = view;
     this.title = view.title;
+    // The app takes over the room of its still picture.
+    if (this.#root.querySelector('.static')) this.#setHeight((this.#root.host as HTMLElement).offsetHeight);
     if (this.#stage.parentNode !== this.#app) this.#app.prepend(this.#stage);
     if (!this.#app.isConnected) this.#root.replaceChildren(this.#app);
     this.#stage.hidden = !view.staged;
@@ -191,16 +226,20 @@ export class BlockElement {
         ]),
       );
     }
-    if (changed(({ opened, staged, denied, trouble, request }) => [trouble !== null, staged, denied, opened, !request]))
-      this.#drawBar(view);
+    if (changed(({ denied }) => denied)) {
+      const change = button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' });
+      this.#denied.replaceChildren(...present([view.denied && h('div', { class: 'note' }, change)]));
+    }
+    if (changed(({ opened, staged, trouble }) => [trouble !== null, staged, opened])) this.#drawBar(view);
     // The button that had the focus is gone; without this, Tab would start from the top of the page.
     if (hadFocus && !this.#root.activeElement)
       this.#app.querySelector<HTMLElement>('.panel[tabindex], .bar button')?.focus({ preventScroll: true });
   }
 
-  #drawBar({ opened, staged, denied, title, trouble, request }: AppView): void {
+  #drawBar({ opened, staged, pinned, title, trouble }: AppView): void {
     // A preview has no token, and no bar.
-    this.#bar.hidden = !this.#token || (this.#isCardPart && !staged && request !== null);
+    this.#bar.hidden = !this.#token || (this.#place === 'review' && !trouble);
+    this.#app.classList.toggle('floats', this.#place === 'message' && staged);
     if (!opened && !trouble) return;
     const fullScreen = this.fullScreen
       ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
@@ -208,10 +247,13 @@ export class BlockElement {
     this.#bar.replaceChildren(
       ...present([
         h('span', { class: 'title' }, title),
-        denied && button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' }),
-        (staged || trouble || !this.#isCardPart) &&
-          iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
+        iconButton(SIGNS.inspect, t`Inspect`, () => actions.inspect(this.#slot)),
         staged && iconButton(SIGNS.restart, t`Restart`, () => this.#command('restart')),
+        (pinned || (staged && this.#place === 'message')) &&
+          iconButton(pinned ? SIGNS.unpin : SIGNS.pin, pinned ? t`Unpin` : t`Pin to the panel`, () => {
+            this.#command('togglePin');
+            setFolded(false);
+          }),
         staged && fullScreen,
       ]),
     );

@@ -1,18 +1,15 @@
-// The place above the message box for a card's review, its scripts and what its updater has to say.
-//
-// It takes no room while there is nothing to say. A script's frame stays in view all the same,
-// one pixel high, because browsers slow the timers of frames that are not.
+// The place above the message box for a card's review, and for what its updater has to say.
+// It takes no room while there is nothing to say.
 
-import type { BlockView, CardView, SlotId } from '../generated/protocol';
-import { placeCardArea, placeMenuItem } from '../host/card-places';
+import type { AppView, CardView, SlotId } from '../generated/protocol';
+import { placeCardArea } from '../host/card-places';
 import { keepingEnd } from '../host/scroll';
 import { t } from '../host/widgets';
 import type { TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
 import { h, present } from './dom';
 
-interface Part {
-  element: HTMLElement;
+interface Review {
   /** What it has to say, if anything. */
   news: string;
   /** The news that the reader has closed. */
@@ -20,34 +17,13 @@ interface Part {
   isAsking: boolean;
 }
 
-const parts = new Map<SlotId, Part>();
-const reviews = h('div');
-const scripts = h('div', { class: 'ember-scripts' });
+const reviews = new Map<HTMLElement, Review>();
+const reviewList = h('div');
 const notes = h('div');
 const faults = h('div', { role: 'status' });
 const close = menuButton(t`Close`, null, closeAll, { class: 'menu_button ember-button ember-close' });
-const area = h(
-  'section',
-  { class: 'ember-cards', 'aria-label': t`Card scripts` },
-  notes,
-  faults,
-  scripts,
-  reviews,
-  close,
-);
-const menuItem = h(
-  'div',
-  { class: 'list-group-item flex-container flexGap5 interactable', role: 'button', tabindex: '0' },
-  h('div', { class: 'fa-solid fa-fire extensionsMenuExtensionButton' }),
-  t`Card scripts`,
-);
-let showsAll = false;
+const area = h('section', { class: 'ember-cards', 'aria-label': t`Card` }, notes, faults, reviewList, close);
 let takeOver: (avatar: string) => void;
-
-menuItem.addEventListener('click', () => {
-  showsAll = true;
-  arrange();
-});
 
 export const updateFaultTasks: TaskHandlers<'showUpdateFaults'> = {
   showUpdateFaults({ message, skipped, problems }) {
@@ -68,52 +44,43 @@ export function onTakeOver(action: typeof takeOver): void {
   takeOver = action;
 }
 
-/** Gives the element for each slot. */
+/** Gives the element for each card's review. */
 export function showCards(cards: CardView[]): Map<SlotId, HTMLElement> {
-  parts.clear();
-  showsAll = false;
-  const part = (slot: SlotId): HTMLElement => {
-    const element = h('div', { 'data-ember-card-part': '' });
-    parts.set(slot, { element, news: '', closed: '', isAsking: false });
-    return element;
-  };
-  reviews.replaceChildren(...cards.filter((card) => !card.inHelper).map((card) => part(card.slot)));
-  scripts.replaceChildren(...cards.flatMap((card) => card.scripts).map(part));
+  const elements = new Map(cards.map((card) => [card.slot, h('div', { 'data-ember-review': '' })]));
+  reviews.clear();
+  for (const element of elements.values()) reviews.set(element, { news: '', closed: '', isAsking: false });
+  reviewList.replaceChildren(...elements.values());
   notes.replaceChildren(...cards.filter((card) => card.inHelper).map(helperNote));
   faults.replaceChildren();
-  for (const element of [area, menuItem]) element.remove();
+  area.remove();
   if (cards.length > 0) placeCardArea(area);
-  if (parts.size > 0) placeMenuItem(menuItem);
   arrange();
-  return new Map([...parts].map(([slot, { element }]) => [slot, element]));
+  return elements;
 }
 
-/** Brings a part out when it has something new to say or to show. */
-export function noteCardView(slot: SlotId, view: BlockView): void {
-  const part = parts.get(slot);
-  if (!part || view.kind !== 'app') return;
-  const { request, note, trouble, drew, denied } = view.app;
-  const news = [note, trouble?.kind === 'stopped' ? null : trouble, drew, denied];
-  part.news = news.some(Boolean) ? JSON.stringify(news) : '';
-  part.closed = part.news && part.closed;
-  part.isAsking = request !== null;
+/** Brings a review out when it has something new to say. */
+export function noteReviewView(element: HTMLElement, { request, note, trouble, denied }: AppView): void {
+  const review = reviews.get(element);
+  if (!review) return;
+  const news = [note, trouble?.kind === 'stopped' ? null : trouble, denied];
+  review.news = news.some(Boolean) ? JSON.stringify(news) : '';
+  review.closed = review.news && review.closed;
+  review.isAsking = request !== null;
   arrange();
 }
 
 function arrange(): void {
   let canClose = notes.childElementCount + faults.childElementCount > 0;
-  for (const { element, news, closed, isAsking } of parts.values()) {
-    const isOut = news !== closed || (showsAll && (news !== '' || element.parentNode === scripts));
-    element.inert = !isOut && !isAsking;
-    canClose ||= isOut;
+  for (const [element, { news, closed, isAsking }] of reviews) {
+    element.hidden = news === closed && !isAsking;
+    canClose ||= news !== closed;
   }
   close.hidden = !canClose;
-  area.classList.toggle('ember-open', canClose || [...parts.values()].some((part) => part.isAsking));
+  area.classList.toggle('ember-open', canClose || [...reviews.values()].some((review) => review.isAsking));
 }
 
 function closeAll(): void {
-  showsAll = false;
-  for (const part of parts.values()) part.closed = part.news;
+  for (const review of reviews.values()) review.closed = review.news;
   notes.replaceChildren();
   faults.replaceChildren();
   arrange();

@@ -20,7 +20,7 @@ export function mendContrast(root: ParentNode, themeColour: string): void {
     if (ground !== undefined && (style.color === inherited || inks.has(element))) {
       const clashes = Math.abs(ground - (lightness(inherited) ?? 0)) < 0.35;
       const ink = clashes ? (ground > 0.5 ? 'dark' : 'light') : '';
-      if (ink !== (inks.get(element) ?? '')) element.setAttribute(ATTRIBUTE, ink);
+      if (ink !== (element.getAttribute(ATTRIBUTE) ?? '')) element.setAttribute(ATTRIBUTE, ink);
       if (ink || inks.has(element)) inks.set(element, ink);
       if (ink) colour = style.color;
     }

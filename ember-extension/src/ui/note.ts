@@ -13,6 +13,8 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
       note.kind === 'downloading'
         ? t`Downloading code: ${note.kilobytes} kB so far. Files to go: ${note.filesLeft}.`
         : '',
+    needsClick: t`Click the app first. Until then, the arrow keys swipe the reply.`,
+    storyMovedOn: t`The story has moved on since this message, so nothing was changed.`,
     noModel: t`No model is connected, so there is no reply.`,
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,
@@ -25,7 +27,7 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
   };
   return h(
     'div',
-    { class: 'note', role: 'status' },
+    { class: `note ${note.kind}`, role: 'status' },
     h('span', {}, words[note.kind]),
     note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply),
   );

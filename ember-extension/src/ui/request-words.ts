@@ -59,12 +59,14 @@ function leakWords(leak: Leak): string {
 function question(about: ConsentTopic): Child[] {
   switch (about.kind) {
     case 'permissions': {
-      const { permissions, origins, leak, card } = about;
+      const { permissions, origins, leak, card, text } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
       const wishes = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
         h('p', {}, card === null ? t`This app asks to:` : t`The card ${card} asks to:`),
         h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
+        text && h('p', { class: 'scope' }, t`It will send:`),
+        text && h('blockquote', {}, text),
         leak && h('p', { class: 'caution' }, leakWords(leak)),
         card !== null &&
           h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),

@@ -1,6 +1,7 @@
 // Shows sanitized markup in the page.
 
 import { iconSheet, onThemeChange } from '../host/theme';
+import { morphdom } from '../host/widgets';
 import { mendContrast } from './contrast';
 import inks from './contrast.css';
 import { h } from './dom';
@@ -21,6 +22,7 @@ const arrivals = new IntersectionObserver((entries) => {
 });
 /** With the theme's colour that each was mended for. */
 const inView = new Map<Element, string>();
+const shown = new WeakMap<Element, string>();
 const popUps = new WeakMap<Element, PopUps>();
 onThemeChange(() => inView.forEach((_, host) => mend(host)));
 
@@ -30,14 +32,27 @@ function mend(host: Element): void {
   inView.set(host, color);
 }
 
-/** Two elements, because rules inside a shadow root can restyle its host but not that one's parent. */
-export function staticBox(html: string): HTMLElement {
-  const host = h('div');
-  const content = host.attachShadow({ mode: 'open' });
-  content.innerHTML = html;
+/** Markup that has only grown is changed in place, so that its pictures and animations go on. */
+export function showStatic(root: ShadowRoot, html: string): void {
+  const known = root.querySelector('.static > div');
+  if (known && shown.get(known) === html) return;
+  const host = known ?? staticHost(root);
+  const content = host.shadowRoot as ShadowRoot;
+  shown.set(host, html);
+  if (known) {
+    const { ownerDocument: inert } = h('template').content;
+    morphdom(content, Object.assign(inert.createElement('div'), { innerHTML: html }), { childrenOnly: true });
+  } else content.innerHTML = html;
   content.adoptedStyleSheets = html.includes('fa-') ? [sheet, iconSheet()] : [sheet];
-  if (/absolute|fixed/i.test(html)) popUps.set(host, new PopUps(content));
-  followLinks(content, () => popUps.get(host)?.fit());
+  if (!popUps.has(host) && /absolute|fixed/i.test(html)) popUps.set(host, new PopUps(content));
+  arrivals.unobserve(host);
   arrivals.observe(host);
-  return h('div', { class: 'static' }, host);
+}
+
+/** Two elements, because rules inside a shadow root can restyle its host but not that one's parent. */
+function staticHost(root: ShadowRoot): HTMLElement {
+  const host = h('div');
+  followLinks(host.attachShadow({ mode: 'open' }), () => popUps.get(host)?.fit());
+  root.replaceChildren(h('div', { class: 'static' }, host));
+  return host;
 }

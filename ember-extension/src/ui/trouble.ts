@@ -17,6 +17,8 @@ export function troubleWords(trouble: Trouble): string {
       return t`This app was stopped because a loop in it did not end.`;
     case 'suspected':
       return t`The page froze while this app was running, so it has not been started again.`;
+    case 'navigated':
+      return t`This app tried to leave its frame for another address, so it has not been started again.`;
     case 'stopped':
       return t`Apps are switched off in Ember's settings.`;
   }
@@ -38,6 +40,7 @@ export function troublePanel(
       button(t`Run without the loop guard`, () => run('restartUnguarded')),
     ],
     suspected: [button(t`Run it anyway`, () => run('restart'))],
+    navigated: [button(t`Run it anyway`, () => run('restart'))],
   };
   const isFault = trouble.kind !== 'drewNothing' && trouble.kind !== 'stopped';
   const buttons = remedies[trouble.kind] ?? [];

@@ -51,7 +51,8 @@ export function reportingFailure(work: () => unknown): () => void {
 }
 
 export function addedWords({ title, file }: Addition): string {
-  return file === null ? t`"${title}" is already in the library.` : t`"${title}" is now in the library.`;
+  const name = title || t`Untitled app`;
+  return file === null ? t`"${name}" is already in the library.` : t`"${name}" is now in the library.`;
 }
 
 export function wantedWords(wanted: Wanted): string {

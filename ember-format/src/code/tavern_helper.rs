@@ -21,6 +21,15 @@ const NAMES: &[(Role, &str)] = &[
          registerVariableSchema getScriptId getScriptName getButtonEvent eventOnButton \
          getScriptButtons replaceScriptButtons updateScriptButtonsWith appendInexistentScriptButtons",
     ),
+    // Ember's own calls for variables are served from the same snapshot.
+    (
+        Role::Free,
+        "ember.variables ember.variables.get ember.variables.watch",
+    ),
+    (
+        Role::Needs(&[Permission::VariablesWrite]),
+        "ember.variables.set ember.variables.update",
+    ),
     (Role::ReadsVariables, "getVariables Mvu.getMvuData"),
     (
         Role::WritesVariables,

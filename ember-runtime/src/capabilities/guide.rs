@@ -1,15 +1,28 @@
-//! The text that teaches the model to write apps.
+//! The texts that teach the model to write apps, and to change a card's variables.
 
 use std::convert::Infallible;
+use std::sync::LazyLock;
 
+use ember_format::card_parts::Guide as Wish;
+use ember_format::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::generation::{Aside, GenerationReport};
-use crate::kernel::{Capability, Context, Declarations, Query};
+use crate::kernel::{App, Capability, Context, Declarations, Query};
 
-pub const GUIDE: &str = include_str!("guide.txt");
+const NAMED_LIBRARIES: [&str; 6] = ["d3", "three", "p5", "anime", "chartjs", "matter"];
+const VARIABLES: &str = include_str!("guide_variables.txt");
+
+pub static GUIDE: LazyLock<String> = LazyLock::new(|| {
+    let name = |alias| {
+        let library = catalog::find(alias)?;
+        Some(format!("{} {}", library.global.as_ref()?, library.version))
+    };
+    let libraries = Vec::from_iter(NAMED_LIBRARIES.into_iter().filter_map(name));
+    include_str!("guide.txt").replace("LIBRARIES", &libraries.join(", "))
+});
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
@@ -20,6 +33,8 @@ pub const GUIDE: &str = include_str!("guide.txt");
 enum GuideQuery {
     /// The text goes after the main prompt.
     SetGuide { text: Option<String> },
+    /// It changes with every turn, so it goes to the chat's end, where it spoils no cached prompt.
+    SetVariablesGuide { text: Option<String> },
 }
 
 impl Query for GuideQuery {}
@@ -27,8 +42,19 @@ impl Query for GuideQuery {}
 #[derive(Default)]
 pub struct Guide {
     sent: Option<String>,
+    teaches_variables: bool,
     speaker: Option<String>,
     aside: Aside,
+}
+
+/// Whether a card goes without the guide to apps, unless the user says otherwise.
+/// One that was written for Tavern Helper has a prompt that is tuned to its own front ends.
+pub fn declines_guide(review: &App) -> bool {
+    let is_for_helper = || {
+        review.declared.has_helper_scripts
+            || review.blocks().any(|it| it.shows(|it| it.tavern_helper))
+    };
+    (review.declared.guide).map_or_else(is_for_helper, |it| it != Wish::All)
 }
 
 impl Capability for Guide {
@@ -52,17 +78,28 @@ impl Capability for Guide {
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        let options = cx.options();
-        let is_left_out = self
-            .speaker
-            .as_ref()
-            .is_some_and(|it| options.guide_off_for.contains(it));
-        let text = (options.guide && options.run_apps && !is_left_out && !self.aside.0)
-            .then(|| options.guide_text.as_deref().unwrap_or(GUIDE).trim());
+        let (options, speaker) = (cx.options(), self.speaker.as_ref());
+        let is_off = speaker.is_some_and(|it| options.guide_off_for.contains(it));
+        let is_on = options.guide && options.run_apps && !self.aside.0;
+        let is_declined = !speaker.is_some_and(|it| options.guide_on_for.contains(it))
+            && cx.card_apps().any(|it| {
+                it.is_review() && it.owner.card.as_ref() == speaker && declines_guide(it)
+            });
+        let teaches_variables = is_on
+            && cx.card_apps().any(|it| {
+                it.declared.variables.is_some() && it.declared.guide != Some(Wish::Nothing)
+            });
+        let text = (is_on && !is_off && !is_declined)
+            .then(|| options.guide_text.as_deref().unwrap_or(&GUIDE).trim());
         if text != self.sent.as_deref() {
             self.sent = text.map(str::to_owned);
             cx.query(GuideQuery::SetGuide {
                 text: self.sent.clone(),
+            });
+        }
+        if std::mem::replace(&mut self.teaches_variables, teaches_variables) != teaches_variables {
+            cx.query(GuideQuery::SetVariablesGuide {
+                text: teaches_variables.then(|| VARIABLES.trim().into()),
             });
         }
     }

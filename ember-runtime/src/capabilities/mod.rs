@@ -30,7 +30,7 @@ mod variables;
 mod vendor_files;
 mod web_storage;
 
-pub use guide::GUIDE;
+pub use guide::{GUIDE, declines_guide};
 pub use lorebooks::restored_lorebook;
 
 use crate::kernel::Registrar;

@@ -7,9 +7,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ember_broker::Rules;
+use ember_format::Permission;
 use ember_format::card::Script;
+use ember_format::card_parts::Guide;
 use ember_page::Page;
 use ember_policy::{Attempt, Clicks, Question, Subject};
+use ember_variables::mvu::Book;
 use indexmap::IndexSet;
 
 use super::block::FoundBlock;
@@ -29,6 +32,8 @@ pub struct App {
     pub found: Rc<FoundBlock>,
     /// For a review, the card's scripts and front ends.
     pub parts: Vec<Rc<FoundBlock>>,
+    /// For a review, what else the card says.
+    pub declared: Declared,
     /// For an app in the background, what the card says of it.
     pub script: Option<Rc<Script>>,
     pub life: Life,
@@ -44,9 +49,21 @@ pub struct App {
     pub reloads: u32,
     /// It has changed its own message, and goes on running until it lets that be drawn.
     pub holds_message: bool,
+    /// It shows in the panel, wherever its message is.
+    pub is_pinned: bool,
     pub log: Log,
     rules: Rc<Rules>,
     subject: OnceCell<Subject>,
+}
+
+/// What a card says of itself, beside its code.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Declared {
+    /// The initial values of the variables in its Ember parts.
+    pub variables: Option<Book>,
+    /// `None` if it has no Ember parts.
+    pub guide: Option<Guide>,
+    pub has_helper_scripts: bool,
 }
 
 /// The swipe and the card that an app belongs to. They give it its identity and its lifetime.
@@ -63,6 +80,8 @@ pub struct Owner {
     /// The app's place among the apps of the message.
     pub ordinal: usize,
     pub hidden: bool,
+    /// The model is still writing the message.
+    pub is_streaming: bool,
     pub from_character: bool,
     /// The avatar of the card that the app is a part of.
     pub card: Option<String>,
@@ -82,7 +101,7 @@ pub enum Placement {
     Inline(SlotId),
     /// In the repair dialog. It is nobody to the policy, and has every call refused.
     Preview(SlotId),
-    /// A card's script, which runs for as long as the chat is open.
+    /// A card's script or panel, which runs for as long as the chat is open.
     Background(SlotId),
     /// A card as a whole. It has no frame, and carries the card's questions.
     Review(SlotId),
@@ -119,6 +138,9 @@ pub struct Frame {
     pub(super) messages: Budget,
     /// The calls that wait for the user, in order.
     pub(super) waiting: Vec<Attempt<PendingCall>>,
+    /// The calls that wait for the end of the app's message, with their requests and the
+    /// sizes of their bodies.
+    pub(super) early_calls: Vec<(CallId, String, u64)>,
     /// The wording of each refusal that was part of normal play.
     pub excused: IndexSet<String>,
     /// A call that no click will repeat was denied, so a later Allow needs a restart.
@@ -171,6 +193,7 @@ impl App {
             },
             found,
             parts: Vec::new(),
+            declared: Declared::default(),
             script: None,
             consent: None,
             note: None,
@@ -179,6 +202,7 @@ impl App {
             spoke_at: None,
             reloads: 0,
             holds_message: false,
+            is_pinned: false,
             log: Log::default(),
             rules,
             subject: OnceCell::new(),
@@ -237,17 +261,18 @@ impl App {
             .chain((!self.is_review()).then_some(&self.found))
     }
 
-    pub fn uses_mvu(&self) -> bool {
-        self.blocks()
-            .any(|it| it.shows(|it| it.mvu || it.mvu_schema))
+    /// Whether it is a script that turns the updater on, or the review of a card with variables.
+    pub fn wants_updater(&self) -> bool {
+        self.declared.variables.is_some()
+            || self.is_script() && self.found.shows(|it| it.mvu || it.mvu_schema)
     }
 
-    /// The title, if the author gave one.
+    /// What a reader would call it.
     pub fn title(&self) -> Option<String> {
         match &self.script {
-            Some(script) => Some(script.name.clone()).filter(|it| !it.is_empty()),
+            Some(script) if !script.name.is_empty() => Some(script.name.clone()),
             None if self.is_review() => Some(self.owner.card_name.clone()),
-            None => self.found.title(),
+            _ => self.found.name().map(Into::into),
         }
     }
 
@@ -282,8 +307,9 @@ impl App {
     }
 
     pub fn trouble(&self) -> Option<Trouble> {
-        let drew_nothing =
-            self.last_run.height == Some(0) && self.consent.is_none() && !self.is_script();
+        let drew_nothing = self.last_run.height == Some(0)
+            && self.consent.is_none()
+            && self.script.as_ref().is_none_or(|it| it.is_panel);
         match &self.life {
             Life::Halted(trouble) => Some(trouble.clone()),
             _ => (self.last_run.error.clone()).or(drew_nothing.then_some(Trouble::DrewNothing)),
@@ -318,6 +344,9 @@ impl App {
                 if self.is_review() {
                     subject.permissions.extend(code.analysis.card_permissions());
                 }
+            }
+            if self.declared.variables.is_some() {
+                subject.permissions.insert(Permission::VariablesWrite);
             }
             subject
         })
@@ -355,7 +384,7 @@ impl App {
             chat_identity,
             message: stamp,
             from_character,
-            title: code.artifact.manifest().title.to_string(),
+            title: self.title().unwrap_or_default(),
             ..Subject::default()
         }
     }
@@ -378,6 +407,7 @@ impl Frame {
             calls: Budget::new(limits::CALLS),
             messages: Budget::new(limits::MESSAGES),
             waiting: Vec::new(),
+            early_calls: Vec::new(),
             excused: IndexSet::new(),
             missed_a_call: false,
         }

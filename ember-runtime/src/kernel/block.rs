@@ -7,20 +7,14 @@ use std::collections::BTreeSet;
 
 use ember_format::code::{self, Analysis};
 use ember_format::{Artifact, Block, Form, Manifest, Permission};
-use ember_page::Outside;
+use ember_page::{Outside, Page};
 
 use super::current_block::reading;
 
-const STAND_IN_TITLES: [&str; 3] = [
-    "Untitled artifact",
-    "Legacy Ember artifact",
-    "Interactive HTML",
-];
-
-/// Digests need a title, but these tell a reader nothing.
-pub fn is_stand_in_title(title: &str) -> bool {
-    STAND_IN_TITLES.contains(&title)
-}
+/// How many hashes a sketch has.
+const SKETCH: usize = 24;
+/// Bytes. A longer source is a bundle, and names every key in some library.
+const LONGEST_GAME: usize = 80_000;
 
 pub struct FoundBlock {
     pub block: Block,
@@ -29,6 +23,9 @@ pub struct FoundBlock {
     pub unreadable: bool,
     code: OnceCell<Result<Code, ember_format::Error>>,
     state_id: OnceCell<Option<String>>,
+    name: OnceCell<Option<String>>,
+    sketch: OnceCell<Vec<u32>>,
+    uses_arrow_keys: OnceCell<bool>,
 }
 
 pub struct Code {
@@ -37,6 +34,8 @@ pub struct Code {
     /// What its source and its outside files show.
     pub analysis: Analysis,
     pub outside: Outside,
+    /// Its guarded page, kept if several messages have this block.
+    pub(super) page: OnceCell<Page>,
     /// The same code with the outside files that it has been given since.
     relinked: OnceCell<Box<Code>>,
 }
@@ -49,6 +48,9 @@ impl FoundBlock {
             unreadable,
             code: OnceCell::new(),
             state_id: OnceCell::new(),
+            name: OnceCell::new(),
+            sketch: OnceCell::new(),
+            uses_arrow_keys: OnceCell::new(),
         }
     }
 
@@ -85,6 +87,7 @@ impl FoundBlock {
             digest: code.digest.clone(),
             analysis: outside.added_to(own),
             outside,
+            page: OnceCell::new(),
             relinked: OnceCell::new(),
         };
         code.outside != outside && code.relinked.set(Box::new(linked(outside))).is_ok()
@@ -99,6 +102,7 @@ impl FoundBlock {
                 artifact,
                 analysis,
                 outside: Outside::default(),
+                page: OnceCell::new(),
                 relinked: OnceCell::new(),
             })
         };
@@ -117,10 +121,33 @@ impl FoundBlock {
         self.code().map_or("", |code| &code.digest)
     }
 
-    /// The title, if the author gave one.
-    pub fn title(&self) -> Option<String> {
-        let title = self.code().ok()?.artifact.manifest().title.to_string();
-        (!is_stand_in_title(&title)).then_some(title)
+    /// What a reader would call it.
+    pub fn name(&self) -> Option<&str> {
+        let name = || self.code().ok()?.artifact.name();
+        self.name.get_or_init(name).as_deref()
+    }
+
+    /// The lowest hashes of the source's pieces. Sources that are mostly the same share most.
+    pub fn sketch(&self) -> &[u32] {
+        self.sketch.get_or_init(|| {
+            // FNV-1a, because a sketch is stored and Rust's own hashes may change.
+            let step = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(16_777_619);
+            let hash = |piece: &str| piece.bytes().fold(2_166_136_261, step);
+            let pieces = self.block.body.split(['\n', ';', '<', '>', '\'', '"']);
+            let hashes = BTreeSet::from_iter(pieces.map(str::trim).map(hash));
+            hashes.into_iter().take(SKETCH).collect()
+        })
+    }
+
+    /// Whether it seems to be played with the keys on which SillyTavern swipes.
+    pub fn uses_arrow_keys(&self) -> bool {
+        *self.uses_arrow_keys.get_or_init(|| {
+            let has = |words: &[&str]| words.iter().any(|it| self.block.body.contains(it));
+            self.block.body.len() < LONGEST_GAME
+                && has(&["keydown", "keyup", "keyPressed", "keyIsDown"])
+                && (has(&["ArrowLeft", "ArrowRight", "LEFT_ARROW", "RIGHT_ARROW"])
+                    || has(&["keyCode", ".which"]) && has(&["37", "39"]))
+        })
     }
 
     /// The id that the apps of a chat share their state by.

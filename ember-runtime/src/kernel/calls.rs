@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::app::{App, ConsentKind, PendingCall};
 use super::capability::Call;
+use super::early_calls;
 use super::happening::Happening;
 use super::registry::{Registry, malformed};
 use super::state::State;
@@ -23,20 +24,43 @@ pub(super) fn receive(state: &mut State, registry: &mut Registry, call: Call, re
     }
 }
 
+/// Takes up the calls of the apps whose message has been finished.
+pub(super) fn receive_early_calls(state: &mut State, registry: &mut Registry) {
+    let is_due = |app: &&App| {
+        !app.owner.is_streaming && app.frame().is_some_and(|it| !it.early_calls.is_empty())
+    };
+    for app in Vec::from_iter(state.apps().filter(is_due).map(|it| it.id)) {
+        let frame = state.app_mut(app).and_then(App::frame_mut);
+        let held = frame.map(|it| std::mem::take(&mut it.early_calls));
+        for (id, request, body_bytes) in held.unwrap_or_default() {
+            receive(
+                state,
+                registry,
+                Call {
+                    id,
+                    app,
+                    body_bytes,
+                },
+                &request,
+            );
+        }
+    }
+}
+
 /// What is checked once, on arrival. A call that could not succeed raises no request.
 fn admit(
     state: &mut State,
     registry: &mut Registry,
     call: Call,
-    request: &str,
+    text: &str,
 ) -> Result<(), Refusal> {
-    if utf16_len(request) > limits::MESSAGE {
+    if utf16_len(text) > limits::MESSAGE {
         return Err(Refusal::Invalid(format!(
             "a call carries at most {} characters",
             limits::MESSAGE
         )));
     }
-    let request: Value = serde_json::from_str(request).map_err(malformed)?;
+    let request: Value = serde_json::from_str(text).map_err(malformed)?;
     let kind = request["kind"].as_str().unwrap_or_default();
     let descriptor = registry.descriptors().find(|it| it.kind == kind);
     let descriptor = descriptor.ok_or_else(|| malformed("no call has this kind"))?;
@@ -46,6 +70,9 @@ fn admit(
 
     let now = state.now;
     let app = state.app_mut(call.app).ok_or(Refusal::CLOSED)?;
+    if early_calls::hold(app, descriptor, call, text)? {
+        return Ok(());
+    }
     let (is_preview, asks_in_dialogs) = (app.is_preview(), app.found.shows(|it| it.dialogs));
     // A save that nobody is asked about cannot be refused in a way that the app would notice.
     let is_counted = !descriptor.saves || descriptor.permission.is_some();
@@ -128,6 +155,10 @@ fn proceed(
     match authorize(&state.grants, caller, attempt) {
         Verdict::Denied(denial) => Err(denial.into()),
         Verdict::Ask(attempt, question) => {
+            // A request shows the message that a yes would send, so another message needs another.
+            if attempt.requirement().takes_turn && !attempt.request().text.is_empty() {
+                state.withdraw_request(id, |kind| matches!(kind, ConsentKind::Permissions(_)));
+            }
             wait(state, id, attempt)?;
             state.ask_permissions(id, question, ConsentKind::Permissions);
             Ok(())
@@ -190,9 +221,11 @@ pub(super) fn cancel(state: &mut State, call: CallId) {
     };
     let frame = state.app_mut(id).and_then(App::frame_mut);
     if frame.is_some_and(|it| {
-        it.waiting
-            .extract_if(.., |it| it.request().call == call)
-            .count()
+        let early = it.early_calls.extract_if(.., |it| it.0 == call).count();
+        early
+            + it.waiting
+                .extract_if(.., |it| it.request().call == call)
+                .count()
             > 0
     }) {
         state.withdraw_request(

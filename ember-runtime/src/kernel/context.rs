@@ -108,8 +108,8 @@ impl<'a> Context<'a> {
         self.state.review_of(app)
     }
 
-    pub fn has_scripts(&self, review: &App) -> bool {
-        self.state.has_scripts(review)
+    pub fn is_asked_first(&self, review: &App) -> bool {
+        self.state.is_asked_first(review)
     }
 
     /// The cards' scripts that run, or are about to.

@@ -1,4 +1,4 @@
-//! Keeps an app that froze the page from freezing it again.
+//! Keeps an app that froze the page, or tried to leave its frame, from doing so again unasked.
 //!
 //! A frozen page cannot write anything down, so the running apps are on record beforehand. A page
 //! that closes in good order takes the record back.
@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::app::{App, Frame};
 use super::state::State;
-use crate::protocol::{Effect, Millis};
+use crate::protocol::{Effect, Millis, Trouble};
 
 /// How long the next app waits for one that is starting.
 const TURN_MS: Millis = 400;
@@ -32,8 +32,19 @@ impl FreezeGuard {
         }
     }
 
-    pub fn suspects(&self, digest: &str) -> bool {
-        self.suspected.contains(digest)
+    /// Why the app must wait for the user, if it must.
+    pub fn objection(&self, digest: &str) -> Option<Trouble> {
+        let has_navigated = self.suspected.contains(&navigator(digest));
+        (self
+            .suspected
+            .contains(digest)
+            .then_some(Trouble::Suspected))
+        .or(has_navigated.then_some(Trouble::Navigated))
+    }
+
+    /// Each try may tell a site something, where the browser connects before it refuses.
+    pub fn blame_for_navigating(&mut self, digest: &str) {
+        self.suspected.insert(navigator(digest));
     }
 
     pub fn guards_loops(&self, digest: &str) -> bool {
@@ -42,6 +53,7 @@ impl FreezeGuard {
 
     /// The user runs the app again. One that has frozen the page gets its loop guard back.
     pub fn release(&mut self, digest: &str, unguarded: bool) -> Option<Effect> {
+        self.suspected.shift_remove(&navigator(digest));
         let froze = self.suspected.shift_remove(digest);
         let changed = match unguarded {
             true => self.unguarded.insert(digest.into()),
@@ -81,12 +93,15 @@ impl FreezeGuard {
     }
 }
 
-/// Apps start one after another, so that if one freezes the page we know which.
-pub fn is_starting_an_app(state: &State) -> bool {
-    let frames = state.apps().filter_map(App::frame);
-    frames
-        .filter_map(|it| starting_for(it, state.now))
-        .any(|time| time < TURN_MS)
+/// The apps that others wait for. Messages take turns, so that a freeze is blamed on only one.
+pub fn starting_apps(state: &State) -> impl Iterator<Item = &App> {
+    let time = |app: &App| starting_for(app.frame()?, state.now);
+    (state.apps()).filter(move |app| time(app).is_some_and(|it| it < TURN_MS))
+}
+
+/// How an app that has navigated stands among the suspected.
+fn navigator(digest: &str) -> String {
+    format!("navigated {digest}")
 }
 
 /// When a frame's failure to start next changes anything.

@@ -1,19 +1,20 @@
 //! Which apps have a frame, and starting them.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use ember_page::{Options, Page, Sources};
 use ember_policy::Need;
 
-use super::app::{Frame, Life};
+use super::app::{App, Frame, Life};
 use super::block::FoundBlock;
 use super::current_block::reading;
-use super::freeze_guard::{FreezeGuard, is_starting_an_app};
+use super::freeze_guard::{FreezeGuard, starting_apps};
 use super::happening::Happening;
 use super::registry::Registry;
 use super::state::State;
 use crate::limits;
-use crate::protocol::{AppId, Effect, LogTopic, Start, Trouble};
+use crate::protocol::{AppId, Effect, LogTopic, Start};
 
 /// Takes away the frames that are far off, but for those touched last.
 pub(super) fn unmount_unwanted(state: &mut State) {
@@ -35,15 +36,18 @@ pub(super) fn unmount_unwanted(state: &mut State) {
     }
 }
 
-/// Gives the next app a frame, if one is due: those in view first, then the newest.
+/// Gives frames to the apps that are due: those in view first, then the newest.
+///
+/// Those of one message that are in view start together, in reading order.
 pub(super) fn mount_next(
     state: &mut State,
     registry: &mut Registry,
     guard: &FreezeGuard,
-) -> Option<Effect> {
-    if is_starting_an_app(state) {
-        return None;
-    }
+) -> Vec<Effect> {
+    let batch_of = |state: &State, app: &App| {
+        (app.is_in_message() && state.in_view.contains(&app.slot())).then_some(app.owner.index)
+    };
+    let mut starting = Vec::from_iter(starting_apps(state).map(|it| batch_of(state, it)));
     let waiting = state
         .apps()
         .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review());
@@ -51,21 +55,24 @@ pub(super) fn mount_next(
         .filter(|app| state.is_wanted(app) && !state.is_held_by_review(app)))
     .map(|app| {
         let is_urgent = !app.is_in_message()
+            || app.is_pinned
             || state.in_view.contains(&app.slot())
             || state.is_kept_running(app.id);
-        (
-            !is_urgent,
-            Reverse(app.owner.index),
-            app.owner.ordinal,
-            app.id,
-        )
+        let order = (!is_urgent, Reverse(app.owner.index), app.owner.ordinal);
+        (order, app.id, batch_of(state, app))
     })
     .collect();
     due.sort_unstable();
-    let (.., id) = due
-        .into_iter()
-        .find(|&(.., id)| prepare(state, registry, guard, id).is_some())?;
-    mount(state, registry, guard, id)
+    let mut mounts = Vec::new();
+    for (_, id, batch) in due {
+        let may_join = starting.len() < limits::STARTING_TOGETHER
+            && starting.iter().all(|it| batch.is_some() && *it == batch);
+        if may_join && prepare(state, registry, guard, id).is_some() {
+            mounts.extend(mount(state, registry, guard, id));
+            starting.push(batch);
+        }
+    }
+    mounts
 }
 
 /// Takes the app as far as it can go without a frame. Gives something if it can start.
@@ -76,8 +83,8 @@ fn prepare(
     id: AppId,
 ) -> Option<()> {
     let found = state.app(id)?.found.clone();
-    if guard.suspects(found.digest()) {
-        state.halt(id, Trouble::Suspected);
+    if let Some(trouble) = guard.objection(found.digest()) {
+        state.halt(id, trouble);
         return None;
     }
     if state.app(id)?.page().is_none() {
@@ -111,7 +118,7 @@ fn build(
     state: &mut State,
     guard: &FreezeGuard,
     id: AppId,
-    found: &FoundBlock,
+    found: &Rc<FoundBlock>,
     filled: Option<(&str, &[(String, String)])>,
 ) -> Option<Page> {
     let built = found
@@ -124,6 +131,10 @@ fn build(
                     guard_loops: guard.guards_loops(&code.digest),
                 },
             );
+            let is_plain = filled.is_none() && options.guard_loops;
+            if let Some(page) = code.page.get().filter(|_| is_plain) {
+                return Ok(page.clone());
+            }
             let own = code.artifact.page_source();
             let (source, filled_pages) = filled.unwrap_or((&own, &[]));
             let sources = Sources {
@@ -136,6 +147,10 @@ fn build(
             let page = reading(found.fingerprint, || {
                 ember_page::build_from(sources, options)
             });
+            let mut copies = state.apps().filter(|it| Rc::ptr_eq(&it.found, found));
+            if let (Ok(page), true) = (&page, is_plain && copies.nth(1).is_some()) {
+                code.page.get_or_init(|| page.clone());
+            }
             page.map_err(|error| {
                 (
                     error.message,

@@ -9,6 +9,7 @@ mod consent;
 mod context;
 mod current_block;
 mod declarations;
+mod early_calls;
 mod freeze_guard;
 mod happening;
 mod launch;
@@ -24,8 +25,8 @@ mod views;
 #[cfg(test)]
 pub mod testing;
 
-pub use app::{App, CardName, Life, Owner, Placement};
-pub use block::{Code, FoundBlock, is_stand_in_title};
+pub use app::{App, CardName, Declared, Life, Owner, Placement};
+pub use block::{Code, FoundBlock};
 pub use capability::{Call, Capability, Descriptor, Finished, Parsed};
 pub use context::{Act, Context, Query, Warrant};
 pub use current_block::{current_block, reading};

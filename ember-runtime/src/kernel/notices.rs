@@ -1,5 +1,6 @@
 //! Who a frame speaks for, and what it reports about itself.
 
+use super::freeze_guard::FreezeGuard;
 use super::state::State;
 use crate::limits;
 use crate::protocol::{AppId, Effect, FrameId, Input, LogTopic, Notice, Trouble};
@@ -71,7 +72,12 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
     }
 }
 
-pub(super) fn lose_frame(state: &mut State, frame: FrameId, navigated: bool) {
+pub(super) fn lose_frame(
+    state: &mut State,
+    guard: &mut FreezeGuard,
+    frame: FrameId,
+    navigated: bool,
+) {
     let Some(id) = state.app_with_frame(frame) else {
         return;
     };
@@ -80,11 +86,13 @@ pub(super) fn lose_frame(state: &mut State, frame: FrameId, navigated: bool) {
     };
     app.reloads += 1;
     if navigated {
-        state.fail(
+        guard.blame_for_navigating(app.found.digest());
+        state.record(
             id,
-            "this app tried to leave its frame for another address".into(),
-            None,
+            LogTopic::Error,
+            "this app tried to leave its frame for another address",
         );
+        state.halt(id, Trouble::Navigated);
     } else if app.reloads > limits::RELOADS {
         state.fail(id, "this app keeps reloading itself".into(), None);
     } else {

@@ -48,6 +48,8 @@ impl State {
             question.origins.extend(rest.origins);
         }
         let subject = app.subject();
+        let mut waiting = app.frame().into_iter().flat_map(|it| &it.waiting);
+        let turn = waiting.rfind(|it| it.requirement().takes_turn && !it.request().text.is_empty());
         let about = ConsentTopic::Permissions {
             permissions: question.permissions.iter().copied().collect(),
             origins: question.origins.iter().cloned().collect(),
@@ -55,6 +57,7 @@ impl State {
             always: subject.from_character,
             always_for_character: subject.from_character && subject.character.is_some(),
             card: review.and_then(App::title),
+            text: turn.map(|it| it.request().text.clone()),
         };
         self.ask(id, kind(question), about);
     }

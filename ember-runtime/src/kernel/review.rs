@@ -26,12 +26,12 @@ pub(super) fn advance(state: &mut State, registry: &mut Registry) {
     }
 }
 
-/// The answers have changed, so a card with scripts may have a question again.
+/// The answers have changed, so a card that is asked about first may have a question again.
 pub(super) fn reopen(state: &mut State) {
-    let with_scripts = state
+    let asked_first = state
         .reviews()
-        .filter(|it| it.is_reviewed() && state.has_scripts(it));
-    for id in with_scripts.map(|it| it.id).collect::<Vec<_>>() {
+        .filter(|it| it.is_reviewed() && state.is_asked_first(it));
+    for id in asked_first.map(|it| it.id).collect::<Vec<_>>() {
         if let Some(review) = state.app_mut(id) {
             review.life = Life::Unread;
         }
@@ -54,9 +54,12 @@ impl State {
         self.reviews().find(|it| it.owner.card == app.owner.card)
     }
 
-    pub(super) fn has_scripts(&self, review: &App) -> bool {
-        self.card_apps()
-            .any(|it| it.is_script() && it.owner.card == review.owner.card)
+    /// A card with scripts or variables asks as the chat opens. Any other waits for a call.
+    pub(super) fn is_asked_first(&self, review: &App) -> bool {
+        review.declared.variables.is_some()
+            || self
+                .card_apps()
+                .any(|it| it.is_script() && it.owner.card == review.owner.card)
     }
 
     /// A card's parts start after its review. A script that was denied what it needs does not.

@@ -99,6 +99,11 @@ impl Kernel {
         }
     }
 
+    /// A message may have been finished, and its apps' calls need wait no longer.
+    pub fn receive_early_calls(&mut self) {
+        calls::receive_early_calls(&mut self.state, &mut self.registry);
+    }
+
     pub fn receive_notice(&mut self, frame: FrameId, input: Input, notice: &str) {
         if let Some(app) = notices::authenticate(&mut self.state, frame, input) {
             notices::receive(&mut self.state, app, notice);
@@ -110,7 +115,7 @@ impl Kernel {
     }
 
     pub fn lose_frame(&mut self, frame: FrameId, navigated: bool) {
-        notices::lose_frame(&mut self.state, frame, navigated);
+        notices::lose_frame(&mut self.state, &mut self.guard, frame, navigated);
     }
 
     pub fn answer(&mut self, slot: SlotId, request: u32, choice: Choice) {
@@ -129,7 +134,7 @@ impl Kernel {
         let state = &mut self.state;
         let Some(app) = state.app_mut(id) else { return };
         match command {
-            Command::RetryReply => {}
+            Command::RetryReply | Command::TogglePin => {}
             Command::Review => {
                 let subject = app.subject().clone();
                 if let Some(question) = state.grants.denied(&subject) {
@@ -240,12 +245,12 @@ impl Kernel {
         let mut grants_changed = self.settle_capabilities();
         review::advance(&mut self.state, &mut self.registry);
         launch::unmount_unwanted(&mut self.state);
-        let mount = (self.isolated)
+        let mounts = (self.isolated)
             .then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));
         self.views.update(&mut self.state);
         // A frame has its place, and is on record, before it can freeze the page.
         self.state.effects.extend(self.guard.record(&self.state));
-        self.state.effects.extend(mount.flatten());
+        self.state.effects.extend(mounts.unwrap_or_default());
         let apps_running = self.state.kept_running.clone();
         grants_changed |= self.settle_capabilities();
         let has_more_to_do =

@@ -146,6 +146,7 @@ impl State {
     pub fn is_wanted(&self, app: &App) -> bool {
         self.options.run_apps
             && (!app.is_in_message()
+                || app.is_pinned
                 || self.near.contains(&app.slot())
                 || self.is_kept_running(app.id))
     }
@@ -175,6 +176,14 @@ impl State {
         {
             self.changed.insert(id);
             self.unmount(id);
+        }
+    }
+
+    /// A frame cannot be moved, so the app gets a new one.
+    pub fn set_pinned(&mut self, id: AppId, is_pinned: bool) {
+        self.unmount(id);
+        if let Some(app) = self.app_mut(id) {
+            app.is_pinned = is_pinned;
         }
     }
 
@@ -211,6 +220,7 @@ impl State {
         };
         app.consent = None;
         frame.waiting.clear();
+        frame.early_calls.clear();
         self.effects.push(Effect::Unmount { frame: frame.id });
         self.happenings.push_back(Happening::FrameClosed(frame.id));
         self.closing

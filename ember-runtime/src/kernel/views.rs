@@ -24,7 +24,7 @@ impl Views {
         }
         for id in changed {
             let is_shown =
-                |it: &&App| !it.is_closing() && (!it.is_review() || state.has_scripts(it));
+                |it: &&App| !it.is_closing() && (!it.is_review() || state.is_asked_first(it));
             let Some(app) = state.app(id).filter(is_shown) else {
                 continue;
             };
@@ -62,11 +62,13 @@ fn view(state: &State, app: &App) -> AppView {
     let asks_first = app.frame().is_none() && (app.consent.is_some() || waits_for_card);
     let mut outside = app.blocks().filter_map(|it| it.outside());
     let lacks_declined_code = !asks_first && outside.any(|it| it.is_declined());
+    let needs_click = app.frame().is_some() && app.touched.is_none() && app.found.uses_arrow_keys();
     AppView {
         opened,
         title: opened.then(|| app.title()).flatten(),
         staged: running && !app.is_halted() && !asks_first && !app.is_review(),
         drew: app.last_run.height > Some(0) && app.frame().is_some(),
+        pinned: app.is_pinned,
         request: app
             .consent
             .as_ref()
@@ -79,7 +81,8 @@ fn view(state: &State, app: &App) -> AppView {
             .note
             .as_ref()
             .map(|(note, _)| note.clone())
-            .or(waits_for_card.then_some(Note::CardUnanswered)),
+            .or(waits_for_card.then_some(Note::CardUnanswered))
+            .or(needs_click.then_some(Note::NeedsClick)),
         source: trouble.is_some().then(|| app.found.block.body.clone()),
         trouble,
     }

@@ -1,11 +1,13 @@
 //! Lists what the user has allowed and denied, and takes it back.
 
+use ember_format::name::is_stand_in_title;
 use ember_policy::{Decision, Grants, Need, Rule};
+use indexmap::IndexSet;
 
 use crate::chat::identity::{address_of, character_of};
-use crate::kernel::{Kernel, is_stand_in_title};
+use crate::kernel::Kernel;
 use crate::protocol::{
-    AppId, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
+    AppId, ChatAddress, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
 };
 
 /// The answers before the latest revocation, and after it.
@@ -21,15 +23,25 @@ impl Decisions<'_> {
     /// All of it, for the settings.
     pub fn records(&self) -> Records {
         let state = &self.kernel.state;
+        let Grants { decisions, rules } = &state.grants;
+        let mut answers = Vec::from_iter(rules.iter().rev().map(rule_row));
+        answers.extend(decisions.iter().rev().map(decision_row));
+        let (mut owners, mut chats) = (IndexSet::new(), IndexSet::new());
+        let mut place = |ChatAddress {
+                             character,
+                             group,
+                             name,
+                         }| {
+            let owner = owners.insert_full((character, group)).0;
+            (owner, name.map(|it| chats.insert_full((owner, it)).0))
+        };
+        // The latest answer decides the order of characters and of chats.
+        for decision in decisions.iter().rev() {
+            place(chat_of(&decision.chat));
+        }
+        answers.sort_by_cached_key(|it| place(it.chat.clone()));
         Records {
-            rules: state.grants.rules.iter().rev().map(rule_row).collect(),
-            decisions: state
-                .grants
-                .decisions
-                .iter()
-                .rev()
-                .map(decision_row)
-                .collect(),
+            answers,
             can_undo: self.undo.is_some(),
             events: state.log.entries.iter().rev().cloned().collect(),
         }
@@ -94,6 +106,13 @@ impl Decisions<'_> {
     }
 }
 
+fn chat_of(key: &str) -> ChatAddress {
+    address_of(key).unwrap_or_else(|| ChatAddress {
+        character: character_of(key),
+        ..ChatAddress::default()
+    })
+}
+
 fn decision_key(it: &Decision) -> String {
     format!("{} {} {}", it.source, it.message, it.chat)
 }
@@ -131,9 +150,9 @@ fn decision_row(decision: &Decision) -> GrantRow {
     };
     GrantRow {
         key: decision_key(decision),
-        title: Some(decision.title.clone()).filter(|it| !is_stand_in_title(it)),
-        chat: address_of(&decision.chat).and_then(|it| it.name),
-        character: character_of(&decision.chat),
+        title: Some(decision.title.clone()).filter(|it| !it.is_empty() && !is_stand_in_title(it)),
+        chat: chat_of(&decision.chat),
+        stamp: address_of(&decision.chat).map(|_| decision.message.clone()),
         at: Some(decision.at),
         permissions: permissions.chain(origins).map(row).collect(),
     }
@@ -149,8 +168,8 @@ fn rule_row(rule: &Rule) -> GrantRow {
     GrantRow {
         key: rule_key(rule),
         title: None,
-        chat: address_of(&rule.chat).and_then(|it| it.name),
-        character: character_of(&rule.chat),
+        chat: chat_of(&rule.chat),
+        stamp: None,
         at: None,
         permissions: vec![row(wanted, standing_of(rule))],
     }

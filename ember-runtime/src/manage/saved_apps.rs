@@ -1,4 +1,4 @@
-//! The library: a file of the user's, `{ version, apps: [{ title, savedAt, package }], imported }`.
+//! The library: a file of the user's, `{ version, apps: [{ title, savedAt, package, name? }], imported }`.
 //!
 //! Each change starts from the file as it is on the server and gives its new text, so a stale
 //! tab undoes nothing, and an app is in the library only once that text is stored.
@@ -89,10 +89,8 @@ impl SavedApps {
                 package: OnceCell::new(),
                 removed: false,
             };
-            self.entries
-                .entry(key_of(&stored))
-                .or_insert_with(entry)
-                .removed = false;
+            let entry = self.entries.entry(key_of(&stored)).or_insert_with(entry);
+            (entry.stored, entry.removed) = (stored, false);
         }
         self.imported = imported;
         Ok((self.imported.len() > known).then(|| self.file(self.kept().map(|it| &it.stored))))
@@ -132,8 +130,9 @@ impl SavedApps {
             });
         }
         let package = Package::parse(text.as_bytes()).map_err(|error| UiError::from(&error))?;
-        let title = package.artifact().manifest().title.to_string();
-        if self.kept().any(|it| it.package() == Ok(&package)) {
+        let title = package.artifact().name().unwrap_or_default();
+        if let Some(known) = self.kept().find(|it| it.package() == Ok(&package)) {
+            let title = known.name();
             return Ok(Addition { title, file: None });
         }
         // The title is for listing an entry whose package cannot be read.
@@ -153,6 +152,19 @@ impl SavedApps {
                 .filter(|it| it.0 != key && !it.1.removed)
                 .map(|it| &it.1.stored),
         )
+    }
+
+    /// The file's text with another name for this entry. A blank one gives it back its own.
+    /// The package stays as it is, and so does its digest.
+    pub fn rename(&self, key: &str, name: &str) -> Result<String, UiError> {
+        let old = &self.entry(key)?.stored;
+        let mut new = old.as_object().cloned().ok_or(UiError::LibraryUnreadable)?;
+        let name = Vec::from_iter(name.split_whitespace()).join(" ");
+        let name = String::from_iter(name.chars().take(limits::APP_NAME));
+        new.insert("name".into(), Some(name).filter(|it| !it.is_empty()).into());
+        let new = Value::from(new);
+        let apps = self.kept().map(|it| &it.stored);
+        Ok(self.file(apps.map(|it| if it == old { &new } else { it })))
     }
 
     /// The file's text with a removed entry back in it.
@@ -244,10 +256,20 @@ impl Entry {
             .as_ref()
     }
 
+    /// Empty if it has none.
+    fn name(&self) -> String {
+        let stored = |key: &str| self.stored[key].as_str().map(String::from);
+        let own = || {
+            self.package()
+                .map_or(stored("title"), |it| it.artifact().name())
+        };
+        stored("name").or_else(own).unwrap_or_default()
+    }
+
     fn describe(&self, key: &str) -> SavedApp {
         let mut saved = SavedApp {
             key: key.into(),
-            title: self.stored["title"].as_str().unwrap_or_default().into(),
+            title: self.name(),
             saved_at: self.stored["savedAt"].as_u64(),
             permissions: Vec::new(),
             libraries: Vec::new(),
@@ -257,7 +279,6 @@ impl Entry {
         match self.package().map(|it| it.artifact().manifest()) {
             Err(error) => saved.problem = Some(error.cause().into()),
             Ok(manifest) => {
-                saved.title = manifest.title.to_string();
                 saved.permissions = manifest
                     .permissions
                     .iter()

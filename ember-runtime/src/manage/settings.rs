@@ -6,7 +6,8 @@ use ember_policy::Grants;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::capabilities::GUIDE;
+use crate::capabilities::{GUIDE, declines_guide};
+use crate::kernel::State;
 use crate::migrate::{ember4_settings, format1};
 use crate::protocol::{Effect, Options, SettingsView, Warning};
 
@@ -74,9 +75,11 @@ impl Settings {
         )
     }
 
-    pub fn view(&self, options: &Options) -> SettingsView {
+    pub fn view(&self, state: &State) -> SettingsView {
+        let declining = state.reviews().filter(|it| declines_guide(it));
         SettingsView {
-            options: options.clone(),
+            options: state.options.clone(),
+            declining_guide: declining.filter_map(|it| it.owner.card.clone()).collect(),
             guide: GUIDE.trim().into(),
             earlier_guide: self.earlier_guide.clone(),
         }
@@ -103,6 +106,8 @@ impl Settings {
             guide: before.guide,
             guide_text: before.guide_text.clone(),
             guide_off_for: before.guide_off_for.clone(),
+            guide_on_for: before.guide_on_for.clone(),
+            pins: before.pins.clone(),
             ..options
         };
         but_for_the_guide != before

@@ -13,7 +13,7 @@ pub struct CardData {
     pub avatar: String,
     pub name: String,
     pub greetings: Vec<String>,
-    /// Its regex scripts and Tavern Helper's data, under their own keys, as JSON text.
+    /// Its regex scripts, and Tavern Helper's data and ours, under their own keys, as JSON text.
     pub extensions: String,
     /// Tavern Helper is running its scripts.
     pub in_helper: bool,
@@ -27,8 +27,9 @@ pub struct CardView {
     pub name: String,
     /// Where its review shows.
     pub slot: SlotId,
-    /// Its scripts run in Tavern Helper, and so none runs here.
+    /// Its scripts for Tavern Helper run there, and not here.
     pub in_helper: bool,
+    /// Those that run here, with its panel first.
     pub scripts: Vec<SlotId>,
 }
 

@@ -137,7 +137,9 @@ pub struct SlotView {
 pub struct Formatting {
     pub is_user: bool,
     pub streaming: bool,
-    /// For text left by a stream: what had arrived, without the host's made-up closers.
+    /// A card of the chat declares variables, and the model's commands are not for the reader.
+    pub has_variables: bool,
+    /// For text from a stream: what had arrived, without the host's made-up closers.
     pub received: Option<String>,
     pub mark: Option<Mark>,
     /// The avatar of the character who wrote it, given only while Tavern Helper is loaded.
@@ -151,6 +153,8 @@ pub struct Formatted {
     pub text: String,
     /// Single words, which pass through Markdown unchanged.
     pub tokens: Vec<String>,
+    /// Those among them that only show a still picture, until the reply has ended.
+    pub drafts: Vec<String>,
     /// A regular expression that any token of this page matches.
     pub pattern: String,
     /// A new mark for the message.

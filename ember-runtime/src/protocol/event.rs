@@ -178,4 +178,6 @@ pub enum Command {
     Review,
     /// Asks the model again for the reply that failed.
     RetryReply,
+    /// Moves the app to the panel, or back.
+    TogglePin,
 }

@@ -18,8 +18,24 @@ pub struct Options {
     pub guide_text: Option<String>,
     /// The avatars of the characters whose prompts go without the guide.
     pub guide_off_for: IndexSet<String>,
+    /// Those whose prompts have it although their cards do not ask for it.
+    pub guide_on_for: IndexSet<String>,
+    /// Oldest first.
+    pub pins: Vec<Pin>,
     /// The avatars of the characters whose front ends Tavern Helper runs, without a sandbox.
     pub left_to_helper: IndexSet<String>,
+}
+
+/// An app that shows in the panel, and not in its message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Pin {
+    /// The id of a group, or the avatar of a character.
+    pub owner: String,
+    /// A hash of the app's id, or of its digest if it is a card's own.
+    pub exact: Option<String>,
+    /// Hashes of some pieces of its source.
+    pub sketch: Vec<u32>,
 }
 
 impl Default for Options {
@@ -32,6 +48,8 @@ impl Default for Options {
             guide: true,
             guide_text: None,
             guide_off_for: IndexSet::new(),
+            guide_on_for: IndexSet::new(),
+            pins: Vec::new(),
             left_to_helper: IndexSet::new(),
         }
     }

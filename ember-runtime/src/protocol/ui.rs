@@ -4,6 +4,7 @@ use ember_format::Permission;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::chat::ChatAddress;
 use super::guest::Level;
 use super::ids::{AppId, Millis};
 use super::options::Options;
@@ -170,21 +171,21 @@ pub struct InjectedText {
 pub struct GrantRow {
     pub key: String,
     pub title: Option<String>,
-    /// The name of its chat, unless that is temporary.
-    pub chat: Option<String>,
-    /// The avatar of the character, if it holds in all their chats.
-    pub character: Option<String>,
+    /// Whose it is. It has no name if it holds in all their chats, and nobody's if it is temporary.
+    pub chat: ChatAddress,
+    /// The stamp of the message that the app is in.
+    pub stamp: Option<String>,
     /// A rule has no time.
     pub at: Option<Millis>,
     pub permissions: Vec<PermissionRow>,
 }
 
-/// The user's answers and what apps have done, newest first.
+/// The user's answers and what apps have done, newest first. Answers of one chat stand together,
+/// and so do the chats of one character.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct Records {
-    pub rules: Vec<GrantRow>,
-    pub decisions: Vec<GrantRow>,
+    pub answers: Vec<GrantRow>,
     /// Something has been revoked, and that can be undone.
     pub can_undo: bool,
     pub events: Vec<LogEntry>,
@@ -223,6 +224,8 @@ pub enum LogTopic {
 pub struct SettingsView {
     pub options: Options,
     pub guide: String,
+    /// The avatars of the open chat's cards that go without the guide unless the user wants it.
+    pub declining_guide: Vec<String>,
     /// The text that Ember 3 stored.
     pub earlier_guide: Option<String>,
 }

@@ -39,6 +39,8 @@ pub struct AppView {
     pub staged: bool,
     /// Whether a frame shows something.
     pub drew: bool,
+    /// It shows in the panel, and its message only says so.
+    pub pinned: bool,
     pub request: Option<ConsentRequest>,
     /// The user has denied something, and can change that.
     pub denied: bool,
@@ -78,6 +80,8 @@ pub enum ConsentTopic {
         always_for_character: bool,
         /// The question is about all of the card of this name.
         card: Option<String>,
+        /// The message that goes out if the answer is yes.
+        text: Option<String>,
     },
     /// One turn: a message with this `text`, or else a reply or a greeting. `old` says that the
     /// story has moved on since the app's message. Otherwise the app had no click to show for it.
@@ -121,6 +125,10 @@ pub enum Note {
         files_left: usize,
         kilobytes: usize,
     },
+    /// The app is played with the arrow keys, which reach it only after a click.
+    NeedsClick,
+    /// The app wanted to change the story's variables from an earlier message.
+    StoryMovedOn,
     NoModel,
     NoSpeaker,
     ChatChangedElsewhere,
@@ -172,6 +180,8 @@ pub enum Trouble {
     Stuck,
     /// The app was running when the page froze.
     Suspected,
+    /// The app has tried to take its frame to another address, now or before.
+    Navigated,
     /// The user has switched all apps off.
     Stopped,
 }

@@ -6,9 +6,12 @@ use std::rc::Rc;
 
 use ember_format::Block;
 use ember_format::card::{self, Script};
+use ember_format::card_parts::Parts;
+use ember_variables::mvu::Book;
+use serde_json::{Map, Value};
 
 use super::tokens::Tokens;
-use crate::kernel::{CardName, FoundBlock, Life, Owner, Placement, State};
+use crate::kernel::{CardName, Declared, FoundBlock, Life, Owner, Placement, State};
 use crate::limits;
 use crate::protocol::{CardData, CardView, Effect, SlotId};
 use crate::text::{parse_json, short_hash};
@@ -27,7 +30,11 @@ type Match = (Rc<FoundBlock>, Option<usize>);
 struct Card {
     name: CardName,
     in_helper: bool,
+    /// Those that run here.
     scripts: Vec<Script>,
+    declared: Declared,
+    /// Why its Ember parts cannot be read.
+    fault: Option<String>,
     front_ends: Vec<Block>,
 }
 
@@ -40,7 +47,7 @@ impl Cards {
         state: &mut State,
         tokens: &mut Tokens,
     ) {
-        let cards: Vec<_> = cards.into_iter().map(Card::read).collect();
+        let cards: Vec<_> = cards.into_iter().map(|it| Card::read(it, &user)).collect();
         self.user = user;
         self.matches.get_mut().retain(|_, it| it.1.is_some());
         if cards.len() == self.cards.len()
@@ -83,14 +90,36 @@ impl Cards {
 }
 
 impl Card {
-    fn read(data: CardData) -> Self {
+    fn read(data: CardData, user: &str) -> Self {
         let extensions = parse_json(&data.extensions).unwrap_or_default();
-        let (scripts, mut front_ends) = (
+        let (for_helper, mut front_ends) = (
             card::scripts(&extensions),
             card::regex_front_ends(&extensions),
         );
+        let parts = Parts::read(&extensions);
+        let fault = parts.as_ref().err().map(ToString::to_string);
+        let parts = parts.unwrap_or_default();
+        let book = |mut values: Map<String, Value>| {
+            values
+                .values_mut()
+                .for_each(|it| fill_in_names(it, user, &data.name));
+            Book::of_plain_values(format!("ember:{}", data.name), values)
+        };
+        let declared = Declared {
+            variables: parts.as_ref().and_then(|it| it.variables.clone()).map(book),
+            guide: parts.as_ref().map(|it| it.guide),
+            has_helper_scripts: !for_helper.is_empty(),
+        };
+        let mut scripts = parts.map(|it| it.apps).unwrap_or_default();
+        // It stands for the parts, to carry their fault.
+        scripts.extend(fault.as_ref().map(|_| Script {
+            name: data.name.clone(),
+            source: format!("{:#}", extensions["ember"]),
+            ..Script::default()
+        }));
+        scripts.extend(for_helper.into_iter().filter(|_| !data.in_helper));
         // Where greetings are all the code there is, each app in them asks for itself.
-        if !scripts.is_empty() || !front_ends.is_empty() {
+        if !scripts.is_empty() || !front_ends.is_empty() || declared != Declared::default() {
             front_ends.extend(data.greetings.iter().flat_map(|it| card::front_ends(it)));
         }
         Self {
@@ -98,8 +127,10 @@ impl Card {
                 avatar: data.avatar,
                 name: data.name,
             },
-            in_helper: data.in_helper,
+            in_helper: data.in_helper && declared.has_helper_scripts,
             scripts,
+            declared,
+            fault,
             front_ends,
         }
     }
@@ -108,8 +139,13 @@ impl Card {
         fn code(it: &Script) -> (&str, &str, &[String]) {
             (&it.name, &it.source, &it.path)
         }
-        (&self.name, self.in_helper, &self.front_ends)
-            == (&other.name, other.in_helper, &other.front_ends)
+        (&self.name, self.in_helper, &self.front_ends, &self.declared)
+            == (
+                &other.name,
+                other.in_helper,
+                &other.front_ends,
+                &other.declared,
+            )
             && self
                 .scripts
                 .iter()
@@ -117,7 +153,7 @@ impl Card {
                 .eq(other.scripts.iter().map(code))
     }
 
-    /// Gives a view unless the card has no scripts.
+    /// Gives a view if the card has scripts or variables.
     fn begin(&self, state: &mut State, tokens: &mut Tokens) -> Option<CardView> {
         let chat = state.chats.open.as_ref()?;
         let mut owner = Owner {
@@ -131,12 +167,8 @@ impl Card {
             let token = tokens.remember(block, now);
             tokens.get(&token).filter(|it| it.is_app()).cloned()
         };
-        let running = if self.in_helper {
-            &[]
-        } else {
-            &self.scripts[..]
-        };
-        let scripts: Vec<_> = running
+        let scripts: Vec<_> = self
+            .scripts
             .iter()
             .filter_map(|it| Some((it, find(it.block())?)))
             .collect();
@@ -154,8 +186,9 @@ impl Card {
             find(Script::default().block())?,
         );
         let app = state.app_mut(review)?;
-        app.parts = parts;
-        if scripts.is_empty() {
+        (app.parts, app.declared) = (parts, self.declared.clone());
+        let is_asked_first = !scripts.is_empty() || self.declared.variables.is_some();
+        if !is_asked_first {
             app.life = Life::Reviewed;
         }
         let mut slots = Vec::new();
@@ -171,6 +204,9 @@ impl Card {
                 found,
             );
             state.app_mut(id)?.script = Some(Rc::new(script.clone()));
+            if let Some(fault) = self.fault.clone().filter(|_| at == 0) {
+                state.fail(id, fault, None);
+            }
             if at >= limits::CARD_SCRIPTS {
                 state.fail(
                     id,
@@ -181,13 +217,27 @@ impl Card {
             slots.push(slot);
         }
         let CardName { avatar, name } = self.name.clone();
-        (!self.scripts.is_empty()).then_some(CardView {
+        (is_asked_first || self.in_helper).then_some(CardView {
             avatar,
             name,
             slot,
             in_helper: self.in_helper,
             scripts: slots,
         })
+    }
+}
+
+fn fill_in_names(value: &mut Value, user: &str, character: &str) {
+    let fill = |it| fill_in_names(it, user, character);
+    match value {
+        Value::String(text) => {
+            *text = text
+                .replace("{{user}}", user)
+                .replace("{{char}}", character)
+        }
+        Value::Array(items) => items.iter_mut().for_each(fill),
+        Value::Object(members) => members.values_mut().for_each(fill),
+        _ => {}
     }
 }
 

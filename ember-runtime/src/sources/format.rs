@@ -1,13 +1,17 @@
 //! Swaps a message's blocks for tokens, before the host's Markdown sees them.
 
 use ember_format::{Block, Form};
+use ember_variables::mvu;
 
 use super::tokens::Tokens;
+use crate::kernel::FoundBlock;
 use crate::protocol::{BlockTemplate, Formatted, Formatting, Mark, Millis, Options};
 use crate::text::{fence_language, short_hash};
 
 /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.
-/// While the message streams, all blocks get one token, which stands for nothing.
+///
+/// While the message streams, an app gets its place as soon as it is whole, unless it reads the
+/// story, which is not. Every other block is a draft until the end.
 pub fn format(
     text: &str,
     message: &Formatting,
@@ -15,19 +19,28 @@ pub fn format(
     tokens: &mut Tokens,
     now: Millis,
 ) -> Option<Formatted> {
+    let shown = message.has_variables.then(|| mvu::for_readers(text));
+    let hides_commands = shown.as_ref().is_some_and(|it| it != text);
+    let text = shown.as_deref().unwrap_or(text);
     let mut blocks = ember_format::scan(text);
     let shows_static =
         options.static_html && (!message.is_user || options.static_html_in_user_messages);
     blocks.retain(|block| block.form != Form::Static || shows_static);
     let left_to_helper = leave_to_tavern_helper(message, options, &mut blocks);
-    if blocks.is_empty() && !left_to_helper {
+    if blocks.is_empty() && !left_to_helper && !hides_commands {
         return None;
     }
     let stored = message.mark.clone().unwrap_or_default();
-    let found_cut = message
-        .received
-        .as_deref()
+    let received = message.received.as_deref();
+    let found_cut = received
+        .filter(|_| !message.streaming)
         .and_then(|it| falsely_closed(&blocks, it));
+    let growing = message
+        .streaming
+        .then(|| growing_block(&mut blocks, text, received.unwrap_or_default()));
+    if message.streaming {
+        tokens.forget_unused(now);
+    }
     let mark = (found_cut.is_some() && found_cut != stored.cut_off).then(|| Mark {
         cut_off: found_cut.clone(),
         ..stored.clone()
@@ -37,6 +50,7 @@ pub fn format(
     let mut formatted = Formatted {
         text: String::new(),
         tokens: Vec::new(),
+        drafts: Vec::new(),
         pattern: tokens.pattern(),
         left_to_helper,
         templates: Vec::new(),
@@ -46,20 +60,20 @@ pub fn format(
     for mut block in blocks {
         let span = block.span.clone();
         let (above, below) = block.prose(text);
-        let token = if message.streaming {
-            tokens.pending()
-        } else {
-            block.closed &= cut_off
-                .as_ref()
-                .is_none_or(|it| *it != short_hash(&[&block.body]));
-            let token = tokens.remember(block, now);
-            formatted.templates.extend(
-                tokens
-                    .get(&token)
-                    .and_then(|it| template_of(&it.block, &token)),
-            );
-            token
-        };
+        block.closed &= cut_off
+            .as_ref()
+            .is_none_or(|it| *it != short_hash(&[&block.body]));
+        let token = tokens.remember(block, now);
+        let found = tokens.get(&token)?;
+        let template = template_of(&found.block, &token);
+        if !message.streaming {
+            formatted.templates.extend(template);
+        } else if growing.flatten() == Some(span.start)
+            || template.is_some()
+            || !can_start_early(found)
+        {
+            formatted.drafts.push(token.clone());
+        }
         let before = &text[copied..span.start];
         formatted.text.extend([before, above]);
         let before = if above.is_empty() { before } else { above };
@@ -77,6 +91,25 @@ pub fn format(
     }
     formatted.text.push_str(&text[copied..]);
     Some(formatted)
+}
+
+fn can_start_early(found: &FoundBlock) -> bool {
+    found.is_app() && found.block.closed && found.shows(|it| !it.tavern_helper)
+}
+
+/// The start of the last block of a streaming text, if more of it may come. A fence that only the
+/// host has closed is opened again.
+fn growing_block(blocks: &mut [Block], text: &str, received: &str) -> Option<usize> {
+    let last = blocks.last_mut()?;
+    let is_made_up = |it: char| it.is_whitespace() || "*\"`~".contains(it);
+    let rest = text[last.span.end..].trim_matches(is_made_up);
+    if !rest.is_empty() && (last.fenced() || !rest.starts_with('<')) {
+        return None;
+    }
+    if last.fenced() {
+        last.closed &= !ember_format::ends_inside_fence(received);
+    }
+    (!last.fenced() || !last.closed).then_some(last.span.start)
 }
 
 /// Takes out the blocks that Tavern Helper would run, if the user has left this speaker to it.

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::cards::Cards;
+use super::still_pictures::static_view;
 use super::tokens::Tokens;
 use crate::chat::timeline::Timeline;
-use crate::kernel::{App, FoundBlock, Happening, Kernel, Owner, Placement, State, reading};
+use crate::kernel::{App, FoundBlock, Happening, Kernel, Owner, Placement, State};
 use crate::protocol::{AppId, BlockView, Effect, MessageView, PageView, SlotId};
 
 pub struct Messages {
@@ -22,6 +23,8 @@ pub struct Messages {
 struct Slot {
     /// The revision of its message that this element was drawn from.
     revision: u32,
+    /// Its message was streaming. Each new text then keeps the elements whose blocks are the same.
+    is_streamed: bool,
     content: Content,
 }
 
@@ -33,7 +36,7 @@ enum Content {
         _block: Rc<FoundBlock>,
         external_media: bool,
     },
-    App,
+    App(AppId),
 }
 
 /// A change in any of these makes it another app: its stamp, revision, ordinal and block.
@@ -111,13 +114,14 @@ impl Messages {
         tokens.forget_unused(state.now);
         state.announce(Happening::PageChanged);
 
-        // A chat opens at its end, so its last app can start while the host still lays out the page.
+        // A chat opens at its end, so an app that has the last message to itself can start while
+        // the host still lays out the page.
         if !self.slots.is_empty() && !std::mem::replace(&mut self.has_drawn, true) {
             let length = state.chats.open.as_ref().map(|it| it.timeline.length());
             let newest = page
                 .messages
                 .last()
-                .filter(|it| Some(it.index + 1) == length);
+                .filter(|it| Some(it.index + 1) == length && it.slots.len() == 1);
             state
                 .near
                 .extend(newest.and_then(|it| it.slots.last()).map(|it| it.id));
@@ -147,9 +151,14 @@ impl Messages {
         {
             let mut slot = pass.earlier_slots.remove(&view.id).unwrap_or(Slot {
                 revision: message.revision,
+                is_streamed: false,
                 content: Content::Nothing,
             });
-            let is_current = slot.revision == message.revision && !message.streaming;
+            let was_streamed = std::mem::replace(&mut slot.is_streamed, message.streaming);
+            if was_streamed || message.streaming {
+                slot.revision = message.revision;
+            }
+            let is_current = slot.revision == message.revision;
             let stamp = message.mark.as_ref().and_then(|mark| mark.stamp.clone());
             let external_media = pass.external_media;
             let mut show = |view_of_block| {
@@ -162,7 +171,7 @@ impl Messages {
                 (Some(found), _) if !found.is_app() => {
                     if !matches!(slot.content, Content::Static { external_media: it, .. } if it == external_media)
                     {
-                        show(self.static_view(found, external_media));
+                        show(static_view(found, &self.sanitizer_options(external_media)));
                         slot.content = Content::Static {
                             _block: found.clone(),
                             external_media,
@@ -170,25 +179,29 @@ impl Messages {
                     }
                 }
                 (Some(found), Some(stamp)) => {
-                    let known = pass.unclaimed.remove(&(
-                        stamp.clone(),
-                        message.revision,
-                        ordinal,
-                        Rc::as_ptr(found),
-                    ));
+                    let known = match slot.content {
+                        Content::App(id) if was_streamed => {
+                            let is_it = |key: &AppKey, it: &mut AppId| *it == id && key.0 == stamp;
+                            pass.unclaimed.extract_if(is_it).next().map(|it| it.1)
+                        }
+                        _ => {
+                            let key = (stamp.clone(), message.revision, ordinal, Rc::as_ptr(found));
+                            pass.unclaimed.remove(&key)
+                        }
+                    };
                     let owner = Owner {
                         stamp,
-                        revision: message.revision,
-                        ordinal,
                         ..Owner::default()
                     };
                     let id = known.unwrap_or_else(|| {
                         begin(pass.state, pass.cards, owner, message.index, view.id, found)
                     });
                     pass.state.place(id, view.id, |owner| {
-                        (owner.index, owner.hidden) = (message.index, message.hidden)
+                        (owner.index, owner.hidden) = (message.index, message.hidden);
+                        (owner.revision, owner.ordinal) = (message.revision, ordinal);
+                        owner.is_streaming = message.streaming;
                     });
-                    slot.content = Content::App;
+                    slot.content = Content::App(id);
                     ordinal += 1;
                 }
                 // The text has changed under this element, or the token is one we have forgotten.
@@ -211,24 +224,10 @@ impl Messages {
         }
     }
 
-    fn static_view(&self, found: &FoundBlock, external_media: bool) -> BlockView {
-        let source = &found.block.body;
-        let as_code = |reason| BlockView::Code {
-            reason,
-            source: source.clone(),
-        };
-        if found.unreadable {
-            return as_code("Ember met an internal error while reading this block".into());
-        }
-        let options = ember_sanitize::Options {
+    pub fn sanitizer_options(&self, external_media: bool) -> ember_sanitize::Options {
+        ember_sanitize::Options {
             external_media,
             own_host: self.own_host.clone(),
-        };
-        match reading(found.fingerprint, || {
-            ember_sanitize::sanitize(source, &options)
-        }) {
-            Ok(html) => BlockView::Static { html },
-            Err(error) => as_code(error.to_string()),
         }
     }
 }
@@ -238,7 +237,7 @@ fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> O
     let state = &mut kernel.state;
     let chat = state.chats.open.as_mut()?;
     let is_app = |token: &str| tokens.get(token).is_some_and(|it| it.is_app());
-    let has_apps = |it: &MessageView| !it.streaming && it.slots.iter().any(|it| is_app(&it.token));
+    let has_apps = |it: &MessageView| it.slots.iter().any(|it| is_app(&it.token));
     let before = std::mem::replace(
         &mut chat.timeline,
         Timeline::read(page, has_apps, &mut state.effects),

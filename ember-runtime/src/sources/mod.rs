@@ -3,10 +3,13 @@
 mod cards;
 mod format;
 mod messages;
+pub mod pins;
 pub mod preview;
+mod still_pictures;
 mod tokens;
 
 pub use cards::Cards;
 pub use format::format;
 pub use messages::Messages;
+pub use still_pictures::still_picture;
 pub use tokens::Tokens;

@@ -42,14 +42,9 @@ impl Tokens {
         token.starts_with(&self.prefix)
     }
 
-    /// The one token of all blocks that are still being written.
-    pub fn pending(&self) -> String {
-        format!("{}pending", self.prefix)
-    }
-
     /// A regular expression that any token of this page matches.
     pub fn pattern(&self) -> String {
-        format!("{}(?:pending|[0-9a-f]{{24}})", self.prefix)
+        format!("{}[0-9a-f]{{24}}", self.prefix)
     }
 
     pub fn remember(&mut self, block: Block, now: Millis) -> String {

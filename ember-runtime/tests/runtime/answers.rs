@@ -34,14 +34,22 @@ fn an_answer_that_one_tab_revokes_is_not_brought_back_by_another() {
 #[test]
 fn revoking_a_rule_takes_its_first_app_too_and_can_be_undone() {
     let mut world = with_rule();
-    let rule = world.engine.decisions().records().rules.remove(0);
+    let rule = world.engine.decisions().records().answers.remove(0);
     world.engine.decisions().revoke_row(&rule.key);
     world.engine.decisions().revoke_row(&rule.key);
     assert!(world.asks(0, inject("y")));
     world.engine.decisions().undo();
     world.wait(0);
     assert_eq!(world.injected(), ["y"]);
-    assert_eq!(world.reload().engine.decisions().records().rules, [rule]);
+    assert!(
+        world
+            .reload()
+            .engine
+            .decisions()
+            .records()
+            .answers
+            .contains(&rule)
+    );
 }
 
 #[test]
@@ -110,4 +118,42 @@ fn the_warning_of_a_leak_counts_a_chats_apps_together() {
     assert_eq!(leak(&world, 1), Some(Leak::Together));
     world.call(0, fetch("https://b.example.com/"));
     assert_eq!(leak(&world, 0), Some(Leak::Together));
+}
+
+#[test]
+fn a_request_shows_the_message_that_a_yes_would_send() {
+    let mut world = World::with(&[&app("a", ALL)]);
+    world.call(0, inject("x"));
+    for text in ["North", "South"] {
+        world.click(0);
+        world.call(0, submit(text));
+        let about = world.view(0).request.unwrap().about;
+        assert!(matches!(about, ConsentTopic::Permissions { text: Some(it), .. } if it == text));
+    }
+    world.answer(0, Choice::Allow);
+    assert_eq!((world.sent(), world.injected()), (vec!["South"], vec!["x"]));
+}
+
+#[test]
+fn answers_are_listed_by_character_and_chat() {
+    let mut world = World::with(&["```js\n// Dice\nember.inject({});\n```"]);
+    for (character, chat) in [("a.png", "1"), ("b.png", "1"), ("a.png", "2")] {
+        world.opened.address = address(character, chat);
+        world.open();
+        world.allowed(0, inject("x")).unwrap();
+    }
+    let rows = world.engine.decisions().records().answers;
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|it| it.chat.clone())),
+        [
+            address("a.png", "2"),
+            address("a.png", "1"),
+            address("b.png", "1")
+        ]
+    );
+    let stamp = world.messages()[0].mark.clone().unwrap().stamp;
+    assert_eq!(
+        (rows[0].title.as_deref(), &rows[0].stamp),
+        (Some("Dice"), &stamp)
+    );
 }

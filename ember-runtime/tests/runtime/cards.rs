@@ -29,7 +29,7 @@ impl World {
         world
     }
 
-    fn change_card(&mut self, card: CardData) {
+    pub fn change_card(&mut self, card: CardData) {
         self.host.cards = vec![card];
         self.open();
     }
@@ -127,7 +127,8 @@ fn a_denied_or_revoked_script_stops_and_a_harmless_one_runs() {
     world.answer_review(Choice::Allow);
     assert!(world.script_frame(0).is_some());
     assert_eq!(
-        world.engine.decisions().records().decisions[0]
+        world.engine.decisions().records().answers[0]
+            .chat
             .character
             .as_deref(),
         Some("mira.png")
@@ -213,5 +214,13 @@ fn a_rule_for_a_character_follows_a_new_name_and_leaves_nothing_when_revoked() {
     world.opened.address = address("myra.png", "Second");
     world.open();
     assert!(!world.asks(0, inject("x")));
-    assert!(world.engine.decisions().records().decisions.is_empty());
+    assert!(
+        world
+            .engine
+            .decisions()
+            .records()
+            .answers
+            .iter()
+            .all(|it| it.at.is_none())
+    );
 }

@@ -18,6 +18,7 @@ pub struct Message {
     pub text: String,
     pub is_user: bool,
     pub hidden: bool,
+    pub streaming: bool,
     pub swipe: usize,
     pub mark: Option<Mark>,
     pub earlier_stamps: Vec<Option<String>>,
@@ -55,6 +56,7 @@ pub struct Host {
     pub composer: String,
     pub prompts: BTreeMap<String, String>,
     pub guide: Option<String>,
+    pub variables_guide: Option<String>,
     pub cards: Vec<CardData>,
     pub story: Story,
     /// The latest query for chat values.
@@ -96,6 +98,7 @@ impl Host {
         let text = |name: &str| work[name].as_str().map(str::to_owned);
         match work["kind"].as_str().unwrap() {
             "setGuide" => self.guide = text("text"),
+            "setVariablesGuide" => self.variables_guide = text("text"),
             "setPrompt" => self.prompts.extend(text("key").zip(text("text"))),
             "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
             "prepareTurn" => {

@@ -121,3 +121,19 @@ fn the_composer_keeps_any_draft_and_the_sent_fence_has_the_packages_digest() {
     }
     assert_eq!(library.as_packaged("Just words."), None);
 }
+
+#[test]
+fn an_app_is_listed_by_its_own_words_until_the_user_renames_it() {
+    let (mut world, mut file) = (World::with(&[]), None);
+    import(&mut world, &mut file, "// Dice tray\nroll()").unwrap();
+    let library = world.engine.saved_apps();
+    let SavedApp { key, title, .. } = library.search("").remove(0);
+    let package = library.export(&key).unwrap();
+    assert_eq!(title, "Dice tray");
+    for (typed, listed) in [(" 我的\n骰子 ", "我的 骰子"), ("  ", "Dice tray")] {
+        let file = library.rename(&key, typed).unwrap();
+        library.load(Some(&file)).unwrap();
+        assert_eq!(library.search(listed)[0].title, listed);
+        assert_eq!(library.export(&key).unwrap(), package);
+    }
+}

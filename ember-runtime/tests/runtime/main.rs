@@ -2,6 +2,7 @@
 
 mod answers;
 mod calls;
+mod card_parts;
 mod cards;
 mod chat_edits;
 mod frames;
@@ -15,6 +16,7 @@ mod lorebooks;
 mod media;
 mod migration;
 mod outside_code;
+mod pins;
 mod play;
 mod properties;
 mod repair;
@@ -22,6 +24,7 @@ mod saving;
 mod side_requests;
 mod state;
 mod story;
+mod streaming;
 mod tavern_helper;
 mod turns;
 mod updater;

@@ -344,6 +344,7 @@ impl World {
             text,
             is_user,
             mark,
+            streaming,
             ..
         } = self.messages()[index].clone();
         let formatted = self.engine.format(
@@ -351,6 +352,7 @@ impl World {
             &Formatting {
                 is_user,
                 mark,
+                streaming,
                 ..Formatting::default()
             },
             self.now,
@@ -373,7 +375,7 @@ impl World {
             revision: it.revision,
             origin: it.sent.to_string(),
             hidden: it.hidden,
-            streaming: false,
+            streaming: it.streaming,
             mark: it.mark.clone(),
             swipe_stamps: it.earlier_stamps.clone(),
             slots: it.slots.clone(),

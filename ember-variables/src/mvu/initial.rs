@@ -19,6 +19,26 @@ pub struct Book {
     pub entries: Vec<Entry>,
 }
 
+impl Book {
+    /// A book of these initial values, in which any object or list may grow or shrink, and a list
+    /// of two is no value with its description. A `$meta` among the values has the last word.
+    pub fn of_plain_values(name: String, mut values: serde_json::Map<String, Value>) -> Self {
+        let open = json!({ "extensible": true, "recursiveExtensible": true, "strictSet": true });
+        values.entry("$meta").or_insert(open);
+        Self {
+            name,
+            primary: false,
+            entries: vec![Entry {
+                title: Entry::MARKER.into(),
+                // No value can then be taken for a fence or a tag around the values.
+                content: (Value::from(values).to_string())
+                    .replace('`', "\\u0060")
+                    .replace('<', "\\u003c"),
+            }],
+        }
+    }
+}
+
 /// An entry of a lorebook.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Entry {

@@ -18,7 +18,7 @@ mod update;
 
 pub use address::Module;
 pub use initial::{Book, Entry, load_books};
-pub use placeholder::{PLACEHOLDER, with_placeholder, without_placeholder};
+pub use placeholder::{PLACEHOLDER, for_readers, with_placeholder, without_placeholder};
 pub use question::{Answer, Edit, Event, Question, Scripts, Verdict};
 pub use reason::{Problem, Reason, Skipped};
 pub use update::{Message, Outcome, Progress, Source, Waiting, start};

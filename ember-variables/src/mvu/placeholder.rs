@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::read::blocks;
+
 /// The tag itself.
 pub const PLACEHOLDER: &str = "<StatusPlaceHolderImpl/>";
 
@@ -23,6 +25,23 @@ pub fn with_placeholder(text: &str) -> String {
         out.extend(["\n\n", PLACEHOLDER]);
     }
     out
+}
+
+/// A message without the tag and without its blocks of commands, a half-written one included.
+///
+/// ```
+/// let text = "Ouch.<UpdateVariable>…</updatevariable> Run!\n<UpdateVariable>[{";
+/// assert_eq!(ember_variables::mvu::for_readers(text), "Ouch. Run!\n");
+/// ```
+pub fn for_readers(text: &str) -> String {
+    const NAME: &str = "updatevariable";
+    let (mut shown, mut copied) = (String::new(), 0);
+    for block in blocks::find(text, &[NAME]) {
+        shown.push_str(&text[copied..block.start]);
+        let closer = if block.is_closed { NAME.len() + 3 } else { 0 };
+        copied = block.start + NAME.len() + 2 + block.body.len() + closer;
+    }
+    without_placeholder(&(shown + &text[copied..])).into_owned()
 }
 
 /// A prompt's text without the tag and the line break before it.

@@ -21,6 +21,8 @@ let pointerY = Infinity;
 let current: Notice | undefined;
 let brief: Notice | undefined;
 let box: HTMLElement | undefined;
+/** The frame's height before it made room for a notice. */
+let roomBefore = 0;
 /** What was said since the reader last did anything. A browser would have shown each in turn. */
 let lines: string[] = [];
 
@@ -80,7 +82,9 @@ function close(): void {
   sheet.replaceSync('');
 }
 
-function draw({ text, actions }: Notice): void {
+function draw(shown: Notice): void {
+  const [{ text, actions }, isBrief] = [shown, shown === brief];
+  if (!box) roomBefore = innerHeight;
   close();
   const notice = (box = document.createElement('ember-notice'));
   const add = <Name extends 'span' | 'button'>(name: Name, properties: object): HTMLElementTagNameMap[Name] => {
@@ -104,21 +108,26 @@ function draw({ text, actions }: Notice): void {
   for (const type of ['click', 'keydown', 'keyup', 'pointerdown'])
     notice.addEventListener(type, (event) => event.stopPropagation());
 
-  const flow = document.documentElement.offsetHeight;
   if (!document.adoptedStyleSheets.includes(sheet))
     document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   sheet.replaceSync(styles);
   // Everything outside a modal dialog is inert, and a popover is drawn above it.
   (document.querySelector('dialog:modal') ?? document.body).append(notice);
   if ('showPopover' in notice) Object.assign(notice, { popover: 'manual' }).showPopover();
-  place(notice.offsetHeight + 8, flow);
+  place(notice.offsetHeight + 8, isBrief);
 }
 
-/** Below the content, where it covers nothing, unless that is far from where the reader is looking. */
-function place(height: number, flow: number): void {
-  if (innerHeight - pointerY > Math.max(NEAR_PX, height + 32)) {
+/** Below the content, where it covers nothing. Only one that waits for the reader comes to where they are looking. */
+function place(height: number, isBrief: boolean): void {
+  if (!isBrief && innerHeight - pointerY > Math.max(NEAR_PX, height + 32)) {
     sheet.insertRule(`ember-notice{--top:${pointerY + 32}px;--bottom:auto}`);
-  } else {
-    sheet.insertRule(`html{min-height:${Math.max(flow + height, flow === 0 ? innerHeight : 0)}px!important}`);
+    return;
   }
+  const fillsFrame =
+    boot.page.viewport || (document.documentElement.offsetHeight === 0 && document.body.children.length > 1);
+  // The transform keeps what the author has fixed to the window out of the room below it.
+  const fixed = fillsFrame ? `height:${roomBefore}px!important;translate:0!important;` : '';
+  sheet.insertRule(
+    `html{${fixed}box-sizing:content-box!important;border-bottom:${height}px solid transparent!important}`,
+  );
 }

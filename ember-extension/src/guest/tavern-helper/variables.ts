@@ -139,7 +139,7 @@ function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
     if (refusal && !signal.aborted && refusal.message !== lastRefusal)
       console.warn(`Variables were not changed: ${(lastRefusal = refusal.message)}`);
   };
-  return inOrder({ kind: 'variables', of, tag, before, after }, { signal }).then(() => end(), end);
+  return inOrder({ kind: 'variables', of, tag, before, after, isCurrent: false }, { signal }).then(() => end(), end);
 }
 
 /** Keeps a small change to a large table within the size of one call. */

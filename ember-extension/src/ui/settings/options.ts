@@ -24,7 +24,7 @@ export function changeOptions(change: (options: Options) => Partial<Options>): v
 }
 
 /** Keeps a list of avatars in step with characters. The next card of a deleted one's name gets its avatar. */
-export function followCharacters(list: 'guideOffFor' | 'leftToHelper'): void {
+export function followCharacters(list: 'guideOffFor' | 'guideOnFor' | 'leftToHelper'): void {
   onCharacterChange((change) => {
     const [before, after] = change.kind === 'characterRenamed' ? [change.from, [change.to]] : [change.character, []];
     const avatars = currentSettings().options[list];
@@ -53,33 +53,41 @@ export function optionControls(current: SettingsView): Child[] {
     toggle('staticHtml', t`Secure HTML renderer`),
     h('div', { class: 'ember-field' }, h('label', { for: mode.id }, t`Secure HTML processing`), mode),
     toggle('guide', t`Inject compact instructions`),
-    characterSwitches('guideOffFor', (name) => t`Inject them for ${name}`),
+    guideSwitches(),
     guideEditor(current),
   ];
 }
 
-/** A switch for each character of the open chat, and for any other whose switch is off. */
-function characterSwitches(list: 'guideOffFor', label: (name: string) => string): HTMLElement {
+/** A switch for each character of the open chat, and for any other that the user has switched. */
+function guideSwitches(): HTMLElement {
+  const change = (avatar: string, on: boolean): void => {
+    const isDefault = on !== currentSettings().decliningGuide.includes(avatar);
+    const listed = (list: string[], has: boolean): string[] => [
+      ...list.filter((it) => it !== avatar),
+      ...(has && !isDefault ? [avatar] : []),
+    ];
+    changeOptions(({ guideOnFor, guideOffFor }) => ({
+      guideOnFor: listed(guideOnFor, on),
+      guideOffFor: listed(guideOffFor, !on),
+    }));
+  };
   const switches = part((characters: [avatar: string, name: string, on: boolean][]) =>
-    characters.map(([avatar, name, on]) =>
-      checkbox(label(name), on, (on) =>
-        changeOptions((options) => ({
-          [list]: [...options[list].filter((it) => it !== avatar), ...(on ? [] : [avatar])],
-        })),
-      ),
-    ),
+    characters.map(([avatar, name, on]) => checkbox(t`Inject them for ${name}`, on, (on) => change(avatar, on))),
   );
   switches.element.classList.add('ember-indented');
   whileShown(switches.element, () => {
-    const off = currentSettings().options[list];
+    const { options, decliningGuide } = currentSettings();
+    const { guideOnFor: on, guideOffFor: off } = options;
     switches.show(
-      [...new Set([...presentAvatars(), ...off])].flatMap((avatar) => {
+      [...new Set([...presentAvatars(), ...off, ...on])].flatMap((avatar) => {
         const name = characterName(avatar);
-        return name === undefined ? [] : [[avatar, name, !off.includes(avatar)]];
+        const isOn = !off.includes(avatar) && (on.includes(avatar) || !decliningGuide.includes(avatar));
+        return name === undefined ? [] : [[avatar, name, isOn]];
       }),
     );
   });
-  followCharacters(list);
+  followCharacters('guideOffFor');
+  followCharacters('guideOnFor');
   return switches.element;
 }
 

@@ -2,15 +2,17 @@
 
 import type { Engine } from '../../generated/ember_wasm';
 import type { GrantRow, LogEntry } from '../../generated/protocol';
-import { characterName } from '../../host/characters';
-import { t } from '../../host/widgets';
+import { characterName, groupName } from '../../host/characters';
+import { goToMessage } from '../../host/go-to-message';
+import { t, toast } from '../../host/widgets';
 import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';
-import { chatWords, eventRow, standingWords, wantedWords } from '../words';
+import { chatWords, eventRow, reportingFailure, standingWords, wantedWords } from '../words';
 
 /** There can be thousands of decisions. */
 const PAGE = 50;
+const TIME = { dateStyle: 'medium', timeStyle: 'short' } as const;
 
 export function recordSections(): HTMLElement {
   let shown = PAGE;
@@ -24,15 +26,13 @@ export function recordSections(): HTMLElement {
   };
 
   const grants = part(([list, more, canUndo]: [GrantRow[], boolean, boolean]) => [
-    rows(
-      list.map((row) =>
-        grantRow(
-          row,
-          change((engine) => engine.revokeRow(row.key)),
-        ),
+    ...grouped(list, (row) =>
+      grantRow(
+        row,
+        change((engine) => engine.revokeRow(row.key)),
       ),
-      t`You have not allowed or denied anything.`,
     ),
+    list.length === 0 && hint(t`You have not allowed or denied anything.`),
     actions(
       more && menuButton(t`Show more`, null, showMore),
       list.length > 0 &&
@@ -68,7 +68,7 @@ export function recordSections(): HTMLElement {
   function update(): void {
     if (!sections.some(({ open }) => open)) return;
     const records = decode(withEngine((engine) => engine.records()));
-    const all = [...records.rules, ...records.decisions];
+    const all = records.answers;
     grants.show([all.slice(0, shown), all.length > shown, records.canUndo]);
     events.show(records.events);
   }
@@ -79,7 +79,7 @@ export function recordSections(): HTMLElement {
   return element;
 }
 
-function grantRow({ title, chat, character, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
+function grantRow({ title, chat, stamp, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
   const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) => {
     const wishes = permissions.filter((row) => row.standing === standing).map(({ wanted }) => wantedWords(wanted));
     return h(
@@ -90,13 +90,43 @@ function grantRow({ title, chat, character, at, permissions }: GrantRow, revoke:
       wishes.join('; '),
     );
   });
-  const scope = character === null ? chatWords(chat) : t`All chats of ${characterName(character) ?? character}`;
-  const place = [scope, at !== null && new Date(at).toLocaleDateString()].filter(Boolean).join(' · ');
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
+  const show = async (stamp: string): Promise<void> => {
+    const outcome = await goToMessage(chat, stamp);
+    if (outcome === 'busy') toast('info', t`A reply is being written. Try again when it has finished.`);
+    if (outcome === 'gone') toast('info', t`That message is no longer there.`);
+  };
   return h(
     'li',
-    { class: 'ember-row' },
-    h('div', {}, h('b', {}, h('bdi', {}, name)), ...answers, hint(place)),
-    menuButton(t`Revoke`, null, revoke),
+    {},
+    h('b', {}, h('bdi', {}, name)),
+    ...answers,
+    at !== null && hint(new Date(at).toLocaleString(document.documentElement.lang, TIME)),
+    actions(
+      menuButton(t`Revoke`, null, revoke),
+      stamp !== null &&
+        menuButton(
+          t`Go to the message`,
+          null,
+          reportingFailure(() => show(stamp)),
+        ),
+    ),
   );
+}
+
+/** A heading for each character or group, and below that for each chat. The rows come in that order. */
+function grouped(list: GrantRow[], draw: (row: GrantRow) => HTMLElement): HTMLElement[] {
+  const elements: HTMLElement[] = [];
+  for (const [index, row] of list.entries()) {
+    const [{ character, group, name }, before] = [row.chat, list[index - 1]?.chat];
+    const owner = group ? (groupName(group) ?? group) : character && (characterName(character) ?? character);
+    const isNewOwner = before?.character !== character || before.group !== group;
+    if (isNewOwner) elements.push(h('h5', { class: 'ember-owner' }, h('bdi', {}, owner ?? chatWords(null))));
+    if (isNewOwner || before.name !== name) {
+      if (owner) elements.push(h('h6', { class: 'ember-chat' }, h('bdi', {}, name ?? t`All chats`)));
+      elements.push(h('ul', { class: 'ember-rows ember-answers' }));
+    }
+    elements.at(-1)?.append(draw(row));
+  }
+  return elements;
 }

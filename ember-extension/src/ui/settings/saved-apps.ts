@@ -2,10 +2,10 @@
 
 import type { SavedApp } from '../../generated/protocol';
 import { draft, setDraft } from '../../host/composer';
-import { t, toast } from '../../host/widgets';
+import { askedText, t, toast } from '../../host/widgets';
 import { download } from '../../io/download';
 import { attempt, decode, withEngine } from '../../runtime';
-import { addSavedApp, loadSavedApps, removeSavedApp, restoreSavedApp } from '../../saved-apps';
+import { addSavedApp, loadSavedApps, removeSavedApp, renameSavedApp, restoreSavedApp } from '../../saved-apps';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';
 import { addedWords, failureWords, reportingFailure } from '../words';
@@ -76,7 +76,7 @@ function entryRow(
   { key, title, savedAt, permissions, libraries, problem, removed }: SavedApp,
   update: () => void,
 ): HTMLElement {
-  const name = title || t`Unreadable entry`;
+  const name = title || (problem === null ? t`Untitled app` : t`Unreadable entry`);
   const change = (work: (key: string) => Promise<void>): (() => void) => reportingFailure(() => work(key).then(update));
   if (removed)
     return h(
@@ -94,6 +94,10 @@ function entryRow(
     const file = attempt((engine) => engine.exportSavedApp(key));
     download(file.name, file.text);
   });
+  const rename = async (): Promise<void> => {
+    const wanted = await askedText(t`A name for this app`, title);
+    if (wanted !== undefined) await renameSavedApp(key, wanted);
+  };
   const facts = [savedAt && new Date(savedAt).toLocaleDateString(), permissions.join(', '), libraries.join(', ')];
   return h(
     'li',
@@ -104,6 +108,7 @@ function entryRow(
       : h('p', { class: 'ember-reason' }, t`This version of Ember cannot use it: ${problem}`),
     actions(
       problem === null && menuButton(t`Add to composer`, null, compose),
+      menuButton(t`Rename`, null, change(rename)),
       menuButton(t`Export`, null, save),
       menuButton(t`Remove`, null, change(removeSavedApp)),
     ),

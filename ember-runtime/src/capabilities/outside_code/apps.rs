@@ -318,7 +318,7 @@ fn parts_of<'a>(blocks: impl IntoIterator<Item = &'a Rc<FoundBlock>>) -> IndexMa
 
 fn restart_users(addresses: &[String], cx: &mut Context) {
     // The review of a card without scripts has no place to ask in.
-    let can_start = |app: &&App| !app.is_review() || cx.has_scripts(app);
+    let can_start = |app: &&App| !app.is_review() || cx.is_asked_first(app);
     let uses_any = |id: &AppId| parts(*id, cx).keys().any(|it| addresses.contains(it));
     let users = Vec::from_iter(cx.apps().filter(can_start).map(|it| it.id).filter(uses_any));
     users.into_iter().for_each(|id| cx.restart(id));

@@ -79,9 +79,9 @@ enum Work {
     Cleaning(TaskId),
 }
 
-/// The review of the first card whose scripts ask for the updater.
+/// The review of the first card that has variables, or whose scripts ask for the updater.
 pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a App> {
-    cx.review_of(cx.card_apps().find(|it| it.is_script() && it.uses_mvu())?)
+    cx.review_of(cx.card_apps().find(|it| it.wants_updater())?)
 }
 
 fn permit(cx: &Context) -> Option<Permit> {
@@ -335,6 +335,8 @@ impl Updater {
         let (step, progress) = Step::begin(
             due,
             serde_json::from_value(inputs).ok()?,
+            cx.card_apps()
+                .filter_map(|it| it.declared.variables.clone()),
             self.listeners.scripts(),
         );
         self.work = Work::Running(Box::new(step));

@@ -49,7 +49,12 @@ pub fn inputs_of(due: &Due) -> StoryQuery {
 }
 
 impl Step {
-    pub fn begin(mut due: Due, inputs: UpdateInputs, scripts: Scripts) -> (Self, Progress) {
+    pub fn begin(
+        mut due: Due,
+        inputs: UpdateInputs,
+        declared: impl Iterator<Item = Book>,
+        scripts: Scripts,
+    ) -> (Self, Progress) {
         let read = |json: &str| {
             parse_json(json)
                 .ok()
@@ -80,7 +85,7 @@ impl Step {
             sent_at: inputs.sent_at,
             stored: read(&inputs.table),
             text: inputs.text,
-            books: inputs.books.into_iter().map(book).collect(),
+            books: inputs.books.into_iter().map(book).chain(declared).collect(),
             base,
             replayed: None,
         };

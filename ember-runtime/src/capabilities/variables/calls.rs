@@ -13,7 +13,7 @@ use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
 use crate::limits;
-use crate::protocol::{AppId, CallId, FrameId, Start, ValueKind};
+use crate::protocol::{AppId, CallId, FrameId, Note, Start, ValueKind};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
 
@@ -44,6 +44,9 @@ pub enum VariablesRequest {
         tag: u32,
         before: String,
         after: String,
+        /// It is meant to change the story as it stands now, or nothing.
+        #[serde(default)]
+        is_current: bool,
     },
 }
 
@@ -78,6 +81,7 @@ impl Capability for Variables {
             tag,
             before,
             after,
+            is_current,
         } = request;
         let (old, new) = (table(&before)?, table(&after)?);
         // Status bars write back what they read, every few seconds and in any order of keys.
@@ -93,6 +97,9 @@ impl Capability for Variables {
             .table(frame, of, tag)
             .cloned()
             .ok_or_else(gone)?;
+        if is_current && self.subscribers.outline().with_tables.last() > Some(&table.index) {
+            return Err(Refusal::Noted(Note::StoryMovedOn));
+        }
         if after.len() > before.len() && size + after.len() - before.len() > limits::VARIABLES {
             return Err(Refusal::OverLimit(format!(
                 "one table of variables holds at most {} bytes of JSON",
