@@ -31,7 +31,9 @@ export function perform(effects: Effect[], cause: Event): void {
       }
     }
   };
-  const resized = effects.flatMap((effect) => ('slot' in effect ? (slotOf(effect.slot)?.element ?? []) : []));
+  const resized = effects.flatMap((effect) =>
+    'slot' in effect && effect.kind !== 'showBar' ? (slotOf(effect.slot)?.element ?? []) : [],
+  );
   if (resized.length === 0) all();
   else if (cause.kind !== 'page') keepingEnd(all, resized);
   // The host does the scrolling for a new message, and for earlier ones that have no height yet.
@@ -51,6 +53,8 @@ function performOne(effect: Effect): void {
       return unmountFrame(effect.frame);
     case 'resize':
       return slotOf(effect.slot)?.view?.resize(effect.height);
+    case 'showBar':
+      return slotOf(effect.slot)?.view?.showBarBriefly();
     case 'tell':
       return frameOf(effect.frame)?.tell(effect.event);
     case 'redraw':

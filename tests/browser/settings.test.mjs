@@ -66,7 +66,7 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   const [decisions, events] = ['Permission decisions', 'Runtime events'].map((name) =>
     settings.locator(`details[aria-label="${name}"]`),
   );
-  const ours = decisions.getByRole('listitem').filter({ hasText: chat });
+  const ours = decisions.locator(`h6:has-text("${chat}") + ul`).getByRole('listitem');
   await expectText(ours.first(), /Standing rule\s+Always in this chat add text to the model's prompt/);
   await click(ours.first(), 'Revoke');
   await expectInjected([]);

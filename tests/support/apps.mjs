@@ -77,6 +77,11 @@ export function logged(tavern, start) {
 export async function pressInBar(block, name) {
   const button = block.getByRole('button', { name, exact: true });
   await button.waitFor();
-  await block.hover();
+  // The app may still be starting, and hears of the mouse only when that moves.
+  let x = 2;
+  await eventually(async () => {
+    await block.hover({ position: { x: (x = 7 - x), y: 2 } });
+    assert.equal(await button.evaluate((element) => getComputedStyle(element).pointerEvents), 'auto');
+  });
   await button.click();
 }

@@ -228,7 +228,8 @@ export class Tavern {
     return this.page.evaluate(async (patience) => {
       const host = await import('/script.js');
       const deadline = Date.now() + patience;
-      while (host.isGenerating() || host.isChatSaving) {
+      // A stream's save starts a moment after its end, and the host lets go of the stream after that.
+      while (host.isGenerating() || host.isChatSaving || host.streamingProcessor?.isStopped === false) {
         if (Date.now() > deadline) throw new Error('SillyTavern is still generating or saving');
         await new Promise((resolve) => setTimeout(resolve, 20));
       }

@@ -18,8 +18,6 @@ interface Live {
   sandbox: Sandbox;
   /** As last sent, in JSON. */
   theme: string;
-  /** The app's latest count of clicks and keys. */
-  gesture: number;
 }
 
 interface OpenCall {
@@ -56,7 +54,6 @@ export function mountFrame(
     id,
     slot,
     theme: JSON.stringify(theme),
-    gesture: 0,
     sandbox: new Sandbox(launch, (message) => hear(frame, message), start.mediaSources),
   };
   frames.set(id, frame);
@@ -112,8 +109,6 @@ function hear(frame: Live, heard: FromWrapper): void {
     return call === undefined ? undefined : send({ kind: 'cancel', call });
   }
   const input = { gesture: message.gesture, active };
-  if (active && message.gesture > frame.gesture) frame.slot.view?.showBarBriefly();
-  frame.gesture = message.gesture;
   if (message.kind === 'notice') return send({ kind: 'notice', frame: frame.id, notice: message.text, input });
 
   refreshIfStale(frame.slot);

@@ -1,11 +1,12 @@
 // Counts the user's clicks and key presses, and keeps the app from taking the keyboard.
 
-import { countGesture } from './channel';
+import { countGesture, notify } from './channel';
 import { listenFirst } from './guards/listeners';
 import { getterOf } from './guards/primitives';
 
 /** A tap on a button does not focus the frame in every browser. */
 const JUST_PRESSED_MS = 500;
+const POINTING_EVERY_MS = 1000;
 
 const keyOf = getterOf(KeyboardEvent.prototype, 'key');
 const isRepeat = getterOf(KeyboardEvent.prototype, 'repeat');
@@ -23,6 +24,22 @@ export function installInput(): void {
   listenFirst('pointerup', onPointer);
   listenFirst('keydown', onKey);
   guardFocus();
+  reportPointing();
+}
+
+function reportPointing(): void {
+  let reported = -Infinity;
+  const report = ({ type, pointerType, timeStamp }: PointerEvent): void => {
+    if ((pointerType !== 'mouse' && type !== 'pointerup') || timeStamp - reported < POINTING_EVERY_MS) return;
+    reported = timeStamp;
+    notify({ kind: 'pointedAt' });
+  };
+  listenFirst('pointerover', (event) => {
+    if (event.relatedTarget === null) reported = -Infinity;
+    report(event);
+  });
+  listenFirst('pointermove', report);
+  listenFirst('pointerup', report);
 }
 
 function guardFocus(): void {

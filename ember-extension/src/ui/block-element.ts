@@ -24,13 +24,14 @@ const SIGNS = {
   pin: '\uf08d',
   unpin: '\uf00d',
 };
-/** How long a tap on an app shows its buttons. */
-const BAR_MS = 3000;
+/** How long an app's buttons stay after a tap, or after the mouse has come to rest. */
+const BAR_MS = 4000;
 
 /** The last height of each block, so that drawing its message again moves nothing. */
 const heights = new Map<string, number>();
 
 let fullScreenBlock: BlockElement | undefined;
+let pointedAt: { app: HTMLElement; timer: number } | undefined;
 
 /** What the buttons under an app open. */
 let actions: Record<'inspect' | 'repair', (slot: SlotId) => void>;
@@ -77,7 +78,6 @@ export class BlockElement {
   #view: AppView | undefined;
   #request: RequestView | undefined;
   #onFullScreen: (() => void) | undefined;
-  #barTimer: number | undefined;
   #hasPointedOutClick = false;
 
   constructor({ id, token, element }: { id: SlotId; token: string; element: HTMLElement }) {
@@ -131,11 +131,11 @@ export class BlockElement {
     this.#setHeight(height);
   }
 
-  /** A finger cannot hover. */
   showBarBriefly(): void {
-    clearTimeout(this.#barTimer);
-    this.#app.classList.add('tapped');
-    this.#barTimer = setTimeout(() => this.#app.classList.remove('tapped'), BAR_MS);
+    clearTimeout(pointedAt?.timer);
+    pointedAt?.app.classList.remove('pointed-at');
+    this.#app.classList.add('pointed-at');
+    pointedAt = { app: this.#app, timer: setTimeout(() => this.#app.classList.remove('pointed-at'), BAR_MS) };
   }
 
   /** Once, if the app is in view and waits for a click to get its keys. Says whether it did. */

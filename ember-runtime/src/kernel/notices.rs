@@ -41,6 +41,7 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
     let Some(frame) = app.frame_mut() else { return };
     match notice {
         Notice::Touched => {}
+        Notice::PointedAt => state.effects.push(Effect::ShowBar { slot }),
         Notice::Started => frame.started = frame.started.or(Some(now)),
         Notice::Size { height } => {
             app.last_run.height = Some(height);

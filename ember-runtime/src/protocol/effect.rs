@@ -44,6 +44,10 @@ pub enum Effect {
         slot: SlotId,
         height: u32,
     },
+    /// Shows the app's buttons for a moment.
+    ShowBar {
+        slot: SlotId,
+    },
     Tell {
         frame: FrameId,
         event: GuestEvent,

@@ -20,6 +20,8 @@ pub enum Notice {
     Started,
     /// The user clicked, tapped or pressed a key.
     Touched,
+    /// A mouse is moving over the app, or a finger has tapped it. The page around it cannot tell.
+    PointedAt,
     /// The content's height in CSS pixels. Zero means that the app drew nothing.
     Size {
         height: u32,
