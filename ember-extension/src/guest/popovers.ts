@@ -9,7 +9,7 @@ const GAP = 8;
 let room = 0;
 
 export function popoverRoom(): number {
-  const open = document.querySelectorAll(':popover-open');
+  const open = document.querySelectorAll(':popover-open:not(ember-notice)');
   if (open.length === 0) room = 0;
   for (const popover of open) {
     const { top, bottom, height } = popover.getBoundingClientRect();
