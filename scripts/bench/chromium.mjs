@@ -27,14 +27,19 @@ export class Chromium {
   #process;
   #exited;
   #waiting = new Map();
+  #threads = new Map();
   #calls = 0;
   #session;
 
   /** `atStart` runs in the page before any of its scripts. */
-  async open(url, atStart) {
-    this.#process = spawn(ensureBrowser('chromium'), [...FLAGS, `--user-data-dir=${this.#profile}`, 'about:blank'], {
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
-    });
+  async open(url, atStart, flags) {
+    this.#process = spawn(
+      ensureBrowser('chromium'),
+      [...FLAGS, ...flags, `--user-data-dir=${this.#profile}`, 'about:blank'],
+      {
+        stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'],
+      },
+    );
     this.#exited = once(this.#process, 'exit');
     let rest = '';
     this.#process.stdio[4].setEncoding('utf8').on('data', (chunk) => {
@@ -78,9 +83,18 @@ export class Chromium {
     return metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
   }
 
-  /** Milliseconds of processor time of all the browser's processes. */
+  /** Milliseconds of processor time of all the browser's threads, past ones too. Linux counts these exactly. */
   async processorTime() {
-    return (await this.#processes()).reduce((sum, { cpuTime }) => sum + cpuTime * 1000, 0);
+    for (const { id } of await this.#processes()) {
+      try {
+        for (const thread of fs.readdirSync(`/proc/${id}/task`))
+          this.#threads.set(thread, parseInt(fs.readFileSync(`/proc/${id}/task/${thread}/schedstat`, 'utf8')) / 1e6);
+      } catch (error) {
+        // It has just ended, and keeps the time that it had.
+        if (!['ENOENT', 'ESRCH'].includes(error.code)) throw error;
+      }
+    }
+    return [...this.#threads.values()].reduce((sum, time) => sum + time, 0);
   }
 
   /** Megabytes of all the browser's processes, with shared pages counted once. Needs Linux. */

@@ -1,6 +1,6 @@
 // What the benchmark's chats hold. `seed` makes each block differ, so that no cache helps.
 
-const range = (length) => Array.from({ length }, (_, index) => index);
+export const range = (length) => Array.from({ length }, (_, index) => index);
 
 export const sentence = 'The marsh lights drift between the reeds, and *nobody* at the inn will say where they go. ';
 
@@ -37,10 +37,24 @@ export function largeApp(seed) {
 export const staticCard = (seed, index) => card(seed, 8 + (index % 8) * 9);
 
 /** About 50 KB. */
-export function longReply(seed, withBlock) {
+export function longReply(seed) {
   const paragraphs = (count) =>
     range(count)
       .map(() => sentence.repeat(4))
       .join('\n\n');
-  return withBlock ? `${paragraphs(90)}\n\n${largeApp(seed)}` : paragraphs(138);
+  return `${paragraphs(90)}\n\n${largeApp(seed)}`;
 }
+
+export const bubble = (seed) => `\`\`\`html
+<p style="margin: 0; padding: 8px; border-radius: 12px; background: #345" onclick="this.style.opacity = 0.5">Line ${seed}</p>
+\`\`\``;
+
+export const plainApp = (seed) => `${sentence}\n\n\`\`\`html
+<style>li { padding: 8px; border-radius: 8px; background: #345 }</style><ul></ul>
+<script>for (const item of ['Rope', 'Oil', 'Map ${seed}']) document.querySelector('ul').appendChild(document.createElement('li')).append(item);</script>
+\`\`\``;
+
+export const vueApp = (seed) => `${sentence}\n\n\`\`\`html
+<ul class="flex flex-col gap-1"><li v-for="item in items" class="p-2 rounded-lg bg-slate-700 font-bold" v-text="item"></li></ul>
+<script>Vue.createApp({ data: () => ({ items: ['Rope', 'Oil', 'Map ${seed}'] }) }).mount('ul');</script>
+\`\`\``;

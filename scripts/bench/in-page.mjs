@@ -8,11 +8,13 @@ export function instrument() {
   const slots = () => [...document.querySelectorAll('#chat [data-ember-slot]')];
   globalThis.bench = {
     wasmTime: 0,
+    steps: 0,
     nextFrame,
     liveFrames: () => slots().filter((slot) => slot.shadowRoot?.querySelector('iframe')).length,
-    /** Until the last message is painted, with its app if it has one. A frame gets a height once it has drawn. */
-    async drawn() {
+    /** Until the last message is painted, with its app if it has one. A frame gets a height once it has drawn, and a status bar says which `turn` it shows. */
+    async drawn(turn) {
       const waiting = () => {
+        if (turn) return bench.turn !== turn;
         const slot = document.querySelector('#chat .last_mes [data-ember-slot]');
         return slot && !slot.shadowRoot?.querySelector('.static, .stage[style]');
       };
@@ -20,6 +22,7 @@ export function instrument() {
       await nextFrame();
     },
   };
+  addEventListener('message', ({ data }) => (bench.turn = Math.max(bench.turn ?? 0, data?.turn ?? 0)));
   const { instantiateStreaming } = WebAssembly;
   const timed =
     (call) =>
@@ -27,6 +30,7 @@ export function instrument() {
       const start = performance.now();
       const result = call(...values);
       bench.wasmTime += performance.now() - start;
+      bench.steps++;
       return result;
     };
   WebAssembly.instantiateStreaming = async (...values) => {
@@ -52,34 +56,89 @@ export async function whenReady() {
   while (globalThis.Ember?.phase === 'starting') await new Promise((resolve) => setTimeout(resolve, 100));
 }
 
-export async function openChat({ avatar, chat }) {
+export async function closeChat({ avatar, chat }, shown) {
   const host = await import('/script.js');
-  const index = () => host.characters.findIndex((character) => character.avatar === avatar);
-  if (index() < 0) await host.getCharacters();
+  if (!host.characters.some((character) => character.avatar === avatar)) await host.getCharacters();
   await host.closeCurrentChat();
-  host.characters[index()].chat = chat;
-  await new Promise((resolve) => setTimeout(resolve, 700));
+  host.characters.find((character) => character.avatar === avatar).chat = chat;
+  SillyTavern.getContext().powerUserSettings.chat_truncation = shown;
+  bench.turn = 0;
+}
+
+export async function openChat({ avatar, turn }) {
+  const host = await import('/script.js');
   const [start, wasmTime] = [performance.now(), bench.wasmTime];
-  await host.selectCharacterById(index());
-  await bench.drawn();
+  await host.selectCharacterById(host.characters.findIndex((character) => character.avatar === avatar));
+  await bench.drawn(turn);
   return { time: performance.now() - start, wasmTime: bench.wasmTime - wasmTime };
 }
 
-/** Gives the time from the last token to the painted message. */
-export async function generate() {
+/** Lets the card's regex scripts run, and has Ember read its file of answers again. */
+export function allowCard({ avatar }) {
+  (SillyTavern.getContext().extensionSettings.character_allowed_regex ??= []).push(avatar);
+  dispatchEvent(new Event('online'));
+}
+
+export function clearDraft(leaves) {
+  const box = Object.assign(document.querySelector('#send_textarea'), { value: '' });
+  if (leaves) box.blur();
+  else box.focus();
+}
+
+/** Gives the times from the last token until the message is painted, and until the host has saved it. */
+export async function generate(turn) {
   const { eventSource, eventTypes, generate } = SillyTavern.getContext();
   let lastToken;
   const note = () => (lastToken = performance.now());
   eventSource.on(eventTypes.STREAM_TOKEN_RECEIVED, note);
   const drawn = new Promise((resolve) =>
-    eventSource.once(eventTypes.GENERATION_ENDED, () => void bench.drawn().then(() => resolve(performance.now()))),
+    eventSource.once(eventTypes.GENERATION_ENDED, () => void bench.drawn(turn).then(() => resolve(performance.now()))),
   );
   await generate('normal');
+  const finished = performance.now() - lastToken;
   eventSource.removeListener(eventTypes.STREAM_TOKEN_RECEIVED, note);
-  return (await drawn) - lastToken;
+  return { drawn: (await drawn) - lastToken, finished };
 }
 
-/** Scrolls to the top in steps, and watches how far what is in view moves by itself after each. */
+/** Adds a message, and gives the time at which each of its apps that ends up in view had drawn. */
+export async function addBubbles(mes) {
+  const { chat, addOneMessage } = SillyTavern.getContext();
+  const start = performance.now();
+  addOneMessage(chat[chat.push({ name: 'Narrator', is_user: false, send_date: 1, mes, extra: {} }) - 1]);
+  const times = new Map();
+  const slots = [...document.querySelectorAll('#chat [data-ember-slot]')];
+  while (performance.now() - start < 3000) {
+    for (const slot of slots)
+      if (!times.has(slot) && slot.shadowRoot?.querySelector('.stage[style]'))
+        times.set(slot, performance.now() - start);
+    await new Promise((resolve) => setTimeout(resolve, 5));
+  }
+  const view = document.querySelector('#chat').getBoundingClientRect();
+  const isInView = ({ top, bottom }) => bottom > view.top && top < view.bottom;
+  return slots.filter((slot) => isInView(slot.getBoundingClientRect())).map((slot) => times.get(slot) ?? Infinity);
+}
+
+/** Scrolls to the top no faster than the apps draw. */
+export async function scrollCountingStalls() {
+  const chat = document.querySelector('#chat');
+  const slots = [...chat.querySelectorAll('[data-ember-slot]')];
+  const result = { stalls: 0, started: 0 };
+  const isDrawn = (slot) => slot.shadowRoot?.querySelector('.stage[style]');
+  const left = slots.filter((slot) => !isDrawn(slot)).reverse();
+  const tasks = new PerformanceObserver(
+    (list) => (result.stalls += list.getEntries().filter(({ duration }) => duration > 100).length),
+  );
+  tasks.observe({ type: 'longtask' });
+  for (const slot of left) {
+    slot.scrollIntoView();
+    while (!isDrawn(slot)) await new Promise((resolve) => setTimeout(resolve, 30));
+    result.started++;
+  }
+  tasks.disconnect();
+  return result;
+}
+
+/** Scrolls up in steps, and watches how far what is in view moves by itself after each. */
 export async function scrollThrough() {
   const chat = document.querySelector('#chat');
   const result = {
@@ -87,7 +146,8 @@ export async function scrollThrough() {
     mostFrames: 0,
     drift: 0,
   };
-  for (let step = 0; chat.scrollTop > 0; step++) {
+  chat.style.overflowAnchor = 'none';
+  for (let step = 0; step < 60; step++) {
     // Twenty steps at a reader's pace, and then as fast as a flick.
     const reading = step < 20;
     chat.scrollTop -= reading ? 300 : 1500;
@@ -100,6 +160,7 @@ export async function scrollThrough() {
       result.drift = Math.max(result.drift, Math.round(Math.abs(watched.getBoundingClientRect().top - before)));
     result.mostFrames = Math.max(result.mostFrames, bench.liveFrames());
   }
+  chat.style.overflowAnchor = '';
   return result;
 }
 
