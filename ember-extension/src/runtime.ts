@@ -110,6 +110,9 @@ export function attempt<Result>(work: (engine: Engine) => Json<UiResult<Result>>
 
 /** Rust's strings cannot hold half a surrogate pair. */
 export function encode<Value>(value: Value): Json<Value> {
+  const json = JSON.stringify(value);
+  // Only such a half is written as an escape, and looking at each value takes several times as long.
+  if (!json.includes('\\ud')) return json;
   return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? part.toWellFormed() : part));
 }
 

@@ -65,6 +65,9 @@ function table(turn) {
   return { stat_data: values, schema: '没有用别管这个', initialized_lorebooks: {} };
 }
 
+/** What Ember has left on each message that it has drawn. */
+const mark = (index) => ({ ember: { version: 1, stamp: String(index).padStart(24, '0') } });
+
 function reply() {
   const commands = ['/turn', ...range(19).map((n) => `/people/p${n}/trust`)].map((path) => ({
     op: 'delta',
@@ -79,7 +82,7 @@ export async function addCampaign({ tavern, browser }, withBar) {
   const messages = range(2000).map((index) =>
     index % 2 === 0 && index > 0
       ? { user: 'On we go.' }
-      : { mes: `${reply()}\n\n${PLACEHOLDER}`, variables: [table(index)] },
+      : { mes: `${reply()}\n\n${PLACEHOLDER}`, variables: [table(index)], extra: withBar ? mark(index) : {} },
   );
   const where = await tavern.addChat(messages, { character: withBar ? card : { regexScripts: [hideCommands] } });
   const answer = {

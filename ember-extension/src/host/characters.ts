@@ -2,18 +2,18 @@
 
 import { world_info } from '/scripts/world-info.js';
 
-import { context, currentAvatar, type Character } from './context';
+import { context, type Character } from './context';
 
 /** The avatars of the open chat's character, or of its group's members. */
 export function presentAvatars(): string[] {
-  const { groups, groupId } = context();
-  if (groupId) return groups.find(({ id }) => id === groupId)?.members ?? [];
-  const avatar = currentAvatar();
-  return avatar ? [avatar] : [];
+  return presentCharacters().map(({ avatar }) => avatar);
 }
 
 export function presentCharacters(): Character[] {
-  return presentAvatars().flatMap((avatar) => characterOf(avatar) ?? []);
+  const { groups, groupId, characters, characterId } = context();
+  if (!groupId) return [characters[Number(characterId ?? NaN)] ?? []].flat();
+  const members = groups.find(({ id }) => id === groupId)?.members ?? [];
+  return members.flatMap((avatar) => characters.find((character) => character.avatar === avatar) ?? []);
 }
 
 export function characterOf(avatar: string | null | undefined): Character | undefined {

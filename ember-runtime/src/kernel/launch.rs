@@ -38,7 +38,8 @@ pub(super) fn unmount_unwanted(state: &mut State) {
 
 /// Gives frames to the apps that are due: those in view first, then the newest.
 ///
-/// Those of one message that are in view start together, in reading order.
+/// Those of one message that are in view start together, in reading order. A card's scripts start
+/// one after another in a line of their own, so that no reader waits for them.
 pub(super) fn mount_next(
     state: &mut State,
     registry: &mut Registry,
@@ -47,7 +48,10 @@ pub(super) fn mount_next(
     let batch_of = |state: &State, app: &App| {
         (app.is_in_message() && state.in_view.contains(&app.slot())).then_some(app.owner.index)
     };
-    let mut starting = Vec::from_iter(starting_apps(state).map(|it| batch_of(state, it)));
+    let mut lines = [Vec::new(), Vec::new()];
+    for app in starting_apps(state) {
+        lines[usize::from(app.is_script())].push(batch_of(state, app));
+    }
     let waiting = state
         .apps()
         .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review());
@@ -59,12 +63,13 @@ pub(super) fn mount_next(
             || state.in_view.contains(&app.slot())
             || state.is_kept_running(app.id);
         let order = (!is_urgent, Reverse(app.owner.index), app.owner.ordinal);
-        (order, app.id, batch_of(state, app))
+        (order, app.id, app.is_script(), batch_of(state, app))
     })
     .collect();
     due.sort_unstable();
     let mut mounts = Vec::new();
-    for (_, id, batch) in due {
+    for (_, id, is_script, batch) in due {
+        let starting = &mut lines[usize::from(is_script)];
         let may_join = starting.len() < limits::STARTING_TOGETHER
             && starting.iter().all(|it| batch.is_some() && *it == batch);
         if may_join && prepare(state, registry, guard, id).is_some() {
