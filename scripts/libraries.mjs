@@ -4,7 +4,7 @@
 
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 
 import { cache, libraries as OUTPUT, root } from './lib/paths.mjs';
@@ -57,9 +57,13 @@ function pin(libraries) {
   const pins = {};
   for (const library of libraries) {
     const folder = unpack(release(library));
-    for (const file of filesOf(library, folder)) (pins[release(library)] ??= {})[file] = hash(join(folder, file));
+    for (const file of filesOf(library, folder)) {
+      const path = join(folder, file);
+      (pins[release(library)] ??= {})[file] = { integrity: hash(path), bytes: statSync(path).size };
+    }
   }
-  writeFileSync(PINS, `${JSON.stringify(pins, null, 1)}\n`);
+  const oneLineEach = JSON.stringify(pins, null, 1).replace(/\s+(?="integrity"|"bytes")|(?<=\d)\s+(?=\})/g, ' ');
+  writeFileSync(PINS, `${oneLineEach}\n`);
 }
 
 /** The package's licence file or, where it has none, the terms that its manifest names. */
@@ -80,7 +84,7 @@ function copy(library, pins) {
   if (!library.files.every((file) => pins?.[file])) {
     throw new Error(`${name} is not pinned. Run: npm run libraries -- --pin`);
   }
-  for (const [file, pinned] of Object.entries(pins)) {
+  for (const [file, { integrity: pinned }] of Object.entries(pins)) {
     const target = join(OUTPUT, name, file);
     if (existsSync(target) && hash(target) === pinned) continue;
     const source = join(unpack(name), file);

@@ -183,16 +183,18 @@ $.getScript('https://d3js.org/d3.v7.min.js', () => $('output').text(window['d' +
 describe('in a bare install', () => {
   const tavern = useTavern({ libraries: false });
 
-  /** Stands in for the CDN, and gives the list of files that it was asked for. */
+  const read = (file) => fs.readFileSync(path.join(libraries, file.replace(/^\/?npm\//, '')), 'utf8');
+
+  /** Stands in for the mirrors, and gives the addresses that they were asked for. Where `alter` gives nothing, they hang. */
   async function serveCdn(alter) {
     const asked = [];
-    await tavern.page.route('https://cdn.jsdelivr.net/npm/**', (route) => {
-      const file = new URL(route.request().url()).pathname.slice('/npm/'.length);
-      asked.push(file);
-      return route.fulfill({
-        headers: { 'access-control-allow-origin': '*' },
-        body: alter(fs.readFileSync(path.join(libraries, file), 'utf8')),
-      });
+    await tavern.page.unrouteAll();
+    await tavern.page.route(/^https:/, (route) => {
+      const { href, host, pathname } = new URL(route.request().url());
+      asked.push(href);
+      const joined = /^\/combine\/(.*)/.exec(pathname)?.[1].split(',');
+      const body = alter(joined ? `/**\n * Joined.\n */\n${joined.map(read).join('\n;\n')}` : read(pathname), host);
+      return body && route.fulfill({ headers: { 'access-control-allow-origin': '*' }, body });
     });
     return asked;
   }
@@ -207,23 +209,45 @@ describe('in a bare install', () => {
     assert.deepEqual(asked, []);
     await tavern.allow();
     await expectText(tavern.app().locator('output'), '42');
+    assert.equal(asked.splice(0)[0], 'https://cdn.jsdelivr.net/npm/d3@7.9.0/dist/d3.min.js');
     await tavern.reload();
     await expectText(tavern.app().locator('output'), '42');
-    assert.deepEqual(asked, ['d3@7.9.0/dist/d3.min.js']);
+    assert.deepEqual(asked, []);
   });
 
-  test('a library of many files asks once', async () => {
-    await serveCdn((code) => code);
-    await tavern.openChat([fence('js', `root.textContent = YAML.parse('a: 42').a;`)]);
+  test('libraries of many files ask once, come joined, and are kept', async () => {
+    const asked = await serveCdn((code) => code);
+    await tavern.openChat([fence('js', `root.textContent = z.number().parse(YAML.parse('a: 42').a);`)]);
     await tavern.allow();
     await expectText(tavern.app().locator('body'), '42');
+    assert.equal(new Set(asked.splice(0).map((url) => new URL(url).pathname)).size, 6);
+    await tavern.reload();
+    await expectText(tavern.app().locator('body'), '42');
+    assert.deepEqual(asked, []);
+  });
+
+  test('past mirrors that hang or lie, the one that works is found and is first after a reload', async () => {
+    const answers = { 'testingcf.jsdelivr.net': () => 'Sign in', 'cdn.jsdmirror.com': (code) => code };
+    const asked = await serveCdn((code, host) => answers[host]?.(code));
+    await tavern.openChat([fence('js', WRITERS.GSAP)]);
+    await tavern.allow();
+    await expectText(tavern.app().locator('output'), '42');
+    await tavern.reload();
+    asked.length = 0;
+    await tavern.openChat([fence('js', WRITERS.Showdown)]);
+    await tavern.allow();
+    await expectText(tavern.app().locator('output'), '42');
+    assert.match(asked[0], /^https:\/\/cdn\.jsdmirror\.com\//);
   });
 
   test('an altered download never runs, and the card says which library it was', async () => {
     await serveCdn((code) => `${code};console.log('altered code ran')`);
     await tavern.openChat([fence('js', WRITERS['Anime.js'])]);
     await tavern.allow();
-    await expectText(tavern.block().getByRole('status'), /Anime\.js/);
+    await tavern
+      .block()
+      .getByText(/Anime\.js could not be downloaded/)
+      .waitFor();
     assert.ok(!tavern.logs.includes('altered code ran'));
   });
 });

@@ -22,7 +22,7 @@ pub fn verify_library_file(file: &str, bytes: &[u8]) -> bool {
     let pin = PINS
         .iter()
         .find_map(|(release, files)| files.get(file.strip_prefix(release)?.strip_prefix('/')?));
-    pin.and_then(|pin| pin.strip_prefix("sha256-")) == Some(&hash)
+    pin.and_then(|pin| pin.integrity.strip_prefix("sha256-")) == Some(&hash)
 }
 
 /// An entry of `files.json`.
@@ -49,8 +49,14 @@ impl LibraryFiles {
     }
 }
 
-/// For each `package@version`, the integrity hash of each file.
-pub(super) static PINS: LazyLock<IndexMap<String, IndexMap<String, String>>> =
-    LazyLock::new(|| {
-        serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
-    });
+/// An entry of `pins.json`.
+#[derive(Debug, Deserialize)]
+pub(super) struct Pin {
+    pub integrity: String,
+    pub bytes: usize,
+}
+
+/// For each `package@version`, the pin of each file.
+pub(super) static PINS: LazyLock<IndexMap<String, IndexMap<String, Pin>>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
+});

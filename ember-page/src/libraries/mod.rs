@@ -10,23 +10,25 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 pub use files::verify_library_file;
-use files::{LibraryFiles, PINS};
+use files::{LibraryFiles, PINS, Pin};
 
-const CDN: &str = "https://cdn.jsdelivr.net/npm/";
-
-/// One file of a library.
+/// One file of a library. A frame is told only its path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct LibraryUse {
     /// Its path under the libraries folder or, starting with a slash, on SillyTavern's server.
     pub file: String,
     /// The library's name. Several files may share it.
+    #[serde(skip)]
     pub title: String,
     /// Its Subresource Integrity hash, unless SillyTavern serves it.
+    #[serde(skip)]
     pub integrity: Option<String>,
-    /// Where an install without the libraries folder can fetch it.
-    pub cdn: Option<String>,
+    /// Its size, or 0 if SillyTavern serves it.
+    #[serde(skip)]
+    pub bytes: usize,
     /// It is a font, and reaches the frame as base64.
+    #[serde(skip)]
     pub binary: bool,
 }
 
@@ -87,10 +89,10 @@ pub(super) fn resolve(
 
 pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
     let entry = LibraryFiles::of(library);
-    let describe = |file: String, integrity: Option<&String>| LibraryUse {
+    let describe = |file: String, pin: Option<&Pin>| LibraryUse {
         title: entry.title.clone(),
-        integrity: integrity.cloned(),
-        cdn: integrity.map(|_| format!("{CDN}{file}")),
+        integrity: pin.map(|it| it.integrity.clone()),
+        bytes: pin.map_or(0, |it| it.bytes),
         binary: file.ends_with(".woff2"),
         file,
     };
@@ -100,7 +102,7 @@ pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
     let pinned = pinned.filter(|(file, _)| entry.commonjs || entry.files.contains(file));
     served
         .map(|file| describe(file.clone(), None))
-        .chain(pinned.map(|(file, hash)| describe(format!("{release}/{file}"), Some(hash))))
+        .chain(pinned.map(|(file, pin)| describe(format!("{release}/{file}"), Some(pin))))
         .collect()
 }
 

@@ -12,6 +12,7 @@ mod indexed_db;
 mod injected_prompts;
 mod inspector;
 mod library;
+mod library_downloads;
 mod lorebooks;
 mod media;
 mod migration;
