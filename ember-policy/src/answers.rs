@@ -22,6 +22,13 @@ pub struct Decision {
     pub permissions: BTreeMap<Permission, bool>,
     /// Whether each is allowed.
     pub origins: IndexMap<String, bool>,
+    /// The sources of the message's other apps, for which the answers about origins hold too. An
+    /// app that is edited or added later is not among them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub shared_with: BTreeSet<String>,
+    /// As in [`Rule`], for those other apps.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub with_story: bool,
     /// The app's title.
     pub title: String,
     /// Milliseconds since the epoch.
@@ -55,6 +62,13 @@ impl Decision {
         self.message == subject.message
             && self.source == subject.source
             && self.chat == subject.chat
+    }
+
+    /// Whether these answers were given in the same message, and shared with that app.
+    pub(crate) fn is_shared_with(&self, subject: &Subject) -> bool {
+        self.message == subject.message
+            && self.chat == subject.chat
+            && self.shared_with.contains(&subject.source)
     }
 
     pub(crate) fn is_for_same_app(&self, other: &Self) -> bool {

@@ -2,6 +2,8 @@
 //!
 //! They belong in a file of the user's and never in a chat file, which strangers can write.
 
+use std::collections::BTreeSet;
+
 use ember_format::Permission;
 
 use crate::answers::{Decision, Rule};
@@ -22,7 +24,7 @@ pub struct Grants {
 }
 
 impl Grants {
-    /// An answer about this app outranks a standing rule.
+    /// An answer about this app outranks a standing rule, and that one shared by a neighbour.
     pub fn ruling(&self, subject: &Subject, need: &Need) -> Ruling {
         let permission = match need {
             Need::Nothing => return Ruling::Allowed,
@@ -40,6 +42,14 @@ impl Grants {
             (Some(true), _) => Ruling::Allowed,
             (Some(false), Need::Origin(origin)) => Ruling::Denied(Denial::Origin(origin.clone())),
             _ if self.rule(subject, need).is_some() => Ruling::Allowed,
+            (_, Need::Origin(origin))
+                if let Some(allowed) = self.shared_answer(subject, origin) =>
+            {
+                match allowed {
+                    true => Ruling::Allowed,
+                    false => Ruling::Denied(Denial::Origin(origin.clone())),
+                }
+            }
             (_, Need::Origin(_)) if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) => {
                 Ruling::Denied(Denial::TooManyOrigins)
             }
@@ -127,6 +137,28 @@ impl Grants {
         }
     }
 
+    /// Lets the app's answers about origins hold for the other apps of its message, so that ten
+    /// pictures from one site ask once. It follows [`record`](Self::record) of the same question.
+    pub fn share(&mut self, subject: &Subject, question: &Question, mut sources: BTreeSet<String>) {
+        sources.remove(&subject.source);
+        let own = self.decisions.iter_mut().rfind(|it| it.is_about(subject));
+        let Some(own) = own.filter(|_| !question.origins.is_empty() && !sources.is_empty()) else {
+            return;
+        };
+        (own.shared_with, own.with_story) = (sources.clone(), subject.reads_story);
+        let mut allowed = question.origins.clone();
+        allowed.retain(|it| own.origins.get(it) == Some(&true));
+        // The user has changed their mind about these.
+        for need in allowed.into_iter().map(Need::Origin) {
+            self.remove_answers(&need, |it| {
+                it.is_shared_with(subject)
+                    && sources.contains(&it.source)
+                    && it.answer(&need) == Some(false)
+                    && (subject.reads_story || !it.with_story)
+            });
+        }
+    }
+
     /// Gives a new branch the standing rules of the chat that it was made from.
     pub fn copy_rules(&mut self, from: &str, to: &str, chat_identity: Option<&str>) {
         self.rules.retain(|it| it.chat != to);
@@ -153,15 +185,26 @@ impl Grants {
 
     /// What the user has denied this app, as the question to put again.
     pub fn denied(&self, subject: &Subject) -> Option<Question> {
-        let decision = self.decision(subject)?;
+        let own = self.decision(subject);
+        let shared = self
+            .decisions
+            .iter()
+            .filter(|it| it.is_shared_with(subject));
+        let is_denied = |origin: &&String| {
+            let ruling = self.ruling(subject, &Need::Origin((*origin).clone()));
+            subject.origins.contains(*origin) && matches!(ruling, Ruling::Denied(Denial::Origin(_)))
+        };
+        let own_origins = own.iter().flat_map(|it| &it.origins).filter(|it| !it.1);
+        let shared_origins = shared.flat_map(|it| it.origins.keys()).filter(is_denied);
         let question = Question {
-            permissions: (decision.permissions.iter())
+            permissions: (own.iter().flat_map(|it| &it.permissions))
                 .filter(|it| !it.1)
                 .map(|it| *it.0)
                 .collect(),
-            origins: (decision.origins.iter())
-                .filter(|it| !it.1)
-                .map(|it| it.0.clone())
+            origins: own_origins
+                .map(|it| it.0)
+                .chain(shared_origins)
+                .cloned()
                 .collect(),
         };
         (question != Question::default()).then_some(question)
@@ -183,6 +226,14 @@ impl Grants {
             self.revoke_rule(&rule);
         }
         self.remove_answers(need, |decision| decision.is_about(subject));
+        let shared = self
+            .decisions
+            .iter()
+            .filter(|it| it.is_shared_with(subject));
+        let origins = shared.flat_map(|it| it.origins.keys().cloned().map(Need::Origin));
+        for origin in Vec::from_iter(origins.filter(|it| it == need || *need == NETWORK)) {
+            self.remove_answers(&origin, |it| it.is_shared_with(subject));
+        }
     }
 
     /// Takes back a standing rule, and each Allow of the same thing in its chat.
@@ -216,6 +267,19 @@ impl Grants {
         self.rules
             .retain(|it| !gone.contains(&it) && !added.contains(&it));
         self.rules.extend(added.into_iter().cloned());
+    }
+
+    /// An Allow does not reach an app that reads the story unless the user was warned of that.
+    fn shared_answer(&self, subject: &Subject, origin: &str) -> Option<bool> {
+        let shared = self
+            .decisions
+            .iter()
+            .filter(|it| it.is_shared_with(subject));
+        let answer = |it: &Decision| {
+            let allowed = *it.origins.get(origin)?;
+            (!allowed || it.with_story || !subject.reads_story).then_some(allowed)
+        };
+        shared.filter_map(answer).max()
     }
 
     fn put(&mut self, decision: Decision) {

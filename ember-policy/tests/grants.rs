@@ -351,3 +351,97 @@ proptest! {
         prop_assert_eq!(Grants { decisions, rules }, grants);
     }
 }
+
+fn bubble(source: &str, reads_story: bool) -> Subject {
+    Subject {
+        source: source.into(),
+        origins: ["https://i.example".to_owned()].into(),
+        reads_story,
+        ..app(&[Submit, NetworkFetch])
+    }
+}
+
+/// Answers in a message of the apps "a", "b" and "c".
+fn answer_for_message(grants: &mut Grants, subject: &Subject, question: &Question, answer: Answer) {
+    grants.record(subject, question, answer, 0);
+    grants.share(subject, question, ["a", "b", "c"].map(String::from).into());
+}
+
+#[test]
+fn an_answer_about_a_site_serves_the_message_as_it_was_and_nothing_else() {
+    let elsewhere = Subject {
+        message: "other".into(),
+        ..bubble("b", false)
+    };
+    for (answer, warned, other, expected, why) in [
+        (
+            Answer::Allow,
+            false,
+            bubble("b", false),
+            "allowed",
+            "a neighbour",
+        ),
+        (
+            Answer::Deny,
+            false,
+            bubble("b", true),
+            "denied",
+            "a neighbour",
+        ),
+        (
+            Answer::Allow,
+            false,
+            bubble("b", true),
+            "ask",
+            "nobody was told of the story",
+        ),
+        (
+            Answer::Allow,
+            true,
+            bubble("b", true),
+            "allowed",
+            "the user was told",
+        ),
+        (
+            Answer::Allow,
+            true,
+            bubble("new", false),
+            "ask",
+            "edited since",
+        ),
+        (Answer::Allow, true, elsewhere, "ask", "another message"),
+    ] {
+        let (mut grants, first) = (Grants::default(), bubble("a", warned));
+        let question = grants.question(&first, &SEND);
+        answer_for_message(&mut grants, &first, &question, answer);
+        assert_eq!(
+            outcome(&grants, &other, origin("i.example")),
+            expected,
+            "{why}"
+        );
+        assert_eq!(outcome(&grants, &other, SEND), "ask", "{why}");
+    }
+}
+
+#[test]
+fn a_shared_answer_can_be_changed_and_revoked_from_any_app_of_the_message() {
+    let all = ["a", "b", "c"].map(|it| bubble(it, false));
+    let outcomes = |grants: &Grants| {
+        all.each_ref()
+            .map(|it| outcome(grants, it, origin("i.example")))
+    };
+    for revoked in [origin("i.example"), Need::Permission(NetworkFetch)] {
+        let mut grants = Grants::default();
+        let question = Question {
+            origins: all[0].origins.clone(),
+            ..Question::default()
+        };
+        answer_for_message(&mut grants, &all[0], &question, Answer::Deny);
+        let again = grants.denied(&all[1]).unwrap();
+        answer_for_message(&mut grants, &all[1], &again, Answer::Allow);
+        assert_eq!(outcomes(&grants), ["allowed"; 3]);
+        assert!(all.iter().all(|it| grants.denied(it).is_none()));
+        grants.revoke(&all[2], &revoked);
+        assert_eq!(outcomes(&grants), ["ask"; 3]);
+    }
+}

@@ -85,6 +85,11 @@ fn decide(
         return;
     };
     state.grants.record(&subject, question, answer, state.now);
+    let neighbours = (state.apps())
+        .filter(|it| it.is_in_message() && it.owner.stamp == subject.message)
+        .map(|it| it.subject().source.clone())
+        .collect();
+    state.grants.share(&subject, question, neighbours);
     let names = question.permissions.iter().map(|it| it.name());
     let names: Vec<_> = names
         .chain(question.origins.iter().map(String::as_str))

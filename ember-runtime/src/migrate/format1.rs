@@ -42,6 +42,7 @@ pub fn grants(stored: &Value) -> Grants {
         title: old.title,
         at: old.at,
         digested_with: Some(old.permissions),
+        ..Decision::default()
     };
     Grants {
         decisions: rows("decisions")
