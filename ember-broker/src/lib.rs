@@ -19,6 +19,7 @@
 //! # Ok::<(), ember_broker::Refusal>(())
 //! ```
 
+mod host_file;
 pub mod limits;
 mod public_address;
 mod queue;
@@ -26,6 +27,7 @@ mod refusal;
 mod rules;
 mod site;
 
+pub use host_file::{HOST_ORIGIN, HostFile, from_host_page};
 pub use queue::{Queue, Step};
 pub use refusal::Refusal;
 pub use rules::{Request, Rules, UncheckedRequest};

@@ -10,6 +10,8 @@ pub const HEADER_BYTES: usize = 32_000;
 pub const UPLOAD_BYTES: u64 = 1_000_000;
 /// The largest response body, in bytes.
 pub const DOWNLOAD_BYTES: u64 = 12_000_000;
+/// The same for a file from SillyTavern's own media folders.
+pub const HOST_FILE_BYTES: u64 = 64_000_000;
 /// How many requests of one queue run at a time.
 pub const RUNNING: usize = 4;
 /// How many more may wait for their turn.

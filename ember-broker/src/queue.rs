@@ -66,11 +66,12 @@ impl<Id: Copy + Eq> Queue<Id> {
         running.last_heard = now;
         running.allowed_silence = limits::SILENCE_MS;
         running.received = running.received.saturating_add(bytes);
-        if running.received <= limits::DOWNLOAD_BYTES {
+        let (limit, refusal) = running.size_limit.clone();
+        if running.received <= limit {
             return Vec::new();
         }
         self.running.retain(|running| running.id != id);
-        self.start_waiting(vec![Step::Abort(id, Refusal::TooLarge)], now)
+        self.start_waiting(vec![Step::Abort(id, refusal)], now)
     }
 
     /// Removes a running or waiting request that is done, has failed or was cancelled.
@@ -113,6 +114,7 @@ impl<Id: Copy + Eq> Queue<Id> {
                 last_heard: now,
                 allowed_silence: time_to_answer(&request),
                 received: 0,
+                size_limit: request.size_limit(),
             });
             steps.push(Step::Start(id, request));
         }
@@ -136,6 +138,7 @@ struct Running<Id> {
     last_heard: u64,
     allowed_silence: u64,
     received: u64,
+    size_limit: (u64, Refusal),
 }
 
 impl<Id> Running<Id> {

@@ -8,7 +8,7 @@ use crate::limits;
 pub enum Refusal {
     /// The address cannot be parsed.
     #[error(
-        "the address is not a valid URL ({0}); use a whole one, such as https://example.com/data"
+        "the address is not a valid URL ({0}); use a whole one, such as https://example.com/data, or a path in a media folder, such as /backgrounds/inn.jpg"
     )]
     InvalidUrl(url::ParseError),
     /// The address passes [`limits::URL_BYTES`].
@@ -72,6 +72,17 @@ pub enum Refusal {
     /// The response passed [`limits::DOWNLOAD_BYTES`].
     #[error("the response is too large: the limit is {} MB", limits::DOWNLOAD_BYTES / MB)]
     TooLarge,
+    /// A file of SillyTavern's passed [`limits::HOST_FILE_BYTES`].
+    #[error("the file is too large: the limit is {} MB", limits::HOST_FILE_BYTES / MB)]
+    HostFileTooLarge,
+    /// The request is for a media folder, but not to read a picture, a recording or a video.
+    #[error("SillyTavern's media folders give only pictures, sound and video, and only by GET")]
+    NotHostMedia,
+    /// The request is for the file of a character or a persona.
+    #[error(
+        "the files of characters and personas cannot be read; show {{{{charAvatarPath}}}} or {{{{userAvatarPath}}}} as a picture"
+    )]
+    AvatarFile,
     /// The server did not answer, or stopped sending.
     #[error("the request timed out: the server sent nothing for {seconds} seconds")]
     Silent {

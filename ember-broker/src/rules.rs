@@ -2,6 +2,7 @@
 
 use url::{Host, Url};
 
+use crate::host_file::{HOST_ORIGIN, HostFile};
 use crate::refusal::{Refusal, excerpt};
 use crate::site::Site;
 use crate::{limits, public_address};
@@ -25,7 +26,7 @@ pub struct UncheckedRequest<'a> {
     pub body_bytes: u64,
 }
 
-/// A request that passed the rules. Only [`Rules::check`] makes one.
+/// A request that passed the rules. Only [`Rules::check`] and [`Request::for_host_file`] make one.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Request {
     url: String,
@@ -124,6 +125,23 @@ impl<'a> UncheckedRequest<'a> {
 }
 
 impl Request {
+    /// The request for a file in a media folder. Its address is the path on SillyTavern's server.
+    pub fn for_host_file(file: &HostFile, method: &str) -> Result<Self, Refusal> {
+        if file.is_avatar() {
+            return Err(Refusal::AvatarFile);
+        }
+        let media_type = (file.media_type())
+            .filter(|_| method.eq_ignore_ascii_case("GET"))
+            .ok_or(Refusal::NotHostMedia)?;
+        Ok(Self {
+            url: file.path(),
+            origin: HOST_ORIGIN.into(),
+            method: "GET",
+            headers: vec![("accept".into(), media_type.into())],
+            body_bytes: 0,
+        })
+    }
+
     /// The normalized address. Send this one, not the one that the app wrote.
     pub fn url(&self) -> &str {
         &self.url
@@ -147,6 +165,14 @@ impl Request {
     /// The size of the body that was checked.
     pub fn body_bytes(&self) -> u64 {
         self.body_bytes
+    }
+
+    /// The most that its response may bring, and the refusal past that.
+    pub(crate) fn size_limit(&self) -> (u64, Refusal) {
+        match self.origin == HOST_ORIGIN {
+            true => (limits::HOST_FILE_BYTES, Refusal::HostFileTooLarge),
+            false => (limits::DOWNLOAD_BYTES, Refusal::TooLarge),
+        }
     }
 
     /// Whether its `Accept` header asks first for a picture or a recording.

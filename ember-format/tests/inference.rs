@@ -482,7 +482,6 @@ fn avatars_are_seen_by_class_macro_and_path() {
             true,
             false,
         ),
-        ("<img src='/thumbnail?type=bg&file=a.png'>", false, false),
         (
             "<img src='https://example.com/characters/a.png'>",
             false,
@@ -581,5 +580,28 @@ fn calls_that_change_the_story_ask_for_no_more_than_their_arguments_need() {
         let needs = read(&format!("<script>{source}</script>")).needs;
         let found = std::collections::BTreeSet::from_iter(needs.iter().map(|it| it.permission));
         assert_eq!(Vec::from_iter(found), expected, "{source}");
+    }
+}
+
+#[test]
+fn an_app_that_names_a_media_folder_counts_as_seeing_the_story() {
+    for (source, expected) in [
+        ("<img src='/backgrounds/inn.jpg'>", true),
+        ("<img src='characters/Mira/joy.png'>", true),
+        ("<img src='/thumbnail?type=bg&file=a.png'>", true),
+        ("<p :style=\"{ background: pick('/backgrounds/') }\">", true),
+        (
+            "<style>p { background: url('./User/Images/雨.png') }</style>",
+            true,
+        ),
+        ("new Audio('assets/bgm/' + name + '.mp3')", true),
+        ("a.style.background = `url(/backgrounds/${name})`", true),
+        ("chunks = ['assets/index-4f.js']", false),
+        ("tab = 'characters'", false),
+        ("<img src='https://example.com/backgrounds/a.png'>", false),
+    ] {
+        let found = read(source);
+        assert_eq!(found.tavern_helper, expected, "{source}");
+        assert!(!found.avatars.any(), "{source}");
     }
 }

@@ -461,6 +461,7 @@ fn markup_that_the_host_would_break_is_static() {
             "<style>.a { color: red }</style>\n<div class=\"a\">Hi</div>",
             "<details><style>b { color: red }</style><summary>A</summary><b>Hi</b></details>",
             "<div><img src=\"a.png\" onerror=\"this.remove()\"></div>",
+            "<div><img src=\"a.png\" onload=\"this.style.opacity = 1\"></div>",
         ],
     );
     assert_blocks(&[
@@ -650,5 +651,29 @@ fn a_repair_changes_only_the_source() {
         ),
     ] {
         assert_eq!(replace_source(text, &scan(text)[0], source), repaired);
+    }
+}
+
+#[test]
+fn a_picture_is_an_app_only_if_its_onload_does_more_than_change_looks() {
+    for (handler, form) in [
+        ("this.previousElementSibling.style.display='none'", Static),
+        (
+            " this.classList.add('a', 'b');\r\n this.onload = null; ",
+            Static,
+        ),
+        (
+            "this.parentNode?.classList.remove(&quot;wait&quot;)",
+            Static,
+        ),
+        ("this.hidden=false;this.nextElementSibling.remove()", Static),
+        ("start()", Html),
+        ("this.style.opacity=1;start()", Html),
+        ("this.style.width=this.naturalWidth+'px'", Html),
+        ("this.style.color='a'+pick()+'b'", Html),
+        ("this.parentElement.textContent='Ready'", Html),
+    ] {
+        let blocks = scan(&format!("<div><img src=a.png ONLOAD=\"{handler}\"></div>"));
+        assert_eq!(blocks[0].form, form, "{handler}");
     }
 }

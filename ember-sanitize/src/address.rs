@@ -5,25 +5,12 @@
 //! a document instead of a picture, and such a document can make requests of its own.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use ember_broker::Rules;
 use ember_broker::limits::URL_BYTES;
+use ember_broker::{HostFile, Rules, from_host_page};
 use percent_encoding::percent_decode_str;
-use url::Url;
 
 use crate::{Options, allow};
-
-const PICTURE_FOLDERS: [&str; 5] = [
-    "/characters/",
-    "/backgrounds/",
-    "/User%20Avatars/",
-    "/user/images/",
-    "/img/",
-];
-
-/// Stands for SillyTavern's page. It has a single label, so it is no public address.
-static PAGE: LazyLock<Option<Url>> = LazyLock::new(|| Url::parse("https://inert-page/").ok());
 
 /// The address to write for a picture, if it may load.
 pub(crate) fn picture<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, str>> {
@@ -37,13 +24,11 @@ pub(crate) fn picture<'a>(text: &'a str, options: &Options) -> Option<Cow<'a, st
     if text.len() > URL_BYTES {
         return None;
     }
-    let page = PAGE.as_ref()?;
-    let url = page.join(text).ok()?;
-    let address = if url.authority() == page.authority() && url.scheme() == page.scheme() {
-        own_picture(url)?
+    let address = if let Some(file) = HostFile::at(text) {
+        file.path()
     } else if options.external_media {
         Rules::new(&options.own_host)
-            .public_url(url.as_str())
+            .public_url(from_host_page(text)?.as_str())
             .ok()?
             .into()
     } else {
@@ -70,36 +55,4 @@ pub(crate) fn link_target(href: &str) -> Option<String> {
     } else {
         allow::prefixed(&id).into_owned()
     })
-}
-
-fn own_picture(mut url: Url) -> Option<String> {
-    // Cards often name an avatar by its thumbnail. The original needs no endpoint.
-    if url.path() == "/thumbnail" {
-        let query = |key| {
-            url.query_pairs()
-                .find(|(name, _)| name == key)
-                .map(|(_, value)| value)
-        };
-        let folder = match &*query("type")? {
-            "avatar" => "characters",
-            "bg" => "backgrounds",
-            "persona" => "User Avatars",
-            _ => return None,
-        };
-        let file = query("file")?.into_owned();
-        url.path_segments_mut()
-            .ok()?
-            .clear()
-            .extend([folder, &file]);
-    }
-    let path = url.path();
-    // The server decodes a path twice, so an encoded percent sign could become a slash.
-    let lower = path.to_ascii_lowercase();
-    let hides_a_step = ["%2f", "%5c", "%25", "%00"]
-        .iter()
-        .any(|code| lower.contains(code));
-    let inside = PICTURE_FOLDERS
-        .iter()
-        .any(|folder| path.starts_with(folder));
-    (inside && !hides_a_step).then(|| path.to_owned())
 }

@@ -32,6 +32,7 @@ mod css;
 mod error;
 mod html;
 pub mod limits;
+mod onload;
 mod options;
 mod parse;
 mod tree;
@@ -57,5 +58,7 @@ pub use options::Options;
 /// # Ok::<(), Error>(())
 /// ```
 pub fn sanitize(html: &str, options: &Options) -> Result<String, Error> {
-    html::write(&parse::document(html)?, options, html.len())
+    let mut tree = parse::document(html)?;
+    onload::apply(&mut tree, options);
+    html::write(&tree, options, html.len())
 }

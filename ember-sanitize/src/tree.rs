@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
 
+use ember_format::html::onload::Relative;
 use html5ever::interface::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::tendril::StrTendril;
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
@@ -47,6 +48,32 @@ impl Tree {
         std::iter::successors(get(parent.first), move |node| get(node.next))
     }
 
+    pub fn ids(&self) -> std::ops::Range<Id> {
+        DOCUMENT..self.nodes.len()
+    }
+
+    pub fn node(&self, id: Id) -> &Node {
+        &self.nodes[id]
+    }
+
+    pub fn node_mut(&mut self, id: Id) -> &mut Node {
+        &mut self.nodes[id]
+    }
+
+    /// The element that one step leads to.
+    pub fn relative(&self, id: Id, step: Relative) -> Option<Id> {
+        let next = |id: &Id| {
+            let node = &self.nodes[*id];
+            let next = match step {
+                Relative::Parent => node.parent,
+                Relative::Previous => node.previous,
+                Relative::Next => node.next,
+            };
+            (next > DOCUMENT).then_some(next)
+        };
+        std::iter::successors(next(&id), next).find(|id| !self.nodes[*id].is_text())
+    }
+
     /// The text directly inside `parent`.
     pub fn text<'a>(&'a self, parent: &Node) -> Cow<'a, str> {
         if parent.first == parent.last {
@@ -71,6 +98,38 @@ impl Node {
             .iter()
             .find(|attribute| &*attribute.name.local == name);
         found.map(|attribute| &*attribute.value)
+    }
+
+    /// Adds to an attribute's value, or makes the attribute.
+    pub fn append_to(&mut self, name: &str, text: &str) {
+        let mut all = self.attributes.iter_mut();
+        match all.find(|attribute| &*attribute.name.local == name) {
+            Some(attribute) => attribute.value.push_slice(text),
+            None => self.attributes.push(Attribute {
+                name: QualName::new(None, ns!(), name.into()),
+                value: text.into(),
+            }),
+        }
+    }
+
+    pub fn remove_attribute(&mut self, name: &str) {
+        (self.attributes).retain(|attribute| &*attribute.name.local != name);
+    }
+
+    /// The addresses that a picture or a video's poster may come from, the best first.
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        let single = self.attribute(if self.tag() == "video" {
+            "poster"
+        } else {
+            "src"
+        });
+        let set = self
+            .attribute("srcset")
+            .unwrap_or_default()
+            .split_ascii_whitespace();
+        single
+            .into_iter()
+            .chain(set.take(32).map(|word| word.trim_matches(',')))
     }
 
     /// In SVG, the plain `href` wins over `xlink:href`.

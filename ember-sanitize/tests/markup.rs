@@ -211,3 +211,31 @@ fn the_audit_notices_what_the_sanitizer_removes() {
         assert!(audit(html, &Options::default()).is_err(), "{html}");
     }
 }
+
+#[test]
+fn a_picture_looks_as_its_onload_would_leave_it() {
+    let hide = "onload=\"this.previousElementSibling.style.display='none'\"";
+    check(&[
+        (
+            "<img src=/img/a.png style=opacity:0 onload=this.style.opacity=1>",
+            r#"<img src="/img/a.png" style="opacity:0;opacity:1;">"#,
+        ),
+        (
+            r#"<p class="a wait"><img src=/img/a.png hidden onload="this.hidden=false;this.classList.add('in');this.parentNode.classList.remove('wait')">"#,
+            r#"<p class="a"><img src="/img/a.png" class=" in"></p>"#,
+        ),
+        (
+            &format!("<b>M</b> <img src=/img/a.png {hide}>"),
+            r#"<b style="display:none;">M</b> <img src="/img/a.png">"#,
+        ),
+        (
+            &format!("<b>M</b><img src=/img/a.png style=position:absolute {hide}>"),
+            r#"<b>M</b><img src="/img/a.png" style="position:absolute;">"#,
+        ),
+        (&format!("<b>M</b><img src=/api/a {hide}>"), "<b>M</b><img>"),
+        (
+            r#"<img src=/img/a.png onload="this.style.backgroundImage='url(/api/ping)'">"#,
+            r#"<img src="/img/a.png" style="background-image:none;">"#,
+        ),
+    ]);
+}

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { font, picture, sound } from '../support/files.mjs';
@@ -164,6 +165,54 @@ test('avatars show by path and by macro, without a request', async () => {
     assert.deepEqual(await tavern.app().locator('i').evaluateAll(filled), [true, true, true]),
   );
   assert.equal(await tavern.block().locator('.panel').count(), 0);
+});
+
+test("SillyTavern's own pictures and sound load by their paths, without a request", async () => {
+  const files = ['backgrounds/雨 夜.svg', 'characters/Mira/joy.svg', 'user/images/Mira/1.svg', 'assets/map.svg'];
+  files.forEach((file, index) => tavern.data.write(file, picture(61 + index).body));
+  for (const name of 'abcd') tavern.data.write(`backgrounds/${name}.svg`, picture(9).body);
+  tavern.data.write('assets/bgm/雨.wav', sound(2).body);
+  const handlers = `onload="note(this.naturalWidth)" onerror="note('error')"`;
+  const frame = await open(
+    `<style>#a { background: url(/backgrounds/a.svg) }</style>
+    <i id="a">a</i><i style="background: url('backgrounds/b.svg')">b</i><i id="c">c</i><i id="d">d</i>
+    <img src="/${files[0]}" ${handlers}><img src="./${files[1]}" ${handlers}><img src="/backgrounds/none.png" ${handlers}>`,
+    `for (const src of ['${files[2]}', location.origin + '/${files[3]}'])
+      Object.assign(new Image(), { src }).onload = ({ target }) => note(target.naturalWidth);
+    c.style.backgroundImage = 'url(/backgrounds/c.svg)';
+    document.head.appendChild(document.createElement('style')).sheet.insertRule('#d { background: url(/backgrounds/d.svg) }');
+    window.music = new Audio('assets/bgm/雨.wav');
+    music.onloadedmetadata = () => note(music.duration);`,
+    { allow: false },
+  );
+  await frame.expectNotes([61, 62, 63, 64, 2, 'error']);
+  const filled = (all) => all.map((it) => getComputedStyle(it).backgroundImage.includes('blob:'));
+  await eventually(async () =>
+    assert.deepEqual(await frame.locator('i').evaluateAll(filled), [true, true, true, true]),
+  );
+  assert.equal(await tavern.block().locator('.panel').count(), 0);
+});
+
+test("a card's data reaches no app, not even from a copy in the gallery", async () => {
+  const frame = await open('<img src="/user/images/none.png">', '', { allow: false });
+  const card = fs.readFileSync(tavern.data.path('characters', tavern.current.avatar));
+  assert.ok(card.includes('chara\0'));
+  tavern.data.write('user/images/card.jpg', card);
+  const draw = () => {
+    const { canvas } = new OffscreenCanvas(8, 8).getContext('2d');
+    return canvas
+      .convertToBlob({ type: 'image/jpeg' })
+      .then(async (blob) => [...new Uint8Array(await blob.arrayBuffer())]);
+  };
+  const [jpeg, comment] = [await frame.evaluate(draw), Buffer.from('\xff\xfe\0\x08chara\0', 'latin1')];
+  tavern.data.write('user/images/photo.jpg', Buffer.from([...jpeg.slice(0, 2), ...comment, ...jpeg.slice(2)]));
+  const read = async (path) => {
+    const blob = await (await fetch(path)).blob();
+    return [(await createImageBitmap(blob)).width > 0, (await blob.text()).includes('chara\0')];
+  };
+  for (const name of ['card', 'photo'])
+    assert.deepEqual(await frame.evaluate(read, `/user/images/${name}.jpg`), [true, false]);
+  await assert.rejects(frame.evaluate(read, `/characters/${tavern.current.avatar}`), /cannot be read/);
 });
 
 test('a denial makes pictures fail without a request', async () => {

@@ -11,8 +11,9 @@ const ADDRESSES: Record<Who, RegExp> = {
   character: addressPattern('charAvatarPath', 'characters', 'avatar'),
 };
 
+/** A path that goes a folder deeper is a sprite's. */
 function addressPattern(macro: string, folder: string, thumbnail: string): RegExp {
-  const path = String.raw`${folder}(?:/|%2f)|thumbnail\?(?:.*&)?type=${thumbnail}(?:&|$)`;
+  const path = String.raw`${folder}(?:/|%2f)(?![^?#]*[/\\])|thumbnail\?(?:.*&)?type=${thumbnail}(?:&|$)`;
   return new RegExp(String.raw`^\s*${ROOT}(?:\{\{${macro}\}\}|${path})`, 'i');
 }
 

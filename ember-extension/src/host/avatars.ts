@@ -3,6 +3,7 @@
 import { user_avatar } from '/script.js';
 
 import { frameOf } from '../frames/live';
+import { redrawn } from '../io/pictures';
 import type { TaskHandlers } from '../runtime';
 import { context } from './context';
 
@@ -14,7 +15,8 @@ export const avatarTasks: TaskHandlers<'sendAvatar'> = {
     const path = user ? `/User%20Avatars/${encodeURIComponent(user_avatar)}` : speakerPath(message);
     let picture: Blob | undefined;
     try {
-      if (path) picture = await redrawn(path);
+      // The pixels are drawn anew, because a character's picture holds its whole card.
+      if (path) picture = await redrawn(await (await fetch(path)).blob(), 'image/webp', AVATAR_PX);
     } finally {
       frameOf(frame)?.tell({ kind: 'avatar', user, picture });
     }
@@ -26,14 +28,4 @@ function speakerPath(message: number): string | undefined {
   const speakers = [chat[message]?.original_avatar, characters[Number(characterId ?? NaN)]?.avatar];
   const speaker = speakers.find((avatar) => characters.some((character) => character.avatar === avatar));
   return speaker && `/characters/${encodeURIComponent(speaker)}`;
-}
-
-/** The pixels are drawn anew, because a character's picture holds its whole card. */
-async function redrawn(path: string): Promise<Blob> {
-  const picture = await createImageBitmap(await (await fetch(path)).blob());
-  const scale = Math.min(AVATAR_PX / Math.max(picture.width, picture.height), 1);
-  const canvas = new OffscreenCanvas(Math.ceil(picture.width * scale), Math.ceil(picture.height * scale));
-  canvas.getContext('2d')?.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  picture.close();
-  return canvas.convertToBlob({ type: 'image/webp' });
 }

@@ -4,38 +4,57 @@ import type { BrokeredResponse } from '../frames/envelope';
 import { bodyOf, holdResponse } from '../frames/live';
 import type { CallId, FetchEnd, NetworkTask } from '../generated/protocol';
 import { report, type TaskHandlers } from '../runtime';
+import { withoutMetadata } from './pictures';
 import { serverAnswers } from './probe';
 
 const running = new Map<CallId, AbortController>();
 
-export const networkTasks: TaskHandlers<'fetch' | 'abortFetch'> = {
-  fetch: brokeredFetch,
+export const networkTasks: TaskHandlers<'fetch' | 'readHostMedia' | 'abortFetch'> = {
+  fetch: (task) => abortable(task.call, (signal) => brokeredFetch(task, signal)),
+  readHostMedia: (task) => abortable(task.call, (signal) => readHostMedia(task, signal)),
   abortFetch: ({ call }) => running.get(call)?.abort(),
 };
 
-async function brokeredFetch({ call, url, method, headers, probe }: NetworkTask): Promise<FetchEnd> {
-  const body = bodyOf(call);
+type TaskOf<Kind> = Extract<NetworkTask, { kind: Kind }>;
+
+function abortable(call: CallId, work: (signal: AbortSignal) => Promise<FetchEnd>): Promise<FetchEnd> {
   const controller = new AbortController();
   running.set(call, controller);
-  try {
-    const hasBody = body?.size && method !== 'GET' && method !== 'HEAD';
-    const init = { method, headers, body: hasBody ? body : null, signal: controller.signal };
-    const end = await exchange(url, init, (bytes) => report({ kind: 'received', call, bytes }));
-    if (end === 'unreachable' && probe && (await serverAnswers(url, controller.signal))) return 'unreadable';
-    if (typeof end === 'string') return end;
-    holdResponse(call, end);
-    return 'answered';
-  } finally {
-    running.delete(call);
-  }
+  return work(controller.signal).finally(() => running.delete(call));
 }
 
+async function brokeredFetch(
+  { call, url, method, headers, probe }: TaskOf<'fetch'>,
+  signal: AbortSignal,
+): Promise<FetchEnd> {
+  const body = bodyOf(call);
+  const hasBody = body?.size && method !== 'GET' && method !== 'HEAD';
+  const init = { method, headers, body: hasBody ? body : null, signal };
+  const end = await exchange(url, init, (bytes) => report({ kind: 'received', call, bytes }));
+  if (end === 'unreachable' && probe && (await serverAnswers(url, signal))) return 'unreadable';
+  if (typeof end === 'string') return end;
+  holdResponse(call, end);
+  return 'answered';
+}
+
+/** The app gets the file and its type, and nothing else that the server says. */
+async function readHostMedia(
+  { call, path, mediaType }: TaskOf<'readHostMedia'>,
+  signal: AbortSignal,
+): Promise<FetchEnd> {
+  const request = new Request(path, { mode: 'same-origin', redirect: 'error', signal });
+  const end = await send(request, (bytes) => report({ kind: 'received', call, bytes }));
+  if (typeof end === 'string') return 'unreachable';
+  const found = end.status === 200;
+  const body = found ? await withoutMetadata(end.body) : new ArrayBuffer(0);
+  holdResponse(call, { ...end, url: path, headers: found ? [['content-type', mediaType]] : [], body });
+  return found ? 'answered' : 'missing';
+}
+
+type Exchanged = BrokeredResponse | 'unreachable' | 'redirected';
+
 /** One request as the broker wants it made: no credentials, no referrer and no redirect. */
-export async function exchange(
-  url: string,
-  init: RequestInit,
-  received: (bytes: number) => void,
-): Promise<BrokeredResponse | 'unreachable' | 'redirected'> {
+export function exchange(url: string, init: RequestInit, received: (bytes: number) => void): Promise<Exchanged> {
   const request = new Request(url, {
     ...init,
     mode: 'cors',
@@ -44,6 +63,10 @@ export async function exchange(
     // Unlike 'error', this lets us tell the author that it was a redirect.
     redirect: 'manual',
   });
+  return send(request, received);
+}
+
+async function send(request: Request, received: (bytes: number) => void): Promise<Exchanged> {
   const response = await fetch(request).catch(() => undefined);
   if (!response) return 'unreachable';
   if (response.type === 'opaqueredirect') return 'redirected';
@@ -58,5 +81,5 @@ export async function exchange(
   });
   const body = await new Response(response.body?.pipeThrough(counter)).arrayBuffer();
   const { status, statusText } = response;
-  return { url, status, statusText, headers: [...response.headers], body };
+  return { url: request.url, status, statusText, headers: [...response.headers], body };
 }

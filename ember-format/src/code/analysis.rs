@@ -27,7 +27,7 @@ pub struct Analysis {
     pub unsupported: Vec<Unsupported>,
     /// The first script that does not parse, or the limit that the source passes.
     pub syntax_error: Option<CodeError>,
-    /// It uses Tavern Helper's interface, an avatar, or `parent`.
+    /// It uses Tavern Helper's interface, an avatar, SillyTavern's media folders, or `parent`.
     pub tavern_helper: bool,
     /// It imports MVU's bundle, which turns Ember's own updater on.
     pub mvu: bool,

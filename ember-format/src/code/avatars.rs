@@ -1,4 +1,5 @@
-//! The ways in which a source asks for the user's or the character's picture.
+//! The ways in which a source asks for the user's or the character's picture, or for other media
+//! of SillyTavern's.
 
 use serde::Serialize;
 
@@ -20,6 +21,9 @@ pub const AVATAR_CLASSES: Avatars<&[&str]> = Avatars {
     character: &["char_avatar", "char-avatar"],
 };
 
+/// The folders whose files the user has put there.
+const MEDIA_FOLDERS: [&str; 4] = ["backgrounds", "characters", "user/images", "assets"];
+
 impl Avatars<bool> {
     /// Whether either is used.
     pub fn any(self) -> bool {
@@ -38,18 +42,15 @@ impl Avatars<bool> {
 
     /// Text that may be a path on SillyTavern's server. A hole may stand for its origin.
     pub(super) fn see_path(&mut self, text: &str) {
-        let path = text.trim_start().trim_start_matches([HOLE, '.']);
-        let path = path.strip_prefix('/').unwrap_or(path);
-        if !path.starts_with(['u', 'U', 'c', 'C', 't', 'T']) {
+        let Some(path) = host_path(text, "uct") else {
             return;
-        }
-        let path = path[..path.floor_char_boundary(2000)].to_ascii_lowercase();
-        let path = path.replace("%20", " ").replace("%2f", "/");
+        };
         let query = path.strip_prefix("thumbnail?").unwrap_or_default();
         let kind = query.split('&').find_map(|it| it.strip_prefix("type="));
         let is_thumbnail = |of| kind.is_some_and(|kind| kind == of || kind.starts_with(HOLE));
         self.user |= path.starts_with("user avatars/") || is_thumbnail("persona");
-        self.character |= path.starts_with("characters/") || is_thumbnail("avatar");
+        self.character |= (path.strip_prefix("characters/")).is_some_and(|it| !it.contains('/'))
+            || is_thumbnail("avatar");
     }
 
     /// A whole source, anywhere in which a macro may stand for an avatar's path.
@@ -63,4 +64,30 @@ impl Avatars<bool> {
             self.character |= ends_with("{{charAvatarPath");
         }
     }
+}
+
+/// Whether text may be the path, or the start of the path, of a file in SillyTavern's media folders.
+pub(super) fn names_host_media(text: &str) -> bool {
+    host_path(text, "bcuat").is_some_and(|path| {
+        let is_code = [".js", ".mjs", ".css"].iter().any(|it| path.ends_with(it));
+        let is_in = |folder: &str| {
+            let rest = path.strip_prefix(folder);
+            // A bare word is too common to mean a folder.
+            rest.is_some_and(|it| it.starts_with('/') || it.is_empty() && text.contains('/'))
+        };
+        MEDIA_FOLDERS.into_iter().any(is_in) && !is_code
+            || path.starts_with("thumbnail?") && path.contains("type=bg")
+    })
+}
+
+/// Text as a path from the server's root, in lower case, if that starts with one of `initials`.
+fn host_path(text: &str, initials: &str) -> Option<String> {
+    let path = text.trim_start().trim_start_matches([HOLE, '.', '/', '\\']);
+    let initial = path.chars().next()?.to_ascii_lowercase();
+    initials.contains(initial).then(|| {
+        let path = path[..path.floor_char_boundary(2000)].to_ascii_lowercase();
+        path.replace("%20", " ")
+            .replace("%2f", "/")
+            .replace('\\', "/")
+    })
 }

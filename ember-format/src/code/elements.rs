@@ -70,6 +70,8 @@ impl Reader<'_> {
             lines.at(attribute.name_range.start),
         );
         let value_lines = || Lines::between(value, line, lines.at(attribute.value_range.end));
+        // A path may stand in any attribute, and in a framework's as a string in an expression.
+        (value.split(['\'', '`', ','])).for_each(|it| self.findings.possible_host_media(it));
         for address in attribute.media() {
             self.findings.media(address, line, "shows remote media");
         }

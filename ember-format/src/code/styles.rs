@@ -3,6 +3,7 @@
 //! This reads text and not CSS tokens, because it also gets pieces of CSS from strings. An
 //! address that it misses is still stopped by the frame's policy.
 
+use super::avatars::names_host_media;
 use super::findings::{Findings, is_font_file, web_address};
 use super::lines::Lines;
 
@@ -53,6 +54,7 @@ impl Findings {
             } else if in_font_face || web_address(address).is_some_and(|url| is_font_file(&url)) {
                 self.font(address, lines.at(start));
             } else {
+                self.possible_host_media(address);
                 self.media(address, lines.at(start), "shows a remote picture");
             }
         }
@@ -72,8 +74,14 @@ impl Findings {
         }
     }
 
-    /// Any string, since these classes mean nothing else.
+    /// An app that shows SillyTavern's media sees as much of the user's as one that shows an avatar.
+    pub fn possible_host_media(&mut self, text: &str) {
+        self.analysis.tavern_helper |= names_host_media(text);
+    }
+
+    /// Any string, since these classes and paths mean nothing else.
     pub fn possible_classes(&mut self, text: &str) {
+        self.possible_host_media(text);
         let words = || text.split_ascii_whitespace();
         words().for_each(|word| self.analysis.avatars.see_class(word));
         if words().any(|word| word.starts_with("fa-"))

@@ -13,6 +13,7 @@
 //! assert_eq!(&source[tag.attributes[0].value_range.clone()], "'N&amp;E'");
 //! ```
 
+pub mod onload;
 mod token;
 mod tokenizer;
 mod tokens;

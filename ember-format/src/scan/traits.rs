@@ -5,6 +5,7 @@ use std::ops::BitOr;
 use super::tag::{Kind, Tag, Token, token};
 use super::text::starts_with_folded;
 use crate::Form;
+use crate::html::onload;
 
 /// A set of things seen in markup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +27,7 @@ impl Traits {
     pub const DOCUMENT: Self = Self(1 << 4);
     pub const SHEET: Self = Self(1 << 5);
     pub const SVG: Self = Self(1 << 6);
-    /// A picture with an `onerror` handler.
+    /// A picture with an `onerror` handler, or an `onload` that only changes looks.
     pub const FALLBACK: Self = Self(1 << 7);
     /// A `style` attribute.
     pub const STYLED: Self = Self(1 << 8);
@@ -94,7 +95,8 @@ impl Traits {
         for attribute in tag.attributes.iter().filter(|it| !it.value.is_empty()) {
             let (name, value) = (&*attribute.name, &*attribute.value);
             let is = |known: &str| name == known;
-            if is("onerror") && tag.is("img") {
+            let restyles = || is("onload") && onload::restylings(value).is_some();
+            if tag.is("img") && (is("onerror") || restyles()) {
                 self.add(Self::FALLBACK);
             } else if is_handler(name)
                 || is("href") && starts_with_folded(value.trim_start(), "javascript:")

@@ -121,18 +121,7 @@ impl AttributeWriter<'_, '_> {
 
     /// Writes the first source that may load.
     fn picture(&mut self, node: &Node) {
-        let single = node.attribute(if node.tag() == "video" {
-            "poster"
-        } else {
-            "src"
-        });
-        let set = node
-            .attribute("srcset")
-            .unwrap_or_default()
-            .split_ascii_whitespace();
-        let mut sources = single
-            .into_iter()
-            .chain(set.take(32).map(|word| word.trim_matches(',')));
+        let mut sources = node.sources();
         if let Some(address) = sources.find_map(|source| address::picture(source, self.options)) {
             put(self.out, "src", &address);
             if address.starts_with("http") {

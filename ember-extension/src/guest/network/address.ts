@@ -14,6 +14,18 @@ export function remote(address: string | null, base?: string): string | undefine
   }
 }
 
+/** What the broker takes for SillyTavern's server. */
+const HOST = 'https://sillytavern.invalid/';
+/** In a frame, `location.origin` is "null". */
+const MEDIA_PATH =
+  /^(?:null(?=\/)|\s*)((?:\.*[/\\])*(?:(?:backgrounds|characters|user|assets|img|sounds)[/\\]|thumbnail\?).*)/is;
+
+/** The absolute form of a path that may lead into SillyTavern's media folders. */
+export function onHost(address: string): string | undefined {
+  const path = MEDIA_PATH.exec(address)?.[1];
+  return path === undefined ? undefined : remote(path, HOST);
+}
+
 export const withoutFragment = (address: string): string => address.replace(/#.*/s, '');
 
 const blobs = new Map<string, Blob>();

@@ -3,9 +3,12 @@
 // A stylesheet may name a hundred pictures and show one. The browser knows which: it tries to
 // load that one, and reports that the frame's policy blocked it. That report is our cue to fetch
 // the picture and put its blob address wherever CSS names it, however the rule got there.
+//
+// A path on SillyTavern's server leads nowhere from a frame, so the browser would not even try.
+// It is first made a whole address.
 
-import { avatarAt, avatars } from '../avatars';
-import { remote, withoutFragment } from './address';
+import { avatarAt } from '../avatars';
+import { onHost, remote, withoutFragment } from './address';
 import { reportFailedMedia } from './fetch';
 import { isDirect, localCopy, readyCopy } from './files';
 import { real } from './sources';
@@ -19,7 +22,7 @@ const SHORTHANDS = ['background', 'mask', 'border-image', 'list-style'];
 
 export const STYLED_WITH_ADDRESS = '[style*="//"],[style*="url(" i]';
 
-const mayNameFile = (css: string): boolean => css.includes('//') || (avatars.size > 0 && /url\(/i.test(css));
+const mayNameFile = (css: string): boolean => /\/\/|url\(/i.test(css);
 
 /** Replaces the addresses in CSS text for which `change` gives another. */
 export function mapAddresses(css: string, change: (address: string) => string | undefined): string {
@@ -77,11 +80,17 @@ function mapInlineStyle(element: Element, change: (address: string) => string | 
 }
 
 function arrived(address: string): string | undefined {
+  const avatar = avatarAt(address);
+  if (avatar) return avatar.address;
   const url = remote(address);
-  if (!url) return avatarAt(address)?.address;
-  const copy = readyCopy(url);
+  const whole = url ? undefined : onHost(address);
+  const copy = readyCopy(url ?? whole ?? '') ?? whole;
   return copy === address ? undefined : copy;
 }
+
+/** CSS text with the files that are here, and with whole addresses for paths on SillyTavern's server. */
+export const withArrivals = (css: string): string =>
+  /url\(|image-set\(/i.test(css) ? mapAddresses(css, arrived) : css;
 
 /** Swaps in pictures that are already here, before the browser can paint the element without them. */
 export function updateInlineStyle(element: Element): void {

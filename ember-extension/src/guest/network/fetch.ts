@@ -2,7 +2,7 @@
 
 import type { BrokeredResponse } from '../../frames/envelope';
 import { call } from '../channel';
-import { readLocal, remote } from './address';
+import { onHost, readLocal, remote } from './address';
 
 const NO_BODY = [204, 205, 304];
 
@@ -21,7 +21,7 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
   const body = method === 'GET' || method === 'HEAD' ? undefined : await request.blob();
 
   const { response } = await call(
-    { kind: 'fetch', url: remote(written) ?? written, method, headers: [...headers], media: false },
+    { kind: 'fetch', url: remote(written) ?? onHost(written) ?? written, method, headers: [...headers], media: false },
     { body: body?.size ? body : undefined, signal: request.signal },
   );
   return toResponse(response as BrokeredResponse, method);

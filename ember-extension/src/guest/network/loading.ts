@@ -4,7 +4,7 @@
 // address that cannot be decoded, so a failure looks as it does on any page.
 
 import { avatarAt } from '../avatars';
-import { remote } from './address';
+import { onHost, remote } from './address';
 import { reportFailedMedia } from './fetch';
 import { localCopy } from './files';
 import { ATTRIBUTES, bestCandidate, candidates, directAddress, kept, real, setAside } from './sources';
@@ -92,8 +92,8 @@ async function serve(
   choice = { url: kept(element, name), descriptor: '' },
 ): Promise<boolean> {
   if (choice.url === null) return false;
-  const url = remote(choice.url);
-  const address = await (url ? localCopy(url) : (avatarAt(choice.url)?.loading ?? choice.url));
+  const url = remote(choice.url) ?? onHost(choice.url);
+  const address = await (avatarAt(choice.url)?.loading ?? (url ? localCopy(url) : choice.url));
   // `data:,` would lose its comma in a srcset.
   const value = name === 'srcset' ? `${address ?? `${BROKEN}x`} ${choice.descriptor}` : (address ?? BROKEN);
   if (wanted()) real.set(element, name, value);

@@ -5,7 +5,7 @@
 // Keeping both in attributes makes them survive `cloneNode` and `innerHTML +=`.
 
 import { avatarAt } from '../avatars';
-import { remote } from './address';
+import { onHost, remote } from './address';
 import { isDirect } from './files';
 
 export const ATTRIBUTES = new Map(
@@ -44,7 +44,7 @@ const addressesIn = (name: string, value: string): string[] =>
 
 /** Whether the file has to come from the host. */
 export function isRemote(name: string, value: string): boolean {
-  return addressesIn(name, value).some((url) => remote(url) ?? avatarAt(url));
+  return addressesIn(name, value).some((url) => remote(url) ?? avatarAt(url) ?? onHost(url));
 }
 
 /** The address that this attribute was given for the browser to load by itself, if any. */

@@ -4,7 +4,7 @@ import { avatars } from '../avatars';
 import { LINK_ADDRESS } from '../guards/elements';
 import { LINK_MARK } from '../guards/markup';
 import { replaceAccessor, replaceMethod } from '../guards/primitives';
-import { pictureBlocked, showArrivals, STYLED_WITH_ADDRESS, updateInlineStyle } from './css';
+import { pictureBlocked, showArrivals, STYLED_WITH_ADDRESS, updateInlineStyle, withArrivals } from './css';
 import { updateImports, updateLink } from './fonts';
 import { hideEarlyError, update } from './loading';
 import { ATTRIBUTES } from './sources';
@@ -43,6 +43,12 @@ export function watchDocument(): void {
   replaceMethod(Element.prototype, 'attachShadow', (attach, self, init: unknown) =>
     watchShadow(attach(self, init) as ShadowRoot),
   );
+
+  for (const name of ['insertRule', 'replace', 'replaceSync']) {
+    replaceMethod(CSSStyleSheet.prototype, name, (change, self, css: unknown, index: unknown) =>
+      change(self, withArrivals(String(css)), index),
+    );
+  }
 
   // Pictures load outside the document too, where the observer does not look.
   const searchAfter = (parent: Node | null, change: () => unknown): void => {
@@ -89,8 +95,8 @@ function visit(element: Element): void {
 
 function visitStyle(element: HTMLStyleElement): void {
   updateImports(element);
-  // An avatar's path leads nowhere from a frame, so the browser reports no blocked load for it.
-  if (avatars.size > 0) showArrivals(roots);
+  const css = withArrivals(element.textContent);
+  if (css !== element.textContent) element.textContent = css;
 }
 
 function roots(): (Document | ShadowRoot)[] {

@@ -1,10 +1,12 @@
 //! `fetch`: connects each frame's requests to the broker's queue.
 
+mod denied_frames;
 mod direct_media;
+mod host_media;
 
 use std::collections::HashMap;
 
-use ember_broker::{Queue, Request, Step, UncheckedRequest};
+use ember_broker::{HostFile, Queue, Request, Step, UncheckedRequest};
 use ember_format::Permission;
 use ember_policy::{Need, Permit, Ruling};
 use indexmap::IndexMap;
@@ -12,12 +14,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
 
+use self::denied_frames::DeniedFrames;
 use self::direct_media::{DIRECT, DirectMedia, note_failure};
+use self::host_media::HostMedia;
 use crate::kernel::{
     Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
 };
 use crate::protocol::{AppId, CallId, FrameId, LogTopic, MediaFailure, Millis, Start};
 use crate::refusal::Refusal;
+
+/// What the reader is told that a file from the media folders comes from.
+const HOST_NAME: &str = "SillyTavern";
 
 const FETCH: Descriptor = Descriptor {
     permission: Some(Permission::NetworkFetch),
@@ -56,9 +63,11 @@ pub enum NetworkAction {
     Fetch {
         request: Request,
         media: bool,
+        host_file: Option<HostFile>,
     },
     Explain {
-        request: Request,
+        url: String,
+        origin: String,
         status: Option<u16>,
     },
 }
@@ -78,6 +87,12 @@ enum NetworkTask {
         headers: Vec<(String, String)>,
         /// If the browser gives no response, find out whether the server is there.
         probe: bool,
+    },
+    /// The same for a file in one of SillyTavern's media folders.
+    ReadHostMedia {
+        call: CallId,
+        path: String,
+        media_type: String,
     },
 }
 
@@ -106,6 +121,8 @@ enum NetworkReport {
 #[serde(rename_all = "camelCase")]
 enum FetchEnd {
     Answered,
+    /// SillyTavern answered with an error.
+    Missing,
     Redirected,
     /// The probe found a server that answers without CORS.
     Unreadable,
@@ -118,10 +135,19 @@ impl Query for NetworkQuery {}
 
 #[derive(Default)]
 pub struct Network {
-    queues: HashMap<FrameId, Queue<CallId>>,
+    queues: HashMap<Lane, Queue<CallId>>,
     /// Running, or waiting in a queue.
     fetches: IndexMap<CallId, Fetch>,
     direct: DirectMedia,
+    host_media: HostMedia,
+    denied: DeniedFrames,
+}
+
+/// A frame has one queue for the web and one for SillyTavern, so a slow site holds up no background.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Lane {
+    frame: FrameId,
+    to_host: bool,
 }
 
 struct Fetch {
@@ -130,6 +156,7 @@ struct Fetch {
     url: String,
     origin: String,
     media: bool,
+    host_file: Option<HostFile>,
 }
 
 impl Capability for Network {
@@ -155,6 +182,22 @@ impl Capability for Network {
         let rules = cx.network_rules();
         let plan = match request {
             NetworkRequest::Fetch {
+                url, method, media, ..
+            } if let Some(file) = HostFile::at(&url) => {
+                let request = self.host_media.request(cx.app(call.app)?, &file, &method)?;
+                let (summary, host_file) = (format!("GET {}", request.url()), Some(file));
+                let mut plan = FETCH.plan(
+                    NetworkAction::Fetch {
+                        request,
+                        media,
+                        host_file,
+                    },
+                    summary,
+                );
+                plan.requirement.need = Need::Nothing;
+                plan
+            }
+            NetworkRequest::Fetch {
                 url,
                 method,
                 headers,
@@ -168,13 +211,30 @@ impl Capability for Network {
                 })?;
                 let need = Need::Origin(request.origin().into());
                 let summary = format!("{} {}", request.method(), request.url());
-                let mut plan = FETCH.plan(NetworkAction::Fetch { request, media }, summary);
+                let mut plan = FETCH.plan(
+                    NetworkAction::Fetch {
+                        request,
+                        media,
+                        host_file: None,
+                    },
+                    summary,
+                );
                 plan.requirement.need = need;
                 plan
             }
             NetworkRequest::MediaFailed { url, status } => {
-                let request = rules.check(UncheckedRequest::get(&url))?;
-                MEDIA_FAILED.plan(NetworkAction::Explain { request, status }, String::new())
+                let (url, origin) = match HostFile::at(&url) {
+                    Some(file) => (file.path(), HOST_NAME.into()),
+                    None => (rules.public_url(&url)?.into(), rules.origin(&url)?),
+                };
+                MEDIA_FAILED.plan(
+                    NetworkAction::Explain {
+                        url,
+                        origin,
+                        status,
+                    },
+                    String::new(),
+                )
             }
         };
         Ok(plan.into())
@@ -187,10 +247,18 @@ impl Capability for Network {
         action: NetworkAction,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
-        let (request, media) = match action {
-            NetworkAction::Fetch { request, media } => (request, media),
-            NetworkAction::Explain { request, status } => {
-                explain_failed_load(permit.app(), &request, status, cx);
+        let (request, media, host_file) = match action {
+            NetworkAction::Fetch {
+                request,
+                media,
+                host_file,
+            } => (request, media, host_file),
+            NetworkAction::Explain {
+                url,
+                origin,
+                status,
+            } => {
+                explain_failed_load(permit.app(), &url, &origin, status, cx);
                 cx.resolve(call, ());
                 return Ok(());
             }
@@ -206,10 +274,11 @@ impl Capability for Network {
             url: request.url().into(),
             origin: request.origin().into(),
             media,
+            host_file,
         };
         let steps = self
             .queues
-            .entry(frame)
+            .entry(fetch.lane())
             .or_default()
             .push(call, request, cx.now())?;
         self.fetches.insert(call, fetch);
@@ -226,6 +295,10 @@ impl Capability for Network {
         };
         match finished.result.map(serde_json::from_value) {
             Ok(Ok(FetchEnd::Answered)) => cx.resolve(call, ()),
+            Ok(Ok(FetchEnd::Missing)) => {
+                (fetch.host_file.iter()).for_each(|it| self.host_media.count_miss(it));
+                cx.resolve(call, ());
+            }
             Ok(Ok(FetchEnd::Redirected | FetchEnd::Unreadable)) if fetch.media => {
                 let (app, origin) = (fetch.permit.app(), &fetch.origin);
                 if let Err(refusal) = self.direct.take_call(call, app, fetch.frame, origin, cx) {
@@ -245,14 +318,14 @@ impl Capability for Network {
             }
             Err(message) => cx.reject(call, &Refusal::Failed(message)),
         }
-        self.advance(fetch.frame, cx, |queue, now| queue.finish(call, now));
+        self.advance(fetch.lane(), cx, |queue, now| queue.finish(call, now));
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
         if let Ok(NetworkReport::Received { call, bytes }) = NetworkReport::deserialize(report)
-            && let Some(frame) = self.fetches.get(&call).map(|it| it.frame)
+            && let Some(lane) = self.fetches.get(&call).map(Fetch::lane)
         {
-            self.advance(frame, cx, |queue, now| queue.received(call, bytes, now));
+            self.advance(lane, cx, |queue, now| queue.received(call, bytes, now));
         }
     }
 
@@ -264,7 +337,7 @@ impl Capability for Network {
                 |it, _| it == call,
             ),
             Happening::FrameClosed(frame) => {
-                self.queues.remove(frame);
+                self.queues.retain(|lane, _| lane.frame != *frame);
                 self.direct.forget_frame(*frame);
                 self.abort(cx, &Refusal::Declined("the app was stopped"), |_, it| {
                     it.frame == *frame
@@ -282,12 +355,17 @@ impl Capability for Network {
                 let revoked: Vec<_> = self
                     .fetches
                     .iter()
-                    .filter(|it| !is_allowed(it.1))
+                    .filter(|it| it.1.host_file.is_none() && !is_allowed(it.1))
                     .map(|it| *it.0)
                     .collect();
                 self.abort(cx, &Refusal::REVOKED, |it, _| revoked.contains(it));
+                self.denied.update(cx);
             }
-            Happening::ChatOpened => self.direct.forget_apps(),
+            Happening::FrameOpened(_) => self.denied.update(cx),
+            Happening::ChatOpened => {
+                self.direct.forget_apps();
+                self.host_media = HostMedia::default();
+            }
             _ => {}
         }
     }
@@ -319,9 +397,17 @@ impl Capability for Network {
 }
 
 impl Fetch {
+    fn lane(&self) -> Lane {
+        Lane {
+            frame: self.frame,
+            to_host: self.host_file.is_some(),
+        }
+    }
+
     fn explain(&self, cause: MediaFailure, cx: &mut Context) {
         if self.media {
-            note_failure(self.permit.app(), &self.origin, cause, cx);
+            let origin = self.host_file.as_ref().map_or(&*self.origin, |_| HOST_NAME);
+            note_failure(self.permit.app(), origin, cause, cx);
         }
     }
 }
@@ -341,17 +427,17 @@ impl Network {
         for (call, fetch) in aborted {
             cx.query(NetworkQuery::AbortFetch { call });
             cx.reject(call, refusal);
-            self.advance(fetch.frame, cx, |queue, now| queue.finish(call, now));
+            self.advance(fetch.lane(), cx, |queue, now| queue.finish(call, now));
         }
     }
 
     fn advance(
         &mut self,
-        frame: FrameId,
+        lane: Lane,
         cx: &mut Context,
         change: impl FnOnce(&mut Queue<CallId>, Millis) -> Vec<Step<CallId>>,
     ) {
-        let steps = self.queues.get_mut(&frame).map(|it| change(it, cx.now()));
+        let steps = self.queues.get_mut(&lane).map(|it| change(it, cx.now()));
         self.follow(steps.unwrap_or_default(), cx);
     }
 
@@ -359,22 +445,36 @@ impl Network {
         for step in steps {
             match step {
                 Step::Start(call, request) => {
-                    let Some(Fetch { permit, media, .. }) = self.fetches.get(&call) else {
+                    let Some(Fetch {
+                        permit,
+                        media,
+                        host_file,
+                        ..
+                    }) = self.fetches.get(&call)
+                    else {
                         continue;
                     };
-                    let task = NetworkTask::Fetch {
-                        call,
-                        url: request.url().into(),
-                        method: request.method().into(),
-                        headers: request.headers().to_vec(),
-                        probe: *media,
+                    let task = match host_file.as_ref().and_then(HostFile::media_type) {
+                        Some(media_type) => NetworkTask::ReadHostMedia {
+                            call,
+                            path: request.url().into(),
+                            media_type: media_type.into(),
+                        },
+                        None => NetworkTask::Fetch {
+                            call,
+                            url: request.url().into(),
+                            method: request.method().into(),
+                            headers: request.headers().to_vec(),
+                            probe: *media,
+                        },
                     };
                     cx.act(permit, Some(call), task);
                 }
                 Step::Abort(call, refusal) => {
                     if let Some(fetch) = self.fetches.shift_remove(&call) {
                         let cause = match refusal {
-                            ember_broker::Refusal::TooLarge => MediaFailure::TooLarge,
+                            ember_broker::Refusal::TooLarge
+                            | ember_broker::Refusal::HostFileTooLarge => MediaFailure::TooLarge,
                             _ => MediaFailure::Unreachable,
                         };
                         fetch.explain(cause, cx);
@@ -387,7 +487,7 @@ impl Network {
     }
 }
 
-fn explain_failed_load(app: AppId, request: &Request, status: Option<u16>, cx: &mut Context) {
+fn explain_failed_load(app: AppId, url: &str, origin: &str, status: Option<u16>, cx: &mut Context) {
     let (cause, reason) = match status {
         Some(status) => (
             MediaFailure::Status { status },
@@ -401,7 +501,7 @@ fn explain_failed_load(app: AppId, request: &Request, status: Option<u16>, cx: &
     cx.record(
         app,
         LogTopic::Refusal,
-        &format!("{} did not load: {reason}", request.url()),
+        &format!("{url} did not load: {reason}"),
     );
-    note_failure(app, request.origin(), cause, cx);
+    note_failure(app, origin, cause, cx);
 }
