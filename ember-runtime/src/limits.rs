@@ -70,6 +70,8 @@ pub const RECENT_MESSAGES: usize = 10;
 /// The apps touched last keep their frames wherever the user scrolls.
 pub const KEPT_FRAMES: usize = 20;
 
+/// Milliseconds after which an app that has not started is taken to hang.
+pub const START_MS: u64 = 5_000;
 /// Apps of one message that start at the same time.
 pub const STARTING_TOGETHER: usize = 16;
 /// Pins of all characters together. The oldest goes first.

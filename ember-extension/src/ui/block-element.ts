@@ -222,7 +222,7 @@ export class BlockElement {
       const repair = this.#token && !this.#isCardPart ? () => actions.repair(this.#slot) : undefined;
       this.#trouble.replaceChildren(
         ...present([
-          view.trouble && troublePanel(view.trouble, view.source ?? '', view.drew || this.#isCardPart, run, repair),
+          view.trouble && troublePanel(view.trouble, view.source, view.drew || this.#isCardPart, run, repair),
         ]),
       );
     }

@@ -96,7 +96,11 @@ function question(about: ConsentTopic): Child[] {
           {},
           h('summary', {}, t`Files: ${about.addresses.length}`),
           h('ul', { style: 'overflow-wrap: anywhere' }, ...about.addresses.map((address) => h('li', {}, address))),
-          h('p', {}, t`If it needs a library that your Ember lacks, that comes from cdn.jsdelivr.net.`),
+          h(
+            'p',
+            {},
+            t`If it needs a library that your Ember lacks, that comes from jsDelivr or, failing that, from JSDMirror or unpkg.`,
+          ),
         ),
       ];
     case 'download':
@@ -104,8 +108,10 @@ function question(about: ConsentTopic): Child[] {
         h(
           'p',
           {},
-          t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${about.origins.map(siteName).join(', ')}, check it and keep it.`,
+          t`This app needs ${about.libraries.join(', ')}. Ember can download that once from ${siteName(about.origins[0] ?? '')}, check it and keep it.`,
         ),
+        about.origins.length > 1 &&
+          h('p', { class: 'scope' }, t`If that fails, it tries ${about.origins.slice(1).map(siteName).join(', ')}.`),
       ];
   }
 }

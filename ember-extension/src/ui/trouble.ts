@@ -9,6 +9,8 @@ export function troubleWords(trouble: Trouble): string {
   switch (trouble.kind) {
     case 'error':
       return trouble.line === null ? trouble.message : t`Line ${trouble.line}: ${trouble.message}`;
+    case 'libraryMissing':
+      return trouble.message;
     case 'cutOff':
       return t`This block was cut off before its end, so it does not run.`;
     case 'drewNothing':
@@ -27,14 +29,15 @@ export function troubleWords(trouble: Trouble): string {
 /** The source is folded away when the app has drawn something, which is then what to look at. */
 export function troublePanel(
   trouble: Trouble,
-  source: string,
+  source: string | null,
   drew: boolean,
   run: (command: Command) => void,
   repair?: () => void,
 ): HTMLElement {
-  const listing = sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
+  const listing = source !== null && sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
   const remedies: Partial<Record<Trouble['kind'], HTMLElement[]>> = {
     error: [button(t`Run again`, () => run('restart'))],
+    libraryMissing: [button(t`Run again`, () => run('restart'))],
     stuck: [
       button(t`Run again`, () => run('restart')),
       button(t`Run without the loop guard`, () => run('restartUnguarded')),
@@ -42,14 +45,14 @@ export function troublePanel(
     suspected: [button(t`Run it anyway`, () => run('restart'))],
     navigated: [button(t`Run it anyway`, () => run('restart'))],
   };
-  const isFault = trouble.kind !== 'drewNothing' && trouble.kind !== 'stopped';
+  const isFault = !['drewNothing', 'stopped', 'libraryMissing'].includes(trouble.kind);
   const buttons = remedies[trouble.kind] ?? [];
   if (isFault && repair) buttons.push(button(t`Repair`, repair));
   return h(
     'div',
     { class: isFault ? 'panel fault' : 'panel quiet' },
     h('p', { role: 'status' }, troubleWords(trouble)),
-    h('details', drew ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
+    listing && h('details', drew ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
     buttons.length > 0 && h('div', { class: 'buttons' }, ...buttons),
   );
 }

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
+use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
 use crate::limits;
-use crate::protocol::{CallId, FrameId, GuestEvent};
+use crate::protocol::{AppId, CallId, FrameId, GuestEvent};
 use crate::refusal::Refusal;
 
 const EMIT: Descriptor = Descriptor::free("emit", r#"{"name":"rolled","json":"[4]"}"#);
@@ -112,6 +112,26 @@ impl Capability for CardEvents {
             }
         }
         Ok(())
+    }
+
+    /// A front end that may emit as it starts does so once the card's scripts are listening.
+    fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
+        let may_emit = |app: &App| {
+            let has_outside_code = app
+                .found
+                .outside()
+                .is_some_and(|it| it.files().next().is_some());
+            app.owner.card.is_some()
+                && (has_outside_code || app.found.block.body.contains("eventEmit"))
+        };
+        let is_starting = |script: &App| match script.frame() {
+            Some(frame) => frame.started.is_none() && cx.now() < frame.mounted + limits::START_MS,
+            None => script.consent.is_none(),
+        };
+        !(cx.scripts().any(is_starting)
+            && cx
+                .app(app)
+                .is_ok_and(|it| it.is_in_message() && may_emit(it)))
     }
 
     fn observe(&mut self, happening: &Happening, _: &mut Context) {

@@ -16,7 +16,7 @@ use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
 use crate::protocol::{
     AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, HostState, JournalLine, LogTopic,
-    Millis, Note, Options, TaskId, Warning,
+    Millis, Note, Options, TaskId, Trouble, Warning,
 };
 use crate::refusal::Refusal;
 
@@ -302,8 +302,9 @@ impl<'a> Context<'a> {
         self.state.restart(app);
     }
 
-    pub fn fail(&mut self, app: AppId, message: String) {
-        self.state.fail(app, message, None);
+    pub fn fail_for_library(&mut self, app: AppId, message: String) {
+        self.state.record(app, LogTopic::Error, &message);
+        self.state.halt(app, Trouble::LibraryMissing { message });
     }
 
     /// Counts the app as the sender of the next message.

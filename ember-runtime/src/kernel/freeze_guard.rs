@@ -7,12 +7,11 @@ use indexmap::IndexSet;
 
 use super::app::{App, Frame};
 use super::state::State;
+use crate::limits;
 use crate::protocol::{Effect, Millis, Trouble};
 
 /// How long the next app waits for one that is starting.
 const TURN_MS: Millis = 400;
-/// An app that has not started after this long hangs, even if the page does not.
-const OVERDUE_MS: Millis = 5_000;
 /// The most apps that are remembered as running without the loop guard.
 const UNGUARDED: usize = 100;
 
@@ -77,7 +76,7 @@ impl FreezeGuard {
         // Where apps share a process, those after the first are only queued behind it.
         let overdue = live
             .iter()
-            .filter(|(_, time)| *time >= Some(OVERDUE_MS))
+            .filter(|(_, time)| *time >= Some(limits::START_MS))
             .max_by_key(|(_, time)| *time);
         let record = (
             running.map(|(digest, _)| digest.to_string()).collect(),
@@ -111,7 +110,7 @@ pub fn deadline(state: &State) -> Option<Millis> {
         .filter_map(App::frame)
         .filter(|it| it.started.is_none());
     starting
-        .flat_map(|it| [it.mounted + TURN_MS, it.mounted + OVERDUE_MS])
+        .flat_map(|it| [it.mounted + TURN_MS, it.mounted + limits::START_MS])
         .filter(|&at| at > state.now)
         .min()
 }

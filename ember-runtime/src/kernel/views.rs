@@ -83,7 +83,9 @@ fn view(state: &State, app: &App) -> AppView {
             .map(|(note, _)| note.clone())
             .or(waits_for_card.then_some(Note::CardUnanswered))
             .or(needs_click.then_some(Note::NeedsClick)),
-        source: trouble.is_some().then(|| app.found.block.body.clone()),
+        source: (trouble.as_ref())
+            .filter(|it| !matches!(it, Trouble::LibraryMissing { .. }))
+            .map(|_| app.found.block.body.clone()),
         trouble,
     }
 }

@@ -46,7 +46,7 @@ pub struct AppView {
     pub denied: bool,
     pub note: Option<Note>,
     pub trouble: Option<Trouble>,
-    /// Comes with any trouble.
+    /// Comes with any trouble that may lie in it.
     pub source: Option<String>,
 }
 
@@ -174,6 +174,10 @@ pub enum Trouble {
     Error {
         message: String,
         line: Option<usize>,
+    },
+    /// A library did not arrive, which is no fault of the app's code.
+    LibraryMissing {
+        message: String,
     },
     CutOff,
     DrewNothing,

@@ -3,6 +3,7 @@
 use ember_format::{Block, Form};
 use ember_variables::mvu;
 
+use super::growing::growing_block;
 use super::tokens::Tokens;
 use crate::kernel::FoundBlock;
 use crate::protocol::{BlockTemplate, Formatted, Formatting, Mark, Millis, Options};
@@ -95,21 +96,6 @@ pub fn format(
 
 fn can_start_early(found: &FoundBlock) -> bool {
     found.is_app() && found.block.closed && found.shows(|it| !it.tavern_helper)
-}
-
-/// The start of the last block of a streaming text, if more of it may come. A fence that only the
-/// host has closed is opened again.
-fn growing_block(blocks: &mut [Block], text: &str, received: &str) -> Option<usize> {
-    let last = blocks.last_mut()?;
-    let is_made_up = |it: char| it.is_whitespace() || "*\"`~".contains(it);
-    let rest = text[last.span.end..].trim_matches(is_made_up);
-    if !rest.is_empty() && (last.fenced() || !rest.starts_with('<')) {
-        return None;
-    }
-    if last.fenced() {
-        last.closed &= !ember_format::ends_inside_fence(received);
-    }
-    (!last.fenced() || !last.closed).then_some(last.span.start)
 }
 
 /// Takes out the blocks that Tavern Helper would run, if the user has left this speaker to it.

@@ -2,6 +2,7 @@
 
 mod cards;
 mod format;
+mod growing;
 mod messages;
 pub mod pins;
 pub mod preview;

@@ -224,3 +224,21 @@ fn a_rule_for_a_character_follows_a_new_name_and_leaves_nothing_when_revoked() {
             .all(|it| it.at.is_none())
     );
 }
+
+#[test]
+fn only_a_front_end_that_emits_waits_for_the_cards_scripts() {
+    for (code, waits) in [("eventEmit('open')", true), ("draw()", false)] {
+        let greeting = format!("```js\n{code}\n```");
+        let mut world = World::with(&[&greeting]);
+        world.frames_start = false;
+        let card = CardData {
+            greetings: vec![greeting],
+            ..card(&["eventOn()"])
+        };
+        world.send(Event::ChatClosed);
+        world.change_card(card);
+        world.answer_review(Choice::Allow);
+        assert!(world.script_frame(0).is_some());
+        assert_eq!(world.frame(0).is_none(), waits, "{code}");
+    }
+}

@@ -110,7 +110,7 @@ fn when_every_named_site_fails_the_reader_is_told_what_to_do_and_is_not_asked_ag
             .zip(named)
             .all(|(it, site)| it.1.starts_with(&site))
     );
-    let Some(Trouble::Error { message, .. }) = world.view(0).trouble else {
+    let Some(Trouble::LibraryMissing { message }) = world.view(0).trouble else {
         panic!("the app still waits")
     };
     for part in [

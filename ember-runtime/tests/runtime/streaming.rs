@@ -37,11 +37,12 @@ fn a_block_shows_as_soon_as_it_can_and_runs_only_once_it_is_whole() {
         ),
         ("```html\n<p>Hi</p>", "\n```", &["writing"]),
         (
-            &format!("{BUBBLE}\n\nThen\n\n<div><style>p { color: red }</style>Ho"),
+            &format!("{BUBBLE}\n\nThen\n\n<div><style>p {{ color: red }}</style>Ho"),
             "",
             &["Hi", "Ho"],
         ),
         (CLICKED, "", &["Go"]),
+        ("<div onclick='go()'><b>G</b>o", "", &["Go"]),
         (&format!("{CLICKED}\n\n*And"), "*", &["app"]),
         (&format!("{BAR}\n\nMore"), "", &["HP"]),
         (

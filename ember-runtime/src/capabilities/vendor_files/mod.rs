@@ -69,7 +69,7 @@ impl Capability for VendorFiles {
                 // Of a card, only the parts that need it fail.
                 file if !is_review && let Some(message) = file.failure(&library.title) => {
                     self.show_progress(app, 0, cx);
-                    cx.fail(app, message);
+                    cx.fail_for_library(app, message);
                     return false;
                 }
                 _ => {}
@@ -139,7 +139,7 @@ impl Capability for VendorFiles {
                 } else if cx.app(app).is_ok_and(App::is_review) {
                     self.declined.insert(app);
                 } else if let Some(LibraryUse { title, .. }) = missing.first() {
-                    cx.fail(
+                    cx.fail_for_library(
                         app,
                         format!("{title} is not installed, and its download was declined"),
                     );
