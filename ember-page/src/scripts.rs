@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::loop_guard::{self, guarded_span};
-use crate::navigation::navigating_member;
+use crate::navigation;
 use crate::options::Options;
 
 /// The real `top` cannot be replaced, as `parent` is.
@@ -131,7 +131,7 @@ pub(super) struct Rewriter<'b> {
 }
 
 impl Rewriter<'_> {
-    /// The code of a unit with its loops guarded, `top` and navigation replaced and its imports
+    /// The code of a unit with its loops guarded, `top` and `location` replaced and its imports
     /// made absolute, unless it has none of these.
     pub fn rewrite(self, tree: &Tree, unit: usize, code: &str) -> Option<String> {
         let unit = &tree.units[unit];
@@ -143,19 +143,10 @@ impl Rewriter<'_> {
             if let Some(body) = guarded_span(node.kind).filter(|_| self.options.guard_loops) {
                 edit(body.start, body.start, loop_guard::OPENING.into());
                 edit(body.end, body.end, loop_guard::CLOSING.into());
-            } else if let Some((span, text)) =
-                use_of_top(tree, node).or_else(|| navigating_member(tree, node.kind))
-            {
+            } else if let Some((span, text)) = use_of_top(tree, node) {
                 edit(span.start, span.end, text.into());
             } else if let Some((span, address)) = self.known_address(node) {
-                // The span may take in line breaks.
-                let written = &code[span.start as usize - unit.shift..][..span.size() as usize];
-                let breaks: String = written.matches('\n').collect();
-                edit(
-                    span.start,
-                    span.end,
-                    format!("{}{breaks}", json!(address)).into(),
-                );
+                edit(span.start, span.end, json!(address).to_string().into());
             } else if let AstKind::ImportExpression(import) = node.kind
                 && !import.source.is_string_literal()
             {
@@ -163,15 +154,27 @@ impl Rewriter<'_> {
                 let Span { start, end, .. } = import.source.span();
                 edit(start, start, format!("{RESOLVE}(").into());
                 edit(end, end, format!("),{})", json!(self.base)).into());
+            } else {
+                for (span, text) in navigation::edits(tree, node) {
+                    edit(span.start, span.end, text.into());
+                }
             }
         }
-        // A loop that ends here closes before whatever starts here.
-        edits.sort_by_key(|(range, text)| (range.start, range.end, *text != loop_guard::CLOSING));
+        // In one place an expression ends first, then a loop, and only then may anything start.
+        edits.sort_by_key(|(range, text)| {
+            let order = (!navigation::is_closing(text), *text != loop_guard::CLOSING);
+            (range.start, range.end, order)
+        });
         let mut rewritten = String::new();
         let mut copied = 0;
         for (range, text) in &edits {
             rewritten.push_str(&code[copied..range.start]);
+            // As after the keyword of `return[a].location`.
+            if rewritten.ends_with(char::is_alphabetic) && text.starts_with(char::is_alphabetic) {
+                rewritten.push(' ');
+            }
             rewritten.push_str(text);
+            rewritten.extend(code[range.clone()].matches('\n'));
             copied = range.end;
         }
         (!edits.is_empty()).then(|| rewritten + &code[copied..])

@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 const GUARD: &str = "typeof __emberLoop=='function'&&__emberLoop();";
+const STAND_IN: &str = "globalThis.Object(globalThis.__emberStandIn??(it=>it))";
 
 fn build(runtime: Runtime, source: &str) -> Result<Page, CodeError> {
     page::build(runtime, source, &[], Options::default())
@@ -20,6 +21,7 @@ fn rewritten(source: &str) -> String {
     build(Javascript, source).unwrap().scripts[0]
         .code
         .replace(GUARD, "G;")
+        .replace(STAND_IN, "S")
 }
 
 fn aliases(page: &Page) -> String {
@@ -66,6 +68,80 @@ fn only_the_global_top_becomes_parent() {
         rewritten("top.a; window?.top; self['top']; ({ top }); box.top; (top) => top; top = 1"),
         "globalThis.parent.a; window?.parent; self['parent']; ({ top:globalThis.parent }); box.top; (top) => top; top = 1"
     );
+}
+
+#[test]
+fn whatever_may_be_a_location_passes_through_the_frame() {
+    for (source, expected) in [
+        ("location.host = a", "S((location)).host = a"),
+        ("$(location).attr(a, b)", "$(S((location))).attr(a, b)"),
+        ("a = { location }", "a = { location:S((location)) }"),
+        ("location += a", "S((globalThis)).location += a"),
+        ("[location] = a", "[S((globalThis)).location] = a"),
+        (
+            "({ location = location } = a)",
+            "({ location:S((globalThis)).location = S((location)) } = a)",
+        ),
+        ("let location; location = a", "let location; location = a"),
+        ("this.location = a", "S((this)).location = a"),
+        (
+            "(a, b).location.assign(c)",
+            "(S((a, b))).location.assign(c)",
+        ),
+        ("top.location = a", "S((globalThis.parent)).location = a"),
+        ("self[`location`] = a", "S((self))[`location`] = a"),
+        ("self['loca' + 'tion']", "S((self))['loca' + 'tion']"),
+        (
+            "const key = 'location'; self[key]; self[a]",
+            "const key = 'location'; S((self))[key]; self[a]",
+        ),
+        (
+            "const { location: a } = self",
+            "const { location: a } = S((self))",
+        ),
+        ("({ location: a } = self)", "({ location: a } = S((self)))"),
+        (
+            "Object.assign(self, { location: a }); f(self, 'location')",
+            "Object.assign(S((self)), { location: a }); f(self, 'location')",
+        ),
+        (
+            "Reflect.set(self, 'location', a)",
+            "Reflect.set(S((self)), 'location', a)",
+        ),
+        ("a?.location.b", "S((a))?.location.b"),
+        ("a?.b() // c\n.location.d", "S((a?.b()))?.\nlocation.d"),
+        ("a?.b['location']", "S((a?.b))?.['location']"),
+        (
+            "new a.location.B(location)",
+            "new (S((a))).location.B(S((location)))",
+        ),
+        (
+            "({ a() { super.location } })",
+            "({ a() { super.location } })",
+        ),
+        (
+            "while (a) location = b",
+            "while (a) {G;S((globalThis)).location = b}",
+        ),
+        (
+            "while (a) var { location } = b",
+            "while (a) {G;var { location } = S((b))}",
+        ),
+        ("typeof[a].location", "typeof S(([a])).location"),
+        (
+            "'location'; a.locations // location",
+            "'location'; a.locations // location",
+        ),
+    ] {
+        assert_eq!(rewritten(source), expected);
+    }
+}
+
+#[test]
+fn a_handler_is_kept_from_the_location_even_if_a_script_declares_that_name() {
+    let page = html("<script>var location</script><p onclick='location = a'>");
+    let markup = page.html.replace(STAND_IN, "S");
+    assert!(markup.contains("S((globalThis)).location = a"), "{markup}");
 }
 
 #[test]
@@ -388,6 +464,17 @@ proptest! {
     #[test]
     fn guarded_code_keeps_its_lines_and_stays_valid(source in pieces(
         "while(a)·for(;;)·for(a of b)·do ·if(a)·else ·{·}·{}·;·;·\n·a·top·/·/a/·`é`·// c\n·l:·await "
+    )) {
+        if let Ok(page) = build(Javascript, &source) {
+            let code = &page.scripts[0].code;
+            prop_assert_eq!(code.lines().count(), source.lines().count());
+            prop_assert_eq!(code::analyze(Javascript, code).syntax_error, None, "{}", code);
+        }
+    }
+
+    #[test]
+    fn code_that_names_a_location_keeps_its_lines_and_stays_valid(source in pieces(
+        "location·location·.location·?.location·['location']·?.a·.a·()·(a)·(a,a)·[a]·`a`·a·top·=·;·\n·// c\n·new ·typeof·while(a)·var{location}=·import(a)"
     )) {
         if let Ok(page) = build(Javascript, &source) {
             let code = &page.scripts[0].code;

@@ -93,7 +93,10 @@ export interface Launch {
   dialogs: boolean;
 }
 
-/** The `sandbox` attribute of both frames. */
+/** What an app posts to the wrapper's window in place of a navigation. */
+export const NAVIGATING = 'navigating';
+
+/** What the sandbox of both frames allows. */
 export function sandboxFlags(dialogs: boolean): string {
   return dialogs ? 'allow-scripts allow-modals' : 'allow-scripts';
 }

@@ -4,6 +4,7 @@
 // navigating away, and its user activation shows input in this one app and nowhere else.
 
 import {
+  NAVIGATING,
   sandboxFlags,
   type Escape,
   type FromWrapper,
@@ -18,7 +19,8 @@ import { wellFormed } from '../frames/well-formed';
 const JUST_PRESSED_MS = 1000;
 
 addEventListener('message', function launch({ source, data, ports: [page] }: MessageEvent<Launch>) {
-  if (source !== parent || !page) return;
+  // With an origin, this would be a document of SillyTavern's.
+  if (origin !== 'null' || source !== parent || !page) return;
   removeEventListener('message', launch);
   startApp(data, page);
 });
@@ -27,6 +29,7 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
   const report = (message: FromWrapper): void => {
     page.postMessage(message);
   };
+  const reportNavigation = (): void => report({ kind: 'lost', navigated: true, active: false });
   const app = document.createElement('iframe');
   app.setAttribute('sandbox', sandboxFlags(dialogs));
   app.allow = 'autoplay *';
@@ -39,10 +42,11 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
     if (leavePort) page.postMessage({ kind: 'leavePort', port: leavePort } satisfies LeavePort, [leavePort]);
     // New flags hold from the next document on, which must ask nothing before it is replaced.
     app.setAttribute('sandbox', sandboxFlags(false));
-    // A second greeting is a second document: the app has reloaded or replaced itself.
     addEventListener('message', (event) => {
-      if (event.source !== app.contentWindow || event.data !== 'ports') return;
-      report({ kind: 'lost', navigated: false, active: navigator.userActivation.isActive });
+      if (event.source !== app.contentWindow) return;
+      if (event.data === NAVIGATING) reportNavigation();
+      // A second greeting is a second document: the app has reloaded or replaced itself.
+      if (event.data === 'ports') report({ kind: 'lost', navigated: false, active: navigator.userActivation.isActive });
     });
     let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
@@ -66,8 +70,6 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
         );
     };
   });
-  document.addEventListener('securitypolicyviolation', () => {
-    report({ kind: 'lost', navigated: true, active: false });
-  });
+  document.addEventListener('securitypolicyviolation', reportNavigation);
   document.body.append(app);
 }

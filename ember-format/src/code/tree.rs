@@ -189,6 +189,19 @@ impl<'a> Tree<'a> {
             .is_some_and(|&binding| self.bindings[binding].borrowed)
     }
 
+    /// Whether a node is a name that its own script or handler declares.
+    pub fn is_declared_in_unit(&self, node: &Node<'a>) -> bool {
+        let AstKind::IdentifierReference(reference) = node.kind else {
+            return false;
+        };
+        let (name, unit) = (reference.name.as_str(), &self.units[node.unit]);
+        Self::binding_of(reference).is_some_and(|binding| {
+            self.names.get(&(GLOBAL, name)) != Some(&binding)
+                || unit.lexical.contains(name)
+                || unit.hoisted.contains(name)
+        })
+    }
+
     /// `None` for a top-level statement.
     pub fn parent(&self, node: &Node<'a>) -> Option<&Node<'a>> {
         Some(&self.nodes[node.parent?])

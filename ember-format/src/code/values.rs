@@ -289,6 +289,11 @@ impl<'a> Tree<'a> {
         self.origins(expression).into_iter().map(spell).collect()
     }
 
+    /// Whether `expression` may be the string `text`, as far as the source shows.
+    pub fn may_spell(&self, expression: &'a Expression<'a>, text: &str) -> bool {
+        spell(expression, &|_| None) == text || self.texts(expression).iter().any(|it| it == text)
+    }
+
     /// The one string literal that a variable holds.
     pub(super) fn constant(&self, expression: &'a Expression<'a>) -> Option<&'a str> {
         let Expression::Identifier(name) = expression else {
