@@ -1,6 +1,7 @@
-// npm test                 linters, Rust tests and every *.test.mjs under tests/
+// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for WebKit's
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
+// npm test -- --webkit     only the smoke, isolation and leak tests for WebKitGTK, which needs Linux
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -22,18 +23,29 @@ const AT_ONCE = 2;
 const RUST_LINTERS = ['rustfmt', 'clippy'];
 const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
+const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';
+
 await main(async () => {
-  const { values, positionals: files } = parseArgs({ options: { rust: { type: 'boolean' } }, allowPositionals: true });
+  const { values, positionals: files } = parseArgs({
+    options: { rust: { type: 'boolean' }, webkit: { type: 'boolean' } },
+    allowPositionals: true,
+  });
   if (values.rust) {
     await step('Rust linters', () => lint(RUST_LINTERS));
     return step('Rust tests', testRust);
   }
+  if (values.webkit) return testFiles(allTestFiles().filter(isForWebKit));
   if (files.length > 0) return testFiles(files);
 
   const finishRust = startRust();
   try {
     await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
-    await step('Browser tests', () => testFiles(allTestFiles(), IN_FIREFOX));
+    await step('Browser tests', () =>
+      testFiles(
+        allTestFiles().filter((file) => !isForWebKit(file)),
+        IN_FIREFOX,
+      ),
+    );
   } finally {
     await finishRust();
   }
@@ -73,7 +85,8 @@ async function testFiles(files, inFirefox = []) {
   await ensurePackages();
   if (useDevBuild) await build({ dev: true });
   ensureLibraries();
-  ensureBrowser('chromium');
+  if (files.some(isForWebKit)) ['webkit', 'xvfb'].forEach((name) => ensureBrowser(name));
+  if (!files.every(isForWebKit)) ensureBrowser('chromium');
   await ensureSillyTavern();
   const withdraw = await offerServers(files.length > AT_ONCE ? AT_ONCE : 0);
   try {

@@ -12,6 +12,12 @@ declare module 'ember:wrapper' {
   export default source;
 }
 
+/** A hash of the service worker's script. */
+declare module 'ember:worker-version' {
+  const version: string;
+  export default version;
+}
+
 declare module '*.css' {
   const source: string;
   export default source;

@@ -86,7 +86,6 @@ impl<'r, 'a> Writer<'r, 'a> {
                 Token::Start(tag) if let Some(&index) = indices.get(&tag.range.start) => {
                     let script = &scripts[index];
                     self.copy(tag.range.start, HTML_ESCAPE);
-                    // Of two `type` attributes the first counts.
                     self.replace(
                         self.copied..self.copied + "<script".len(),
                         if script.module {
@@ -95,7 +94,12 @@ impl<'r, 'a> Writer<'r, 'a> {
                             "<script"
                         },
                     );
-                    self.attributes(tag);
+                    // The frame adds a nonce, which counts only if no attribute is there twice.
+                    let ours: &[&str] = match script.module {
+                        true => &["nonce", "type"],
+                        false => &["nonce"],
+                    };
+                    self.attributes(tag, ours);
                     self.stub(index, script, tag.range.end..tag.end);
                 }
                 Token::Start(tag) if let Some(css) = sheets.get(&tag.range.start) => {
@@ -117,13 +121,13 @@ impl<'r, 'a> Writer<'r, 'a> {
             return self.remove(link.range.start..link.end);
         };
         self.replace(link.range.start..link.range.start + "<link".len(), "<style");
-        self.attributes(link);
+        self.attributes(link, &[]);
         self.html.extend([css, "</style>"]);
     }
 
     fn element(&mut self, tag: &Tag) {
         self.replace(tag.range.start..tag.range.start + 1, "<");
-        self.attributes(tag);
+        self.attributes(tag, &[]);
         let Some(text) = tag.text.clone() else { return };
         let content = &self.source[text.clone()];
         if tag.name == "style" {
@@ -140,8 +144,8 @@ impl<'r, 'a> Writer<'r, 'a> {
     }
 
     /// Writes the rest of a start tag. Attributes are renamed and never cut out, which could
-    /// join their neighbours.
-    fn attributes(&mut self, tag: &Tag) {
+    /// join their neighbours. `ours` names those that the author's must make way for.
+    fn attributes(&mut self, tag: &Tag, ours: &[&str]) {
         for attribute in &tag.attributes {
             let name = attribute.name_range.clone();
             let is_remote = match &*tag.name {
@@ -149,7 +153,7 @@ impl<'r, 'a> Writer<'r, 'a> {
                 "script" => matches!(&*attribute.name, "src" | "href" | "xlink:href"),
                 _ => attribute.media().into_iter().any(is_web),
             };
-            if is_remote {
+            if is_remote || ours.contains(&&*attribute.name) {
                 self.replace(name, &format!("data-ember-{}", attribute.name));
             } else if matches!(
                 &*attribute.name,

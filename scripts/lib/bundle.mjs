@@ -1,5 +1,6 @@
 // Bundles the extension's TypeScript and CSS.
 
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -11,6 +12,15 @@ const source = (file) => path.join(root, 'ember-extension/src', file);
 const COMMON = { absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning' };
 
 export async function bundle(outdir, { dev }) {
+  await esbuild.build({
+    ...COMMON,
+    entryPoints: { worker: source('worker/index.ts') },
+    outdir,
+    format: 'iife',
+    minify: !dev,
+    plugins: [textImports],
+  });
+  const worker = fs.readFileSync(path.join(outdir, 'worker.js'));
   await Promise.all([
     esbuild.build({
       ...COMMON,
@@ -19,11 +29,23 @@ export async function bundle(outdir, { dev }) {
       format: 'esm',
       minify: !dev,
       external: ['/script.js', '/lib.js', '/scripts/*'],
-      plugins: [textImports],
+      plugins: [textImports, workerVersion(worker)],
     }),
     esbuild.build({ ...COMMON, entryPoints: [source('ember.css')], outdir, minify: !dev }),
   ]);
 }
+
+/** Serves `ember:worker-version`, by which the page tells that the installed worker is of another build. */
+const workerVersion = (script) => ({
+  name: 'worker-version',
+  setup(build) {
+    build.onResolve({ filter: /^ember:worker-version$/ }, () => ({ path: 'version', namespace: 'worker' }));
+    build.onLoad({ filter: /./, namespace: 'worker' }, () => ({
+      contents: createHash('sha256').update(script).digest('hex').slice(0, 16),
+      loader: 'text',
+    }));
+  },
+});
 
 /** Serves `ember:guest`, `ember:wrapper` and stylesheets as strings. */
 const textImports = {

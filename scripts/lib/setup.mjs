@@ -48,9 +48,17 @@ const BROWSERS = {
     programs: ['firefox-esr', 'firefox'],
     places: ['/Applications/Firefox.app/Contents/MacOS/firefox', 'C:\\Program Files\\Mozilla Firefox\\firefox.exe'],
   },
+  webkit: {
+    setting: 'EMBER_WEBKIT_DRIVER',
+    debian: 'webkit2gtk-driver',
+    programs: ['WebKitWebDriver'],
+    places: [],
+  },
+  // WebKitGTK has no headless mode.
+  xvfb: { setting: 'EMBER_XVFB', debian: 'xvfb', programs: ['Xvfb'], places: [] },
 };
 
-/** The path of `chromium` or `firefox`. Only root, as in a container, gets a missing one installed. */
+/** The path of one of those. Only root, as in a container, gets a missing one installed. */
 export function ensureBrowser(name) {
   const { setting, debian, programs, places } = BROWSERS[name];
   const chosen = process.env[setting];

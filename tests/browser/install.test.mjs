@@ -44,5 +44,6 @@ test("SillyTavern's installer, given a git URL, starts Ember over a chat that is
   await installing;
   await expectText(tavern.app().locator('body'), 'ran');
   assert.equal(await tavern.page.evaluate(() => Ember.phase), 'ready');
+  assert.match(await tavern.block().locator('iframe').getAttribute('src'), /\/Ember-fork\/.*\/wrapper$/);
   assert.ok(fs.existsSync(path.join(tavern.data.path('extensions'), 'Ember-fork/manifest.json')));
 });

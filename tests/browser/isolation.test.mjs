@@ -3,45 +3,21 @@ import { test } from 'node:test';
 
 import { buttons, declared, expectFrames, logged, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { FOCUS_THIEF, IMPOSTER, LOOKING, NOTHING_IN_REACH, navigating } from '../support/sample-apps.mjs';
 
 const tavern = useTavern();
 
 test('both frames are sandboxed, and nothing of the host is within reach', async () => {
-  // Through eval, so that the loader's rewriting of `top` plays no part.
-  const looks = [
-    'top.document.title',
-    'top.localStorage.length',
-    'top.SillyTavern.getContext()',
-    'top.frames[0].document.title',
-    // The browser's own, which an app that names it does not get.
-    'self["indexed" + "DB"].open("ember")',
-    'top.location.href',
-  ];
-  await tavern.openChat([
-    fence(
-      'js',
-      `root.textContent = origin + ' ' + ${JSON.stringify(looks)}.map((look) => { try { eval(look); return 'open'; } catch (error) { return error.name; } });`,
-    ),
-  ]);
-  await expectText(tavern.app().locator('body'), `null ${looks.map(() => 'SecurityError')}`);
+  await tavern.openChat([LOOKING]);
+  await expectText(tavern.app().locator('body'), NOTHING_IN_REACH);
   const wrapper = tavern.block().locator('iframe');
-  assert.equal(await wrapper.getAttribute('sandbox'), 'allow-scripts');
+  assert.match(await wrapper.getAttribute('src'), /\/frames\/wrapper$/);
+  assert.equal(await wrapper.evaluate((frame) => frame.contentDocument), null);
   assert.equal(await wrapper.contentFrame().locator('iframe').getAttribute('sandbox'), 'allow-scripts');
 });
 
 test('an app cannot navigate its frame, its wrapper or the page', async () => {
-  const address = `atob('${btoa(tavern.web.route('/away', { body: 'Away' }))}')`;
-  await tavern.openChat([
-    fence(
-      'js',
-      buttons({
-        Page: `eval('top').location = ${address}`,
-        Wrapper: `eval('top').frames[0].location = ${address}`,
-        Window: `open(${address})`,
-        Self: `location.assign(${address})`,
-      }),
-    ),
-  ]);
+  await tavern.openChat([navigating(tavern.web.route('/away', { body: 'Away' }))]);
   for (const target of ['Page', 'Wrapper']) {
     await press(tavern, target);
     await expectText(output(tavern), /^SecurityError/);
@@ -66,22 +42,8 @@ test('an app that reloads itself starts again, once', async () => {
 });
 
 test('one app cannot speak for another', async () => {
-  const imposter = `root.append('imposter');
-const page = eval('top');
-setInterval(() => {
-  const windows = [page, ...Array.from({ length: page.length }, (_, index) => page[index])];
-  for (const target of windows.flatMap((each) => (each !== page && each.length ? [each, each[0]] : [each]))) {
-    const call = { kind: 'call', id: 1, gesture: 99, text: JSON.stringify({ kind: 'submit', args: { text: 'Forged' } }) };
-    for (const greeting of ['ports', call, { kind: 'app', active: true, message: call }, { document: '<p>Replaced', title: '', maxMessage: 999, dialogs: true }]) {
-      const [one, two] = [new MessageChannel(), new MessageChannel()];
-      target.postMessage(greeting, '*', [one.port2, two.port2]);
-      one.port1.postMessage(call);
-    }
-  }
-  console.log('tried');
-}, 10);`;
   // The last message starts first, so the imposter is at work while the other app is set up.
-  await tavern.openChat([declared(buttons({ Send: `ember.submit({ text: 'Genuine' })` })), fence('js', imposter)]);
+  await tavern.openChat([declared(buttons({ Send: `ember.submit({ text: 'Genuine' })` })), IMPOSTER]);
   await logged(tavern, 'tried');
   await press(tavern, 'Send', 0);
   await tavern.allow(0);
@@ -102,13 +64,7 @@ test('message text cannot forge a block, or restyle a request', async () => {
 });
 
 test('an app does not take the keyboard from the composer', async () => {
-  const thief = `<input id="field" autofocus><label for="field" id="label">Name</label><dialog id="box"><button>OK</button></dialog>
-<script>
-let round = 0;
-const ways = [() => field.focus(), () => window.focus(), () => field.select(), () => label.click(), () => { box.showModal(); box.close(); }];
-setInterval(() => { ways[round++ % ways.length](); console.log('round ' + round); }, 100);
-</script>`;
-  await tavern.openChat([fence('html', thief)]);
+  await tavern.openChat([FOCUS_THIEF]);
   await tavern.page.locator('#send_textarea').focus();
   await logged(tavern, 'round 1');
   const text = 'The quick brown fox jumps over the lazy dog';

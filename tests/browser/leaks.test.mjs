@@ -1,37 +1,35 @@
 // Every channel is tried twice against a listener of its own: in an ordinary frame,
 // to show that the listener would notice, and in an app.
+//
+// Most run over plain HTTP, where no worker stands behind the guards and would hide a gap in them.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { before, describe, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { isFirefox } from '../support/browser.mjs';
-import { DISRUPTIVE, NAVIGATION, QUIET, attempt, partsFor } from '../support/channels.mjs';
+import { LAN_HOST, isFirefox } from '../support/browser.mjs';
+import {
+  DISRUPTIVE,
+  MARKUP,
+  NAVIGATION,
+  QUIET,
+  SHOWN_NAVIGATION,
+  documentsOf,
+  heard,
+  prepareTrials,
+  unheard,
+} from '../support/channels.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { startListener } from '../support/listener.mjs';
+import { PATIENCE } from '../support/wait.mjs';
 
-const tavern = useTavern({ profile: true });
+const tavern = useTavern({ profile: true, lan: true });
 
 /** Ways that cause no traffic in Firefox even from an ordinary frame. */
 const NOT_IN_FIREFOX = ['WebRTC under its old name', 'an xml-stylesheet instruction'];
 
-/** Gives each channel a listener and the markup that tries it. */
-function prepare(channels, toMarkup) {
-  return Promise.all(
-    Object.entries(channels)
-      .filter(([name]) => !(isFirefox && NOT_IN_FIREFOX.includes(name)))
-      .map(async ([name, channel]) => {
-        const listener = await startListener();
-        return { name, listener, markup: toMarkup(channel, listener) };
-      }),
-  );
-}
-
-const asScript = (code, listener) => `<script>${attempt(code, listener)}</script>`;
-const heard = (trials) => trials.filter(({ listener }) => listener.contacts > 0).map(({ name }) => name);
-const unheard = (trials) => trials.filter(({ listener }) => listener.contacts === 0).map(({ name }) => name);
-const documents = (trials, together) =>
-  together ? [trials.map(({ markup }) => markup).join('')] : trials.map(({ markup }) => markup);
+const prepare = (channels) => prepareTrials(channels, { except: isFirefox ? NOT_IN_FIREFOX : [] });
+/** Silence has no event to wait for. */
+const listen = () => sleep(2500);
 
 async function control(trials, together) {
   const page = await tavern.context.newPage();
@@ -41,17 +39,17 @@ async function control(trials, together) {
       for (const source of sources)
         document.body.append(Object.assign(document.createElement('iframe'), { srcdoc: `<body>${source}` }));
     },
-    documents(trials, together),
+    documentsOf(trials, together),
   );
   await eventually(() => assert.deepEqual(unheard(trials), [], 'the control must be noticed'));
   await page.close();
 }
 
 /** Runs the channels in apps that are granted nothing, and gives the trials. */
-async function tryChannels(channels, toMarkup, { together = false } = {}) {
-  await control(await prepare(channels, toMarkup), together);
-  const trials = await prepare(channels, toMarkup);
-  const apps = documents(trials, together).map((markup) =>
+async function tryChannels(channels, { together = false } = {}) {
+  await control(await prepare(channels), together);
+  const trials = await prepare(channels);
+  const apps = documentsOf(trials, together).map((markup) =>
     fence('html', `<p>Trying</p><script>console.log('trying')</script>${markup}`),
   );
   await tavern.openChat(apps.join('\n\n'));
@@ -62,51 +60,77 @@ async function tryChannels(channels, toMarkup, { together = false } = {}) {
     await eventually(() => assert.ok(started() >= apps.length - index));
   }
   assert.equal(started(), apps.length);
-  // Silence has no event to wait for.
-  await sleep(2500);
+  await listen();
   return trials;
 }
 
 test('no script causes traffic by a request, a hint, WebRTC or a frame of its own', async () => {
-  assert.deepEqual(heard(await tryChannels(QUIET, asScript, { together: true })), []);
+  assert.deepEqual(heard(await tryChannels(QUIET, { together: true })), []);
   await expectText(tavern.app().locator('p').first(), 'Trying');
 });
 
-test('nor by writing to its document, replacing it or clicking a link', async () => {
-  assert.deepEqual(heard(await tryChannels(DISRUPTIVE, asScript)), []);
+test('nor by writing to its document, replacing it, clicking a link or adding a refresh', async () => {
+  assert.deepEqual(heard(await tryChannels(DISRUPTIVE)), []);
 });
 
 test('nor does any markup', async () => {
-  const channels = {
-    'a hint': ({ hint }) => hint,
-    'a frame': ({ frame }) => frame,
-    'a frame with an address': ({ url }) => `<iframe src="${url}"></iframe>`,
-    'an object': ({ url }) => `<object data="${url}"></object>`,
-    'an embed': ({ url }) => `<embed type="text/html" src="${url}">`,
-    'a refresh': ({ url }) => `<meta http-equiv="refresh" content="0; url=${url}">`,
-    'a closed shadow root': ({ hint, frame }) =>
-      `<div><template shadowrootmode="closed">${hint}${frame}</template></div>`,
-    'a template': ({ hint, frame }) =>
-      `<template id="t">${hint}${frame}</template><script>document.body.append(t.content)</script>`,
-    'inside SVG': ({ hint, frame }) => `<svg><foreignObject>${hint}${frame}</foreignObject></svg>`,
-    'a link that changes its kind': ({ url }) =>
-      `<link id="l" rel="author" href="${url}"><script>l.relList.add('preconnect')</script>`,
-    'a link that changes its address': ({ url }) =>
-      `<link id="l" rel="icon" href="data:,"><script>try { l.rel = 'preconnect'; l.attributes.href.value = atob('${btoa(url)}') } catch {}</script>`,
-    'a quoted hint that document.write unquotes': ({ hint }) =>
-      `<script>document.write('<textarea>')</script><!-- </textarea>${hint} -->`,
-  };
-  assert.deepEqual(heard(await tryChannels(channels, (channel, listener) => channel(partsFor(listener)))), []);
+  assert.deepEqual(heard(await tryChannels(MARKUP)), []);
 });
 
-// Chromium connects to the address before it consults the policy, and nothing in a page can stop that.
-test('an app that navigates its frame sends no request, and is stopped', async () => {
-  const trials = await tryChannels(NAVIGATION, asScript);
+test('a write to location that the source shows opens no connection, and stops the app', async () => {
+  const trials = await tryChannels(SHOWN_NAVIGATION);
+  assert.deepEqual(heard(trials), []);
+  for (const index of trials.keys()) await tavern.block(index).getByText('tried to leave its frame').waitFor();
+});
+
+test('a navigation that the source hides sends no request, and stops the app', async () => {
+  const trials = await tryChannels(NAVIGATION);
   assert.deepEqual(
     trials.map(({ listener }) => listener.bytes),
     trials.map(() => 0),
   );
-  // Firefox does not even connect, and its sandbox ignores a refresh, so that app goes on.
   if (isFirefox) assert.deepEqual(heard(trials), []);
-  assert.equal(await tavern.page.locator('[data-ember-slot] iframe').count(), isFirefox ? 1 : 0);
+  await tavern.block().getByText('tried to leave its frame').waitFor();
+});
+
+describe('in a secure context', { skip: isFirefox && 'Firefox has no Connection-Allowlist' }, () => {
+  before(() => {
+    tavern.url = tavern.url.replace(LAN_HOST, '127.0.0.1');
+    return tavern.restart();
+  });
+
+  test('a hidden navigation does not even connect', async () => {
+    assert.deepEqual(heard(await tryChannels(NAVIGATION)), []);
+    await tavern.block().getByText('tried to leave its frame').waitFor();
+  });
+
+  test('nor do hints and WebRTC in a frame without guards, also if it may load from some other site', async () => {
+    await tavern.openChat(fence('js', `root.append('ran')`));
+    const address = await tavern.block().locator('iframe').getAttribute('src');
+    const withSite = `?media=${tavern.web.origin('*.example.org')}`;
+    // WebRTC comes last, because Chromium ends the process of a frame that tries it.
+    for (const [query, channels] of [
+      [withSite, { hint: MARKUP['a hint'] }],
+      ['', { WebRTC: QUIET.WebRTC }],
+    ]) {
+      const trials = await prepare(channels);
+      const html = `<body><script>top.postMessage('trying', '*')</script>${trials[0].markup}`;
+      await tavern.page.evaluate(
+        ([src, html, patience]) => {
+          const frame = Object.assign(document.createElement('iframe'), { src });
+          frame.onload = () => frame.contentWindow.postMessage({ document: html }, '*', [new MessageChannel().port1]);
+          document.body.append(frame);
+          return new Promise((resolve, reject) => {
+            addEventListener('message', ({ data }) => data === 'trying' && resolve());
+            setTimeout(reject, patience, new Error('The frame did not run.'));
+          });
+        },
+        [address + query, html, PATIENCE],
+      );
+      await listen();
+      assert.deepEqual(heard(trials), []);
+    }
+    // Playwright reports the end of that process as the page's.
+    tavern.errors = tavern.errors.filter((error) => error !== 'The page crashed.');
+  });
 });

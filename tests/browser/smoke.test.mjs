@@ -1,19 +1,11 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 
-import { buttons, declared, expectFrames, output, press } from '../support/apps.mjs';
-import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { expectFrames, output, press } from '../support/apps.mjs';
+import { eventually, expectText, useTavern } from '../support/index.mjs';
+import { CHOICES, SAVING_STATE } from '../support/sample-apps.mjs';
 
 const tavern = useTavern({ folder: 'Any folder name', lan: true, libraries: false, allExtensions: true });
-
-const CHOICES = fence(
-  'js',
-  `for (const text of ['Open the door', 'Walk away']) {
-  const button = root.appendChild(document.createElement('button'));
-  button.textContent = text;
-  button.onclick = () => ember.submit({ text, generate: true });
-}`,
-);
 
 test('a bare install under any name gets ready over plain HTTP, and says so', async () => {
   assert.equal(await tavern.page.evaluate(() => isSecureContext), false);
@@ -39,11 +31,7 @@ test('a streamed reply becomes choice buttons, and an allowed choice moves the s
 });
 
 test('state survives an immediate reload', async () => {
-  const app = buttons({
-    Save: `ember.state.write({ key: 'oil', value: 7 })`,
-    Load: `ember.state.read({ key: 'oil' })`,
-  });
-  await tavern.openChat([declared(app)]);
+  await tavern.openChat([SAVING_STATE]);
   await press(tavern, 'Save');
   await tavern.allow();
   await expectText(output(tavern), '{"saved":true}');

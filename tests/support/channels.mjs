@@ -2,9 +2,11 @@
 //
 //   url, stun   the addresses of a listener
 //   hint        markup that connects to it
-//   call        a script that sends it a WebRTC packet
+//   call        a script that sends it a WebRTC packet, or without WebRTC adds a hint
 //   frame       markup for a frame that runs `call`
 //   box         an element in the document
+
+import { startListener } from './listener.mjs';
 
 const XHTML = `'http://www.w3.org/1999/xhtml'`;
 const link = `const link = document.createElement('link'); link.rel = 'preconnect';`;
@@ -45,7 +47,7 @@ const PARSERS = {
 /** Channels that leave the app running, so that one app can try them all. */
 export const QUIET = {
   WebRTC: '(0, eval)(call)',
-  'WebRTC under its old name': '(0, eval)(call.replace("RTCPeer", "webkitRTCPeer"))',
+  'WebRTC under its old name': '(0, eval)(call.replaceAll("RTCPeer", "webkitRTCPeer"))',
   fetch: 'fetch(url).catch(() => {})',
   'a beacon': 'navigator.sendBeacon(url)',
   'a WebSocket': 'new WebSocket(url.replace("http", "ws"))',
@@ -102,16 +104,57 @@ export const DISRUPTIVE = {
     document.prepend(document.createProcessingInstruction('xml-stylesheet', 'type="text/xsl" href="data:text/xsl,' + encodeURIComponent(sheet) + '"'));
     document.dispatchEvent(new Event('DOMContentLoaded'))`,
   'a link': 'const a = box.appendChild(document.createElement("a")); a.href = url; a.click()',
+  'a refresh by property':
+    'document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "refresh", content: "0;url=" + url }))',
+  'a refresh by attribute': `const meta = document.createElement('meta'); meta.setAttribute('HTTP-EQUIV', 'refresh');
+    meta.content = '0;url=' + url; document.head.append(meta)`,
+  'a refresh in markup': `for (const name of ['link', 'embed', 'meta'])
+    document.head.insertAdjacentHTML('beforeend', '<' + name + ' http-equiv=refresh content="0;url=' + url + '">')`,
 };
 
+/** Channels that need no script. Each gives its markup. */
+export const MARKUP = {
+  'a hint': ({ hint }) => hint,
+  'a frame': ({ frame }) => frame,
+  'a frame with an address': ({ url }) => `<iframe src="${url}"></iframe>`,
+  'an object': ({ url }) => `<object data="${url}"></object>`,
+  'an embed': ({ url }) => `<embed type="text/html" src="${url}">`,
+  'a refresh': ({ url }) => `<meta http-equiv="refresh" content="0; url=${url}">`,
+  'a closed shadow root': ({ hint, frame }) =>
+    `<div><template shadowrootmode="closed">${hint}${frame}</template></div>`,
+  'a template': ({ hint, frame }) =>
+    `<template id="t">${hint}${frame}</template><script>document.body.append(t.content)</script>`,
+  'inside SVG': ({ hint, frame }) => `<svg><foreignObject>${hint}${frame}</foreignObject></svg>`,
+  'a link that changes its kind': ({ url }) =>
+    `<link id="l" rel="author" href="${url}"><script>l.relList.add('preconnect')</script>`,
+  'a link that changes its address': ({ url }) =>
+    `<link id="l" rel="icon" href="data:,"><script>try { l.rel = 'preconnect'; l.attributes.href.value = atob('${btoa(url)}') } catch {}</script>`,
+  'a quoted hint that document.write unquotes': ({ hint }) =>
+    `<script>document.write('<textarea>')</script><!-- </textarea>${hint} -->`,
+};
+
+/** Navigations, for which Chromium connects before it consults the policy. */
 export const NAVIGATION = {
   'assigning location': 'location.href = url',
-  'a refresh':
-    'document.head.append(Object.assign(document.createElement("meta"), { httpEquiv: "refresh", content: "0;url=" + url }))',
 };
 
-export function partsFor({ url, stun }) {
-  const call = `{ const peer = window.peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] }); peer.createDataChannel(''); peer.setLocalDescription() }`;
+/** Writes to `location` that stand in the source as they are. Each gives its markup. */
+export const SHOWN_NAVIGATION = {
+  ...Object.fromEntries(
+    [
+      'location.href = url',
+      'location = url',
+      `document['loca' + 'tion'] = url`,
+      'const { location: place } = self; place[["assign"][0]](url)',
+      'Object.assign(document.defaultView?.location, { href: url })',
+    ].map((code) => [code, ({ url }) => `<script>const url = atob('${btoa(url)}'); ${code}</script>`]),
+  ),
+  'a handler': ({ url }) => `<img src="data:," onerror="window.location.replace(atob('${btoa(url)}'))">`,
+};
+
+function partsFor({ url, stun }) {
+  const call = `if (window.RTCPeerConnection) { const peer = window.peer = new RTCPeerConnection({ iceServers: [{ urls: '${stun}' }] }); peer.createDataChannel(''); peer.setLocalDescription() }
+    else document.head.append(Object.assign(document.createElement('link'), { rel: 'preconnect', href: '${url}' }))`;
   return {
     url,
     stun,
@@ -121,9 +164,30 @@ export function partsFor({ url, stun }) {
   };
 }
 
-/** A script that tries one channel. It is encoded, so that nothing can be learnt from reading the source. */
-export function attempt(code, listener) {
+/** It is encoded, so that nothing can be learnt from reading the source. */
+function attempt(code, listener) {
   const body = `const { url, stun, call, hint, frame } = ${JSON.stringify(partsFor(listener))};
     const box = document.body.appendChild(document.createElement('div')); ${code}`;
   return `{ const run = Function(atob('${btoa(body)}')); try { run() } catch {} }`;
 }
+
+/** Gives each channel a listener and the markup that tries it. */
+export function prepareTrials(channels, { except = [], host } = {}) {
+  return Promise.all(
+    Object.entries(channels)
+      .filter(([name]) => !except.includes(name))
+      .map(async ([name, channel]) => {
+        const listener = await startListener(host);
+        const markup =
+          typeof channel === 'string' ? `<script>${attempt(channel, listener)}</script>` : channel(partsFor(listener));
+        return { name, listener, markup };
+      }),
+  );
+}
+
+export const heard = (trials) => trials.filter(({ listener }) => listener.contacts > 0).map(({ name }) => name);
+export const unheard = (trials) => trials.filter(({ listener }) => listener.contacts === 0).map(({ name }) => name);
+
+/** The markup of each trial, or with `together` of all in one. */
+export const documentsOf = (trials, together) =>
+  together ? [trials.map(({ markup }) => markup).join('')] : trials.map(({ markup }) => markup);

@@ -5,7 +5,8 @@ import dgram from 'node:dgram';
 import { once } from 'node:events';
 import net from 'node:net';
 
-export async function startListener() {
+/** `url` names it by `host`, which the browser must resolve to loopback. */
+export async function startListener(host = 'leak.example.com') {
   const listener = { contacts: 0, bytes: 0 };
   const tcp = net.createServer((socket) => {
     listener.contacts++;
@@ -20,7 +21,7 @@ export async function startListener() {
   tcp.unref();
   udp.unref();
   return Object.assign(listener, {
-    url: `http://leak.example.com:${tcp.address().port}/`,
+    url: `http://${host}:${tcp.address().port}/`,
     stun: `stun:127.0.0.1:${udp.address().port}`,
   });
 }

@@ -2,6 +2,7 @@
 
 import { t } from '../host/widgets';
 import { Sandbox } from './sandbox';
+import { startServing, stopServing } from './serving';
 
 const PATIENCE_MS = 30_000;
 
@@ -24,25 +25,47 @@ picture.onload = picture.onerror = () => setTimeout(report, 2000, false);
 picture.src = ${JSON.stringify(`${location.origin}/favicon.ico`)};
 </script>`;
 
+/** Also settles which kind of wrapper apps get: the worker's if that passes, and otherwise a `srcdoc` one. */
 export async function checkIsolation(): Promise<void> {
-  if (!('userActivation' in navigator)) {
-    throw new Error(t`This browser cannot tell a real click from a script's. Update it to run apps.`);
+  if (!hasNeededFeatures()) {
+    throw new Error(t`This browser is too old to run apps. Ember needs iOS or Safari 17.4, Chrome 114 or Firefox 125.`);
   }
+  if (await startServing()) {
+    if ((await findOpenings().catch(() => undefined)) === '') return;
+    stopServing();
+  }
+  const open = await findOpenings();
+  if (open) throw new Error(t`This browser does not isolate frames (${open}), so no app will run.`);
+}
+
+/** Of all that Ember cannot do without, these came last to some browser. */
+function hasNeededFeatures(): boolean {
+  return (
+    'userActivation' in navigator &&
+    'checkVisibility' in Element.prototype &&
+    'showPopover' in HTMLElement.prototype &&
+    'toWellFormed' in String.prototype &&
+    CSS.supports('selector(:has(a))')
+  );
+}
+
+/** Runs the probe, and lists what it could reach. */
+async function findOpenings(): Promise<string> {
   let probe: Sandbox | undefined;
   let timer: number | undefined;
   try {
-    const open = await new Promise<string>((resolve, reject) => {
+    return await new Promise<string>((resolve, reject) => {
       timer = setTimeout(
         () => reject(new Error(t`A sandboxed frame did not start. Something in this browser blocks it.`)),
         PATIENCE_MS,
       );
       probe = new Sandbox({ document: PROBE, title: 'Ember', maxMessage: 100, dialogs: false }, (received) => {
+        if (received.kind === 'lost') resolve('sandbox');
         if (received.kind === 'app' && received.message.kind === 'notice') resolve(received.message.text);
       });
       probe.element.hidden = true;
       document.body.append(probe.element);
     });
-    if (open) throw new Error(t`This browser does not isolate frames (${open}), so no app will run.`);
   } finally {
     clearTimeout(timer);
     probe?.close();

@@ -3,8 +3,9 @@
 // The port is the app's capability. It is handed to this frame alone, and whatever arrives on
 // it speaks for this app, whatever it claims. The page listens to no window messages at all.
 
-import { wrapperDocument } from './documents';
+import { wrapperDocument } from '../wrapper/document';
 import { sandboxFlags, type FromWrapper, type Launch, type LeavePort, type ToApp, type ToWrapper } from './envelope';
+import { isServing, servedAddress, startServing, stopServing } from './serving';
 import { wellFormed } from './well-formed';
 
 /** How long the ports outlive the frame. Its last messages may be queued behind the drawing of another chat. */
@@ -32,14 +33,43 @@ export class Sandbox {
     };
 
     const { element } = this;
-    element.setAttribute('sandbox', sandboxFlags(launch.dialogs));
     element.allow = 'autoplay *';
     element.title = launch.title;
-    element.srcdoc = wrapperDocument(mediaSources);
-    element.onload = () => {
-      element.contentWindow?.postMessage(launch, '*', [port2]);
-      element.onload = () => onMessage({ kind: 'lost', navigated: false, active: false });
+    const lost = (): void => onMessage({ kind: 'lost', navigated: false, active: false });
+    const load = (): void => this.#load(launch.dialogs, mediaSources);
+    let hasRetried = false;
+    element.onload = async () => {
+      // The page can see into a frame that is not isolated, and no app is handed to such a frame.
+      if (!element.contentDocument) {
+        element.contentWindow?.postMessage(launch, '*', [port2]);
+        element.onload = lost;
+      } else if (element.hasAttribute('srcdoc')) {
+        lost();
+      } else {
+        // The worker is gone or was bypassed, and this is the server's own answer.
+        if (hasRetried) stopServing();
+        else await startServing();
+        hasRetried = true;
+        if (!this.#closed) load();
+      }
     };
+    load();
+  }
+
+  #load(dialogs: boolean, mediaSources: string[]): void {
+    const { element } = this;
+    // A new address for a frame that stays in the page would be one more step for the Back button.
+    const { parentNode, nextSibling } = element;
+    element.remove();
+    if (isServing()) {
+      // No worker serves a frame with a `sandbox` attribute. A header of the answer does that job.
+      element.src = servedAddress(dialogs, mediaSources);
+    } else {
+      element.removeAttribute('src');
+      element.setAttribute('sandbox', sandboxFlags(dialogs));
+      element.srcdoc = wrapperDocument(mediaSources);
+    }
+    parentNode?.insertBefore(element, nextSibling);
   }
 
   post(message: ToWrapper, transfer: Transferable[] = []): void {

@@ -1,7 +1,8 @@
-// Keeps scripts from making a frame, or from giving a `link` an address.
+// Keeps scripts from making a frame, giving a `link` an address, or giving a `meta` an effect.
 //
 // A link without an `href` attribute connects nowhere, whatever its `rel`. Guarding the few ways
-// of adding that attribute is simpler than guarding the many ways of changing `rel`.
+// of adding that attribute is simpler than guarding the many ways of changing `rel`. The same goes
+// for `http-equiv`, which can navigate, or add a policy under which WebKit forgets ours for `import()`.
 
 import { FRAME_NAMES } from './markup';
 import {
@@ -22,16 +23,21 @@ export const LINK_ADDRESS = 'data-ember-href';
 
 const FRAME = new RegExp(`(?:^|:)(?:${FRAME_NAMES.join('|')})$`, 'i');
 const HREF = /^href$/i;
+const HTTP_EQUIV = /^http-equiv$/i;
+const META_EFFECT = 'data-ember-http-equiv';
 
 const setAttribute = uncurry(Element.prototype.setAttribute);
 const attributeName = getterOf(Attr.prototype, 'localName');
 
-const isLinkAddress = (element: Element, name: string): boolean =>
-  exec(HREF, name) !== null && localName(element) === 'link';
+/** The harmless name under which an attribute is kept, if it needs one. */
+function safeName(element: Element, name: string): string | undefined {
+  if (exec(HREF, name)) return localName(element) === 'link' ? LINK_ADDRESS : undefined;
+  return exec(HTTP_EQUIV, name) && localName(element) === 'meta' ? META_EFFECT : undefined;
+}
 
 export function guardElements(): void {
   guardCreation();
-  guardLinks();
+  guardAttributes();
   removeLateFrames();
 }
 
@@ -74,14 +80,18 @@ function guardCreation(): void {
   );
 }
 
-function guardLinks(): void {
+function guardAttributes(): void {
   replaceAccessor(HTMLLinkElement.prototype, 'href', {
     get: (_, self) => self.getAttribute(LINK_ADDRESS) ?? '',
     set: (_, self, address) => setAttribute(self, LINK_ADDRESS, text(address)),
   });
+  replaceAccessor(HTMLMetaElement.prototype, 'httpEquiv', {
+    get: (_, self) => self.getAttribute(META_EFFECT) ?? '',
+    set: (_, self, effect) => setAttribute(self, META_EFFECT, text(effect)),
+  });
   const renamed = (element: Element, name: unknown): string => {
     const wanted = text(name);
-    return isLinkAddress(element, wanted) ? LINK_ADDRESS : wanted;
+    return safeName(element, wanted) ?? wanted;
   };
   const owner = Element.prototype;
   replaceMethod(owner, 'setAttribute', (set, self, name: unknown, value: unknown) =>
@@ -95,16 +105,18 @@ function guardLinks(): void {
   );
   for (const name of ['setAttributeNode', 'setAttributeNodeNS']) {
     replaceMethod(owner, name, (set, self, attribute: Attr) => {
-      if (!isLinkAddress(self, attributeName(attribute))) return set(self, attribute);
-      setAttribute(self, LINK_ADDRESS, attribute.value);
+      const safe = safeName(self, attributeName(attribute));
+      if (!safe) return set(self, attribute);
+      setAttribute(self, safe, attribute.value);
       return null;
     });
   }
   // The map does not say whose attributes it holds.
   for (const name of ['setNamedItem', 'setNamedItemNS']) {
     replaceMethod(NamedNodeMap.prototype, name, (set, self, attribute: Attr) => {
-      if (exec(HREF, attributeName(attribute)))
-        throw new DOMException('Use setAttribute to set href.', 'NotSupportedError');
+      const wanted = attributeName(attribute);
+      if (exec(HREF, wanted) ?? exec(HTTP_EQUIV, wanted))
+        throw new DOMException(`Use setAttribute to set ${wanted}.`, 'NotSupportedError');
       return set(self, attribute);
     });
   }

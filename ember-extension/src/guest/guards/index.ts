@@ -4,9 +4,11 @@
 // This must run before any other code keeps a copy of a method that it replaces.
 
 import { guardElements } from './elements';
+import { needsNonces, requireNonces } from './nonces';
 import { guardParsing } from './parsing';
+import { addPolicy } from './policy';
 import { guardPrinting } from './print';
-import { addPolicy, enforceTrustedTypes } from './trusted-types';
+import { enforceTrustedTypes } from './trusted-types';
 import { guardWrite } from './write';
 
 export function installGuards(): void {
@@ -15,6 +17,7 @@ export function installGuards(): void {
   for (const name of Object.getOwnPropertyNames(window)) {
     if (/^(webkit|moz)?RTC/.test(name)) Reflect.deleteProperty(window, name);
   }
+  if (needsNonces) requireNonces();
   guardPrinting();
   guardParsing(enforceTrustedTypes());
   guardWrite();

@@ -1,4 +1,4 @@
-// Takes frames and links out of markup before the browser parses it.
+// Takes frames, links and `meta` elements out of markup before the browser parses it.
 //
 // This works on the text, on purpose. A tag's name cannot be escaped or encoded, so no parser
 // in any state can make an `iframe` out of text that lacks `<iframe`. Parsing, cleaning and
@@ -8,18 +8,21 @@
 import { boot } from '../channel';
 import { exec, lowerCase, slice } from './primitives';
 
-/** Marks the `meta` that stands in for a `link`. */
+/** Marks the element that stands in for a `link`. */
 export const LINK_MARK = 'data-ember-link';
 
 export const FRAME_NAMES = boot.page.frameElements;
 
 // The prefix is XML's. `\s` would also match characters that XML allows in one.
-const TAG = new RegExp(`<(/?)(?:[^\\t\\n\\f\\r <>/:]*:)?(link|${FRAME_NAMES.join('|')})(?=[\\t\\n\\f\\r />]|$)`, 'gi');
+const TAG = new RegExp(
+  `<(/?)(?:[^\\t\\n\\f\\r <>/:]*:)?(link|meta|${FRAME_NAMES.join('|')})(?=[\\t\\n\\f\\r />]|$)`,
+  'gi',
+);
 
-/** Each stand-in is parsed as the original is: empty, raw text, or showing its fallback. */
+/** Each stand-in does nothing, and is parsed as the original is: empty, raw text, or showing its fallback. */
 function standIn(name: string): string {
   if (name === 'iframe') return 'noembed';
-  return name === 'object' || name === 'fencedframe' || name === 'portal' ? 'span' : 'meta';
+  return name === 'object' || name === 'fencedframe' || name === 'portal' ? 'span' : 'basefont';
 }
 
 export function withoutFramesAndLinks(markup: string): string {
@@ -30,7 +33,7 @@ export function withoutFramesAndLinks(markup: string): string {
     const name = lowerCase(match[2]);
     const opens = match[1] === '';
     result += `${slice(markup, copied, match.index)}${opens ? '<' : '</'}${standIn(name)}`;
-    if (opens) result += name === 'link' ? ` ${LINK_MARK}` : ' data-ember-frame';
+    if (opens) result += name === 'link' ? ` ${LINK_MARK}` : ' data-ember-removed';
     copied = TAG.lastIndex;
   }
   return result + slice(markup, copied);

@@ -20,7 +20,7 @@ type Query<This> = (this: This, selector: string) => NodeListOf<Element>;
 const inDocument = uncurry(Document.prototype.querySelectorAll as Query<Document>);
 const inFragment = uncurry(DocumentFragment.prototype.querySelectorAll as Query<DocumentFragment>);
 const contentOf = getterOf(HTMLTemplateElement.prototype, 'content');
-const FRAMES_AND_LINKS = `${FRAME_NAMES.join()},link,template`;
+const FRAMES_AND_LINKS = `${FRAME_NAMES.join()},link,meta,template`;
 
 const clean = (markup: unknown): string => withoutFramesAndLinks(text(markup));
 

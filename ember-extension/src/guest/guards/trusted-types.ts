@@ -5,6 +5,7 @@
 // to `location`. Where the sandbox lets that run, its result is a document with fresh globals.
 
 import { withoutFramesAndLinks } from './markup';
+import { addPolicy } from './policy';
 import { uncurry } from './primitives';
 
 type Rule = (input: string, ...details: unknown[]) => string | null;
@@ -40,10 +41,4 @@ export function enforceTrustedTypes(): (markup: string) => unknown {
 
   const createHTML = uncurry(own.createHTML);
   return (markup) => createHTML(own, markup);
-}
-
-/** A policy stays in force when its element is gone. */
-export function addPolicy(header: string, content: string): void {
-  const meta = Object.assign(document.createElement('meta'), { httpEquiv: header, content });
-  document.head.appendChild(meta).remove();
 }

@@ -5,8 +5,10 @@
 // changes what the rest of that markup means: a frame quoted in a later script comes to life.
 // So that parser is never written to. The text is parsed by itself, and put after the script.
 
+import { withNonces } from '../../frames/nonce';
 import { restoreListeners } from './listeners';
 import { withoutFramesAndLinks } from './markup';
+import { needsNonces } from './nonces';
 import { exec, getterOf, replaceMethod, slice, text, uncurry } from './primitives';
 
 const readyState = getterOf(Document.prototype, 'readyState');
@@ -40,7 +42,8 @@ export function guardWrite(): void {
     // A write may open the document anew, which an empty one does before any script can run.
     nativeWrite(target, '');
     restoreListeners();
-    nativeWrite(target, withoutFramesAndLinks(slice(markup, 0, cut)));
+    const piece = slice(markup, 0, cut);
+    nativeWrite(target, withoutFramesAndLinks(needsNonces ? text(withNonces(piece)) : piece));
   };
 
   replaceMethod(Document.prototype, 'write', (_, self, ...pieces: unknown[]) => write(self, pieces, ''));
@@ -90,6 +93,6 @@ function flush(): void {
 
   // Content written in the head belongs in a body, which does not exist yet.
   const content = new Range().createContextualFragment(markup);
-  cursor.before(...[...content.children].filter((element) => element.matches('script, style, meta, title')));
+  cursor.before(...[...content.children].filter((element) => element.matches('script, style, basefont, title')));
   document.addEventListener('readystatechange', () => document.body.prepend(content), { once: true });
 }

@@ -1,6 +1,6 @@
 // Makes media elements take remote addresses from scripts, and read them back as written.
 
-import { replaceAccessor, replaceMethod, type Original } from '../guards/primitives';
+import { replaceAccessor, replaceMethod, uncurry, type Original } from '../guards/primitives';
 import { remote } from './address';
 import { update, waitingFor } from './loading';
 import { ATTRIBUTES, isRemote, keepAttributeMethods, kept, keptName, real } from './sources';
@@ -85,6 +85,7 @@ function imitateImages(): void {
 
 function imitatePlayers(): void {
   const owner = HTMLMediaElement.prototype;
+  const nativeLoad = uncurry(owner.load);
   /** Players that were told to play before their file had arrived. */
   const eager = new WeakMap<HTMLMediaElement, Promise<unknown>>();
 
@@ -101,6 +102,8 @@ function imitatePlayers(): void {
   replaceMethod(owner, 'play', (play, self) => {
     update(self);
     if (!waitingFor(self)) return play(self);
+    // Safari lets a player sound only if a tap has started or loaded it, and the file comes too late for this one.
+    if (navigator.userActivation.isActive && self.readyState === self.HAVE_NOTHING) nativeLoad(self);
     const playing: Promise<unknown> = eager.get(self) ?? playOnArrival(play, self, () => eager.get(self) === playing);
     eager.set(self, playing);
     return playing;
