@@ -1,5 +1,6 @@
 // The chat that `npm start` opens.
 
+import { addBell } from './bell.mjs';
 import { ferry } from './ferry.mjs';
 import { block, choices, source, status } from './parts.mjs';
 
@@ -44,6 +45,6 @@ export async function addGallery(data) {
   const chat = 'Gallery';
   const avatar = await data.addCharacter({ ...character, chat });
   data.writeChat({ avatar, chat }, { speaker: NAME, messages });
-  const allowed = [avatar, await data.addCharacter(ferry)];
+  const allowed = [avatar, await data.addCharacter(ferry), await addBell(data)];
   data.mergeSettings({ active_character: avatar, extension_settings: { character_allowed_regex: allowed } });
 }

@@ -8,6 +8,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 
+import { continueBell } from '../gallery/bell.mjs';
 import { addGallery } from '../gallery/index.mjs';
 import { continueCrossing } from '../gallery/ferry.mjs';
 import { continueStory } from '../gallery/story.mjs';
@@ -33,7 +34,7 @@ await main(async () => {
   const dataRoot = path.resolve(values.data ?? path.join(scratch, 'demo'));
   const data = new UserData(dataRoot);
   const model = await startModel(({ messages }) => ({
-    text: continueCrossing(messages) ?? continueStory(messages),
+    text: continueBell(messages) ?? continueCrossing(messages) ?? continueStory(messages),
     chunkSize: 10,
     delay: 20,
   }));
@@ -50,6 +51,7 @@ await main(async () => {
 
   const server = await startSillyTavern({ dataRoot, port });
   console.log(`\nOpen http://127.0.0.1:${server.port}/\n`);
+  console.log('For a whole game, choose The Drowned Bell in the list of characters.');
   console.log(`Chats and settings are kept in ${path.relative(root, dataRoot)}. Press Ctrl+C to stop.`);
 
   let asked = false;

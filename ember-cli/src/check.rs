@@ -4,6 +4,8 @@ use std::path::Path;
 use std::slice;
 
 use ember_broker::Rules;
+use ember_format::card::Script;
+use ember_format::card_parts::Parts;
 use ember_format::code::{Analysis, analyze};
 use ember_format::{Artifact, Block, Error, Form, Package, scan};
 
@@ -94,27 +96,40 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
         ));
     }
     let headers = usize::from(items.len() > 1 && items[0].is_chat_header());
+    let mut is_reviewed = false;
     for (index, item) in items[headers..].iter().enumerate() {
         item.shown(index)
             .into_iter()
             .for_each(|text| shown(report, text));
-        for script in item.scripts() {
-            let (lines, block) = (Lines::new(&script.source), script.block());
-            let within = Some(format!("script \"{:.80}\"", script.name));
-            report.apps.push(app(
-                &block,
-                &lines,
-                Place {
-                    within,
-                    line: Some(1),
-                },
-                false,
-            ));
+        let parts = item.parts().unwrap_or_else(|error| {
+            let remedy = "correct `extensions.ember`; Ember runs none of it until then";
+            report.errors.push(Problem::new(error.to_string(), remedy));
+            None
+        });
+        let Parts {
+            apps, variables, ..
+        } = parts.unwrap_or_default();
+        let scripts = item.scripts();
+        is_reviewed |= variables.is_some() || !apps.is_empty() || !scripts.is_empty();
+        for part in &apps {
+            let kind = if part.is_panel { "panel" } else { "background app" };
+            report.apps.push(script(kind, part));
         }
+        report
+            .apps
+            .extend(scripts.iter().map(|it| script("script", it)));
     }
-    if report.kind == Some("card") && items.iter().any(|it| !it.scripts().is_empty()) {
+    if report.kind == Some("card") && is_reviewed {
         report.review = Some(review(&report.apps));
     }
+}
+
+fn script(kind: &str, script: &Script) -> App {
+    let place = Place {
+        within: Some(format!("{kind} \"{:.80}\"", script.name)),
+        line: Some(1),
+    };
+    app(&script.block(), &Lines::new(&script.source), place, false)
 }
 
 /// A disabled regex script draws nothing, so nobody is asked about it.
@@ -183,6 +198,7 @@ fn app(block: &Block, lines: &Lines, place: Place, template: bool) -> App {
     App {
         place,
         form: Some(block.form),
+        text_hash: lines.hash(),
         ..app
     }
 }

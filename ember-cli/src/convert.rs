@@ -1,7 +1,5 @@
 //! `pack` and `unpack`.
 
-use std::fs::OpenOptions;
-use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,7 +7,7 @@ use ember_format::{Artifact, Form, Package, Runtime, scan};
 
 use crate::check::block_problem;
 use crate::input::{self, Input};
-use crate::output::print;
+use crate::output::{print, write_file};
 use crate::report::{Lines, Problem};
 
 #[derive(Args)]
@@ -143,23 +141,7 @@ impl Output {
         } else {
             path.to_owned()
         };
-        let file = OpenOptions::new()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .create_new(!self.force)
-            .open(&path);
-        file.and_then(|mut file| file.write_all(content.as_bytes()))
-            .map_err(|error| match error.kind() {
-                ErrorKind::AlreadyExists => Problem::new(
-                    format!("{} already exists", path.display()),
-                    "add --force to replace it",
-                ),
-                _ => Problem::new(
-                    format!("cannot write {}: {error}", path.display()),
-                    "choose another place with --output",
-                ),
-            })?;
+        write_file(&path, content.as_bytes(), self.force)?;
         print(&format!("{}\n", path.display()))
     }
 }

@@ -6,11 +6,12 @@ use std::path::Path;
 
 use ember_format::{Form, Package};
 
+use crate::png::{self, Picture};
 use crate::report::Problem;
 use crate::sillytavern::{self, Json};
 
 /// Well above the longest chats.
-const MAX_BYTES: u64 = 512 << 20;
+pub const MAX_BYTES: u64 = 512 << 20;
 
 /// Text is without its byte order mark.
 pub enum Input {
@@ -27,8 +28,9 @@ pub enum Input {
 
 pub fn read(path: &Path) -> Result<Input, Problem> {
     let bytes = read_bytes(path)?;
-    if bytes.starts_with(sillytavern::PNG_SIGNATURE) {
-        return sillytavern::parse(&decode(sillytavern::card_in_png(&bytes)?)?).map(Input::Tavern);
+    if bytes.starts_with(png::SIGNATURE) {
+        let json = Picture::read(&bytes)?.main_chunk()?.json()?;
+        return sillytavern::parse(&decode(json)?).map(Input::Tavern);
     }
     let text = decode(bytes)?;
     let name = path.to_string_lossy().to_lowercase();
@@ -81,7 +83,7 @@ fn json(text: String) -> Result<Input, Problem> {
     })
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     let unreadable = |error: io::Error| {
         Problem::new(
             format!("cannot read the file: {error}"),
@@ -115,7 +117,8 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
     }
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, Problem> {
+/// Takes off any byte order mark.
+pub fn decode(bytes: Vec<u8>) -> Result<String, Problem> {
     let text = String::from_utf8(bytes).map_err(|error| {
         Problem::new(
             format!("the file is not UTF-8 text: {error}"),

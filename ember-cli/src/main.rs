@@ -1,9 +1,11 @@
-//! The `ember` command: checks, packs and unpacks apps without running them.
+//! The `ember` command: checks and packs apps, and builds cards, without running any.
 
+mod card;
 mod check;
 mod convert;
 mod input;
 mod output;
+mod png;
 mod report;
 mod sillytavern;
 
@@ -15,7 +17,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use output::print;
 use report::FileReport;
 
-/// Checks, packs and unpacks Ember apps without running them.
+/// Checks and packs Ember apps, and builds character cards, without running any.
 #[derive(Parser)]
 #[command(name = "ember", version)]
 struct Cli {
@@ -39,6 +41,9 @@ enum Command {
     Pack(convert::Pack),
     /// Turn a package into a canonical fence or a source file
     Unpack(convert::Unpack),
+    /// Go between a character card and a folder of ordinary files
+    #[command(subcommand)]
+    Card(card::Command),
     /// Print a JSON Schema
     Schema {
         /// What the schema describes
@@ -63,6 +68,7 @@ fn main() -> ExitCode {
             .run()
             .map(|()| true)
             .map_err(|problem| problem.render(&unpack.file)),
+        Command::Card(command) => command.run(),
         Command::Schema { of } => {
             let schema = match of {
                 Described::Manifest => ember_format::schema::manifest(),

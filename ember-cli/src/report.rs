@@ -1,7 +1,9 @@
 //! What `check` found, as JSON and for a terminal.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::path::Path;
 
@@ -41,6 +43,12 @@ pub struct Place {
 pub struct App {
     #[serde(flatten)]
     pub place: Place,
+    /// [`Lines::hash`] of the text in which its lines count.
+    #[serde(skip)]
+    pub text_hash: u64,
+    /// The file of a card's folder that it was built from.
+    #[serde(skip)]
+    pub source_file: Option<String>,
     pub form: Option<Form>,
     pub id: Option<String>,
     pub title: Option<String>,
@@ -81,6 +89,7 @@ pub struct Problem {
 pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
+    hash: OnceCell<u64>,
 }
 
 impl<'a> Lines<'a> {
@@ -91,7 +100,14 @@ impl<'a> Lines<'a> {
                 .into_iter()
                 .chain(text.match_indices('\n').map(|(at, _)| at + 1))
                 .collect(),
+            hash: OnceCell::new(),
         }
+    }
+
+    /// Tells this text from others, within one run.
+    pub fn hash(&self) -> u64 {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        *self.hash.get_or_init(|| hasher.hash_one(self.text))
     }
 
     pub fn index_of(&self, offset: usize) -> usize {
@@ -193,6 +209,18 @@ impl Problem {
     }
 }
 
+impl App {
+    /// Counts its lines in `file`, before whose first line its text has `skipped` others.
+    pub fn move_to(&mut self, file: String, skipped: usize) {
+        let reasons = self.reasons.iter_mut().map(|it| &mut it.line);
+        let errors = self.errors.iter_mut().filter_map(|it| it.line.as_mut());
+        for line in reasons.chain(errors).chain(&mut self.place.line) {
+            *line = line.saturating_sub(skipped).max(1);
+        }
+        (self.source_file, self.place.within) = (Some(file), None);
+    }
+}
+
 impl FileReport {
     pub fn error_count(&self) -> usize {
         self.errors.len() + self.apps.iter().map(|app| app.errors.len()).sum::<usize>()
@@ -252,6 +280,7 @@ pub fn render(files: &[FileReport]) -> String {
 }
 
 fn render_app(out: &mut String, file: &str, app: &App) {
+    let file = app.source_file.as_deref().unwrap_or(file);
     let within = app.place.within.as_deref();
     if let (Some(title), Some(runtime)) = (&app.title, app.runtime) {
         let id = app

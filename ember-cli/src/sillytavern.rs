@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_NO_PAD;
 use ember_format::card::{self, Script};
+use ember_format::card_parts::{Parts, PartsError};
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
@@ -13,7 +12,6 @@ use crate::report::{Lines, Problem};
 
 /// Ends the name of a regex script that is switched off.
 pub const DISABLED: &str = " (disabled)";
-pub const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// The fields that matter of a message, card, preset or regex script. Any may be missing or null.
 #[derive(Default, Deserialize)]
@@ -54,6 +52,7 @@ struct Extensions {
     tavern_helper: serde_json::Value,
     #[serde(rename = "TavernHelper_scripts")]
     tavern_helper_scripts: serde_json::Value,
+    ember: serde_json::Value,
 }
 
 /// A card's `chat` is the name of its last chat.
@@ -143,6 +142,11 @@ impl Json {
         })
     }
 
+    pub fn parts(&self) -> Result<Option<Parts>, PartsError> {
+        let extensions = self.card().extensions.as_ref();
+        Parts::read(&json!({ "ember": extensions.map(|it| &it.ember) }))
+    }
+
     /// `index` is this item's among the messages of its chat, or the scripts of its list.
     pub fn shown(&self, index: usize) -> Vec<Shown<'_>> {
         let mut shown = Vec::new();
@@ -207,46 +211,6 @@ fn numbered(texts: &Option<Vec<Option<Text>>>) -> impl Iterator<Item = (usize, &
     (1..)
         .zip(texts.iter().flatten())
         .filter_map(|(number, text)| Some((number, text.as_ref()?.0.as_str())))
-}
-
-/// The card's JSON, from the `ccv3` text chunk or else from `chara`, as the host reads it.
-pub fn card_in_png(png: &[u8]) -> Result<Vec<u8>, Problem> {
-    const REMEDY: &str =
-        "export the card from SillyTavern again; picture editors and chat apps strip its data";
-    let mut rest = &png[PNG_SIGNATURE.len()..];
-    let mut texts = Vec::new();
-    while let Some((length, chunk)) = rest.split_first_chunk::<4>() {
-        let length = u32::from_be_bytes(*length) as usize;
-        let Some((chunk, next)) = chunk.split_at_checked(length.saturating_add(8)) else {
-            return Err(Problem::new("the PNG file is cut off", "download it again"));
-        };
-        match chunk[..length + 4].split_at(4) {
-            (b"tEXt", text) => texts.push(text),
-            (b"IEND", _) => break,
-            _ => {}
-        }
-        rest = next;
-    }
-    let named = |keyword: &[u8]| {
-        texts.iter().find_map(|text| {
-            text.split_at_checked(keyword.len())
-                .filter(|(name, _)| name.eq_ignore_ascii_case(keyword))
-        })
-    };
-    let (_, encoded) = named(b"ccv3\0")
-        .or_else(|| named(b"chara\0"))
-        .ok_or_else(|| Problem::new("the picture holds no character card", REMEDY))?;
-    let digits: Vec<u8> = encoded
-        .iter()
-        .copied()
-        .filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=')
-        .collect();
-    STANDARD_NO_PAD.decode(digits).map_err(|error| {
-        Problem::new(
-            format!("the card in the picture is damaged: {error}"),
-            REMEDY,
-        )
-    })
 }
 
 impl<'de> Deserialize<'de> for Text {

@@ -1,52 +1,15 @@
 //! The `ember` command, run as a user would.
 
-use std::path::PathBuf;
-use std::process::Command;
-use std::{env, fs};
+mod support;
+
+use std::fs;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
+use support::Folder;
 
 const CHOICE: &str = "```js\nroot.onclick = () => ember.submit({ text: d3.max([1]) });\n```";
-
-/// A folder of its own for one test.
-struct Folder(PathBuf);
-
-impl Folder {
-    fn new(name: &str) -> Self {
-        let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
-        _ = fs::remove_dir_all(&path);
-        fs::create_dir_all(&path).unwrap();
-        Self(path)
-    }
-
-    fn with(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
-        fs::write(self.0.join(name), content).unwrap();
-        self
-    }
-
-    /// The exit code, and all that was printed.
-    fn run(&self, arguments: &[&str]) -> (i32, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_ember"))
-            .current_dir(&self.0)
-            .args(arguments)
-            .output()
-            .unwrap();
-        (
-            output.status.code().unwrap(),
-            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
-        )
-    }
-
-    /// The exit code, and the JSON report on one file.
-    fn check(&self, name: &str, content: impl AsRef<[u8]>) -> (i32, Value) {
-        let (code, report) = self.with(name, content).run(&["check", "--json", name]);
-        let mut report: Value = serde_json::from_str(&report).unwrap();
-        assert_eq!(report["ok"], code == 0);
-        (code, report["files"][0].take())
-    }
-}
 
 fn of_apps(report: &Value, field: &str) -> Value {
     report["apps"]

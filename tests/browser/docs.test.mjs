@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
+import { BELL_CARD, continueBell } from '../../gallery/bell.mjs';
 import { eventually, expectText, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
@@ -73,4 +74,62 @@ test("the example in the model's guide runs", async () => {
   await tavern.app().getByRole('button', { name: 'Walk away' }).click();
   await tavern.allow();
   await expectText(tavern.message(1), 'Walk away');
+});
+
+test('the card of the guide for authors is imported and played', async () => {
+  const { page, model } = tavern;
+  const kit = page.locator('.ember-panel').frameLocator('iframe').frameLocator('iframe');
+  const press = (app, name) => app.getByRole('button', { name }).click();
+  const prompt = () => model.lastPrompt.map(({ content }) => content).join('\n');
+  const answer = (words) => page.locator('dialog[open]', { hasText: words }).locator('.popup-button-ok').click();
+  /** Queues what the demo's model says to this, at the causeway. */
+  const demoReply = (content) =>
+    model.reply(continueBell([{ content: 'You narrate The Drowned Bell. place: The Causeway, hp: 10' }, { role: 'user', content }]));
+
+  await page.evaluate(() => void (SillyTavern.getContext().powerUserSettings.tag_import_setting = 2));
+  await page.locator('#rightNavDrawerIcon').click();
+  await page.locator('#character_import_file').setInputFiles(BELL_CARD);
+  await page.locator('.character_select', { hasText: 'The Drowned Bell' }).click();
+  await answer('embedded regex');
+  await answer('embedded World/Lorebook');
+  await page.waitForFunction(() => {
+    const { characters, characterId } = SillyTavern.getContext();
+    return characters[characterId].data.extensions.world;
+  });
+  await page.locator('#WorldInfo.openDrawer').waitFor();
+  await page.locator('#WIDrawerIcon').click();
+  await page.locator('.ember-cards').getByRole('button', { name: 'Allow', exact: true }).click();
+
+  demoReply('I step onto the causeway.');
+  await tavern.app(0, 0).getByRole('radio', { name: 'Scholar' }).check();
+  await tavern.app(0, 0).getByLabel('Name').fill('Wren');
+  await press(tavern.app(0, 0), 'Begin');
+  await expectText(tavern.app(0, 2).locator('output'), 'Reach 10 with nerve +1');
+  await expectText(kit.locator('#about'), 'Scholar · The Causeway');
+  assert.match(prompt(), /Every ninth is a turtle/);
+  assert.doesNotMatch(prompt(), /<script|<style/);
+
+  await tavern.idle();
+  demoReply('1 + 1 against 10: failure.');
+  await (await tavern.appFrame(0, 2)).evaluate(() => void (Math.random = () => 0));
+  await press(tavern.app(0, 2), 'Roll');
+  await expectText(tavern.message(3), 'I roll nerve. 1 + 1 against 10: failure.');
+  await expectText(kit.locator('#hp'), '7 / 10 HP');
+
+  await tavern.idle();
+  await press(kit, 'Shop');
+  await press(kit, 'Buy Eel tonic');
+  await expectText(kit.locator('#gold'), '8 gold');
+  model.reply('Mind the pews.');
+  await kit.getByLabel('Your question').fill('Any advice?');
+  await press(kit, 'Ask');
+  await expectText(kit.locator('#answer'), 'Mind the pews.');
+  assert.match(prompt(), /hp: 7[^]*Eel tonic/);
+  assert.equal((await tavern.messages()).length, 5);
+
+  await press(kit, 'Hero');
+  await press(kit, 'Drink');
+  await expectText(kit.locator('#hp'), '10 / 10 HP');
+  await press(kit, 'Lore');
+  await kit.getByText('The congregation never left').waitFor();
 });

@@ -12,6 +12,14 @@ import { eventually, expectText } from '../support/index.mjs';
 import { STARTUP, Tavern } from '../support/tavern.mjs';
 import { PATIENCE } from '../support/wait.mjs';
 
+/** Whether a canvas has a mostly opaque pixel of about this `r,g,b`. */
+function hasInk(canvas, ink) {
+  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+  const wanted = ink.split(',').map(Number);
+  const isInk = (at) => data[at + 3] > 150 && wanted.every((value, part) => Math.abs(data[at + part] - value) < 4);
+  return data.some((_, at) => at % 4 === 0 && isInk(at));
+}
+
 test('npm start opens the gallery, and a choice makes the story go on', async (t) => {
   const data = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-'));
   const demo = spawn(process.execPath, ['scripts/start.mjs', '--data', data], {
@@ -43,6 +51,10 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
   await tavern.page.goto(address, { timeout: STARTUP });
   await tavern.block(0, 0).getByText('Eel pie').waitFor({ timeout: STARTUP });
   await tavern.app(0, 2).locator('canvas[width]').waitFor();
+  for (const [theme, ink] of [['light', '38,34,28'], ['dark', '220,220,210']]) {
+    await tavern.setTheme(theme);
+    await eventually(async () => assert.ok(await tavern.app(0, 2).locator('canvas').evaluate(hasInk, ink), theme));
+  }
   await tavern.allow(1, 2);
   await tavern.app(1, 2).getByRole('button', { name: 'Refill' }).click();
   await expectText(tavern.app(1, 2).locator('#oil'), 'Oil: 9 of 10');
@@ -61,5 +73,17 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
   await tavern.message(6).getByText('You come away with a fish hook').waitFor();
   await tavern.allow(1, 6);
   await expectText(tavern.app(1, 6).locator('#root'), 'In your satchel: a fish hook');
+
+  await tavern.idle();
+  await tavern.page.locator('#rightNavDrawerIcon').click();
+  await tavern.page.locator('#rm_button_characters').click();
+  await tavern.page.locator('.character_select', { hasText: 'The Drowned Bell' }).click();
+  await tavern.page.locator('#rightNavDrawerIcon').click();
+  await tavern.page.locator('.ember-cards').getByRole('button', { name: 'Allow', exact: true }).click();
+  await tavern.app(0, 0).getByRole('button', { name: 'Begin' }).click();
+  await tavern.app(0, 2).getByText('Leap the waking stone').waitFor();
+  const kit = tavern.page.locator('.ember-panel').frameLocator('iframe').frameLocator('iframe');
+  await kit.getByRole('button', { name: 'Lore' }).click();
+  await kit.getByText('2 of 5 discovered').waitFor();
   assert.deepEqual(tavern.errors, []);
 });
