@@ -65,7 +65,8 @@ export function continueBell(prompt) {
   const at = SCENES.findIndex(({ place }) => all.includes(`place: ${place}`));
   const hp = Number(/\bhp: (-?\d+)/.exec(all)?.[1]);
   const [scene, next] = [SCENES[at], SCENES[at + 1]];
-  if (said.includes('Answer as Old Moss')) return `${scene?.hint ?? 'Nicely rung.'} And ${hp} HP is no reason to skip a tonic.`;
+  if (said.includes('Answer as Old Moss'))
+    return `${scene?.hint ?? 'Nicely rung.'} And ${hp} HP is no reason to skip a tonic.`;
   if (!scene) return '*The mere lies flat and bright. Start a new chat to go in again.*';
 
   const outcome = /: (success|failure)\.$/.exec(said)?.[1];

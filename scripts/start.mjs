@@ -51,7 +51,8 @@ await main(async () => {
 
   const server = await startSillyTavern({ dataRoot, port });
   console.log(`\nOpen http://127.0.0.1:${server.port}/\n`);
-  console.log('For a whole game, choose The Drowned Bell in the list of characters.');
+  if (fs.existsSync(data.path('characters/The Drowned Bell.png')))
+    console.log('For a whole game, choose The Drowned Bell in the list of characters.');
   console.log(`Chats and settings are kept in ${path.relative(root, dataRoot)}. Press Ctrl+C to stop.`);
 
   let asked = false;

@@ -112,7 +112,11 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
         let scripts = item.scripts();
         is_reviewed |= variables.is_some() || !apps.is_empty() || !scripts.is_empty();
         for part in &apps {
-            let kind = if part.is_panel { "panel" } else { "background app" };
+            let kind = if part.is_panel {
+                "panel"
+            } else {
+                "background app"
+            };
             report.apps.push(script(kind, part));
         }
         report

@@ -20,21 +20,21 @@ pub fn print(text: &str) -> Result<(), Problem> {
 
 /// Only `force` replaces a file that is there.
 pub fn write_file(path: &Path, content: &[u8], force: bool) -> Result<(), Problem> {
-        let file = OpenOptions::new()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .create_new(!force)
-            .open(path);
-        file.and_then(|mut file| file.write_all(content))
-            .map_err(|error| match error.kind() {
-                ErrorKind::AlreadyExists => Problem::new(
-                    format!("{} already exists", path.display()),
-                    "add --force to replace it",
-                ),
-                _ => Problem::new(
-                    format!("cannot write {}: {error}", path.display()),
-                    "choose another place with --output",
-                ),
-            })
+    let file = OpenOptions::new()
+        .write(true)
+        .create(true)
+        .truncate(true)
+        .create_new(!force)
+        .open(path);
+    file.and_then(|mut file| file.write_all(content))
+        .map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => Problem::new(
+                format!("{} already exists", path.display()),
+                "add --force to replace it",
+            ),
+            _ => Problem::new(
+                format!("cannot write {}: {error}", path.display()),
+                "choose another place with --output",
+            ),
+        })
 }

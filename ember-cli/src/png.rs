@@ -29,7 +29,10 @@ pub struct CardChunk {
 impl Picture {
     pub fn read(png: &[u8]) -> Result<Self, Problem> {
         let mut rest = png.strip_prefix(SIGNATURE).ok_or_else(|| {
-            Problem::new("this is not a PNG file", "save the picture in the PNG format")
+            Problem::new(
+                "this is not a PNG file",
+                "save the picture in the PNG format",
+            )
         })?;
         let (mut head, mut cards) = (SIGNATURE.to_vec(), Vec::new());
         while let Some(length) = rest.first_chunk::<4>() {
@@ -87,10 +90,16 @@ impl CardChunk {
     }
 
     pub fn json(&self) -> Result<Vec<u8>, Problem> {
-        let digits = (self.text.iter().copied()).filter(|it| !it.is_ascii_whitespace() && *it != b'=');
-        STANDARD_NO_PAD.decode(Vec::from_iter(digits)).map_err(|error| {
-            Problem::new(format!("the card in the picture is damaged: {error}"), REMEDY)
-        })
+        let digits =
+            (self.text.iter().copied()).filter(|it| !it.is_ascii_whitespace() && *it != b'=');
+        STANDARD_NO_PAD
+            .decode(Vec::from_iter(digits))
+            .map_err(|error| {
+                Problem::new(
+                    format!("the card in the picture is damaged: {error}"),
+                    REMEDY,
+                )
+            })
     }
 }
 

@@ -16,9 +16,12 @@ data:
   creator: ''
   character_version: '1'
   character_book:
+    name: BOOK
     entries: !lorebook lorebook
     extensions: {}
   extensions:
+    # Links the lorebook, so it must be that book's name.
+    world: BOOK
     ember:
       version: 1
       panel:

@@ -55,17 +55,27 @@ impl Folder {
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    paths.flat_map(|it| if it.is_dir() { files_in(&it) } else { vec![it] }).collect()
+    paths
+        .flat_map(|it| if it.is_dir() { files_in(&it) } else { vec![it] })
+        .collect()
 }
 
 fn chunk(kind: &str, data: &str) -> Vec<u8> {
     let body = [kind, data].concat().into_bytes();
     let length = u32::try_from(data.len()).unwrap();
-    [&length.to_be_bytes()[..], &body, &crc32fast::hash(&body).to_be_bytes()].concat()
+    [
+        &length.to_be_bytes()[..],
+        &body,
+        &crc32fast::hash(&body).to_be_bytes(),
+    ]
+    .concat()
 }
 
 fn card_chunk(keyword: &str, card: &Value) -> Vec<u8> {
-    chunk("tEXt", &format!("{keyword}\0{}", STANDARD.encode(card.to_string())))
+    chunk(
+        "tEXt",
+        &format!("{keyword}\0{}", STANDARD.encode(card.to_string())),
+    )
 }
 
 fn picture(chunks: &[Vec<u8>]) -> Vec<u8> {
@@ -79,15 +89,31 @@ fn a_new_card_builds_without_errors_and_unpacks_to_the_same() {
     folder.succeed(&["card", "new", "mill", "--name", "磨坊: \"NAME\" #1"]);
     folder.succeed(&["card", "build", "mill/"]);
     let (code, report) = folder.check("mill.png", folder.read("mill.png"));
-    assert_eq!((code, &report["apps"][1]["within"]), (0, &json!("panel \"Hero\"")));
-    assert!(report["review"]["permissions"].as_array().unwrap().contains(&json!("host.variables.write")));
+    assert_eq!(
+        (code, &report["apps"][1]["within"]),
+        (0, &json!("panel \"Hero\""))
+    );
+    assert!(
+        report["review"]["permissions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("host.variables.write"))
+    );
 
     let card = folder.build("mill");
     assert_eq!(card["data"]["name"], "磨坊: \"NAME\" #1");
-    assert_eq!(card["data"]["character_book"]["entries"][0]["enabled"], true);
+    assert_eq!(card["data"]["extensions"]["world"], "磨坊 NAME #1 lore");
+    assert_eq!(card["data"]["character_book"]["name"], "磨坊 NAME #1 lore");
+    assert_eq!(
+        card["data"]["character_book"]["entries"][0]["enabled"],
+        true
+    );
     folder.succeed(&["card", "unpack", "mill.png", "-o", "again"]);
     assert_eq!(folder.build("again"), card);
-    assert_eq!(folder.read("again/front-ends/01-choices.html"), folder.read("mill/front-ends/choices.html"));
+    assert_eq!(
+        folder.read("again/front-ends/01-choices.html"),
+        folder.read("mill/front-ends/choices.html")
+    );
     folder.save_with_crlf_and_bom("mill");
     assert_eq!(folder.build("mill"), card);
 }
@@ -96,7 +122,13 @@ fn a_new_card_builds_without_errors_and_unpacks_to_the_same() {
 fn the_gallery_holds_what_its_folder_builds() {
     let gallery = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gallery");
     let folder = Folder::new("card-gallery");
-    folder.succeed(&["card", "build", gallery.join("drowned-bell").to_str().unwrap(), "-o", "card.png"]);
+    folder.succeed(&[
+        "card",
+        "build",
+        gallery.join("drowned-bell").to_str().unwrap(),
+        "-o",
+        "card.png",
+    ]);
     assert!(
         folder.read("card.png") == fs::read(gallery.join("drowned-bell.png")).unwrap(),
         "run: cargo run -p ember-cli -- card build gallery/drowned-bell --force"
@@ -108,21 +140,40 @@ fn a_picture_keeps_its_other_chunks_and_each_version_of_its_card() {
     let v3 = |text| json!({ "spec": "chara_card_v3", "data": { "name": "A", "description": text, "assets": [] } });
     let v2 = |text| json!({ "spec": "chara_card_v2", "data": { "name": "A", "description": text }, "fav": null });
     let others = [chunk("tEXt", "Comment\0hello"), chunk("prVt", "\0\x01")].concat();
-    let both = |text| vec![others.clone(), card_chunk("Chara", &v2(text)), card_chunk("ccv3", &v3(text))];
+    let both = |text| {
+        vec![
+            others.clone(),
+            card_chunk("Chara", &v2(text)),
+            card_chunk("ccv3", &v3(text)),
+        ]
+    };
     for chunks in [
-        vec![card_chunk("chara", &json!({ "name": "V1", "first_mes": "Hi" }))],
+        vec![card_chunk(
+            "chara",
+            &json!({ "name": "V1", "first_mes": "Hi" }),
+        )],
         vec![card_chunk("chara", &v3("Old"))],
         vec![card_chunk("ccv3", &v3("Old"))],
-        vec![card_chunk("ccv3", &v3("Old")), chunk("tEXt", "chara\0damaged!")],
+        vec![
+            card_chunk("ccv3", &v3("Old")),
+            chunk("tEXt", "chara\0damaged!"),
+        ],
         both("Old"),
     ] {
         let folder = Folder::new("card-chunks");
-        folder.with("a.png", picture(&chunks)).succeed(&["card", "unpack", "a.png"]);
+        folder
+            .with("a.png", picture(&chunks))
+            .succeed(&["card", "unpack", "a.png"]);
         folder.succeed(&["card", "build", "a", "-o", "b.png"]);
         assert!(folder.read("b.png") == picture(&chunks));
         if chunks.len() == 3 {
-            folder.with("a/description.md", "New\n").succeed(&["card", "build", "a", "-fo", "b.png"]);
-            assert!(folder.read("b.png") == picture(&both("New")), "an edit reaches both");
+            folder
+                .with("a/description.md", "New\n")
+                .succeed(&["card", "build", "a", "-fo", "b.png"]);
+            assert!(
+                folder.read("b.png") == picture(&both("New")),
+                "an edit reaches both"
+            );
         }
     }
 }
@@ -130,7 +181,15 @@ fn a_picture_keeps_its_other_chunks_and_each_version_of_its_card() {
 #[test]
 fn values_that_only_javascript_can_hold_are_kept() {
     let deep = format!("{}{}", "[".repeat(300), "]".repeat(300));
-    let values = [r#""half-\ud83d""#, r#"{"\udc00":1}"#, "123456789012345678901234567890", "1e400", "1.10", "-0", &deep];
+    let values = [
+        r#""half-\ud83d""#,
+        r#"{"\udc00":1}"#,
+        "123456789012345678901234567890",
+        "1e400",
+        "1.10",
+        "-0",
+        &deep,
+    ];
     for value in values {
         let folder = Folder::new("card-odd-values");
         folder.with("a.json", format!(r#"{{"name":"A","description":{value}}}"#));
@@ -143,24 +202,58 @@ fn values_that_only_javascript_can_hold_are_kept() {
 #[test]
 fn a_front_end_holds_nothing_that_the_host_would_change() {
     for (file, source, delivered) in [
-        ("a.html", "<b title='$1'>$</b>{{ n }}\\{", "<b title='&#36;1'>&#36;</b>&#123;{ n }}&#92;{"),
+        (
+            "a.html",
+            "<b title='$1'>$</b>{{ n }}\\{",
+            "<b title='&#36;1'>&#36;</b>&#123;{ n }}&#92;{",
+        ),
         ("a.html", "<user>{{user}}</user>", "<user >{{user}}</user>"),
-        ("a.html", r"<style>b::after{content:'$5\}'}</style>", r"<style>b::after{content:'\24 5\7d '}</style>"),
-        ("a.html", "<script>f('$1', `$<a>${{a}.a}`)</script>", r"<script>f('$\u0031', `$\u003ca>${ {a}.a}`)</script>"),
-        ("a.js", r"f(/\{\\{2}(?<char>\$1)$/, '{{time}}')", r"f(/\u007b\u005c{2}(?<\u0063har>\u00241)$/, '\u007b{time}}')"),
-        ("a.js", "if ($<2) {{ RegExp.$1 }} // \\{", "if ($ <2) { { RegExp.$\\u0031 }} // \\ {"),
-        ("a.js", "f({{get_chat_variable::a}}, '$2')", r"f({{get_chat_variable::a}}, '$\u0032')"),
+        (
+            "a.html",
+            r"<style>b::after{content:'$5\}'}</style>",
+            r"<style>b::after{content:'\24 5\7d '}</style>",
+        ),
+        (
+            "a.html",
+            "<script>f('$1', `$<a>${{a}.a}`)</script>",
+            r"<script>f('$\u0031', `$\u003ca>${ {a}.a}`)</script>",
+        ),
+        (
+            "a.js",
+            r"f(/\{\\{2}(?<char>\$1)$/, '{{time}}')",
+            r"f(/\u007b\u005c{2}(?<\u0063har>\u00241)$/, '\u007b{time}}')",
+        ),
+        (
+            "a.js",
+            "if ($<2) {{ RegExp.$1 }} // \\{",
+            "if ($ <2) { { RegExp.$\\u0031 }} // \\ {",
+        ),
+        (
+            "a.js",
+            "f({{get_chat_variable::a}}, '$2')",
+            r"f({{get_chat_variable::a}}, '$\u0032')",
+        ),
         ("a.js", "/*\n```\n*/", "/*\n```\n*/"),
     ] {
         let folder = Folder::new("card-front-end");
-        let card = format!("spec: x\ndata:\n  extensions:\n    regex_scripts: [!front-end {{ tag: '[A]', file: {file} }}]");
-        folder.with("a/card.yaml", card).with(&format!("a/{file}"), source);
+        let card = format!(
+            "spec: x\ndata:\n  extensions:\n    regex_scripts: [!front-end {{ tag: '[A]', file: {file} }}]"
+        );
+        folder
+            .with("a/card.yaml", card)
+            .with(&format!("a/{file}"), source);
         folder.succeed(&["card", "build", "a"]);
         let extensions = &folder.build("a")["data"]["extensions"];
         let script = &extensions["regex_scripts"][0];
-        assert_eq!((&script["findRegex"], &script["markdownOnly"]), (&json!(r"/\[A\]/i"), &json!(true)));
+        assert_eq!(
+            (&script["findRegex"], &script["markdownOnly"]),
+            (&json!(r"/\[A\]/i"), &json!(true))
+        );
         let blocks = scan(script["replaceString"].as_str().unwrap());
-        assert_eq!(Vec::from_iter(blocks.iter().map(|it| it.body.trim_end())), [delivered]);
+        assert_eq!(
+            Vec::from_iter(blocks.iter().map(|it| it.body.trim_end())),
+            [delivered]
+        );
     }
 }
 
@@ -168,42 +261,121 @@ fn a_front_end_holds_nothing_that_the_host_would_change() {
 fn errors_name_the_file_and_the_cause() {
     let choices = "front-ends/choices.html";
     for (file, content, cause, place) in [
-        ("card.yaml", "name: A\ntags: [a\nb: c", "not valid YAML", "card.yaml:3"),
-        ("card.yaml", "name: !text lost.md", "at name, cannot read lost.md", "card.yaml"),
-        ("card.yaml", "name: !text ../secret.txt", "outside the card's folder", "card.yaml"),
-        ("card.yaml", "name: !txet panel.html", "!txet is not a tag", "card.yaml"),
-        ("card.yaml", "name: !data card.yaml", "names itself", "card.yaml"),
-        ("card.yaml", "colour: red", "not a character card", "card.yaml"),
-        ("variables.yaml", "hero: {{user}}", "at hero, a field's name is not text", "variables.yaml"),
-        ("variables.yaml", "a: !data variables.yaml", "only in card.yaml", "variables.yaml"),
+        (
+            "card.yaml",
+            "name: A\ntags: [a\nb: c",
+            "not valid YAML",
+            "card.yaml:3",
+        ),
+        (
+            "card.yaml",
+            "name: !text lost.md",
+            "at name, cannot read lost.md",
+            "card.yaml",
+        ),
+        (
+            "card.yaml",
+            "name: !text ../secret.txt",
+            "outside the card's folder",
+            "card.yaml",
+        ),
+        (
+            "card.yaml",
+            "name: !txet panel.html",
+            "!txet is not a tag",
+            "card.yaml",
+        ),
+        (
+            "card.yaml",
+            "name: !data card.yaml",
+            "names itself",
+            "card.yaml",
+        ),
+        (
+            "card.yaml",
+            "colour: red",
+            "not a character card",
+            "card.yaml",
+        ),
+        (
+            "variables.yaml",
+            "hero: {{user}}",
+            "at hero, a field's name is not text",
+            "variables.yaml",
+        ),
+        (
+            "variables.yaml",
+            "a: !data variables.yaml",
+            "only in card.yaml",
+            "variables.yaml",
+        ),
         ("lorebook/b.md", "Only text.", "no settings", "b.md"),
-        ("lorebook/b.md", "---\nkeys: a: b\n---\n", "not valid YAML", "b.md:2"),
+        (
+            "lorebook/b.md",
+            "---\nkeys: a: b\n---\n",
+            "not valid YAML",
+            "b.md:2",
+        ),
         ("avatar.png", "JFIF", "not a PNG", "avatar.png"),
-        ("panel.html", "<p>\n<script>\nlet = = 1;\n</script>", "SyntaxError", "panel.html:3"),
-        (choices, "<p>\n<script>\nlet = = 1;\n</script>", "SyntaxError", "choices.html:3"),
-        (choices, "<script>\nString.raw`$1`</script>", "would change `$1`", "choices.html:2"),
+        (
+            "panel.html",
+            "<p>\n<script>\nlet = = 1;\n</script>",
+            "SyntaxError",
+            "panel.html:3",
+        ),
+        (
+            choices,
+            "<p>\n<script>\nlet = = 1;\n</script>",
+            "SyntaxError",
+            "choices.html:3",
+        ),
+        (
+            choices,
+            "<script>\nString.raw`$1`</script>",
+            "would change `$1`",
+            "choices.html:2",
+        ),
     ] {
         let folder = Folder::started("card-errors");
-        folder.with("secret.txt", "x").with(&format!("mill/{file}"), content);
+        folder
+            .with("secret.txt", "x")
+            .with(&format!("mill/{file}"), content);
         let (code, printed) = folder.run(&["card", "build", "mill"]);
         let is_at = |line: &str| line.contains("-->") && line.contains(place);
-        assert!(code == 1 && printed.contains(cause) && printed.lines().any(is_at), "{content}: {printed}");
+        assert!(
+            code == 1 && printed.contains(cause) && printed.lines().any(is_at),
+            "{content}: {printed}"
+        );
     }
     let card = json!({ "spec": "x", "data": { "extensions": { "ember": { "pannel": {} } } } });
     let (code, report) = Folder::new("card-parts").check("a.json", card.to_string());
-    assert!(code == 1 && report["errors"][0]["message"].to_string().contains("pannel"));
+    assert!(
+        code == 1
+            && report["errors"][0]["message"]
+                .to_string()
+                .contains("pannel")
+    );
 }
 
 #[test]
 fn nothing_is_overwritten_unasked() {
     let folder = Folder::started("card-overwrite");
-    folder.with("mill.json", r#"{"name":"A"}"#).with("mill.png", "mine");
+    folder
+        .with("mill.json", r#"{"name":"A"}"#)
+        .with("mill.png", "mine");
     let before = folder.read("mill/card.yaml");
-    for arguments in [["card", "new", "mill"], ["card", "unpack", "mill.json"], ["card", "build", "mill"]] {
+    for arguments in [
+        ["card", "new", "mill"],
+        ["card", "unpack", "mill.json"],
+        ["card", "build", "mill"],
+    ] {
         let (code, printed) = folder.run(&arguments);
         assert!(code == 1 && printed.contains("already exists"), "{printed}");
     }
-    assert_eq!((folder.read("mill.png"), folder.read("mill/card.yaml")), (b"mine".into(), before));
+    assert_eq!(
+        (folder.read("mill.png"), folder.read("mill/card.yaml")),
+        (b"mine".into(), before)
+    );
 }
 
 fn text() -> impl Strategy<Value = String> {
@@ -248,21 +420,45 @@ fn object(fields: &[(&'static str, BoxedStrategy<Value>)]) -> BoxedStrategy<Valu
         prop::option::weighted(0.97, (Just(key.to_string()), value.clone()))
     };
     let known = Vec::from_iter(fields.iter().map(field));
-    usually((known, (text(), anything())).prop_map(|(known, unknown)| known.into_iter().flatten().chain([unknown]).collect()))
+    usually(
+        (known, (text(), anything()))
+            .prop_map(|(known, unknown)| known.into_iter().flatten().chain([unknown]).collect()),
+    )
 }
 
 fn card() -> impl Strategy<Value = Value> {
     let text = || usually(text().prop_map(Value::from));
     let list = |item| usually(prop::collection::vec(item, 0..4).prop_map(Value::from));
-    let with_texts = |keys: &[&'static str]| object(&Vec::from_iter(keys.iter().map(|key| (*key, text()))));
-    let entry = with_texts(&["comment", "content", "keys", "enabled", "insertion_order", "extensions"]);
+    let with_texts =
+        |keys: &[&'static str]| object(&Vec::from_iter(keys.iter().map(|key| (*key, text()))));
+    let entry = with_texts(&[
+        "comment",
+        "content",
+        "keys",
+        "enabled",
+        "insertion_order",
+        "extensions",
+    ]);
     let app = with_texts(&["name", "source"]);
     let script = with_texts(&["name", "content"]);
     let extensions = object(&[
-        ("regex_scripts", list(with_texts(&["scriptName", "findRegex", "replaceString"]))),
-        ("tavern_helper", object(&[("scripts", list(script.clone()))])),
+        (
+            "regex_scripts",
+            list(with_texts(&["scriptName", "findRegex", "replaceString"])),
+        ),
+        (
+            "tavern_helper",
+            object(&[("scripts", list(script.clone()))]),
+        ),
         ("TavernHelper_scripts", list(object(&[("value", script)]))),
-        ("ember", object(&[("panel", app.clone()), ("background", list(app)), ("variables", object(&[]))])),
+        (
+            "ember",
+            object(&[
+                ("panel", app.clone()),
+                ("background", list(app)),
+                ("variables", object(&[])),
+            ]),
+        ),
     ]);
     let fields = object(&[
         ("description", text()),

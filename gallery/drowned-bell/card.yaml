@@ -19,6 +19,7 @@ data:
     entries: !lorebook lorebook
     extensions: {}
   extensions:
+    world: The Drowned Bell
     ember:
       version: 1
       panel:

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 
 import { BELL_CARD, continueBell } from '../../gallery/bell.mjs';
-import { eventually, expectText, useTavern } from '../support/index.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
 
@@ -20,6 +20,9 @@ const examples = pages.flatMap((page) => {
 });
 const example = (words) => examples.find(({ block }) => block.includes(words)).block;
 const allowButton = () => tavern.block().getByRole('button', { name: 'Allow', exact: true });
+const allowCard = () => tavern.page.locator('.ember-cards').getByRole('button', { name: 'Allow', exact: true }).click();
+const inPanel = () => tavern.page.locator('.ember-panel').frameLocator('iframe').frameLocator('iframe');
+const press = (app, name) => app.getByRole('button', { name }).click();
 
 /** The one public service that an example names is played by the mock. */
 function withMock(block) {
@@ -78,13 +81,17 @@ test("the example in the model's guide runs", async () => {
 
 test('the card of the guide for authors is imported and played', async () => {
   const { page, model } = tavern;
-  const kit = page.locator('.ember-panel').frameLocator('iframe').frameLocator('iframe');
-  const press = (app, name) => app.getByRole('button', { name }).click();
+  const kit = inPanel();
   const prompt = () => model.lastPrompt.map(({ content }) => content).join('\n');
   const answer = (words) => page.locator('dialog[open]', { hasText: words }).locator('.popup-button-ok').click();
   /** Queues what the demo's model says to this, at the causeway. */
   const demoReply = (content) =>
-    model.reply(continueBell([{ content: 'You narrate The Drowned Bell. place: The Causeway, hp: 10' }, { role: 'user', content }]));
+    model.reply(
+      continueBell([
+        { content: 'You narrate The Drowned Bell. place: The Causeway, hp: 10' },
+        { role: 'user', content },
+      ]),
+    );
 
   await page.evaluate(() => void (SillyTavern.getContext().powerUserSettings.tag_import_setting = 2));
   await page.locator('#rightNavDrawerIcon').click();
@@ -92,13 +99,9 @@ test('the card of the guide for authors is imported and played', async () => {
   await page.locator('.character_select', { hasText: 'The Drowned Bell' }).click();
   await answer('embedded regex');
   await answer('embedded World/Lorebook');
-  await page.waitForFunction(() => {
-    const { characters, characterId } = SillyTavern.getContext();
-    return characters[characterId].data.extensions.world;
-  });
   await page.locator('#WorldInfo.openDrawer').waitFor();
   await page.locator('#WIDrawerIcon').click();
-  await page.locator('.ember-cards').getByRole('button', { name: 'Allow', exact: true }).click();
+  await allowCard();
 
   demoReply('I step onto the causeway.');
   await tavern.app(0, 0).getByRole('radio', { name: 'Scholar' }).check();
@@ -132,4 +135,44 @@ test('the card of the guide for authors is imported and played', async () => {
   await expectText(kit.locator('#hp'), '10 / 10 HP');
   await press(kit, 'Lore');
   await kit.getByText('The congregation never left').waitFor();
+});
+
+test('the examples of the guide for authors work together', async () => {
+  const guide = fs.readFileSync(new URL('docs/writing-a-card.md', root), 'utf8');
+  const files = [...guide.matchAll(/^```html (\S+)\n([^]*?)^```$/gm)];
+  const file = (name) => files.flatMap(([, each, source]) => (each.endsWith(name) ? source : [])).join('');
+  const variables = {
+    hero: { hp: 10, nerve: 0 },
+    gold: 12,
+    pack: [],
+    discovered: ['Nave'],
+    challenge: { skill: 'nerve', target: 9 },
+  };
+  const character = {
+    greeting: fence('html', file('creator.html')),
+    regexScripts: [{ findRegex: '<Dice/>', replaceString: fence('html', file('dice.html')) }],
+    lorebook: [{ comment: 'Nave', content: 'Wet.' }],
+    extensions: { ember: { panel: { source: file('panel.html') }, variables } },
+  };
+  const where = await tavern.addChat([], { character });
+  await tavern.page.evaluate(() => SillyTavern.getContext().updateWorldInfoList());
+  await tavern.switchTo(where);
+  await allowCard();
+  tavern.model.reply('<Dice/>');
+  await tavern.app().getByLabel('Name').fill('Wren');
+  await press(tavern.app(), 'Begin');
+  await tavern.app(0, 2).getByRole('button').waitFor();
+  await tavern.idle();
+  await press(tavern.app(0, 2), 'Roll');
+  await expectText(tavern.message(3), /^I roll \d+ against 9\.$/);
+  await expectText(tavern.message(4), 'The story goes on.');
+  await tavern.idle();
+  for (const [button, id, text] of [
+    ['Eel tonic', 'gold', '8'],
+    ['Ask', 'answer', 'The story goes on.'],
+    ['Read', 'lore', 'Wet.'],
+  ]) {
+    await press(inPanel(), button);
+    await expectText(inPanel().locator(`#${id}`), text);
+  }
 });

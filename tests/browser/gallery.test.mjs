@@ -51,7 +51,10 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
   await tavern.page.goto(address, { timeout: STARTUP });
   await tavern.block(0, 0).getByText('Eel pie').waitFor({ timeout: STARTUP });
   await tavern.app(0, 2).locator('canvas[width]').waitFor();
-  for (const [theme, ink] of [['light', '38,34,28'], ['dark', '220,220,210']]) {
+  for (const [theme, ink] of [
+    ['light', '38,34,28'],
+    ['dark', '220,220,210'],
+  ]) {
     await tavern.setTheme(theme);
     await eventually(async () => assert.ok(await tavern.app(0, 2).locator('canvas').evaluate(hasInk, ink), theme));
   }

@@ -33,7 +33,10 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn top(file: &'a Path) -> Self {
-        Self { file, keys: String::new() }
+        Self {
+            file,
+            keys: String::new(),
+        }
     }
 
     fn at(&self, key: impl std::fmt::Display) -> Self {
@@ -52,7 +55,11 @@ impl<'a> Place<'a> {
 
 impl Folder {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), bytes_read: 0, origins: HashMap::new() }
+        Self {
+            root: root.into(),
+            bytes_read: 0,
+            origins: HashMap::new(),
+        }
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -67,7 +74,9 @@ impl Folder {
         let card = self.data(&self.own(layout::CARD)?)?;
         if !tree::is_card(&card) {
             let remedy = "give it `spec: chara_card_v2`, and a `name` under `data`";
-            return Err(Place::top(&self.own(layout::CARD)?).error("this is not a character card", remedy));
+            return Err(
+                Place::top(&self.own(layout::CARD)?).error("this is not a character card", remedy)
+            );
         }
         Ok(card)
     }
@@ -103,20 +112,32 @@ impl Folder {
     /// A stranger's folder must not pull the author's other files into a card.
     fn path(&self, name: &Value, place: &Place) -> Outcome<PathBuf> {
         let name = text_of(name).ok_or_else(|| {
-            place.error("a file's name is missing", "write it as in `!text description.md`")
+            place.error(
+                "a file's name is missing",
+                "write it as in `!text description.md`",
+            )
         })?;
         let path = self.root.join(name.trim().replace('\\', "/"));
         let real = path.canonicalize().map_err(|error| {
-            place.error(format!("cannot read {name}: {error}"), "give its path from the card's folder")
+            place.error(
+                format!("cannot read {name}: {error}"),
+                "give its path from the card's folder",
+            )
         })?;
-        if !self.root.canonicalize().is_ok_and(|root| real.starts_with(root)) {
+        if !self
+            .root
+            .canonicalize()
+            .is_ok_and(|root| real.starts_with(root))
+        {
             return Err(place.error(format!("{name} is outside the card's folder"), "copy it in"));
         }
         Ok(path)
     }
 
     fn read(&mut self, path: &Path) -> Outcome<String> {
-        let text = input::read_bytes(path).and_then(input::decode).map_err(|it| it.render(path))?;
+        let text = input::read_bytes(path)
+            .and_then(input::decode)
+            .map_err(|it| it.render(path))?;
         self.bytes_read += text.len() as u64;
         if self.bytes_read > input::MAX_BYTES {
             let cause = format!("the card is over {} MB", input::MAX_BYTES >> 20);
@@ -127,12 +148,20 @@ impl Folder {
 
     fn data(&mut self, path: &Path) -> Outcome<Value> {
         let text = self.read(path)?;
-        let parse = if extension(path) == "json" { tree::from_json } else { tree::from_yaml };
-        self.resolve(parse(&text).map_err(|it| it.render(path))?, &Place::top(path))
+        let parse = if extension(path) == "json" {
+            tree::from_json
+        } else {
+            tree::from_yaml
+        };
+        self.resolve(
+            parse(&text).map_err(|it| it.render(path))?,
+            &Place::top(path),
+        )
     }
 
     fn note_origin(&mut self, text: &str, file: PathBuf, skipped: usize) {
-        self.origins.insert(Lines::new(text).hash(), (file, skipped));
+        self.origins
+            .insert(Lines::new(text).hash(), (file, skipped));
     }
 
     /// Replaces each tag with what it stands for.
@@ -144,9 +173,10 @@ impl Folder {
                 .map(Value::Sequence),
             Value::Mapping(fields) => self.fields(fields, place).map(Value::Mapping),
             Value::Tagged(tagged) => self.tag(*tagged, place),
-            Value::Number(number) if !number.is_finite() => {
-                Err(place.error(format!("JSON has no number {number}"), "put quotes around it"))
-            }
+            Value::Number(number) if !number.is_finite() => Err(place.error(
+                format!("JSON has no number {number}"),
+                "put quotes around it",
+            )),
             plain => Ok(plain),
         }
     }
@@ -158,7 +188,8 @@ impl Folder {
                 Value::Number(number) => number.to_string(),
                 Value::Bool(flag) => flag.to_string(),
                 _ => {
-                    let remedy = "put quotes around a text that starts with a brace, such as '{{user}}'";
+                    let remedy =
+                        "put quotes around a text that starts with a brace, such as '{{user}}'";
                     return Err(place.error("a field's name is not text", remedy));
                 }
             };
@@ -212,7 +243,11 @@ impl Folder {
             joined += &text;
         }
         if let [(file, start)] = &files[..] {
-            self.note_origin(&joined, file.clone(), joined[..*start].matches('\n').count());
+            self.note_origin(
+                &joined,
+                file.clone(),
+                joined[..*start].matches('\n').count(),
+            );
         }
         Ok(joined.into())
     }
@@ -220,14 +255,23 @@ impl Folder {
     fn front_end(&mut self, fields: Mapping, place: &Place) -> Outcome<Value> {
         let mut fields = self.fields(fields, place)?;
         let tag = fields.shift_remove("tag").unwrap_or_default();
-        let Some(tag) = text_of(&tag).map(str::trim).filter(|it| front_end::is_tag(it)) else {
-            return Err(place.error("the front end needs a tag of one line", "add one, such as `tag: <Map/>`"));
+        let Some(tag) = text_of(&tag)
+            .map(str::trim)
+            .filter(|it| front_end::is_tag(it))
+        else {
+            return Err(place.error(
+                "the front end needs a tag of one line",
+                "add one, such as `tag: <Map/>`",
+            ));
         };
         if let Some(field) = front_end::FIXED.iter().find(|it| fields.contains_key(it)) {
             let remedy = "leave it out, or write an ordinary regex script";
             return Err(place.error(format!("a front end sets {field} itself"), remedy));
         }
-        let path = self.path(&fields.shift_remove("file").unwrap_or_default(), &place.at("file"))?;
+        let path = self.path(
+            &fields.shift_remove("file").unwrap_or_default(),
+            &place.at("file"),
+        )?;
         let runtime = match &*extension(&path) {
             "html" | "htm" => Runtime::Html,
             "js" | "mjs" => Runtime::Javascript,
@@ -235,7 +279,11 @@ impl Folder {
         };
         let source = layout::text_in(&self.read(&path)?, layout::TEXT_TAG);
         let source = escape::for_replacement(runtime, &source).map_err(|it| it.render(&path))?;
-        let front_end = FrontEnd { tag: tag.into(), runtime, source };
+        let front_end = FrontEnd {
+            tag: tag.into(),
+            runtime,
+            source,
+        };
         let mut script = front_end.script(&path.file_stem().unwrap_or_default().to_string_lossy());
         script.extend(fields);
         self.note_origin(&front_end.replacement(), path, front_end::LINES_BEFORE);
@@ -247,30 +295,50 @@ impl Folder {
         let place = Place::top(folder);
         let listing = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let listing = listing.map_err(|error| {
-            place.error(format!("cannot list the entries: {error}"), "give !lorebook a folder")
+            place.error(
+                format!("cannot list the entries: {error}"),
+                "give !lorebook a folder",
+            )
         })?;
-        let mut names = Vec::from_iter(listing.iter().map(|it| it.file_name().to_string_lossy().into_owned()));
+        let mut names = Vec::from_iter(
+            listing
+                .iter()
+                .map(|it| it.file_name().to_string_lossy().into_owned()),
+        );
         names.retain(|it| !is_litter(it));
         names.sort_by_cached_key(|name| {
             let digits = name.split(|it: char| !it.is_ascii_digit()).next();
-            (digits.and_then(|it| it.parse().ok()).unwrap_or(u64::MAX), name.to_lowercase(), name.clone())
+            (
+                digits.and_then(|it| it.parse().ok()).unwrap_or(u64::MAX),
+                name.to_lowercase(),
+                name.clone(),
+            )
         });
         let within = folder.strip_prefix(&self.root).unwrap_or(folder);
         let entry = |name: &String| {
             let path = self.path(&within.join(name).to_string_lossy().into(), &place)?;
             self.entry(&path)
         };
-        names.iter().map(entry).collect::<Outcome<_>>().map(Value::Sequence)
+        names
+            .iter()
+            .map(entry)
+            .collect::<Outcome<_>>()
+            .map(Value::Sequence)
     }
 
     fn entry(&mut self, path: &Path) -> Outcome<Value> {
-        const REMEDY: &str = "start the file with `---`, a line such as `keys: [harbour]`, and `---` again";
+        const REMEDY: &str =
+            "start the file with `---`, a line such as `keys: [harbour]`, and `---` again";
         let place = Place::top(path);
         if !matches!(&*extension(path), "md" | "txt") {
-            return Err(place.error("a lorebook entry is a .md or .txt file", "rename it, or move it out"));
+            return Err(place.error(
+                "a lorebook entry is a .md or .txt file",
+                "rename it, or move it out",
+            ));
         }
         let text = self.read(path)?;
-        let (settings, body) = front_matter(&text).ok_or_else(|| place.error("the entry has no settings", REMEDY))?;
+        let (settings, body) =
+            front_matter(&text).ok_or_else(|| place.error("the entry has no settings", REMEDY))?;
         let mut fields = match tree::from_yaml(settings).map_err(|it| it.render(path))? {
             Value::Mapping(fields) => fields,
             Value::Null => Mapping::new(),
@@ -278,9 +346,13 @@ impl Folder {
         };
         let content = match fields.get("content") {
             None => Some(layout::TEXT_TAG),
-            Some(Value::Tagged(it)) if it.tag == layout::CRLF_TAG && it.value.is_null() => Some(layout::CRLF_TAG),
+            Some(Value::Tagged(it)) if it.tag == layout::CRLF_TAG && it.value.is_null() => {
+                Some(layout::CRLF_TAG)
+            }
             Some(_) if body.trim().is_empty() => None,
-            Some(_) => return Err(place.error("the entry has both `content` and a text", "remove one")),
+            Some(_) => {
+                return Err(place.error("the entry has both `content` and a text", "remove one"));
+            }
         };
         fields.extend(content.map(|tag| ("content".into(), layout::text_in(body, tag).into())));
         for (key, value) in layout::entry_defaults() {
@@ -308,9 +380,14 @@ fn front_matter(text: &str) -> Option<(&str, &str)> {
 fn is_litter(name: &str) -> bool {
     name.starts_with('.')
         || name.ends_with('~')
-        || ["thumbs.db", "desktop.ini"].iter().any(|it| it.eq_ignore_ascii_case(name))
+        || ["thumbs.db", "desktop.ini"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
 }
 
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }

@@ -15,15 +15,24 @@ use crate::report::Problem;
 pub const ABSENT_TAG: &str = "absent";
 
 pub fn usual(card: &Value) -> Value {
-    let count = if card["spec"] == "chara_card_v3" { 2 } else { 1 };
+    let count = if card["spec"] == "chara_card_v3" {
+        2
+    } else {
+        1
+    };
     let keywords = png::KEYWORDS.into_iter().rev().take(count);
-    keywords.map(|it| Mapping::from_iter([("keyword".into(), it.into())])).collect()
+    keywords
+        .map(|it| Mapping::from_iter([("keyword".into(), it.into())]))
+        .collect()
 }
 
 pub fn describe(card: &Value, chunks: &[CardChunk]) -> Value {
     let describe = |chunk: &CardChunk| {
         let mut fields = Mapping::from_iter([("keyword".into(), chunk.keyword.as_str().into())]);
-        let read = chunk.json().and_then(input::decode).and_then(|it| tree::from_json(&it));
+        let read = chunk
+            .json()
+            .and_then(input::decode)
+            .and_then(|it| tree::from_json(&it));
         match read {
             Ok(other) if other == *card => None,
             Ok(other) => fields.insert("differs".into(), difference(card, &other)),
@@ -42,23 +51,32 @@ pub fn make(card: &Value, described: &Value) -> Result<Vec<CardChunk>, Problem> 
             return Some(CardChunk { keyword, text });
         }
         let changed = item.get("differs").map(|it| apply(card, it));
-        Some(CardChunk::new(keyword, &tree::to_json(changed.as_ref().unwrap_or(card), false)))
+        Some(CardChunk::new(
+            keyword,
+            &tree::to_json(changed.as_ref().unwrap_or(card), false),
+        ))
     };
     let items = described.as_sequence().filter(|it| !it.is_empty());
-    items.and_then(|it| it.iter().map(make).collect()).ok_or_else(|| {
-        Problem::new(
-            "this is not a list of chunks, each with `keyword: chara` or `keyword: ccv3`",
-            "delete the file to get the usual chunks",
-        )
-    })
+    items
+        .and_then(|it| it.iter().map(make).collect())
+        .ok_or_else(|| {
+            Problem::new(
+                "this is not a list of chunks, each with `keyword: chara` or `keyword: ccv3`",
+                "delete the file to get the usual chunks",
+            )
+        })
 }
 
 fn difference(from: &Value, to: &Value) -> Value {
     let (Value::Mapping(from), Value::Mapping(to)) = (from, to) else {
         return to.clone();
     };
-    let changed = (to.iter().filter(|(key, it)| from.get(key) != Some(it)))
-        .map(|(key, it)| (key.clone(), difference(from.get(key).unwrap_or(&Value::Null), it)));
+    let changed = (to.iter().filter(|(key, it)| from.get(key) != Some(it))).map(|(key, it)| {
+        (
+            key.clone(),
+            difference(from.get(key).unwrap_or(&Value::Null), it),
+        )
+    });
     let absent = (from.keys().filter(|key| !to.contains_key(key)))
         .map(|key| (key.clone(), tagged(ABSENT_TAG, Value::Null)));
     Value::Mapping(changed.chain(absent).collect())

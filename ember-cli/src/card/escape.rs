@@ -47,7 +47,9 @@ pub fn for_replacement(runtime: Runtime, source: &str) -> Result<String, Problem
     for range in &macros {
         masked.replace_range(range.clone(), &"_".repeat(range.len()));
     }
-    if !(source.char_indices()).any(|(at, _)| is_special(&source[at..]) && is_special(&masked[at..])) {
+    if !(source.char_indices())
+        .any(|(at, _)| is_special(&source[at..]) && is_special(&masked[at..]))
+    {
         return Ok(source.into());
     }
     // This also refuses what nests too deeply for the parser below.
@@ -69,10 +71,14 @@ pub fn for_replacement(runtime: Runtime, source: &str) -> Result<String, Problem
 
 fn macros_in(source: &str) -> Vec<Range<usize>> {
     let names = source.match_indices('{').filter_map(|(at, _)| {
-        let name = NAME_MACROS.iter().find(|it| starts_with(&source[at..], it))?;
+        let name = NAME_MACROS
+            .iter()
+            .find(|it| starts_with(&source[at..], it))?;
         Some(at..at + name.len())
     });
-    (ember_page::macros::find(source).map(|it| it.span)).chain(names).collect()
+    (ember_page::macros::find(source).map(|it| it.span))
+        .chain(names)
+        .collect()
 }
 
 fn starts_with(text: &str, word: &str) -> bool {
@@ -121,7 +127,9 @@ fn respell(source: &str, places: &[Place]) -> Result<String, Problem> {
                 1
             }
             // `$` may be an anchor, and `<` may open a group's name. A digit may be part of a name.
-            (Place::Literal | Place::Code, _) if place == Place::Literal || second.is_ascii_digit() => {
+            (Place::Literal | Place::Code, _)
+                if place == Place::Literal || second.is_ascii_digit() =>
+            {
                 out.push(first);
                 escape(&mut out, second);
                 2
@@ -154,7 +162,9 @@ fn mark_markup(source: &str, places: &mut [Place]) {
         for attribute in &tag.attributes {
             places[attribute.value_range.clone()].fill(Place::Text);
         }
-        let Some(range) = tag.text.clone() else { continue };
+        let Some(range) = tag.text.clone() else {
+            continue;
+        };
         let (text, places) = (&source[range.clone()], &mut places[range]);
         match (&*tag.name, Content::of(&tag)) {
             ("script", Content::Code(_)) => {
@@ -176,7 +186,11 @@ fn mark_script(code: &str, places: &mut [Place]) {
         ..ParseOptions::default()
     };
     let parsed = [SourceType::mjs(), SourceType::script()]
-        .map(|kind| Parser::new(&arena, code, kind).with_options(options).parse())
+        .map(|kind| {
+            Parser::new(&arena, code, kind)
+                .with_options(options)
+                .parse()
+        })
         .into_iter()
         .min_by_key(|it| (it.program.body.is_empty(), it.diagnostics.errors().count()));
     places.fill(Place::Code);

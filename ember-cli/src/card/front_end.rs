@@ -26,12 +26,24 @@ impl FrontEnd {
         let mut letters = pattern.strip_prefix('/')?.strip_suffix("/i")?.chars();
         let mut tag = String::new();
         while let Some(letter) = letters.next() {
-            tag.push(if letter == '\\' { letters.next()? } else { letter });
+            tag.push(if letter == '\\' {
+                letters.next()?
+            } else {
+                letter
+            });
         }
         let (opener, rest) = text_of(&script["replaceString"])?.trim().split_once('\n')?;
-        let runtime = if opener.ends_with("js") { Runtime::Javascript } else { Runtime::Html };
+        let runtime = if opener.ends_with("js") {
+            Runtime::Javascript
+        } else {
+            Runtime::Html
+        };
         let source = escape::for_replacement(runtime, rest.rsplit_once('\n')?.0).ok()?;
-        let found = Self { tag, runtime, source };
+        let found = Self {
+            tag,
+            runtime,
+            source,
+        };
         let is_same = found.script("").iter().all(|(key, made)| {
             let is_fixed = FIXED.iter().any(|it| key == it);
             script.get(key).is_some_and(|it| !is_fixed || it == made)
@@ -78,7 +90,10 @@ impl FrontEnd {
             ("minDepth", Value::Null),
             ("maxDepth", Value::Null),
         ];
-        fields.into_iter().map(|(key, it)| (key.into(), it)).collect()
+        fields
+            .into_iter()
+            .map(|(key, it)| (key.into(), it))
+            .collect()
     }
 }
 

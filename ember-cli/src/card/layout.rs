@@ -38,7 +38,11 @@ pub fn text_in(file: &str, tag: &str) -> String {
 
 /// The tag and the file that give this text back. There are none for mixed line ends.
 pub fn file_for(text: &str) -> Option<(&'static str, String)> {
-    let tag = if text.contains('\r') { CRLF_TAG } else { TEXT_TAG };
+    let tag = if text.contains('\r') {
+        CRLF_TAG
+    } else {
+        TEXT_TAG
+    };
     let file = text.replace("\r\n", "\n") + "\n";
     let is_safe = !file.contains('\r') && !file.starts_with('\u{feff}');
     (is_safe && text_in(&file, tag) == text).then_some((tag, file))
@@ -49,7 +53,9 @@ pub fn file_for(text: &str) -> Option<(&'static str, String)> {
 /// The number keeps the order, and rules out clashes and reserved names on every system.
 pub fn numbered(index: usize, count: usize, name: &str) -> String {
     const LONGEST: usize = 40;
-    let words = name.split(|it: char| !it.is_alphanumeric()).filter(|it| !it.is_empty());
+    let words = name
+        .split(|it: char| !it.is_alphanumeric())
+        .filter(|it| !it.is_empty());
     let words = Vec::from_iter(words).join("-").to_lowercase();
     let width = count.to_string().len().max(2);
     let name = format!("{:0width$}-{words:.LONGEST$}", index + 1);

@@ -61,10 +61,15 @@ impl Command {
     pub fn run(self) -> Result<bool, String> {
         match self {
             Self::New { folder, name } => new(&folder, name).map(|()| true),
-            Self::Build { folder, output, force } => build(&folder, output, force),
+            Self::Build {
+                folder,
+                output,
+                force,
+            } => build(&folder, output, force),
             Self::Unpack { file, output } => {
                 let files = unpack(&file).map_err(|it| it.render(&file))?;
-                write_folder(&output.unwrap_or_else(|| file.with_extension("")), &files).map(|()| true)
+                write_folder(&output.unwrap_or_else(|| file.with_extension("")), &files)
+                    .map(|()| true)
             }
         }
     }
@@ -82,13 +87,20 @@ fn new(folder: &Path, name: Option<String>) -> Result<(), String> {
 fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, String> {
     let mut folder = Folder::new(root);
     let card = folder.card()?;
-    let usual = if folder.has(layout::AVATAR) { "png" } else { "json" };
+    let usual = if folder.has(layout::AVATAR) {
+        "png"
+    } else {
+        "json"
+    };
     let output = output.unwrap_or_else(|| named(root).with_added_extension(usual));
     let bytes = match &*extension(&output) {
         "png" => folder.png(&card)?,
         "json" => (tree::to_json(&card, true) + "\n").into(),
         _ => {
-            let problem = Problem::new("a card is a .png or .json file", "end its name with one of them");
+            let problem = Problem::new(
+                "a card is a .png or .json file",
+                "end its name with one of them",
+            );
             return Err(problem.render(&output));
         }
     };
@@ -96,22 +108,36 @@ fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, Stri
     let mut found = check::file(&output);
     found.apps.iter_mut().for_each(|app| folder.trace(app));
     let is_well = found.error_count() == 0;
-    let outcome = if is_well { "" } else { ", with those errors in it" };
-    let text = format!("{}Wrote {}{outcome}\n", report::render(&[found]), output.display());
+    let outcome = if is_well {
+        ""
+    } else {
+        ", with those errors in it"
+    };
+    let text = format!(
+        "{}Wrote {}{outcome}\n",
+        report::render(&[found]),
+        output.display()
+    );
     print(&text).map_err(|it| it.render(root))?;
     Ok(is_well)
 }
 
 fn unpack(file: &Path) -> Result<Files, Problem> {
     let bytes = input::read_bytes(file)?;
-    let picture = bytes.starts_with(png::SIGNATURE).then(|| Picture::read(&bytes)).transpose()?;
+    let picture = bytes
+        .starts_with(png::SIGNATURE)
+        .then(|| Picture::read(&bytes))
+        .transpose()?;
     let json = match &picture {
         Some(picture) => picture.main_chunk()?.json()?,
         None => bytes,
     };
     let card = tree::from_json(&input::decode(json)?)?;
     if !tree::is_card(&card) {
-        return Err(Problem::new("this is not a character card", "export one from SillyTavern, as PNG or JSON"));
+        return Err(Problem::new(
+            "this is not a character card",
+            "export one from SillyTavern, as PNG or JSON",
+        ));
     }
     let mut files = Files::new();
     if let Some(picture) = picture {
@@ -136,15 +162,22 @@ fn named(folder: &Path) -> PathBuf {
 /// Files that were there could become part of the card, so nothing is merged.
 fn write_folder(folder: &Path, files: &Files) -> Result<(), String> {
     let fail = |problem: Problem| problem.render(folder);
-    let is_free = fs::read_dir(folder).map(|mut all| all.all(|it| it.is_ok_and(|it| it.file_name() == ".git")));
+    let is_free = fs::read_dir(folder)
+        .map(|mut all| all.all(|it| it.is_ok_and(|it| it.file_name() == ".git")));
     if !is_free.unwrap_or(!folder.exists()) {
-        let cause = format!("{} already exists, and is not an empty folder", folder.display());
+        let cause = format!(
+            "{} already exists, and is not an empty folder",
+            folder.display()
+        );
         return Err(fail(Problem::new(cause, "choose another folder")));
     }
     for (name, bytes) in files {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(|error| {
-            fail(Problem::new(format!("cannot make the folder: {error}"), "choose another place"))
+            fail(Problem::new(
+                format!("cannot make the folder: {error}"),
+                "choose another place",
+            ))
         })?;
         write_file(&path, bytes, false).map_err(fail)?;
     }

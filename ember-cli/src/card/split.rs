@@ -49,24 +49,41 @@ impl Splitter {
 
     fn fields(&mut self, fields: &mut Value, prefix: &str) {
         for (field, name) in PROSE {
-            let Some(value) = fields.get_mut(field) else { continue };
-            let Some((_, file)) = text_of(value).and_then(layout::file_for) else { continue };
+            let Some(value) = fields.get_mut(field) else {
+                continue;
+            };
+            let Some((_, file)) = text_of(value).and_then(layout::file_for) else {
+                continue;
+            };
             // A repeated text has one file, so that an edit reaches both places.
-            let paths = [name.into(), format!("{prefix}{name}"), format!("{prefix}{field}.md")];
-            let is_free = |path: &&String| self.files.get(*path).is_none_or(|it| it == file.as_bytes());
+            let paths = [
+                name.into(),
+                format!("{prefix}{name}"),
+                format!("{prefix}{field}.md"),
+            ];
+            let is_free =
+                |path: &&String| self.files.get(*path).is_none_or(|it| it == file.as_bytes());
             if let Some(path) = paths.iter().find(is_free) {
                 self.text(value, path);
             }
         }
-        for (field, folder) in [("alternate_greetings", "greetings"), ("group_only_greetings", "group-greetings")] {
+        for (field, folder) in [
+            ("alternate_greetings", "greetings"),
+            ("group_only_greetings", "group-greetings"),
+        ] {
             for (name, greeting) in named(items(fields.get_mut(field)), &[]) {
                 self.text(greeting, &format!("{prefix}{folder}/{name}.md"));
             }
         }
-        if let Some(entries) = fields.get_mut("character_book").and_then(|it| it.get_mut("entries")) {
+        if let Some(entries) = fields
+            .get_mut("character_book")
+            .and_then(|it| it.get_mut("entries"))
+        {
             self.lorebook(entries, &format!("{prefix}lorebook"));
         }
-        let Some(extensions) = fields.get_mut("extensions") else { return };
+        let Some(extensions) = fields.get_mut("extensions") else {
+            return;
+        };
         if let Some(parts) = extensions.get_mut("ember") {
             self.parts(parts, prefix);
         }
@@ -80,13 +97,19 @@ impl Splitter {
             }
         }
         for (name, script) in named(scripts, &["name"]) {
-            self.text(&mut script["content"], &format!("{prefix}scripts/{name}.js"));
+            self.text(
+                &mut script["content"],
+                &format!("{prefix}scripts/{name}.js"),
+            );
         }
     }
 
     /// Moves a text to a file, if it is one that a file can hold.
     fn text(&mut self, value: &mut Value, path: &str) {
-        if let Some((tag, file)) = text_of(value).filter(|it| !it.is_empty()).and_then(layout::file_for) {
+        if let Some((tag, file)) = text_of(value)
+            .filter(|it| !it.is_empty())
+            .and_then(layout::file_for)
+        {
             self.add(path, file);
             *value = tagged(tag, path);
         }
@@ -96,7 +119,8 @@ impl Splitter {
         let defaults = layout::entry_defaults();
         let list = named(items(Some(entries)), &["comment", "name"]);
         let is_whole = |entry: &Value| {
-            entry.get("content").is_some() && defaults.iter().all(|(key, _)| entry.get(key).is_some())
+            entry.get("content").is_some()
+                && defaults.iter().all(|(key, _)| entry.get(key).is_some())
         };
         // Entries that lack a field must not gain it, so their settings stay in the list.
         let is_folder = !list.is_empty() && list.iter().all(|(_, entry)| is_whole(entry));
@@ -129,9 +153,14 @@ impl Splitter {
 
     fn app(&mut self, app: &mut Value, stem: &str) {
         let is_html = app["runtime"] == "html";
-        let Some(source) = app.get_mut("source") else { return };
+        let Some(source) = app.get_mut("source") else {
+            return;
+        };
         let is_html = is_html || text_of(source).is_some_and(|it| it.trim_start().starts_with('<'));
-        self.text(source, &format!("{stem}.{}", if is_html { "html" } else { "js" }));
+        self.text(
+            source,
+            &format!("{stem}.{}", if is_html { "html" } else { "js" }),
+        );
     }
 
     fn regex_script(&mut self, script: &mut Value, stem: &str) {
@@ -146,7 +175,9 @@ impl Splitter {
                 ("file".into(), path.as_str().into()),
             ]);
             let own = script.as_mapping().cloned().unwrap_or_default().into_iter();
-            fields.extend(own.filter(|(key, it)| usual.get(key) != Some(it) && !FIXED.iter().any(|it| key == it)));
+            fields.extend(own.filter(|(key, it)| {
+                usual.get(key) != Some(it) && !FIXED.iter().any(|it| key == it)
+            }));
             self.add(&path, file);
             *script = tagged(layout::FRONT_END_TAG, fields);
         } else if let Some(replacement) = script.get_mut("replaceString") {
@@ -156,12 +187,17 @@ impl Splitter {
 
     /// Its captures and macros are meant, so it is kept as it is written. A fence stays behind.
     fn replacement(&mut self, replacement: &mut Value, stem: &str) {
-        let Some(text) = text_of(replacement) else { return };
+        let Some(text) = text_of(replacement) else {
+            return;
+        };
         match fenced(text) {
             Some([opener, source, closer]) if layout::file_for(source).is_some() => {
                 let is_script = opener.trim_end().ends_with("js") || opener.contains("javascript");
                 let mut pieces = [opener, source, closer].map(Value::from);
-                self.text(&mut pieces[1], &format!("{stem}.{}", if is_script { "js" } else { "html" }));
+                self.text(
+                    &mut pieces[1],
+                    &format!("{stem}.{}", if is_script { "js" } else { "html" }),
+                );
                 *replacement = tagged(layout::JOIN_TAG, pieces.to_vec());
             }
             _ if text.contains('<') => self.text(replacement, &format!("{stem}.html")),
@@ -173,14 +209,20 @@ impl Splitter {
 /// The opening line, the source and the closing line of a text that is one fence.
 fn fenced(text: &str) -> Option<[&str; 3]> {
     let inner = text.trim_start().strip_prefix("```")?.split_once('\n')?.1;
-    let source = inner.trim_end().strip_suffix("```")?.trim_end_matches('`').trim_end();
+    let source = inner
+        .trim_end()
+        .strip_suffix("```")?
+        .trim_end_matches('`')
+        .trim_end();
     let (opener, closer) = (&text[..text.len() - inner.len()], &inner[source.len()..]);
     Some([opener, source, closer])
 }
 
 fn entry_file(entry: &Mapping) -> String {
     let mut fields = entry.clone();
-    let (tag, body) = text_of(&entry["content"]).and_then(layout::file_for).unwrap_or_default();
+    let (tag, body) = text_of(&entry["content"])
+        .and_then(layout::file_for)
+        .unwrap_or_default();
     match tag {
         layout::TEXT_TAG => _ = fields.shift_remove("content"),
         layout::CRLF_TAG => fields["content"] = tagged(tag, Value::Null),
@@ -190,7 +232,10 @@ fn entry_file(entry: &Mapping) -> String {
 }
 
 fn items(list: Option<&mut Value>) -> Vec<&mut Value> {
-    list.and_then(Value::as_sequence_mut).into_iter().flatten().collect()
+    list.and_then(Value::as_sequence_mut)
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// Each item with a name for its file, from the first of `fields` that has text.
@@ -198,7 +243,14 @@ fn named<'a>(items: Vec<&'a mut Value>, fields: &[&str]) -> Vec<(String, &'a mut
     let count = items.len();
     let name = |(index, item): (usize, &'a mut Value)| {
         let mut names = fields.iter().filter_map(|it| text_of(&item[it]));
-        (numbered(index, count, names.find(|it| !it.is_empty()).unwrap_or_default()), item)
+        (
+            numbered(
+                index,
+                count,
+                names.find(|it| !it.is_empty()).unwrap_or_default(),
+            ),
+            item,
+        )
     };
     items.into_iter().enumerate().map(name).collect()
 }

@@ -46,7 +46,12 @@ fn convert(raw: &RawValue, depth: usize) -> Value {
     let value = match json.as_bytes()[0] {
         b'{' | b'[' if depth == MAX_DEPTH => None,
         b'{' => (serde_json::from_str::<IndexMap<String, &RawValue>>(json).ok()).map(|fields| {
-            Value::Mapping(fields.into_iter().map(|(key, raw)| (key.into(), inner(raw))).collect())
+            Value::Mapping(
+                fields
+                    .into_iter()
+                    .map(|(key, raw)| (key.into(), inner(raw)))
+                    .collect(),
+            )
         }),
         b'[' => (serde_json::from_str::<Vec<&RawValue>>(json).ok())
             .map(|items| items.into_iter().map(inner).collect()),
@@ -89,7 +94,9 @@ struct AsJson<'a>(&'a Value);
 impl Serialize for AsJson<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match self.0 {
-            Value::Mapping(fields) => out.collect_map(fields.iter().map(|(key, it)| (key, Self(it)))),
+            Value::Mapping(fields) => {
+                out.collect_map(fields.iter().map(|(key, it)| (key, Self(it))))
+            }
             Value::Sequence(items) => out.collect_seq(items.iter().map(Self)),
             Value::Tagged(json) => {
                 serde_json::from_str::<&RawValue>(json.value.as_str().unwrap_or_default())

@@ -45,4 +45,3 @@ impl Folder {
         (code, report["files"][0].take())
     }
 }
-
