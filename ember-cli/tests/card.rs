@@ -210,8 +210,8 @@ fn a_front_end_holds_nothing_that_the_host_would_change() {
         ("a.html", "<user>{{user}}</user>", "<user >{{user}}</user>"),
         (
             "a.html",
-            r"<style>b::after{content:'$5\}'}</style>",
-            r"<style>b::after{content:'\24 5\7d '}</style>",
+            r"<style>b::after{content:'$5\}'}</style><b>a</b>",
+            r"<style>b::after{content:'\24 5\7d '}</style><b>a</b>",
         ),
         (
             "a.html",
