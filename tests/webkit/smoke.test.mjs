@@ -54,13 +54,14 @@ test('a sound that a tap asks for plays, however late its file arrives', async (
   const url = tavern.web.route('/bell.wav', () => released.then(() => sound(1)));
   const page = `<button>Ring</button><output></output><script>
     const say = (text) => (document.querySelector('output').value = text);
-    document.querySelector('button').onclick = () => new Audio('${url}').play().then(() => say('playing'), say);
+    const bell = new Audio('${url}');
+    document.querySelector('button').onclick = () => (say('asked'), bell.play().then(() => say('playing'), say));
     fetch('${tavern.web.route('/ready', { body: 'ready' })}').then((answer) => answer.text()).then(say);</script>`;
   await tavern.openChat(fence('html', page));
   await webKit.allow();
   await webKit.expectInApp('output', /^ready$/);
   await webKit.press('Ring');
-  await eventually(() => assert.ok(tavern.web.requests.some(({ path }) => path === '/bell.wav')));
+  await webKit.expectInApp('output', /^asked$/);
   await eventually(async () => assert.equal(await webKit.inApp(0, () => navigator.userActivation.isActive), false));
   release();
   await webKit.expectInApp('output', /^playing$/);
