@@ -137,7 +137,7 @@ test('a host without CORS, or with a redirect in its site, is loaded directly un
   await click(dialog, 'Close');
   await tavern.deny();
   assert.deepEqual(await widthsShown(), [0, 0, 0, 0]);
-  assert.doesNotMatch(await tavern.block().locator('iframe').getAttribute('srcdoc'), /example\.com/);
+  assert.doesNotMatch(await tavern.block().locator('iframe').getAttribute('src'), /example\.com/);
 });
 
 test('a redirect out of the site is not followed, and the reader is told', async () => {

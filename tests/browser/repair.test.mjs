@@ -91,7 +91,7 @@ const tries = await Promise.allSettled([ember.state.write({ key: 'k', value: 2 }
 d3.select(root).text(tries.map((each) => each.status).join(' '));`);
   await click(dialog, 'Preview');
   await expectText(preview(dialog).locator('body'), 'rejected rejected rejected');
-  assert.equal(await dialog.locator('iframe').getAttribute('sandbox'), 'allow-scripts');
+  assert.equal(await dialog.locator('iframe').evaluate((frame) => frame.contentDocument), null);
   assert.deepEqual(tavern.web.requests, []);
   const entries = await tavern.page.evaluate(() =>
     Object.values(SillyTavern.getContext().chatMetadata.ember.entries).map(({ json }) => json),

@@ -17,9 +17,9 @@ test('a streamed reply becomes choice buttons, and an allowed choice moves the s
   const stream = tavern.model.reply(`It is ajar.\n\n${CHOICES}\n\nChoose.`, { holdAt: 'Choose' });
   await tavern.send('I look.', { wait: false });
   await stream.held;
-  await tavern.message(2).locator('[data-ember-pending]').waitFor();
-  await expectFrames(tavern, 0);
+  await expectFrames(tavern, 1);
   stream.release();
+  await tavern.idle();
 
   tavern.model.reply('The door swings wide.');
   await press(tavern, 'Open the door');

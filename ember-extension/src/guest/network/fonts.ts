@@ -144,7 +144,7 @@ async function fetchStylesheet(url: string): Promise<HTMLStyleElement | undefine
   return style;
 }
 
-/** Loads a `link`, or the `meta` that stands in for one. */
+/** Loads a `link`, or the element that stands in for one. */
 export function updateLink(link: Element): void {
   const url = remote(link.getAttribute(LINK_ADDRESS) ?? link.getAttribute('href'));
   const isStylesheet = /\bstylesheet\b/i.test(link.getAttribute('rel') ?? '') || link.getAttribute('as') === 'style';
