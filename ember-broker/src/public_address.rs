@@ -6,6 +6,7 @@
 
 use std::net::Ipv4Addr;
 
+use ember_text::{Text, text};
 use ipnet::Ipv4Net;
 use url::{Host, Url};
 
@@ -13,25 +14,25 @@ use crate::refusal::excerpt;
 use crate::{Refusal, limits};
 
 /// IANA's special-purpose ranges, multicast and the reserved block.
-const SPECIAL_RANGES: [(Ipv4Net, &str); 18] = [
-    (net([0, 0, 0, 0], 8), "local"),
-    (net([10, 0, 0, 0], 8), "private"),
-    (net([100, 64, 0, 0], 10), "shared private"),
-    (net([127, 0, 0, 0], 8), "loopback"),
-    (net([169, 254, 0, 0], 16), "link-local"),
-    (net([172, 16, 0, 0], 12), "private"),
-    (net([192, 0, 0, 0], 24), "reserved"),
-    (net([192, 0, 2, 0], 24), "documentation"),
-    (net([192, 31, 196, 0], 24), "reserved"),
-    (net([192, 52, 193, 0], 24), "reserved"),
-    (net([192, 88, 99, 0], 24), "reserved"),
-    (net([192, 168, 0, 0], 16), "private"),
-    (net([192, 175, 48, 0], 24), "reserved"),
-    (net([198, 18, 0, 0], 15), "benchmarking"),
-    (net([198, 51, 100, 0], 24), "documentation"),
-    (net([203, 0, 113, 0], 24), "documentation"),
-    (net([224, 0, 0, 0], 4), "multicast"),
-    (net([240, 0, 0, 0], 4), "reserved"),
+static SPECIAL_RANGES: [(Ipv4Net, Text); 18] = [
+    (net([0, 0, 0, 0], 8), text!("local")),
+    (net([10, 0, 0, 0], 8), text!("private")),
+    (net([100, 64, 0, 0], 10), text!("shared private")),
+    (net([127, 0, 0, 0], 8), text!("loopback")),
+    (net([169, 254, 0, 0], 16), text!("link-local")),
+    (net([172, 16, 0, 0], 12), text!("private")),
+    (net([192, 0, 0, 0], 24), text!("reserved")),
+    (net([192, 0, 2, 0], 24), text!("documentation")),
+    (net([192, 31, 196, 0], 24), text!("reserved")),
+    (net([192, 52, 193, 0], 24), text!("reserved")),
+    (net([192, 88, 99, 0], 24), text!("reserved")),
+    (net([192, 168, 0, 0], 16), text!("private")),
+    (net([192, 175, 48, 0], 24), text!("reserved")),
+    (net([198, 18, 0, 0], 15), text!("benchmarking")),
+    (net([198, 51, 100, 0], 24), text!("documentation")),
+    (net([203, 0, 113, 0], 24), text!("documentation")),
+    (net([224, 0, 0, 0], 4), text!("multicast")),
+    (net([240, 0, 0, 0], 4), text!("reserved")),
 ];
 
 /// Names that only a local resolver answers, then those that home routers answer themselves,
@@ -61,10 +62,11 @@ pub(crate) fn public_url(text: &str, own_host: Option<&Host>) -> Result<Url, Ref
     match host {
         Host::Ipv6(_) => return Err(Refusal::Ipv6Literal),
         Host::Ipv4(address) => {
-            if let Some(&(_, range)) = SPECIAL_RANGES
+            if let Some((_, range)) = SPECIAL_RANGES
                 .iter()
                 .find(|(net, _)| net.contains(&address))
             {
+                let range = range.clone();
                 return Err(Refusal::SpecialAddress { address, range });
             }
         }

@@ -287,7 +287,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
             reasons.push(Reason {
                 permission: need.permission,
                 line: first + need.line,
-                because: need.because,
+                because: need.because.into(),
             });
         } else if !missing.contains(&need.permission) {
             missing.push(need.permission);
@@ -314,7 +314,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         outside: outside.into_iter().map(|it| it.address).collect(),
         unsupported: unsupported
             .into_iter()
-            .map(|refused| refused.name)
+            .map(|refused| refused.name.into())
             .collect(),
         errors,
         ..App::default()

@@ -14,6 +14,7 @@ import { addToJournal, refileJournal, trimJournal } from './io/journal';
 import { recordRunningApps, recordUnguardedApps } from './io/running-apps';
 import { filesFor } from './io/vendor-files';
 import { replaceCardSlots, showBlock, slotOf } from './page/slots';
+import { causeOf } from './phrase';
 import { send, sendLater } from './runtime';
 import { performTask } from './tasks';
 import { warn } from './ui/warnings';
@@ -103,8 +104,7 @@ function runTask(task: TaskId, work: () => unknown): void {
   const reply = sendLater();
   const end = (outcome: Outcome): void => reply({ kind: 'done', task, outcome, host: hostState() });
   const succeed = (value: unknown): void => end({ kind: 'ok', value: (value ?? null) as JsonValue });
-  const fail = (error: unknown): void =>
-    end({ kind: 'failed', message: error instanceof Error ? error.message : JSON.stringify(error ?? null) });
+  const fail = (error: unknown): void => end({ kind: 'failed', message: causeOf(error) });
   try {
     const result = work();
     if (result instanceof Promise) result.then(succeed, fail);

@@ -13,9 +13,11 @@ import { earlierSettings, storedSettings } from './host/settings';
 import { watchStory } from './host/story';
 import { userHandle } from './host/user-files';
 import { watchSwipeDeletions } from './host/variables';
+import { translated } from './host/widgets';
 import { loadJournal } from './io/journal';
 import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
 import { startOver, watchChat } from './page/watch';
+import { causeOf } from './phrase';
 import { loadRuntime, send, startRuntime } from './runtime';
 import { asPackaged, moveEarlierSavedApps } from './saved-apps';
 import { setPhase } from './status';
@@ -85,7 +87,7 @@ function confirm(): void {
 
 function fail(error: unknown): void {
   console.error('Ember could not start.', error);
-  setPhase('failed', error instanceof Error ? error.message : String(error));
+  setPhase('failed', translated(causeOf(error)));
   closeAllFrames();
   clearPrompts();
   startOver();

@@ -13,6 +13,7 @@ import type {
   UiError,
   UiResult,
 } from './generated/protocol';
+import { Failure, phrase } from './phrase';
 import { status } from './status';
 
 export interface Surroundings {
@@ -48,7 +49,7 @@ let surroundings: Surroundings;
 export async function loadRuntime(): Promise<void> {
   const response = await fetch(new URL('ember_wasm_bg.wasm', import.meta.url));
   if (!response.ok)
-    throw new Error(`ember_wasm_bg.wasm could not be loaded (HTTP ${response.status}). Install Ember again.`);
+    throw new Failure(phrase`ember_wasm_bg.wasm could not be loaded (HTTP ${response.status}). Install Ember again.`);
   await init({ module_or_path: response });
 }
 

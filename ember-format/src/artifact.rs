@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use ember_text::text;
 use sha2::{Digest, Sha256};
 
 use crate::block::marker_for;
@@ -182,7 +183,7 @@ impl Eq for Artifact {}
 
 fn check_source(source: &str) -> Result<(), Error> {
     if source.len() > Artifact::MAX_SOURCE {
-        let cause = format!(
+        let cause = text!(
             "the source is too large: {} bytes, where the limit is 1 MB ({} bytes)",
             source.len(),
             Artifact::MAX_SOURCE
@@ -190,14 +191,14 @@ fn check_source(source: &str) -> Result<(), Error> {
         return Err(Error::new(
             ErrorKind::TooLarge,
             cause,
-            "shorten it, or load its pictures and data from the web",
+            text!("shorten it, or load its pictures and data from the web"),
         ));
     }
     if source.chars().all(is_blank) {
         return Err(Error::new(
             ErrorKind::Empty,
-            "the source is empty",
-            "add the app's code",
+            text!("the source is empty"),
+            text!("add the app's code"),
         ));
     }
     Ok(())

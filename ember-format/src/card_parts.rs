@@ -1,5 +1,6 @@
 //! What a card declares for Ember, under `data.extensions.ember`.
 
+use ember_text::{Text, text};
 use serde_json::{Map, Value};
 
 use crate::Runtime;
@@ -47,12 +48,11 @@ pub enum Guide {
 
 /// Why a card's parts cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.text())]
 pub enum PartsError {
     /// The card is for a later Ember.
-    #[error("this card's Ember parts are of version {0}; update Ember to play it")]
     Version(String),
     /// The field at this path holds the wrong kind of value.
-    #[error("in the card, {path} must be {wanted}")]
     Value {
         /// From `ember` on, with dots.
         path: String,
@@ -60,10 +60,24 @@ pub enum PartsError {
         wanted: &'static str,
     },
     /// Nothing has this name.
-    #[error(
-        "in the card, ember has no field {0}; use version, panel, background, variables, guide"
-    )]
     Field(String),
+}
+
+impl PartsError {
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        match self {
+            Self::Version(version) => text!(
+                "this card's Ember parts are of version {}; update Ember to play it",
+                version
+            ),
+            Self::Value { path, wanted } => text!("in the card, {} must be {}", path, wanted),
+            Self::Field(name) => text!(
+                "in the card, ember has no field {}; use version, panel, background, variables, guide",
+                name
+            ),
+        }
+    }
 }
 
 impl Parts {

@@ -1,14 +1,16 @@
 //! Errors for the author who has to fix the block or file.
 
-use std::fmt;
 use std::ops::Range;
+
+use ember_text::{Text, text};
 
 /// Why a block or a package was refused, where, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.text())]
 pub struct Error {
     kind: ErrorKind,
-    cause: String,
-    remedy: String,
+    cause: Text,
+    remedy: Text,
     place: Option<(usize, Range<usize>)>,
 }
 
@@ -37,15 +39,11 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn new(
-        kind: ErrorKind,
-        cause: impl Into<String>,
-        remedy: impl Into<String>,
-    ) -> Self {
+    pub(crate) fn new(kind: ErrorKind, cause: Text, remedy: Text) -> Self {
         Self {
             kind,
-            cause: cause.into(),
-            remedy: remedy.into(),
+            cause,
+            remedy,
             place: None,
         }
     }
@@ -65,7 +63,7 @@ impl Error {
     }
 
     /// Describes a JSON syntax or type error in `text`.
-    pub(crate) fn json(error: &serde_json::Error, text: &str, what: &str, remedy: &str) -> Self {
+    pub(crate) fn json(error: &serde_json::Error, text: &str, what: Text, remedy: Text) -> Self {
         let line_start: usize = text
             .split_inclusive('\n')
             .take(error.line().saturating_sub(1))
@@ -79,7 +77,7 @@ impl Error {
         };
         Self::new(
             kind,
-            format!("{what}: {}", without_position(&error.to_string())),
+            text!("{}: {}", what, without_position(&error.to_string())),
             remedy,
         )
         .at(text, at..at + 1)
@@ -90,13 +88,18 @@ impl Error {
         self.kind
     }
 
+    /// The cause and the remedy, in words that can be translated.
+    pub fn text(&self) -> Text {
+        text!("{}; {}", self.cause, self.remedy)
+    }
+
     /// What is wrong, without the place or the remedy.
-    pub fn cause(&self) -> &str {
+    pub fn cause(&self) -> &Text {
         &self.cause
     }
 
     /// What to do about it.
-    pub fn remedy(&self) -> &str {
+    pub fn remedy(&self) -> &Text {
         &self.remedy
     }
 
@@ -108,12 +111,6 @@ impl Error {
     /// The bytes in the block's body or the file.
     pub fn span(&self) -> Option<Range<usize>> {
         self.place.as_ref().map(|(_, span)| span.clone())
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}; {}", self.cause, self.remedy)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What an app says about itself, and the rules that bring it to one normal form.
 
+use ember_text::text;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -131,16 +132,16 @@ impl Written<'_> {
             != Some(Manifest::VERSION.into())
         {
             let cause = match scalar(version) {
-                Some(version) => format!(
+                Some(version) => text!(
                     "manifest version {} is not one that this Ember reads",
                     excerpt(&version, 20)
                 ),
-                None => "the manifest has no version".into(),
+                None => text!("the manifest has no version"),
             };
             return Err(self.blame(
                 "version",
                 "",
-                Error::new(ErrorKind::Version, cause, "write `version: 2`"),
+                Error::new(ErrorKind::Version, cause, text!("write `version: 2`")),
             ));
         }
         Ok(Manifest {
@@ -161,8 +162,8 @@ impl Written<'_> {
                 "",
                 Error::new(
                     ErrorKind::Shape,
-                    "the id is not text",
-                    "write it like `id: lantern-oil`",
+                    text!("the id is not text"),
+                    text!("write it like `id: lantern-oil`"),
                 ),
             )),
         }
@@ -178,8 +179,8 @@ impl Written<'_> {
                 "",
                 Error::new(
                     ErrorKind::Shape,
-                    "the title is not text",
-                    "put it in quotes",
+                    text!("the title is not text"),
+                    text!("put it in quotes"),
                 ),
             ));
         }
@@ -191,8 +192,11 @@ impl Written<'_> {
         let cause = match written.trim().to_ascii_lowercase().as_str() {
             "javascript" | "js" => return Ok(Runtime::Javascript),
             "html" => return Ok(Runtime::Html),
-            "" => "the manifest has no runtime".into(),
-            _ => format!("no runtime is named {:?}", excerpt(&written, 40)),
+            "" => text!("the manifest has no runtime"),
+            _ => text!(
+                "no runtime is named {}",
+                format!("{:?}", excerpt(&written, 40))
+            ),
         };
         Err(self.blame(
             "runtime",
@@ -200,7 +204,7 @@ impl Written<'_> {
             Error::new(
                 ErrorKind::Shape,
                 cause,
-                "write `runtime: javascript` or `runtime: html`",
+                text!("write `runtime: javascript` or `runtime: html`"),
             ),
         ))
     }
@@ -211,8 +215,11 @@ impl Written<'_> {
                 let known = Permission::ALL.map(Permission::name).join(", ");
                 Error::new(
                     ErrorKind::UnknownPermission,
-                    format!("no permission is named {:?}", excerpt(name, 64)),
-                    format!("use one of: {known}"),
+                    text!(
+                        "no permission is named {}",
+                        format!("{:?}", excerpt(name, 64))
+                    ),
+                    text!("use one of: {}", known),
                 )
             })
         })
@@ -261,8 +268,8 @@ impl Written<'_> {
                 "",
                 Error::new(
                     ErrorKind::Shape,
-                    format!("`{key}` is not a list of names"),
-                    format!("write it like `{key}: [first, second]`"),
+                    text!("`{}` is not a list of names", key),
+                    text!("write it like `{}: [first, second]`", key),
                 ),
             )
         })?;
@@ -309,8 +316,8 @@ pub(crate) fn unknown_library(name: &str) -> Error {
     let known = catalog::aliases().collect::<Vec<_>>().join(", ");
     Error::new(
         ErrorKind::UnknownLibrary,
-        format!("no library is named {:?}", excerpt(name, 64)),
-        format!("use one of: {known}"),
+        text!("no library is named {}", format!("{:?}", excerpt(name, 64))),
+        text!("use one of: {}", known),
     )
 }
 

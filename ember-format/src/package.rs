@@ -3,6 +3,7 @@
 //! A package is written from its artifact alone, so nothing about a chat, a grant or an app's
 //! state can travel in one, and whatever else an imported file holds is dropped.
 
+use ember_text::{Text, text};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -12,7 +13,7 @@ use crate::error::{Error, ErrorKind, excerpt};
 use crate::json::quote;
 use crate::manifest::{Fields, Written};
 
-const EXPORT_AGAIN: &str = "export it again, or ask its author for a fresh copy";
+const EXPORT_AGAIN: Text = text!("export it again, or ask its author for a fresh copy");
 
 /// An artifact as a file.
 ///
@@ -76,21 +77,21 @@ impl Package {
     /// Reads and verifies a file. Nothing in it runs.
     pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
         if bytes.len() > Self::MAX_BYTES {
-            let cause = format!(
+            let cause = text!(
                 "the file is too large for a package: {} bytes, where a source may have 1 MB",
                 bytes.len()
             );
             return Err(Error::new(
                 ErrorKind::TooLarge,
                 cause,
-                "choose a `.ember.json` file",
+                text!("choose a `.ember.json` file"),
             ));
         }
         let file = str::from_utf8(bytes).map_err(|_| {
             Error::new(
                 ErrorKind::Syntax,
-                "the file is not UTF-8 text",
-                "choose a `.ember.json` file, saved as UTF-8",
+                text!("the file is not UTF-8 text"),
+                text!("choose a `.ember.json` file, saved as UTF-8"),
             )
         })?;
         let text = file.trim_start_matches('\u{feff}');
@@ -106,9 +107,9 @@ impl Package {
     fn read(text: &str) -> Result<Self, Error> {
         let envelope: Envelope = serde_json::from_str(text).map_err(|error| {
             let what = if error.is_data() {
-                "the file is not an Ember package"
+                text!("the file is not an Ember package")
             } else {
-                "the file is not valid JSON"
+                text!("the file is not valid JSON")
             };
             Error::json(&error, text, what, EXPORT_AGAIN)
         })?;
@@ -116,22 +117,22 @@ impl Package {
             fields: Fields::default(),
             text,
         };
-        let refuse = |key, kind, cause: String, remedy| {
+        let refuse = |key, kind, cause: Text, remedy| {
             Err(file.blame(key, "", Error::new(kind, cause, remedy)))
         };
         if envelope.kind != Self::KIND {
             return refuse(
                 "kind",
                 ErrorKind::Shape,
-                format!(
-                    "the file is not an Ember package: its kind is not {:?}",
-                    Self::KIND
+                text!(
+                    "the file is not an Ember package: its kind is not {}",
+                    format!("{:?}", Self::KIND)
                 ),
-                "choose a `.ember.json` file",
+                text!("choose a `.ember.json` file"),
             );
         }
         if envelope.version.as_f64() != Some(Self::VERSION.into()) {
-            let cause = format!(
+            let cause = text!(
                 "package version {} is not one that this Ember reads",
                 excerpt(&envelope.version.to_string(), 20)
             );
@@ -139,14 +140,14 @@ impl Package {
                 "version",
                 ErrorKind::Version,
                 cause,
-                "update Ember, or ask for a version 1 package",
+                text!("update Ember, or ask for a version 1 package"),
             );
         }
         let Some(digest) = envelope.digest.as_str() else {
             return refuse(
                 "digest",
                 ErrorKind::Shape,
-                "the package has no digest".into(),
+                text!("the package has no digest"),
                 EXPORT_AGAIN,
             );
         };
@@ -154,7 +155,7 @@ impl Package {
             return refuse(
                 "artifact",
                 ErrorKind::Shape,
-                "the package has no artifact".into(),
+                text!("the package has no artifact"),
                 EXPORT_AGAIN,
             );
         };
@@ -163,7 +164,7 @@ impl Package {
             Error::json(
                 &error,
                 content,
-                "the package's artifact is malformed",
+                text!("the package's artifact is malformed"),
                 EXPORT_AGAIN,
             )
             .within(text, offset)
@@ -183,8 +184,9 @@ impl Package {
             return refuse(
                 "digest",
                 ErrorKind::Digest,
-                "the digest does not match the content, so the package was altered or damaged"
-                    .into(),
+                text!(
+                    "the digest does not match the content, so the package was altered or damaged"
+                ),
                 EXPORT_AGAIN,
             );
         }

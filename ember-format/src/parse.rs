@@ -1,6 +1,8 @@
 //! From a block to its artifact. This is the costly step, so it is apart from scanning.
 
 #[cfg(feature = "code")]
+use ember_text::text;
+
 use crate::{Artifact, Error, ErrorKind, Form, Manifest, Runtime, manifest::Written};
 use crate::{Block, header, id::Id, yaml};
 
@@ -41,14 +43,14 @@ impl Block {
     pub fn artifact(&self) -> Result<Artifact, Error> {
         if !self.closed || self.form == Form::Html && crate::scan::ends_inside_script(&self.body) {
             let remedy = if self.fenced() && !self.closed {
-                "finish it and close its fence"
+                text!("finish it and close its fence")
             } else {
-                "finish it and close its tags"
+                text!("finish it and close its tags")
             };
             let end = self.body.trim_end().len();
             return Err(Error::new(
                 ErrorKind::CutOff,
-                "the block was cut off before its end",
+                text!("the block was cut off before its end"),
                 remedy,
             )
             .at(&self.body, end.saturating_sub(1)..end));
@@ -78,8 +80,8 @@ impl Artifact {
             None if form == Form::Ember => {
                 let error = Error::new(
                     ErrorKind::Shape,
-                    "no `---` line ends the manifest",
-                    "put a line of `---` between the manifest and the source",
+                    text!("no `---` line ends the manifest"),
+                    text!("put a line of `---` between the manifest and the source"),
                 );
                 return Err(error.at(body, 0..body.lines().next().map_or(0, str::len)));
             }

@@ -3,6 +3,8 @@
 //! No part of a script ever reaches the host's parser. The whole script is read before any of it
 //! runs, so one that is half supported does nothing.
 
+use ember_text::{Text, text};
+
 /// The most commands in one script.
 pub const MAX_COMMANDS: usize = 20;
 
@@ -64,26 +66,38 @@ pub enum Command {
 
 /// Why no part of a script runs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.text())]
 pub enum Error {
     /// A command that Ember does not run, as it was written.
-    #[error(
-        "triggerSlash does not run {0:.60} in Ember; it runs /send, /trigger, /setinput and /echo"
-    )]
     UnknownCommand(String),
     /// An option of `/send` that would speak as somebody else or in another place.
-    #[error(
-        "/send {0}= is not available in Ember; an app sends as the user, at the end of the chat"
-    )]
     SendOption(String),
     /// `/send` has no text, of its own or from the pipe.
-    #[error("/send needs a text")]
     NoText,
     /// There are more than [`MAX_COMMANDS`].
-    #[error("triggerSlash runs at most {MAX_COMMANDS} commands at a time")]
     TooMany,
 }
 
 impl Error {
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        match self {
+            Self::UnknownCommand(command) => text!(
+                "triggerSlash does not run {} in Ember; it runs /send, /trigger, /setinput and /echo",
+                format!("{command:.60}")
+            ),
+            Self::SendOption(option) => text!(
+                "/send {}= is not available in Ember; an app sends as the user, at the end of the chat",
+                option
+            ),
+            Self::NoText => text!("/send needs a text"),
+            Self::TooMany => text!(
+                "triggerSlash runs at most {} commands at a time",
+                MAX_COMMANDS
+            ),
+        }
+    }
+
     /// Whether SillyTavern would take what Ember refuses. If not, the script is at fault.
     pub fn is_unsupported(&self) -> bool {
         matches!(self, Self::UnknownCommand(_) | Self::SendOption(_))

@@ -1,5 +1,6 @@
 //! Reads a manifest or front matter. The only user of serde_yaml, which is no longer maintained.
 
+use ember_text::{Text, text};
 use serde_json::Value;
 
 use crate::error::{Error, ErrorKind, without_position};
@@ -12,15 +13,15 @@ const MAX_BRACKETS: usize = 256;
 const MAX_ALIASES: usize = 8;
 
 pub(crate) fn read(text: &str) -> Result<Written<'_>, Error> {
-    let too_large = |cause: String| {
+    let too_large = |cause: Text| {
         Err(Error::new(
             ErrorKind::TooLarge,
             cause,
-            "keep data in the source, below the `---` line",
+            text!("keep data in the source, below the `---` line"),
         ))
     };
     if text.len() > MAX_BYTES {
-        return too_large(format!("the manifest is over {MAX_BYTES} bytes"));
+        return too_large(text!("the manifest is over {} bytes", MAX_BYTES));
     }
     // JSON is nearly YAML, but only a JSON parser reads every title of a canonical fence.
     if text.trim_start().starts_with('{')
@@ -29,10 +30,10 @@ pub(crate) fn read(text: &str) -> Result<Written<'_>, Error> {
         return Ok(Written { fields, text });
     }
     if text.matches(['[', '{']).count() > MAX_BRACKETS {
-        return too_large(format!("the manifest has over {MAX_BRACKETS} brackets"));
+        return too_large(text!("the manifest has over {} brackets", MAX_BRACKETS));
     }
     if text.contains('&') && text.matches('*').count() > MAX_ALIASES {
-        return too_large(format!("the manifest has over {MAX_ALIASES} aliases"));
+        return too_large(text!("the manifest has over {} aliases", MAX_ALIASES));
     }
     let mut map = match serde_yaml::from_str(text).map_err(|error| invalid(&error, text))? {
         Value::Object(map) => map,
@@ -40,8 +41,8 @@ pub(crate) fn read(text: &str) -> Result<Written<'_>, Error> {
         _ => {
             return Err(Error::new(
                 ErrorKind::Shape,
-                "the manifest is not a set of fields",
-                "write one `name: value` on each line",
+                text!("the manifest is not a set of fields"),
+                text!("write one `name: value` on each line"),
             ));
         }
     };
@@ -69,14 +70,16 @@ fn invalid(error: &serde_yaml::Error, text: &str) -> Error {
         .location()
         .map_or(0, |location| location.index())
         .min(text.trim_end().len().saturating_sub(1));
-    let cause = format!(
+    let cause = text!(
         "the manifest is not valid YAML: {}",
         without_position(&error.to_string())
     );
     Error::new(
         ErrorKind::Syntax,
         cause,
-        "indent with spaces, close each bracket, and put quotes around text that has a colon",
+        text!(
+            "indent with spaces, close each bracket, and put quotes around text that has a colon"
+        ),
     )
     .at(text, at..at + 1)
 }

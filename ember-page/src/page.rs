@@ -218,7 +218,7 @@ impl Builder<'_> {
     fn add_file(&mut self, named: &OutsideUse) {
         let (outside, address) = (self.sources.outside, named.address.clone());
         let content = match (outside.obstacle(named), outside.file(&address, named.kind)) {
-            (Some(obstacle), _) => Err(obstacle),
+            (Some(obstacle), _) => Err(obstacle.into()),
             (None, Some(file)) if named.kind == OutsideKind::Page => self.loaded_page(file),
             (None, Some(file)) => Ok(file.code(self.options)),
             (None, None) => return,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use ember_format::Permission;
+use ember_text::{Text, text};
 use indexmap::IndexSet;
 
 /// The most origins that one app can have answers for.
@@ -79,26 +80,40 @@ pub enum Answer {
 
 /// Why a request is refused, in words for the app's author.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.text())]
 pub enum Denial {
     /// The permission is not among the app's.
-    #[error("this app does not declare {0}; list it under `permissions` in an ember block")]
     Undeclared(Permission),
     /// The user said no to the permission.
-    #[error("the user denied {0}")]
     Permission(Permission),
     /// The user said no to the origin.
-    #[error("the user denied contact with {0}")]
     Origin(String),
     /// The app has answers for [`MAX_ORIGINS`] origins already.
-    #[error("an app may contact at most {MAX_ORIGINS} origins")]
     TooManyOrigins,
     /// No click is live.
-    #[error("this needs a click or key press inside the app")]
     NoClick,
     /// The live click has paid for this once.
-    #[error("this needs another click or key press inside the app; each one counts once")]
     ClickSpent,
     /// The app's frame is closing, and the request is no last save.
-    #[error("this app's message has changed or its chat has closed")]
     Closed,
+}
+
+impl Denial {
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        match self {
+            Self::Undeclared(permission) => text!(
+                "this app does not declare {}; list it under `permissions` in an ember block",
+                permission.name()
+            ),
+            Self::Permission(permission) => text!("the user denied {}", permission.name()),
+            Self::Origin(origin) => text!("the user denied contact with {}", origin),
+            Self::TooManyOrigins => text!("an app may contact at most {} origins", MAX_ORIGINS),
+            Self::NoClick => text!("this needs a click or key press inside the app"),
+            Self::ClickSpent => {
+                text!("this needs another click or key press inside the app; each one counts once")
+            }
+            Self::Closed => text!("this app's message has changed or its chat has closed"),
+        }
+    }
 }

@@ -116,7 +116,7 @@ impl Engine {
                 task,
                 outcome: Outcome::Failed { message },
                 ..
-            } => kernel.finish(task, Err(message)),
+            } => kernel.finish(task, Err(message.0)),
             Event::Report { report } => kernel.report(&report),
             Event::FrameLost { frame, navigated } => kernel.lose_frame(frame, navigated),
             Event::Answer {

@@ -1,44 +1,54 @@
 //! Why a call fails, in words for the app's author.
 
 use ember_policy::Denial;
+use ember_text::{Text, text};
 
 use crate::protocol::Note;
 
 #[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", self.text())]
 pub(crate) enum Refusal {
-    #[error(transparent)]
     Policy(#[from] Denial),
     /// The call's arguments are wrong, or its request failed as `fetch` does.
-    #[error("{0}")]
-    Invalid(String),
-    #[error("{0}")]
-    Unsupported(String),
-    #[error("{0}")]
-    OverLimit(String),
+    Invalid(Text),
+    Unsupported(Text),
+    OverLimit(Text),
     /// What the call works on is not there.
-    #[error("{0}")]
-    Unavailable(String),
-    #[error("{0}")]
-    Failed(String),
+    Unavailable(Text),
+    Failed(Text),
     /// It follows from something that the user did, and is no fault of the app's.
-    #[error("{0}")]
-    Declined(&'static str),
-    #[error("a preview has no permissions; this call can work once the repair is applied")]
+    Declined(Text),
     Preview,
     /// It is part of normal play, and the reader is told.
-    #[error("{}", explain(.0))]
     Noted(Note),
 }
 
 impl From<ember_broker::Refusal> for Refusal {
     fn from(refusal: ember_broker::Refusal) -> Self {
-        Self::Invalid(refusal.to_string())
+        Self::Invalid(refusal.text())
     }
 }
 
 impl Refusal {
     pub const CLOSED: Self = Self::Policy(Denial::Closed);
-    pub const REVOKED: Self = Self::Declined("the user took back the permission for this request");
+    pub const REVOKED: Self =
+        Self::Declined(text!("the user took back the permission for this request"));
+
+    pub fn text(&self) -> Text {
+        match self {
+            Self::Policy(denial) => denial.text(),
+            Self::Invalid(text)
+            | Self::Unsupported(text)
+            | Self::OverLimit(text)
+            | Self::Unavailable(text)
+            | Self::Failed(text)
+            | Self::Declined(text) => text.clone(),
+            Self::Preview => {
+                text!("a preview has no permissions; this call can work once the repair is applied")
+            }
+            Self::Noted(note) => explain(note),
+        }
+    }
 
     /// The `name` of the JavaScript error.
     pub fn name(&self) -> &'static str {
@@ -70,20 +80,20 @@ impl Refusal {
     }
 }
 
-fn explain(note: &Note) -> &'static str {
+fn explain(note: &Note) -> Text {
     match note {
-        Note::CardUnanswered => "the user has yet to answer about this card",
-        Note::Busy => "a reply is being generated; try again when it has finished",
-        Note::NeedsClick => "keys reach this app only after a click in it",
-        Note::StoryMovedOn => "the story has moved on since this app's message",
-        Note::NoModel => "no reply can be generated: no model is connected",
-        Note::NoSpeaker => "no reply can be generated: every member of the group is muted",
+        Note::CardUnanswered => text!("the user has yet to answer about this card"),
+        Note::Busy => text!("a reply is being generated; try again when it has finished"),
+        Note::NeedsClick => text!("keys reach this app only after a click in it"),
+        Note::StoryMovedOn => text!("the story has moved on since this app's message"),
+        Note::NoModel => text!("no reply can be generated: no model is connected"),
+        Note::NoSpeaker => text!("no reply can be generated: every member of the group is muted"),
         Note::ChatChangedElsewhere => {
-            "this chat has changed in another tab, and the page must be reloaded"
+            text!("this chat has changed in another tab, and the page must be reloaded")
         }
-        Note::ServerUnreachable => "SillyTavern's server did not answer",
-        Note::ReplyFailed { .. } => "the model did not reply",
-        Note::MediaFailed { .. } => "a picture or a recording did not load",
-        Note::Downloading { .. } => "the app's code is still being downloaded",
+        Note::ServerUnreachable => text!("SillyTavern's server did not answer"),
+        Note::ReplyFailed { .. } => text!("the model did not reply"),
+        Note::MediaFailed { .. } => text!("a picture or a recording did not load"),
+        Note::Downloading { .. } => text!("the app's code is still being downloaded"),
     }
 }

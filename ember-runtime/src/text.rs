@@ -4,8 +4,6 @@ use ember_format::Form;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::limits;
-
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
 const ANGLE_MACROS: [&str; 5] = ["user>", "bot>", "char>", "group>", "charifnotgroup>"];
 
@@ -59,14 +57,6 @@ pub(crate) fn fence_language(form: Form) -> &'static str {
 
 pub(crate) fn utf16_len(text: &str) -> usize {
     text.chars().map(char::len_utf16).sum()
-}
-
-/// Cut to the length of a log entry.
-pub(crate) fn clipped(text: &str) -> String {
-    match text.char_indices().nth(limits::LOG_TEXT) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 /// 96 bits in hex.

@@ -10,7 +10,17 @@ import { WASM_TARGET, ensureLibraries } from './setup.mjs';
 import { Problem, run } from './shell.mjs';
 import { isCurrent } from './sources.mjs';
 
-const FILES = ['manifest.json', 'README.md', 'CHANGELOG.md', 'SECURITY.md', 'LICENSE-APACHE', 'LICENSE-MIT', 'docs'];
+const FILES = [
+  'manifest.json',
+  'README.md',
+  'README.zh-CN.md',
+  'CHANGELOG.md',
+  'SECURITY.md',
+  'LICENSE-APACHE',
+  'LICENSE-MIT',
+  'docs',
+  'ember-extension/locales',
+];
 
 /** Writes `ember-VERSION.tar.gz`, which unpacks to the folder `ember`, and gives its path. */
 export function writeArchive(outFolder) {

@@ -28,7 +28,7 @@ root.append(await (await fetch('${url}')).json());`;
     region(dialog, 'Ownership'),
     new RegExp(`${chat}\\s+Message\\s+#1\\s+Id\\s+lamp\\s+Digest\\s+sha256:[0-9a-f]{64}`),
   );
-  await expectText(region(dialog, 'Permissions'), /host\.inject\s+Line 7: it calls ember\.inject\.\s+Allowed/);
+  await expectText(region(dialog, 'Permissions'), /host\.inject\s+Line 7: calls ember\.inject\.\s+Allowed/);
   await expectText(region(dialog, 'State'), /oil\s+\{"left":"<i>3<\/i>"\}/);
   await expectText(region(dialog, 'Prompt text'), /mood.*depth 2\s+The <u>lamp<\/u> gutters\./);
   await expectText(region(dialog, 'Events'), new RegExp(`GET ${url}[^]*<b>woke</b> up`));

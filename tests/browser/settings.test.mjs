@@ -97,3 +97,22 @@ test('settings from a newer version are left untouched, with a message', async (
   await (await openSettings(tavern)).getByLabel('Stop all apps').check();
   assert.deepEqual(await tavern.page.evaluate(() => SillyTavern.getContext().extensionSettings.ember), ember);
 });
+
+test("in SillyTavern's Chinese the reader gets Chinese, and an app still gets English", async () => {
+  await tavern.page.evaluate(() => localStorage.setItem('language', 'zh-cn'));
+  await tavern.restart();
+  const refused = declared(
+    `await ember.inject({ content: 'Rain.' }).catch((error) => { root.append(error.message); throw error; });`,
+    { permissions: [] },
+  );
+  const misspelt = declared('go();', { permissions: ['"$& ${0}"'] });
+  await tavern.openChat([[HINTING, refused, misspelt].join('\n\n')]);
+  await expectText(
+    tavern.block(0).getByRole('group', { name: '来自应用的请求' }),
+    /向模型的提示词中添加内容[^]*允许\s*拒绝/,
+  );
+  await tavern.block(1).getByText('此应用没有声明 host.inject').waitFor();
+  await expectText(tavern.app(1).locator('body'), /^this app does not declare host\.inject/);
+  await tavern.block(2).getByText('没有名为 "$& ${0}" 的权限；可用的有：host.submit').waitFor();
+  await tavern.page.evaluate(() => localStorage.removeItem('language'));
+});

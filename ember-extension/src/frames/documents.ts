@@ -3,6 +3,7 @@
 import guest from 'ember:guest';
 
 import { t } from '../host/widgets';
+import { HOLE } from '../phrase';
 import { HEAD } from '../wrapper/document';
 import type { Boot, Words } from './envelope';
 import { withNonces } from './nonce';
@@ -15,6 +16,8 @@ export function appDocument({ page, ...rest }: Omit<Boot, 'words'>): string {
     restartAndAnswer: t`Restart and answer`,
     ok: t`OK`,
     close: t`Close`,
+    copyLink: t`Copy link`,
+    linkLeadsTo: t`An app cannot open other pages. This link leads to ${HOLE}`,
   };
   const boot = JSON.stringify({ ...rest, words, page: { ...page, html: '' } });
   return `${HEAD}<script data-boot='${boot.replaceAll('&', '&amp;').replaceAll("'", '&#39;')}'>${guest}</script>${withNonces(page.html)}`;

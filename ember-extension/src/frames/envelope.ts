@@ -23,7 +23,10 @@ export interface Font {
 }
 
 /** What Ember itself says inside a frame, in the reader's language. */
-export type Words = Record<'appAsks' | 'keepAsking' | 'restartAndAnswer' | 'ok' | 'close', string>;
+export type Words = Record<
+  'appAsks' | 'keepAsking' | 'restartAndAnswer' | 'ok' | 'close' | 'copyLink' | 'linkLeadsTo',
+  string
+>;
 
 /** Known inside the frame before the author's code runs. */
 export interface Boot extends Start {

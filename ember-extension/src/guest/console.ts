@@ -1,9 +1,18 @@
 // Copies the app's console output to the host, where the Inspector shows it.
 
-import type { Level } from '../generated/protocol';
+import type { Level, Translatable } from '../generated/protocol';
+import { wording } from '../phrase';
 import { notify } from './channel';
 
 const LEVELS = { debug: 'debug', log: 'info', info: 'info', warn: 'warn', error: 'error' } as const;
+
+const browsers = { info: console.info.bind(console), warn: console.warn.bind(console) };
+
+/** A line of Ember's own, which the Inspector shows in the reader's language. */
+export function log(level: keyof typeof browsers, words: Translatable): void {
+  browsers[level](wording(words));
+  notify({ kind: 'console', level, text: words });
+}
 
 export function installConsole(): void {
   for (const [name, level] of Object.entries(LEVELS) as [keyof typeof LEVELS, Level][]) {

@@ -1,6 +1,7 @@
 // The cards of the open chat, as far as they may hold code.
 
 import type { CardData } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { changeExtensions, saveChangedCharacters } from './character-variables';
 import { characterOf, presentCharacters } from './characters';
@@ -18,7 +19,7 @@ export const scriptDataTasks: TaskHandlers<'saveScriptData'> = {
     const character = characterOf(avatar);
     const copy = structuredClone(character?.data?.extensions?.[key]);
     const script = rest.reduce((holder, each) => (holder as Table | undefined)?.[each], copy);
-    if (!character || !script) throw new Error('this script is no longer in its card');
+    if (!character || !script) throw new Failure(phrase`this script is no longer in its card`);
     Object.assign(script, { data: JSON.parse(json) as Table });
     changeExtensions(character, { [key]: copy });
     return saveChangedCharacters();

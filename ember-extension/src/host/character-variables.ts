@@ -3,6 +3,7 @@
 // Tavern Helper deletes the older keys without moving them once `tavern_helper` exists, so a card
 // that has only those is written in the older form. While it runs, its own copy is the one that counts.
 
+import { Failure, phrase } from '../phrase';
 import { context, type Character } from './context';
 import { post } from './server';
 import { isTable, type Table } from './tables';
@@ -32,7 +33,7 @@ export function characterVariables(): unknown {
 export function setCharacterVariables(variables: Table): void {
   const character = ownCharacter();
   const extensions = character?.data?.extensions;
-  if (!character || !extensions) throw new Error('character variables need a chat with one character');
+  if (!character || !extensions) throw new Failure(phrase`character variables need a chat with one character`);
   refuseProto(variables);
   const helper = tavernHelper();
   if (helper?.replaceVariables) return helper.replaceVariables(variables, SCOPE);
@@ -81,7 +82,7 @@ function ownCharacter(): Character | undefined {
 
 function refuseProto(table: Table): void {
   if (JSON.stringify(table).includes('"__proto__":'))
-    throw new Error('SillyTavern cannot store the key __proto__ in a character');
+    throw new Failure(phrase`SillyTavern cannot store the key __proto__ in a character`);
 }
 
 function tavernHelper(): TavernHelper | undefined {

@@ -5,6 +5,7 @@ import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
 
 import type { ChatChange, MessageFields, PreparedChatEdit } from '../generated/protocol';
 import { refresh } from '../page/watch';
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { offerUndo } from '../ui/undo';
 import { compareChatFileWhenIdle, saveChat } from './chat-file';
@@ -182,7 +183,7 @@ async function announceAndSave(events: HostEvent[]): Promise<void> {
   refresh();
   reportChatValues();
   for (const event of events) if (isStillOpen()) await emitHostEvent(...event);
-  if (!isStillOpen()) throw new Error('the chat closed first');
+  if (!isStillOpen()) throw new Failure(phrase`the chat closed first`);
   refresh();
   await saveChat();
 }

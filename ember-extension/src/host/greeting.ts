@@ -2,6 +2,7 @@
 
 import { refreshSwipeButtons, syncMesToSwipe, syncSwipeToMes } from '/script.js';
 
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { reportChatValues } from './chat-values';
 import { context, emitHostEvent } from './context';
@@ -10,7 +11,7 @@ import { redrawMessage, swipeOf } from './messages';
 export const greetingTasks: TaskHandlers<'pickGreeting' | 'showGreeting'> = {
   pickGreeting({ swipe }) {
     const [message] = context().chat;
-    if (!message || message.is_user) throw new Error('this chat does not start with a greeting');
+    if (!message || message.is_user) throw new Failure(phrase`this chat does not start with a greeting`);
     const wanted = Math.min(swipe, Math.max((message.swipes?.length ?? 1) - 1, 0));
     if (wanted === swipeOf(message)) return false;
     syncMesToSwipe(0);

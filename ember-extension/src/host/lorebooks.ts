@@ -3,6 +3,7 @@
 import { worldInfoCache } from '/scripts/world-info.js';
 
 import type { JsonValue, LorebookNames } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { characterOf, extraBooksOf } from './characters';
 import { context, currentAvatar, emitHostEvent } from './context';
@@ -29,7 +30,7 @@ export const lorebookTasks: TaskHandlers<'listLorebooks' | 'loadLorebook' | 'sav
     for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} ${number}`;
     await saveLorebook(name, { entries: {} });
     await context().updateWorldInfoList();
-    if (!isStillOpen()) throw new Error('the chat closed before it got its lorebook');
+    if (!isStillOpen()) throw new Failure(phrase`the chat closed before it got its lorebook`);
     context().chatMetadata.world_info = name;
     document.querySelector('.chat_lorebook_button')?.classList.add('world_set');
     return name;

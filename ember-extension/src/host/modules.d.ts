@@ -117,7 +117,8 @@ declare module '*/scripts/RossAscends-mods.js' {
 }
 
 declare module '*/scripts/i18n.js' {
-  export function t(strings: TemplateStringsArray, ...values: (string | number)[]): string;
+  export function translate(otherwise: string, key: string): string;
+  export function getCurrentLocale(): string;
 }
 
 declare module '*/lib.js' {

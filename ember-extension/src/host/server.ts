@@ -1,5 +1,6 @@
 // Requests to SillyTavern's own server.
 
+import { Failure, phrase } from '../phrase';
 import { context } from './context';
 
 /** Rejects unless the server says that it has done it. */
@@ -16,6 +17,6 @@ export async function post(path: string, body: unknown, signal: AbortSignal | nu
 }
 
 export function checked(response: Response): Response {
-  if (!response.ok) throw new Error(`SillyTavern's server answered with HTTP ${response.status}`);
+  if (!response.ok) throw new Failure(phrase`SillyTavern's server answered with HTTP ${response.status}`);
   return response;
 }

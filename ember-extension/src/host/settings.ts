@@ -3,6 +3,7 @@
 import { saveSettings } from '/script.js';
 
 import type { Effect, JsonValue } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import { context, onHostEvent } from './context';
 import { t, toast } from './widgets';
 
@@ -42,7 +43,7 @@ export function flushSettings(): Promise<void> {
     next = undefined;
     const before = saves;
     await saveSettings();
-    if (saves === before) throw new Error('SillyTavern did not save its settings');
+    if (saves === before) throw new Failure(phrase`SillyTavern did not save its settings`);
   });
   latest = next.catch(() => undefined);
   return next;

@@ -8,6 +8,7 @@ import { getTokenCountAsync } from '/scripts/tokenizers.js';
 import { world_info_include_names } from '/scripts/world-info.js';
 
 import type { HostPart, InjectedPrompt, SidePrompt, SpeakerRole, SpokenText } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import { context, type CardFields, type Lore, type Message } from './context';
 import { roleOf } from './messages';
 import { IN_CHAT, NOWHERE, ROLES } from './prompts';
@@ -107,7 +108,7 @@ async function withPreset(lines: Line[], texts: Texts, card: CardFields): Promis
     },
     false,
   );
-  if (!prompt?.length) throw new Error('the preset leaves no room for a prompt');
+  if (!prompt?.length) throw new Failure(phrase`the preset leaves no room for a prompt`);
   return prompt;
 }
 

@@ -1,6 +1,7 @@
 // Reads what an update starts from, and stores what it ends with.
 
 import type { TableEdit, UpdateInputs, UpdateText } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { reportChatValues } from './chat-values';
 import { context, type Message } from './context';
@@ -31,7 +32,7 @@ export const storyTableTasks: TaskHandlers<'readUpdateInputs' | 'storeUpdate' | 
     const index = context().chat.indexOf(message);
     if (index < 0 || textNumberOf(message, swipe) !== text) {
       setTimeout(() => reportStory(true));
-      throw new Error('the message has changed');
+      throw new Failure(phrase`the message has changed`);
     }
     edit(table);
     if (newText !== null && swipe === swipeOf(message)) {
@@ -70,7 +71,7 @@ function findSwipe(tag: number): [Message, number] | undefined {
 
 function swipeWithTag(tag: number): [Message, number] {
   const found = findSwipe(tag);
-  if (!found) throw new Error('the swipe has been deleted');
+  if (!found) throw new Failure(phrase`the swipe has been deleted`);
   return found;
 }
 

@@ -4,8 +4,9 @@ import { setExternalAbortController, setSendButtonState, user_avatar } from '/sc
 import { generateGroupWrapper } from '/scripts/group-chats.js';
 import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
 
-import type { PreparedTurn } from '../generated/protocol';
+import type { PreparedTurn, Translatable } from '../generated/protocol';
 import { refresh } from '../page/watch';
+import { causeOf, Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { leaveFullScreen } from '../ui/block-element';
 import { compareChatFile, saveChat } from './chat-file';
@@ -35,7 +36,7 @@ function showTheChat(): void {
 }
 
 /** The host's own function would expand macros and take the composer's pending attachment. */
-async function sendMessage(text: string): Promise<string | undefined> {
+async function sendMessage(text: string): Promise<Translatable | undefined> {
   const isStillOpen = whileOpen();
   const { chat, chatMetadata, name1, powerUserSettings, getThumbnailUrl, addOneMessage } = context();
   const message: Message = {
@@ -50,13 +51,10 @@ async function sendMessage(text: string): Promise<string | undefined> {
   chatMetadata.tainted = true;
   const index = chat.push(message) - 1;
   await emitHostEvent('MESSAGE_SENT', index);
-  if (!isStillOpen()) throw new Error('the chat closed before the message was sent');
+  if (!isStillOpen()) throw new Failure(phrase`the chat closed before the message was sent`);
   addOneMessage(message);
   await emitHostEvent('USER_MESSAGE_RENDERED', index);
-  return saveChat().then(
-    () => undefined,
-    (error: unknown) => (error as Error).message,
-  );
+  return saveChat().then(() => undefined, causeOf);
 }
 
 async function generate(replace: boolean): Promise<void> {
@@ -86,5 +84,5 @@ async function generate(replace: boolean): Promise<void> {
   // The host only toasts a stream that breaks off, and leaves its processor behind.
   const stream = context().streamingProcessor;
   if (stream && stream !== earlierStream && stream.isStopped && !stream.isFinished)
-    throw new Error('the reply broke off');
+    throw new Failure(phrase`the reply broke off`);
 }

@@ -1,6 +1,7 @@
 // Reads and replaces one table of variables.
 
 import type { TableAddress } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import type { TaskHandlers } from '../runtime';
 import { saveChangedCharacters, setCharacterVariables } from './character-variables';
 import { noteVariablesWritten } from './chat-file';
@@ -56,6 +57,6 @@ function findSwipe({ index, swipe }: TableAddress): [Message, number] {
   const message = swipe
     ? chat.slice(0, index + 1).findLast((each) => swipeAddress(each, swipe.number).sentAt === swipe.sentAt)
     : chat[index];
-  if (!message) throw new Error('the message that these variables belong to has been deleted');
+  if (!message) throw new Failure(phrase`the message that these variables belong to has been deleted`);
   return [message, swipe?.number ?? swipeOf(message)];
 }

@@ -1,9 +1,11 @@
 // Small services of the host's interface.
 
-import { t } from '/scripts/i18n.js';
+import { getCurrentLocale, translate } from '/scripts/i18n.js';
 import { Popup, POPUP_TYPE } from '/scripts/popup.js';
 
-export { t };
+import type { Translatable } from '../generated/protocol';
+import { phrase, wording } from '../phrase';
+
 export { morphdom } from '/lib.js';
 export { copyText } from '/scripts/utils.js';
 
@@ -11,6 +13,22 @@ declare const toastr: Record<
   'info' | 'success' | 'warning' | 'error',
   (text: string, title: string, options: object) => void
 >;
+
+/**
+ * In the reader's language. The keys are Ember's own, because the host keeps one table for all:
+ * its entries win over an extension's, and ours would change other extensions' words.
+ */
+export function translated(words: Translatable): string {
+  return wording(words, (template) => translate('', `ember: ${template}`));
+}
+
+export function t(pieces: TemplateStringsArray, ...values: (Translatable | number)[]): string {
+  return translated(phrase(pieces, ...values));
+}
+
+export function timeWords(at: number, style: Intl.DateTimeFormatOptions): string {
+  return new Date(at).toLocaleString(getCurrentLocale(), style);
+}
 
 export function toast(level: keyof typeof toastr, text: string, options: object = {}): void {
   toastr[level](text, 'Ember', { preventDuplicates: true, ...options, escapeHtml: true });

@@ -1,5 +1,7 @@
 // Ember's IndexedDB database.
 
+import { Failure, phrase } from '../phrase';
+
 const NAME = 'ember';
 /** The format of what is stored. A database of a later format refuses to open, and stays as it is. */
 const VERSION = 1;
@@ -15,7 +17,7 @@ function open(): Promise<IDBDatabase> {
       request.result.createObjectStore('journal', { keyPath: ['user', 'chat', 'key'] });
       request.result.createObjectStore('libraries');
     };
-    request.onerror = () => reject(request.error ?? new Error('IndexedDB did not open'));
+    request.onerror = () => reject(request.error ?? new Failure(phrase`IndexedDB did not open`));
     request.onsuccess = () => {
       const database = request.result;
       // Phones close the connections of tabs in the background.
@@ -42,6 +44,6 @@ export async function transact<Result = void>(
     const transaction = database.transaction(name, mode);
     const request = work(transaction.objectStore(name));
     transaction.oncomplete = () => resolve(request?.result as Result);
-    transaction.onabort = () => reject(transaction.error ?? new Error('the browser did not store this'));
+    transaction.onabort = () => reject(transaction.error ?? new Failure(phrase`the browser did not store this`));
   });
 }

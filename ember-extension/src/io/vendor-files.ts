@@ -2,6 +2,7 @@
 
 import { verifyLibraryFile } from '../generated/ember_wasm';
 import type { FileOutcome, LibraryUse } from '../generated/protocol';
+import { Failure, phrase } from '../phrase';
 import { report, type TaskHandlers } from '../runtime';
 import { base64 } from './base64';
 import { transact } from './database';
@@ -82,7 +83,7 @@ async function downloaded(url: string): Promise<Blob | undefined> {
     // The browser would keep wrong bytes too, and give them again at the next try.
     const init: RequestInit = { signal: controller.signal, cache: 'no-store' };
     const end = await exchange(url, init, (bytes) => report({ kind: 'fileReceived', url, bytes }));
-    if (end === 'unreachable') throw new Error(`${url} is unreachable`);
+    if (end === 'unreachable') throw new Failure(phrase`${url} is unreachable`);
     return end !== 'redirected' && end.status === 200 ? new Blob([end.body]) : undefined;
   } finally {
     if (downloads.get(url) === controller) downloads.delete(url);

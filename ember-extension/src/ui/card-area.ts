@@ -4,7 +4,7 @@
 import type { AppView, CardView, SlotId } from '../generated/protocol';
 import { placeCardArea } from '../host/card-places';
 import { keepingEnd } from '../host/scroll';
-import { t } from '../host/widgets';
+import { t, translated } from '../host/widgets';
 import type { TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
 import { h, present } from './dom';
@@ -31,7 +31,7 @@ export const updateFaultTasks: TaskHandlers<'showUpdateFaults'> = {
       skipped.length > 0
         ? t`Message #${message}: ${skipped.length} of its changes to the variables could not be made`
         : t`This card's variables have a fault`;
-    const lines = [...problems, ...skipped].map((line) => h('li', {}, line));
+    const lines = [...problems, ...skipped].map((line) => h('li', {}, translated(line)));
     const list = lines.length > 0 && h('details', {}, h('summary', {}, summary), h('ul', {}, ...lines));
     keepingEnd(() => {
       faults.replaceChildren(...present([list]));

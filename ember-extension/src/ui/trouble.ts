@@ -1,16 +1,16 @@
 // Why a block is not running as it should, with its source.
 
 import type { Command, Trouble } from '../generated/protocol';
-import { t } from '../host/widgets';
+import { t, translated } from '../host/widgets';
 import { button, h } from './dom';
 import { sourceListing } from './source';
 
 export function troubleWords(trouble: Trouble): string {
   switch (trouble.kind) {
     case 'error':
-      return trouble.line === null ? trouble.message : t`Line ${trouble.line}: ${trouble.message}`;
+      return trouble.line === null ? translated(trouble.message) : t`Line ${trouble.line}: ${trouble.message}`;
     case 'libraryMissing':
-      return trouble.message;
+      return translated(trouble.message);
     case 'cutOff':
       return t`This block was cut off before its end, so it does not run.`;
     case 'drewNothing':

@@ -1,7 +1,7 @@
 // Offers to undo what an app has done to the messages: at once in a toast, and later in the settings.
 
 import { isOutdated, undoSteps, type UndoStep } from '../host/chat-undo';
-import { confirmed, t, toast } from '../host/widgets';
+import { confirmed, t, timeWords, toast } from '../host/widgets';
 import { report } from '../runtime';
 import { hint, menuButton, part, rows, section, whileShown } from './controls';
 import { h } from './dom';
@@ -19,7 +19,7 @@ export function undoSection(): HTMLElement {
     h(
       'li',
       { class: 'ember-row' },
-      h('div', {}, h('p', {}, words), hint(new Date(at).toLocaleString())),
+      h('div', {}, h('p', {}, words), hint(timeWords(at, { dateStyle: 'medium', timeStyle: 'medium' }))),
       menuButton(t`Undo`, 'rotate-left', () => void undoLast(false)),
     );
   const latest = part((steps: [string, number][]) => [

@@ -1,7 +1,8 @@
 // What the runtime says to the Inspector and the settings, in the reader's words.
 
 import type { Addition, LogEntry, Standing, UiError, Wanted } from '../generated/protocol';
-import { t, toast } from '../host/widgets';
+import { t, timeWords, toast, translated } from '../host/widgets';
+import { causeOf } from '../phrase';
 import { Refused } from '../runtime';
 import { originWords, permissionWords } from './request-words';
 import { h } from './dom';
@@ -9,7 +10,7 @@ import { h } from './dom';
 export function errorWords(error: UiError): string {
   switch (error.kind) {
     case 'invalid':
-      return error.cause;
+      return translated(error.cause);
     case 'idChanged':
       return error.id
         ? t`This app's state is saved under the id "${error.id}". Keep that id.`
@@ -39,7 +40,7 @@ export function errorWords(error: UiError): string {
 /** Why something that the user asked for was not done. */
 export function failureWords(error: unknown): string {
   if (error instanceof Refused) return error.reason ? errorWords(error.reason) : t`Ember is not running.`;
-  return t`Nothing was changed, because SillyTavern's server could not be reached: ${error instanceof Error ? error.message : String(error)}`;
+  return t`Nothing was changed, because SillyTavern's server could not be reached: ${causeOf(error)}`;
 }
 
 /** A handler that tells the user if `work` fails. */
@@ -87,12 +88,14 @@ export function eventRow({ at, app, topic, text }: LogEntry, withApp = false): H
     topic.kind === 'error' ||
     topic.kind === 'refusal' ||
     (topic.kind === 'console' && ['warn', 'error'].includes(topic.level));
-  const heading = [new Date(at).toLocaleTimeString(), withApp && app, topics[topic.kind]].filter(Boolean).join(' · ');
+  const heading = [timeWords(at, { timeStyle: 'medium' }), withApp && app, topics[topic.kind]]
+    .filter(Boolean)
+    .join(' · ');
   return h(
     'li',
     { class: isFault ? 'ember-event ember-fault' : 'ember-event' },
     h('small', {}, heading),
     ' ',
-    h('samp', {}, text),
+    h('samp', {}, translated(text)),
   );
 }

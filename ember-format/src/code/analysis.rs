@@ -1,5 +1,6 @@
 //! What inference has to say about a source.
 
+use ember_text::{Text, text};
 use serde::Serialize;
 
 use super::avatars::Avatars;
@@ -72,8 +73,9 @@ pub struct Need {
     pub permission: Permission,
     /// Where the reason first shows.
     pub line: usize,
-    /// Completes "it …", as in "calls ember.submit".
-    pub because: String,
+    /// What that line does, as in "calls ember.submit".
+    #[cfg_attr(feature = "ts", ts(type = "string"))]
+    pub because: Text,
     /// A getter that cannot wait needs it, so the app must ask before it mounts.
     pub synchronous: bool,
 }
@@ -125,7 +127,8 @@ pub enum OutsideKind {
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Unsupported {
     /// The call or address.
-    pub name: String,
+    #[cfg_attr(feature = "ts", ts(type = "string"))]
+    pub name: Text,
     /// Where it first stands.
     pub line: usize,
 }
@@ -133,10 +136,21 @@ pub struct Unsupported {
 /// Why a source cannot run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-#[error("{}{message}", .line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+#[error("{}", self.text())]
 pub struct CodeError {
     /// The cause.
-    pub message: String,
+    #[cfg_attr(feature = "ts", ts(type = "string"))]
+    pub message: Text,
     /// Where it lies, if in one place.
     pub line: Option<usize>,
+}
+
+impl CodeError {
+    /// The place and the cause, in words that can be translated.
+    pub fn text(&self) -> Text {
+        match self.line {
+            Some(line) => text!("line {}: {}", line, self.message),
+            None => self.message.clone(),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Reads the markup of an HTML source, and parses its scripts and handlers.
 
+use ember_text::text;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 use serde::Deserialize;
@@ -39,14 +40,15 @@ impl<'a> Reader<'a> {
                     let closed = tag.text.is_some() || source[tag.range.clone()].ends_with("/>");
                     open += usize::from(!closed && needs_end_tag(&tag.name));
                     if open > MAX_OPEN_ELEMENTS {
-                        let message = format!(
-                            "The markup nests more than {MAX_OPEN_ELEMENTS} elements deep."
+                        let message = text!(
+                            "The markup nests more than {} elements deep.",
+                            MAX_OPEN_ELEMENTS
                         );
                         return self.over_limit(message, Some(line));
                     }
                     if self.scripts.len() > MAX_SCRIPTS {
                         return self.over_limit(
-                            format!("There are more than {MAX_SCRIPTS} scripts."),
+                            text!("There are more than {} scripts.", MAX_SCRIPTS),
                             Some(line),
                         );
                     }
@@ -77,14 +79,20 @@ impl<'a> Reader<'a> {
         has_code |= (self.findings.analysis.outside.iter()).any(|it| !it.is_dispensable());
         if let Some(line) = button.filter(|_| !has_code && self.scripts.is_empty()) {
             self.findings.analysis.buttons = true;
-            self.findings
-                .need(Permission::Submit, line, "has buttons that send their text");
+            self.findings.need(
+                Permission::Submit,
+                line,
+                &text!("has buttons that send their text"),
+            );
             for (permission, line) in [Permission::Inject, Permission::Generate]
                 .into_iter()
                 .zip(injects.into_iter().cycle())
             {
-                self.findings
-                    .need(permission, line, "has a button with data-inject-content");
+                self.findings.need(
+                    permission,
+                    line,
+                    &text!("has a button with data-inject-content"),
+                );
             }
         }
     }
@@ -108,7 +116,7 @@ impl<'a> Reader<'a> {
         match content {
             Content::Code(_) if text.end == tag.end => {
                 self.refuse(
-                    "This script is cut off: it has no </script>.".into(),
+                    text!("This script is cut off: it has no </script>."),
                     Some(line),
                 );
             }
@@ -159,7 +167,7 @@ impl<'a> Reader<'a> {
                     .any(|name| kind.ends_with(name))
                 {
                     self.findings
-                        .unsupported(&format!("a script of type {kind}"), line);
+                        .unsupported_in_words(text!("a script of type {}", kind), line);
                 }
                 self.quoted_markup(&source[text.clone()], &Lines::new(&source[text], line), 1);
             }

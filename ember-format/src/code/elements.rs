@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use ember_text::text;
+
 use super::lines::Lines;
 use super::reader::Reader;
 use super::styles::is_full_height;
@@ -73,7 +75,8 @@ impl Reader<'_> {
         // A path may stand in any attribute, and in a framework's as a string in an expression.
         (value.split(['\'', '`', ','])).for_each(|it| self.findings.possible_host_media(it));
         for address in attribute.media() {
-            self.findings.media(address, line, "shows remote media");
+            self.findings
+                .media(address, line, &text!("shows remote media"));
         }
         match &*attribute.name {
             "id" => self.findings.own_root |= value == "root",
@@ -81,10 +84,11 @@ impl Reader<'_> {
             "style" => self.findings.css(value, &value_lines()),
             ":src" | "v-bind:src" => {
                 self.findings
-                    .need(Permission::NetworkFetch, line, "shows remote media")
+                    .need(Permission::NetworkFetch, line, &text!("shows remote media"))
             }
             "href" | "xlink:href" if tag.name == "image" => {
-                self.findings.media(value, line, "shows remote media")
+                self.findings
+                    .media(value, line, &text!("shows remote media"))
             }
             "href" if let Some(code) = value.strip_prefix("javascript:") => {
                 self.quoted_code(code, value_lines(), quoted + 1);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use ember_text::{Text, text};
 use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use url::Url;
@@ -60,20 +61,20 @@ pub(crate) struct Findings {
 }
 
 impl Findings {
-    pub fn need(&mut self, permission: Permission, line: usize, because: &str) {
+    pub fn need(&mut self, permission: Permission, line: usize, because: &Text) {
         self.record(Need {
             permission,
             line,
-            because: because.into(),
+            because: because.clone(),
             synchronous: false,
         });
     }
 
-    pub fn need_at_once(&mut self, permission: Permission, line: usize, because: &str) {
+    pub fn need_at_once(&mut self, permission: Permission, line: usize, because: &Text) {
         self.record(Need {
             permission,
             line,
-            because: because.into(),
+            because: because.clone(),
             synchronous: true,
         });
     }
@@ -89,8 +90,13 @@ impl Findings {
         }
     }
 
+    /// A call or an address, as the source writes it.
     pub fn unsupported(&mut self, name: &str, line: usize) {
-        let (list, name) = (&mut self.analysis.unsupported, name.replace(HOLE, "…"));
+        self.unsupported_in_words(Text::verbatim(name.replace(HOLE, "…")), line);
+    }
+
+    pub fn unsupported_in_words(&mut self, name: Text, line: usize) {
+        let list = &mut self.analysis.unsupported;
         if list.len() < MAX_LISTED && list.iter().all(|old| old.name != name) {
             list.push(Unsupported { name, line });
         }
@@ -111,18 +117,18 @@ impl Findings {
             return false;
         };
         let (flag, because) = match module {
-            Module::Updater => (&mut self.analysis.mvu, "turns on MVU's updater"),
-            Module::ZodHelper => (&mut self.analysis.mvu_schema, "gives MVU a schema"),
+            Module::Updater => (&mut self.analysis.mvu, text!("turns on MVU's updater")),
+            Module::ZodHelper => (&mut self.analysis.mvu_schema, text!("gives MVU a schema")),
         };
         *flag = true;
         self.analysis.tavern_helper = true;
-        self.need_at_once(Permission::VariablesWrite, line, because);
+        self.need_at_once(Permission::VariablesWrite, line, &because);
         self.built_in.insert(written.into(), module);
         true
     }
 
     /// An address that the page itself will load. Part of it may be a hole.
-    pub fn media(&mut self, address: &str, line: usize, because: &str) {
+    pub fn media(&mut self, address: &str, line: usize, because: &Text) {
         self.analysis.avatars.see_path(address);
         if let Some(url) = web_address(address) {
             self.contact(&url, line, because);
@@ -146,7 +152,7 @@ impl Findings {
         if is_font_file(&url) || is_font_service(&url) {
             self.font(address, line);
         } else {
-            self.contact(&url, line, "names a web address");
+            self.contact(&url, line, &text!("names a web address"));
         }
     }
 
@@ -161,7 +167,7 @@ impl Findings {
     }
 
     pub fn font(&mut self, address: &str, line: usize) {
-        self.media(address, line, "loads a web font");
+        self.media(address, line, &text!("loads a web font"));
         let Some(url) = web_address(address) else {
             return;
         };
@@ -175,7 +181,7 @@ impl Findings {
         }
     }
 
-    fn contact(&mut self, url: &Url, line: usize, because: &str) {
+    fn contact(&mut self, url: &Url, line: usize, because: &Text) {
         self.need(Permission::NetworkFetch, line, because);
         push_new(
             &mut self.analysis.origins,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use ember_text::text;
+
 use super::analysis::{OutsideKind, OutsideUse};
 use super::findings::{is_font_service, is_web, join_address, web_address};
 use super::reader::{OutsideTag, Reader};
@@ -37,9 +39,10 @@ impl Reader<'_> {
             Supply::Own => {}
             Supply::Fetched(address) => self.outside_tag(tag, address, kind),
             Supply::Unknown => {
-                let message = format!(
-                    "The script {address} cannot be loaded, since that is no web address. \
-                     Give its whole address, or put its code in the block."
+                let message = text!(
+                    "The script {} cannot be loaded, since that is no web address. \
+                     Give its whole address, or put its code in the block.",
+                    address
                 );
                 self.refuse(message, Some(line));
             }
@@ -92,9 +95,10 @@ impl Reader<'_> {
         }
         let supply = self.supply(specifier, address, OutsideKind::Module, line, is_static);
         if is_static && matches!(supply, Supply::Unknown) {
-            let message = format!(
-                "The module {address} cannot be loaded, since that is neither a web address nor \
-                 a name in Ember's catalog. Import it by its whole address."
+            let message = text!(
+                "The module {} cannot be loaded, since that is neither a web address nor \
+                 a name in Ember's catalog. Import it by its whole address.",
+                address
             );
             self.refuse(message, Some(line));
         }

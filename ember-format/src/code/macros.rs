@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use ember_text::text;
 use ember_variables::macros::{Macro, Scope, find};
 
 use super::analysis::{Analysis, Need, Unsupported};
@@ -30,14 +31,15 @@ pub fn infer_macros(source: &str, analysis: &mut Analysis) {
         }
         seen.push(scope);
         let line = 1 + source[..span.start].matches('\n').count();
-        let name = format!("{scope} variables");
+        let scope_name = scope.to_string();
         if scope == Scope::Preset {
+            let name = text!("{} variables", scope_name);
             analysis.unsupported.push(Unsupported { name, line });
         } else {
             analysis.needs.push(Need {
                 permission: Permission::VariablesRead,
                 line,
-                because: format!("shows {name}"),
+                because: text!("shows {} variables", scope_name),
                 synchronous: true,
             });
         }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use ember_text::Text;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
@@ -157,11 +158,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn refuse(&mut self, message: String, line: Option<usize>) {
+    pub fn refuse(&mut self, message: Text, line: Option<usize>) {
         self.refusal.get_or_insert(CodeError { message, line });
     }
 
-    pub fn over_limit(&mut self, message: String, line: Option<usize>) {
+    pub fn over_limit(&mut self, message: Text, line: Option<usize>) {
         self.findings.analysis.syntax_error = Some(CodeError {
             message: message.clone(),
             line,

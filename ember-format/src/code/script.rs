@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ember_text::{Text, text};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{Directive, Program, Statement};
 use oxc_parser::{ParseOptions, Parser};
@@ -90,7 +91,7 @@ pub(crate) struct Parsed<'a> {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
-    pub message: String,
+    pub message: Text,
     pub offset: usize,
     /// The code passes a limit, so it may well be valid.
     pub limit: bool,
@@ -98,10 +99,12 @@ pub(crate) struct Failure {
 
 impl Failure {
     pub fn too_deep(offset: usize) -> Self {
-        let message = "The code nests too deeply: the limit is about 200 levels of brackets, or \
-                       800 chained operators or branches.";
+        let message = text!(
+            "The code nests too deeply: the limit is about 200 levels of brackets, or \
+                       800 chained operators or branches."
+        );
         Self {
-            message: message.into(),
+            message,
             offset,
             limit: true,
         }
@@ -135,7 +138,7 @@ pub(crate) fn parse<'a>(
 fn parse_as<'a>(arena: &'a Allocator, code: &str, form: Form) -> Result<Parsed<'a>, Failure> {
     let shift = form.opening().len();
     let failure = |message: &str, at: u32| Failure {
-        message: format!("SyntaxError: {message}"),
+        message: text!("SyntaxError: {}", message),
         offset: (at as usize)
             .saturating_sub(shift)
             .min(code.trim_end().len()),

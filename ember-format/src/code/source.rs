@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use ember_text::text;
 use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
@@ -61,7 +62,7 @@ impl<'a> ParsedSource<'a> {
     pub fn read(arena: &'a Allocator, runtime: Runtime, source: &'a str) -> Self {
         let mut reader = Reader::new(arena, source);
         if source.len() > MAX_SOURCE {
-            let message = format!("The source is larger than {MAX_SOURCE} bytes.");
+            let message = text!("The source is larger than {} bytes.", MAX_SOURCE);
             reader.over_limit(message, None);
         } else if runtime == Runtime::Javascript {
             reader.only_script(source, Form::UNDECLARED);

@@ -3,6 +3,8 @@
 //! This reads text and not CSS tokens, because it also gets pieces of CSS from strings. An
 //! address that it misses is still stopped by the frame's policy.
 
+use ember_text::text;
+
 use super::avatars::names_host_media;
 use super::findings::{Findings, is_font_file, web_address};
 use super::lines::Lines;
@@ -55,7 +57,7 @@ impl Findings {
                 self.font(address, lines.at(start));
             } else {
                 self.possible_host_media(address);
-                self.media(address, lines.at(start), "shows a remote picture");
+                self.media(address, lines.at(start), &text!("shows a remote picture"));
             }
         }
     }

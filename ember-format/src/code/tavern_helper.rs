@@ -1,5 +1,6 @@
 //! What a call to Tavern Helper's interface needs.
 
+use ember_text::{Text, text};
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 
@@ -131,8 +132,8 @@ pub(super) fn has_name(path: &str) -> bool {
 /// Calls whose option cannot be traced, with their lines, to be judged by [`TavernHelper::finish`].
 #[derive(Default)]
 pub(super) struct Untraced {
-    reads: Vec<(usize, String)>,
-    writes: Vec<(usize, String)>,
+    reads: Vec<(usize, Text)>,
+    writes: Vec<(usize, Text)>,
     /// The line of the first `SillyTavern.getContext()`.
     context: Option<usize>,
 }
@@ -147,7 +148,7 @@ impl<'a> TavernHelper<'_, 'a> {
     /// `arguments` is `None` where the function is handed on instead of called.
     pub fn call(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
         let Some(role) = Role::of(path) else { return };
-        let because = format!("calls {path}");
+        let because = text!("calls {}", path);
         let argument = |index: usize| arguments?.get(index)?.as_expression();
         match role {
             Role::RunsCommands => match argument(0) {
@@ -165,15 +166,16 @@ impl<'a> TavernHelper<'_, 'a> {
             }
             Role::AddsMessages => self.adds_messages(arguments, line, &because),
             Role::SetsMessages => self.sets_messages(path, arguments, line, &because),
-            Role::ReadsChat => {
-                self.findings
-                    .need_at_once(Permission::ChatRead, line, "reads SillyTavern.chat")
-            }
+            Role::ReadsChat => self.findings.need_at_once(
+                Permission::ChatRead,
+                line,
+                &text!("reads SillyTavern.chat"),
+            ),
             Role::GivesContext => _ = self.untraced.context.get_or_insert(line),
             Role::ReadsMessages if !argument(0).is_some_and(|id| self.is_own(id, false, 2)) => {
-                let because = "calls getChatMessages for other messages";
+                let because = text!("calls getChatMessages for other messages");
                 self.findings
-                    .need_at_once(Permission::ChatRead, line, because);
+                    .need_at_once(Permission::ChatRead, line, &because);
             }
             // Most status bars want only their message's table from it, which is free.
             Role::ReadsAllVariables => {
@@ -192,7 +194,12 @@ impl<'a> TavernHelper<'_, 'a> {
     }
 
     /// One plain message of the user's at the end is a turn. Anything else changes the chat.
-    fn adds_messages(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &str) {
+    fn adds_messages(
+        &mut self,
+        arguments: Option<&'a [Argument<'a>]>,
+        line: usize,
+        because: &Text,
+    ) {
         let message = arguments.and_then(|it| self.only_item(it));
         let roles = message
             .and_then(|it| property(it, "role"))
@@ -219,7 +226,7 @@ impl<'a> TavernHelper<'_, 'a> {
         path: &str,
         arguments: Option<&'a [Argument<'a>]>,
         line: usize,
-        because: &str,
+        because: &Text,
     ) {
         let argument = |index: usize| arguments?.get(index)?.as_expression();
         let (id, picks) = if path == "setChatMessages" {
@@ -277,13 +284,16 @@ impl<'a> TavernHelper<'_, 'a> {
         if let Some(line) = self.untraced.context.take()
             && self.tree.nodes.iter().any(|node| is_chat(&node.kind))
         {
-            self.findings
-                .need_at_once(Permission::ChatRead, line, "reads SillyTavern.chat");
+            self.findings.need_at_once(
+                Permission::ChatRead,
+                line,
+                &text!("reads SillyTavern.chat"),
+            );
         }
     }
 
     /// A call that changes the table which its second argument names, or else the chat's.
-    fn write(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &str) {
+    fn write(&mut self, arguments: Option<&'a [Argument<'a>]>, line: usize, because: &Text) {
         let origins = match arguments {
             Some(list) if !list.iter().any(Argument::is_spread) => match list.get(1) {
                 Some(option) => self.tree.origins(option.to_expression()),
@@ -299,13 +309,13 @@ impl<'a> TavernHelper<'_, 'a> {
                     }
                 }
                 Some(blank) if blank.is_null_or_undefined() => self.write_to("chat", line, because),
-                _ => self.untraced.writes.push((line, because.into())),
+                _ => self.untraced.writes.push((line, because.clone())),
             }
         }
     }
 
     /// A `scope` that is none of the known ones may be any.
-    fn write_to(&mut self, scope: &str, line: usize, because: &str) {
+    fn write_to(&mut self, scope: &str, line: usize, because: &Text) {
         let is_shared = matches!(scope, "global" | "character" | "script");
         if !is_shared {
             self.findings
@@ -338,7 +348,7 @@ impl<'a> TavernHelper<'_, 'a> {
         arguments: Option<&'a [Argument<'a>]>,
         index: usize,
         line: usize,
-        because: String,
+        because: Text,
     ) {
         let option = arguments.and_then(|list| list.get(index)?.as_expression());
         match self.is_free_option(option, line) {
@@ -433,7 +443,7 @@ impl<'a> TavernHelper<'_, 'a> {
     fn commands(&mut self, script: &str, line: usize) {
         for piece in slash::split(script, &['/', HOLE]) {
             let word = slash::first_word(&piece.text).0.to_ascii_lowercase();
-            let because = format!("runs {word}");
+            let because = text!("runs {}", word);
             match Name::of(&word) {
                 Some(Name::Send) => self.findings.need(Permission::Submit, line, &because),
                 Some(Name::Trigger) => self.findings.need(Permission::Generate, line, &because),
@@ -442,8 +452,11 @@ impl<'a> TavernHelper<'_, 'a> {
                 None if word.contains(HOLE) => {
                     for permission in [Permission::Submit, Permission::Generate, Permission::Draft]
                     {
-                        self.findings
-                            .need(permission, line, "runs a command that it builds");
+                        self.findings.need(
+                            permission,
+                            line,
+                            &text!("runs a command that it builds"),
+                        );
                     }
                 }
                 None if word.starts_with('/') => self.findings.unsupported(&word, line),
@@ -463,7 +476,7 @@ impl<'a> TavernHelper<'_, 'a> {
             match scoped {
                 Some((_, Some(scope @ ("extension" | "preset")))) => {
                     self.findings
-                        .unsupported(&format!("{scope} variables"), line);
+                        .unsupported_in_words(text!("{} variables", scope), line);
                 }
                 Some((object, Some(scope))) if self.is_free(object, scope) => {}
                 Some(_) => verdict = Some(false),

@@ -1,5 +1,6 @@
 //! Finds the globals that code uses, and what its strings hold.
 
+use ember_text::text;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
@@ -123,14 +124,18 @@ impl<'a> Reader<'a> {
             }
             _ if let Some(prefix) = path.strip_suffix('?') => {
                 for (_, permission) in API.iter().filter(|(name, _)| name.starts_with(prefix)) {
-                    findings.need(*permission, line, "picks a call of ember's at run time");
+                    findings.need(
+                        *permission,
+                        line,
+                        &text!("picks a call of ember's at run time"),
+                    );
                 }
             }
             _ if let Some((_, permission)) = API.iter().find(|(name, _)| *name == path) => {
-                findings.need(*permission, line, &format!("calls {path}"));
+                findings.need(*permission, line, &text!("calls {}", path));
             }
             _ if listed(NETWORK, path) => {
-                findings.need(Permission::NetworkFetch, line, &format!("calls {path}"));
+                findings.need(Permission::NetworkFetch, line, &text!("calls {}", path));
             }
             _ if listed(DIALOGS, path) => match arguments {
                 Some(_) => findings.analysis.dialogs = true,
@@ -269,7 +274,7 @@ impl<'a> Reader<'a> {
                 self.findings.need(
                     Permission::NetworkFetch,
                     line,
-                    "sets the source of an element",
+                    &text!("sets the source of an element"),
                 );
                 for address in self.tree.texts(value) {
                     let path = web_address(&address).map(|url| url.path().to_ascii_lowercase());
@@ -315,11 +320,14 @@ impl<'a> Reader<'a> {
                 .is_some_and(|rest| rest.is_empty() || rest.ends_with('#'))
         };
         if is_selector("send_textarea") {
-            self.findings
-                .need(Permission::Draft, first, "writes to the message box");
+            self.findings.need(
+                Permission::Draft,
+                first,
+                &text!("writes to the message box"),
+            );
         } else if is_selector("send_but") {
             self.findings
-                .need(Permission::Submit, first, "presses the send button");
+                .need(Permission::Submit, first, &text!("presses the send button"));
         } else if is_web(text) && !text.contains(char::is_whitespace) {
             if is_never_requested(&self.tree, node) {
                 let library = web_address(text).and_then(|url| catalog::at_address(&url));
@@ -370,7 +378,7 @@ impl<'a> Reader<'a> {
                 .collect();
             for (path, permission) in api {
                 self.findings
-                    .need(*permission, line, &format!("calls {path}"));
+                    .need(*permission, line, &text!("calls {}", path));
             }
             for path in calls {
                 self.tavern_helper().call(path, None, line);

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use ember_format::catalog::{self, Library};
 use ember_format::code::CodeError;
+use ember_text::text;
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -65,7 +66,11 @@ pub(super) fn resolve(
 ) -> Result<Vec<&'static Library>, CodeError> {
     if let Some(unknown) = named.iter().find(|alias| !catalog::knows(alias)) {
         let known = catalog::aliases().collect::<Vec<_>>().join(", ");
-        let message = format!("No library is named {unknown:?}. Use one of: {known}.");
+        let message = text!(
+            "No library is named {}. Use one of: {}.",
+            format!("{unknown:?}"),
+            known
+        );
         return Err(CodeError {
             message,
             line: None,

@@ -1,22 +1,28 @@
 //! Why an outside file is not there, in words for the reader.
 
+use ember_text::{Text, text};
+
 /// Why a file is not there. Its words complete "… is not loaded: ".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Absence {
     /// The user said no.
     Declined,
     /// It could not be fetched or read, for this reason.
-    Failed(String),
+    Failed(Text),
 }
 
 impl Absence {
     /// A sentence about the file at `address`.
-    pub fn explain(&self, address: &str) -> String {
+    pub fn explain(&self, address: &str) -> Text {
         let reason = match self {
-            Self::Declined => "you chose not to download it",
-            Self::Failed(reason) => reason.trim_end_matches('.'),
+            Self::Declined => text!("you chose not to download it"),
+            // Only a browser's own words end in a full stop.
+            Self::Failed(reason) if reason.ends_with('.') => {
+                Text::verbatim(reason.trim_end_matches('.'))
+            }
+            Self::Failed(reason) => reason.clone(),
         };
-        format!("{} is not loaded: {reason}.", readable_address(address))
+        text!("{} is not loaded: {}.", readable_address(address), reason)
     }
 }
 

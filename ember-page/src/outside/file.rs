@@ -7,6 +7,7 @@ use ember_format::code::{
     Analysis, Fetched, ImportMap, OutsideKind, ParsedSource, infer_macros, normalize,
     without_macros,
 };
+use ember_text::{Text, text};
 use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
@@ -66,8 +67,8 @@ impl OutsideFile {
     pub const MAX_BYTES: usize = 6_000_000;
 
     /// Why a file past that limit is not loaded.
-    pub fn too_large() -> String {
-        format!("it is larger than {} MB", Self::MAX_BYTES / 1_000_000)
+    pub fn too_large() -> Text {
+        text!("it is larger than {} MB", Self::MAX_BYTES / 1_000_000)
     }
 
     /// Reads `text` without running it.
@@ -87,7 +88,7 @@ impl OutsideFile {
         let arena = Allocator::default();
         let parsed = ParsedSource::read_fetched(&arena, &source, from);
         if let Some(refusal) = &parsed.refusal {
-            return Err(Absence::Failed(format!("it cannot run ({refusal})")));
+            return Err(Absence::Failed(text!("it cannot run ({})", refusal.text())));
         }
         let (mut analysis, requests) = (parsed.analysis.clone(), Requests::of(&parsed));
         let guarded = match from.kind {

@@ -12,6 +12,7 @@ use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
 use ember_format::code::{Analysis, ImportMap, OutsideKind, OutsideUse};
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 
 pub use absence::{Absence, readable_address};
@@ -125,7 +126,7 @@ impl Outside {
     }
 
     /// Why this file cannot run: it is not there, or nor is something that it loads at its start.
-    pub(crate) fn obstacle(&self, first: &OutsideUse) -> Option<String> {
+    pub(crate) fn obstacle(&self, first: &OutsideUse) -> Option<Text> {
         let (mut pending, mut seen) = (vec![first], HashSet::new());
         while let Some(named) = pending.pop() {
             let part = self.parts.get(&(named.address.clone(), named.kind));
@@ -137,7 +138,7 @@ impl Outside {
                 _ if named.is_dispensable() => {}
                 Some(Err(absence)) => return Some(absence.explain(&named.address)),
                 None => {
-                    let absence = Absence::Failed("it has not been downloaded".into());
+                    let absence = Absence::Failed(text!("it has not been downloaded"));
                     return Some(absence.explain(&named.address));
                 }
             }
@@ -148,7 +149,7 @@ impl Outside {
 
 fn passed_limit(files: usize, bytes: usize) -> Option<Absence> {
     (files > Outside::MAX_FILES || bytes > Outside::MAX_BYTES).then(|| {
-        Absence::Failed(format!(
+        Absence::Failed(text!(
             "an app may load at most {} outside files, of {} MB together",
             Outside::MAX_FILES,
             Outside::MAX_BYTES / 1_000_000

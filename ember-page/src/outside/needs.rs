@@ -1,6 +1,7 @@
 //! What an app needs once its outside files count as its own source.
 
 use ember_format::code::{Analysis, Need, Unsupported};
+use ember_text::text;
 
 use super::{Outside, readable_address};
 
@@ -32,13 +33,13 @@ impl Outside {
             } = &file.analysis;
             all.needs.extend(needs.iter().map(|need| Need {
                 line: part.line,
-                because: format!("loads {name}, which {}", need.because),
+                because: text!("{} (in {})", need.because, name),
                 ..need.clone()
             }));
             all.unsupported
                 .extend(unsupported.iter().map(|it| Unsupported {
                     line: part.line,
-                    name: format!("{} (in {name})", it.name),
+                    name: text!("{} (in {})", it.name, name),
                 }));
             add_new(&mut all.libraries, libraries);
             add_new(&mut all.origins, origins);

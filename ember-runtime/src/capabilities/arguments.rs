@@ -1,5 +1,6 @@
 //! The object that an author passed to a method of `ember`.
 
+use ember_text::{Text, text};
 use serde_json::Value;
 
 use crate::limits;
@@ -15,27 +16,31 @@ impl<'a> Arguments<'a> {
     /// `shape` shows the author what to pass.
     pub fn of(method: &'static str, shape: &str, fields: &'a Value) -> Result<Self, Refusal> {
         if !fields.is_object() {
-            return Err(Refusal::Invalid(format!(
-                "pass an object, as in {method}({shape})"
+            return Err(Refusal::Invalid(text!(
+                "pass an object, as in {}({})",
+                method,
+                shape
             )));
         }
         Ok(Self { method, fields })
     }
 
-    pub fn wrong<T>(&self, field: &str, must: &str) -> Result<T, Refusal> {
-        Err(Refusal::Invalid(format!(
-            "{}: `{field}` must be {must}",
-            self.method
+    pub fn wrong<T>(&self, field: &str, must: Text) -> Result<T, Refusal> {
+        Err(Refusal::Invalid(text!(
+            "{}: `{}` must be {}",
+            self.method,
+            field,
+            must
         )))
     }
 
     pub fn text(&self, field: &str) -> Result<String, Refusal> {
         match self.fields[field].as_str() {
             Some(text) if utf16_len(text) > limits::TEXT => {
-                self.wrong(field, &format!("at most {} characters long", limits::TEXT))
+                self.wrong(field, text!("at most {} characters long", limits::TEXT))
             }
             Some(text) if !text.trim().is_empty() => Ok(text.to_owned()),
-            _ => self.wrong(field, "a string that is not blank"),
+            _ => self.wrong(field, text!("a string that is not blank")),
         }
     }
 
@@ -52,8 +57,10 @@ impl<'a> Arguments<'a> {
             Value::String(name) if is_valid(name) => Ok(name.clone()),
             _ => self.wrong(
                 field,
-                &format!(
-                    "up to {longest} letters, digits and `{signs}`, starting with a letter or digit"
+                text!(
+                    "up to {} letters, digits and `{}`, starting with a letter or digit",
+                    longest,
+                    signs
                 ),
             ),
         }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -57,7 +58,7 @@ impl Capability for CardEvents {
     ) -> Result<Parsed<CardEventRequest>, Refusal> {
         let descriptor = match request {
             CardEventRequest::Emit { .. } if self.0.len() >= limits::WAITING_CALLS => {
-                return Err(Refusal::OverLimit(format!(
+                return Err(Refusal::OverLimit(text!(
                     "at most {} events can wait for their listeners",
                     limits::WAITING_CALLS
                 )));
@@ -65,7 +66,7 @@ impl Capability for CardEvents {
             CardEventRequest::Emit { .. } => &EMIT,
             CardEventRequest::EventHandled { .. } => &HANDLED,
         };
-        Ok(descriptor.plan(request, String::new()).into())
+        Ok(descriptor.plan(request, Text::default()).into())
     }
 
     fn perform(

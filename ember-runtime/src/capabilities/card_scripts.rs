@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use ember_format::Permission;
 use ember_format::card::{Button, Script};
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -92,7 +93,7 @@ impl Capability for CardScripts {
         script(call.app, cx)?;
         let (descriptor, summary) = match &request {
             ScriptRequest::ScriptButtons { buttons } if buttons.len() > limits::SCRIPT_BUTTONS => {
-                return Err(Refusal::OverLimit(format!(
+                return Err(Refusal::OverLimit(text!(
                     "a script has at most {} buttons",
                     limits::SCRIPT_BUTTONS
                 )));
@@ -100,12 +101,12 @@ impl Capability for CardScripts {
             ScriptRequest::ScriptVariables { json }
                 if !parse_json(json).is_ok_and(|it| it.is_object()) =>
             {
-                return Err(Refusal::Invalid("variables must be an object".into()));
+                return Err(Refusal::Invalid(text!("variables must be an object")));
             }
-            ScriptRequest::ScriptButtons { .. } => (&BUTTONS, ""),
-            ScriptRequest::ScriptVariables { .. } => (&VARIABLES, "change script variables"),
+            ScriptRequest::ScriptButtons { .. } => (&BUTTONS, Text::default()),
+            ScriptRequest::ScriptVariables { .. } => (&VARIABLES, text!("change script variables")),
         };
-        Ok(descriptor.plan(request, summary.into()).into())
+        Ok(descriptor.plan(request, summary).into())
     }
 
     fn perform(
@@ -206,7 +207,7 @@ impl Capability for CardScripts {
 
 fn script<'a>(app: AppId, cx: &'a Context) -> Result<&'a Script, Refusal> {
     let script = cx.app(app)?.script.as_deref();
-    script.ok_or_else(|| {
-        Refusal::Unsupported("only a card's script has buttons and script variables".into())
-    })
+    script.ok_or(Refusal::Unsupported(text!(
+        "only a card's script has buttons and script variables"
+    )))
 }

@@ -1,6 +1,7 @@
 //! Copies text after a click.
 
 use ember_policy::{Permit, Privilege};
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -55,7 +56,7 @@ impl Capability for Clipboard {
         _: &Context,
     ) -> Result<Parsed<String>, Refusal> {
         let ClipboardRequest::Copy { text } = request;
-        Ok(COPY.plan(text, "copy to the clipboard".into()).into())
+        Ok(COPY.plan(text, text!("copy to the clipboard")).into())
     }
 
     fn perform(

@@ -1,6 +1,7 @@
 //! Saves a file after a click.
 
 use ember_policy::{Permit, Privilege};
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -57,14 +58,14 @@ impl Capability for Downloads {
         _: &Context,
     ) -> Result<Parsed<String>, Refusal> {
         if call.body_bytes > limits::SAVED_FILE {
-            return Err(Refusal::Invalid(format!(
+            return Err(Refusal::Invalid(text!(
                 "a saved file has at most {} bytes",
                 limits::SAVED_FILE
             )));
         }
         let DownloadRequest::SaveFile { name } = request;
         let name = file_name(&name);
-        Ok(SAVE_FILE.plan(name.clone(), format!("save {name}")).into())
+        Ok(SAVE_FILE.plan(name.clone(), text!("save {}", name)).into())
     }
 
     fn perform(

@@ -5,6 +5,7 @@
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -88,12 +89,12 @@ impl Capability for Drafts {
     ) -> Result<Parsed<String>, Refusal> {
         let DraftRequest::Draft { text } = request;
         if utf16_len(&text) > limits::TEXT {
-            return Err(Refusal::Invalid(format!(
+            return Err(Refusal::Invalid(text!(
                 "a draft has at most {} characters",
                 limits::TEXT
             )));
         }
-        Ok(DRAFT.plan(text.clone(), format!("draft: {text}")).into())
+        Ok(DRAFT.plan(text.clone(), text!("draft: {}", text)).into())
     }
 
     fn perform(

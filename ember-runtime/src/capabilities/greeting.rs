@@ -5,6 +5,7 @@
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -85,15 +86,15 @@ impl Capability for Greetings {
     ) -> Result<Parsed<u32>, Refusal> {
         let GreetingRequest::SetMessages { changes } = request;
         let swipe = wanted_greeting(&changes)?;
-        Ok(PICK.plan(swipe, format!("pick greeting {swipe}")).into())
+        Ok(PICK.plan(swipe, text!("pick greeting {}", swipe)).into())
     }
 
     fn check(&self, app: AppId, _: &u32, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if app.owner.index != 0 {
-            return Err(Refusal::Unsupported(
-                "setChatMessages picks a greeting only from an app in the first message".into(),
-            ));
+            return Err(Refusal::Unsupported(text!(
+                "setChatMessages picks a greeting only from an app in the first message"
+            )));
         }
         let is_own_reply =
             app.spoke_at.is_some() && app.spoke_at >= chat.timeline.last_user_message();
@@ -171,8 +172,8 @@ fn wanted_greeting(changes: &Value) -> Result<u32, Refusal> {
         && number(&change["message_id"]) == Some(0);
     match number(&change["swipe_id"]).filter(|_| picks) {
         Some(swipe) => Ok(swipe.clamp(0, u16::MAX.into()) as u32),
-        None => Err(Refusal::Unsupported(
-            "this call only picks a greeting, as in setChatMessages([{ message_id: 0, swipe_id: 1 }])".into(),
-        )),
+        None => Err(Refusal::Unsupported(text!(
+            "this call only picks a greeting, as in setChatMessages([{ message_id: 0, swipe_id: 1 }])"
+        ))),
     }
 }

@@ -7,6 +7,7 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -121,7 +122,7 @@ impl Capability for IndexedDb {
             DatabaseRequest::Write { .. } => &WRITE,
             DatabaseRequest::End { .. } => &END,
         };
-        Ok(descriptor.plan(request, String::new()).into())
+        Ok(descriptor.plan(request, Text::default()).into())
     }
 
     fn perform(
@@ -223,7 +224,7 @@ impl IndexedDb {
     fn database(&mut self, place: &Place) -> Result<&mut Database, Refusal> {
         let in_chat = || self.databases.keys().filter(|it| it.0 == place.0).count();
         if !self.databases.contains_key(place) && in_chat() >= limits::DATABASES {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "the apps of one chat may open at most {} IndexedDB databases",
                 limits::DATABASES
             )));
@@ -244,9 +245,9 @@ impl IndexedDb {
         let (app, chat) = cx.app_in_chat(permit.app())?;
         let (frame, database) = (app.frame().map(|it| it.id), self.database(&place)?);
         if database.revision != seen || database.writer.is_some_and(|it| Some(it) != frame) {
-            return Err(Refusal::Failed(
-                "another app has changed this database meanwhile".into(),
-            ));
+            return Err(Refusal::Failed(text!(
+                "another app has changed this database meanwhile"
+            )));
         }
         let changes = read_changes(text)?;
         let keys: Vec<_> = changes.keys().cloned().collect();
@@ -321,7 +322,9 @@ fn read_changes(text: &str) -> Result<IndexMap<String, Option<String>>, Refusal>
         .ok()
         .filter(|list| list.iter().flat_map(|it| &it.1).all(is_json))
         .map(IndexMap::from_iter)
-        .ok_or_else(|| Refusal::Invalid("the changes to a database are malformed".into()))
+        .ok_or(Refusal::Invalid(text!(
+            "the changes to a database are malformed"
+        )))
 }
 
 fn schemas(chat: &Chat) -> Vec<(String, String)> {
@@ -340,7 +343,8 @@ fn size(key: &str, json: Option<&str>) -> usize {
 
 fn full() -> Refusal {
     let megabytes = limits::INDEXED_DB / 1_000_000;
-    Refusal::OverLimit(format!(
-        "the apps of one chat share {megabytes} MB of IndexedDB, which is full"
+    Refusal::OverLimit(text!(
+        "the apps of one chat share {} MB of IndexedDB, which is full",
+        megabytes
     ))
 }

@@ -1,5 +1,6 @@
 //! One piece of text for the prompt, as `injectPrompts` and a side request's `injects` give it.
 
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -22,7 +23,7 @@ pub enum SpeakerRole {
 impl SpeakerRole {
     pub fn read(role: &Value) -> Result<Option<Self>, Refusal> {
         Option::deserialize(role)
-            .map_err(|_| Refusal::Invalid("`role` must be 'system', 'user' or 'assistant'".into()))
+            .map_err(|_| Refusal::Invalid(text!("`role` must be 'system', 'user' or 'assistant'")))
     }
 }
 
@@ -39,15 +40,15 @@ pub struct InjectedPrompt {
 
 impl InjectedPrompt {
     pub fn read(fields: &Value) -> Result<Self, Refusal> {
-        let wrong = |name: &str, must: &str| {
-            Refusal::Invalid(format!("an injected prompt's `{name}` must be {must}"))
+        let wrong = |name: &str, must: Text| {
+            Refusal::Invalid(text!("an injected prompt's `{}` must be {}", name, must))
         };
         let text = (fields["content"].as_str())
             .filter(|it| utf16_len(it) <= limits::TEXT)
             .ok_or_else(|| {
                 wrong(
                     "content",
-                    &format!("a string of at most {} characters", limits::TEXT),
+                    text!("a string of at most {} characters", limits::TEXT),
                 )
             })?;
         let depth = match &fields["depth"] {
@@ -55,13 +56,13 @@ impl InjectedPrompt {
             // Cards say 999 or 9999 for "at the very start".
             depth => depth
                 .as_u64()
-                .ok_or_else(|| wrong("depth", "a whole number"))?
+                .ok_or_else(|| wrong("depth", text!("a whole number")))?
                 .min(limits::PROMPT_DEPTH.into()),
         };
         let in_chat = match fields["position"].as_str() {
             None | Some("in_chat") => true,
             Some("none") => false,
-            Some(_) => return Err(wrong("position", "'in_chat' or 'none'")),
+            Some(_) => return Err(wrong("position", text!("'in_chat' or 'none'"))),
         };
         Ok(Self {
             text: without_new_macros(text, ""),

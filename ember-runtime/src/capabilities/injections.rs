@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -143,7 +144,7 @@ impl Capability for Injections {
         let (descriptor, pieces, limit, result) = match request {
             InjectionRequest::FilterResults { passing } => {
                 return Ok(FILTERS
-                    .plan(InjectionAction::Filter(passing), String::new())
+                    .plan(InjectionAction::Filter(passing), Text::default())
                     .into());
             }
             InjectionRequest::Inject { args } => {
@@ -152,8 +153,8 @@ impl Capability for Injections {
                 (&INJECT, vec![piece], limits::INJECTIONS, result)
             }
             InjectionRequest::InjectPrompts { prompts, once } => {
-                let hint = "pass a list, as in injectPrompts([{ id, content }])";
-                let prompts = prompts.as_array().ok_or(Refusal::Invalid(hint.into()))?;
+                let hint = text!("pass a list, as in injectPrompts([{ id, content }])");
+                let prompts = prompts.as_array().ok_or(Refusal::Invalid(hint))?;
                 let pieces = prompts.iter().map(|it| Piece::of_tavern_helper(it, once));
                 (
                     &INJECT_PROMPTS,
@@ -168,10 +169,11 @@ impl Capability for Injections {
             return Ok(Parsed::Answer(result));
         }
         let places = pieces.iter().map(|it| match it.prompt.depth {
-            Some(depth) => format!("{} at depth {depth}", it.id),
-            None => format!("{} for lorebooks only", it.id),
+            Some(depth) => text!("{} at depth {}", it.id, depth),
+            None => text!("{} for lorebooks only", it.id),
         });
-        let summary = format!("inject {}", Vec::from_iter(places).join(", "));
+
+        let summary = text!("inject {}", Text::list(places.collect()));
         Ok(descriptor
             .plan(InjectionAction::Set(pieces, limit, result), summary)
             .into())
@@ -329,7 +331,7 @@ impl Piece {
             _ => {
                 return args.wrong(
                     "depth",
-                    &format!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
+                    text!("a whole number from 0 to {}", limits::INJECTION_DEPTH),
                 );
             }
         };
@@ -351,9 +353,9 @@ impl Piece {
         let id = fields["id"]
             .as_str()
             .filter(|it| it.len() <= limits::LOG_TEXT);
-        let id = id.ok_or(Refusal::Invalid(
-            "an injected prompt's `id` must be a short string".into(),
-        ))?;
+        let id = id.ok_or(Refusal::Invalid(text!(
+            "an injected prompt's `id` must be a short string"
+        )))?;
         Ok(Self {
             id: id.into(),
             prompt: InjectedPrompt::read(fields)?,
@@ -379,8 +381,9 @@ impl Injections {
         if pieces.len() > limits::PROMPTS
             || adds && after.values().filter(|it| **it).count() > limit
         {
-            return Err(Refusal::OverLimit(format!(
-                "an app holds at most {limit} injections; use an id again to replace one"
+            return Err(Refusal::OverLimit(text!(
+                "an app holds at most {} injections; use an id again to replace one",
+                limit
             )));
         }
         if after.len() > limit {

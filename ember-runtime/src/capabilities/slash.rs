@@ -42,8 +42,8 @@ impl Capability for Slash {
         let SlashRequest::Slash { script } = request;
         match slash::parse(&script) {
             Ok(commands) => Ok(Parsed::Answer(json!(commands))),
-            Err(error) if error.is_unsupported() => Err(Refusal::Unsupported(error.to_string())),
-            Err(error) => Err(Refusal::Invalid(error.to_string())),
+            Err(error) if error.is_unsupported() => Err(Refusal::Unsupported(error.text())),
+            Err(error) => Err(Refusal::Invalid(error.text())),
         }
     }
 }

@@ -4,6 +4,7 @@
 
 use ember_format::Permission;
 use ember_policy::{Permit, Privilege};
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::{TS, TypeVisitor};
@@ -13,7 +14,9 @@ use crate::chat::saving::is_file_newer;
 use crate::kernel::{
     Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
 };
-use crate::protocol::{AppId, CallId, Command, FileComparison, LogTopic, Millis, Note, Warning};
+use crate::protocol::{
+    AppId, CallId, Command, FileComparison, LogTopic, Millis, Note, Translatable, Warning,
+};
 use crate::refusal::Refusal;
 use crate::text::without_macros;
 
@@ -170,7 +173,7 @@ impl Capability for Turns {
                             text: None,
                             generate: true,
                         },
-                        "generate".into(),
+                        text!("generate"),
                     )
                     .into());
             }
@@ -198,7 +201,7 @@ impl Capability for Turns {
                 text: Some(text.clone()),
                 generate,
             },
-            format!("submit: {text}"),
+            text!("submit: {}", text),
         );
         plan.text = text;
         Ok(plan.into())
@@ -211,7 +214,7 @@ impl Capability for Turns {
                 && cx.now() < it.at + DOUBLE_CLICK_MS
         };
         if self.last_sent.as_ref().is_some_and(is_repeat) && self.failed.is_none() {
-            return Err(Refusal::Declined("this message has just been sent"));
+            return Err(Refusal::Declined(text!("this message has just been sent")));
         }
         let can_follow = |it: &Turn| {
             wanted.text.is_none()
@@ -250,7 +253,7 @@ impl Capability for Turns {
                 Ok(None) => self.go_on(turn, cx),
                 Err(refusal) => self.refuse(turn, &refusal, cx),
             },
-            (Stage::Sending, Ok(Value::String(cause))) => {
+            (Stage::Sending, Ok(cause)) if let Ok(cause) = Translatable::deserialize(&cause) => {
                 cx.warn(Warning::ChatNotSaved { cause });
                 self.go_on(turn, cx);
             }
@@ -384,7 +387,7 @@ impl Turns {
     fn judge(
         &self,
         turn: &Turn,
-        result: Result<Value, String>,
+        result: Result<Value, Text>,
         cx: &Context,
     ) -> Result<Option<String>, Refusal> {
         let chat = cx
@@ -450,9 +453,9 @@ impl Turns {
         }
     }
 
-    fn fail_to_reply(&mut self, turn: Turn, before: usize, message: &str, cx: &mut Context) {
+    fn fail_to_reply(&mut self, turn: Turn, before: usize, message: &Text, cx: &mut Context) {
         let app = turn.permit.app();
-        cx.record(app, LogTopic::Call, &format!("the reply failed: {message}"));
+        cx.record(app, LogTopic::Call, text!("the reply failed: {}", message));
         let sent = self
             .last_sent
             .as_ref()
@@ -508,9 +511,9 @@ fn one_user_message(messages: &Value, options: &Value) -> Result<String, Refusal
             .iter()
             .all(|it| options[it].is_null() || options[it] == "end");
     if !is_plain {
-        return Err(Refusal::Unsupported(
-            "createChatMessages only adds one plain user message at the end in Ember, as in createChatMessages([{ role: 'user', message }])".into(),
-        ));
+        return Err(Refusal::Unsupported(text!(
+            "createChatMessages only adds one plain user message at the end in Ember, as in createChatMessages([{ role: 'user', message }])"
+        )));
     }
     Arguments::of("createChatMessages", "[{ role, message }]", message)?.text("message")
 }

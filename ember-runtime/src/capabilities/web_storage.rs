@@ -3,6 +3,7 @@
 //! Each item of `localStorage` is an entry of the chat's store, under `storage/<key>`.
 
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::json;
@@ -69,7 +70,7 @@ impl Capability for WebStorage {
         request: StorageRequest,
         _: &Context,
     ) -> Result<Parsed<StorageRequest>, Refusal> {
-        Ok(CHANGE.plan(request, String::new()).into())
+        Ok(CHANGE.plan(request, Text::default()).into())
     }
 
     fn perform(
@@ -119,7 +120,7 @@ impl Capability for WebStorage {
             cx.save_after_click(&permit);
         }
         if !all_fit {
-            return Err(Refusal::OverLimit("the chat's storage is full".into()));
+            return Err(Refusal::OverLimit(text!("the chat's storage is full")));
         }
         cx.resolve(call, ());
         Ok(())

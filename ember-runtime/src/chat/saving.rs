@@ -4,6 +4,8 @@
 //! after a click, and only once it has seen that the file is not newer than this tab's copy.
 //! Everything else rides on the host's next save, and the journal keeps it until then.
 
+use ember_text::Text;
+
 use super::store::Store;
 use crate::protocol::{Effect, FileComparison, Millis, TaskId, Warning};
 
@@ -65,7 +67,7 @@ impl Saver {
     /// Takes the end of a comparison or of a save.
     pub fn advance(
         &mut self,
-        result: Result<serde_json::Value, String>,
+        result: Result<serde_json::Value, Text>,
         chat: &str,
         store: &mut Store,
         now: Millis,
@@ -74,7 +76,11 @@ impl Saver {
         self.resting_until = now + REST * now.saturating_sub(since);
         let warn = |warning| Some(Effect::Warn { warning });
         let lines = match (result, lines) {
-            (Err(cause), _) => return warn(Warning::ChatNotSaved { cause }),
+            (Err(cause), _) => {
+                return warn(Warning::ChatNotSaved {
+                    cause: cause.into(),
+                });
+            }
             (Ok(saved), Some(lines)) => (saved == true).then_some(lines)?,
             (Ok(file), None) => {
                 let file: FileComparison = serde_json::from_value(file).ok()?;

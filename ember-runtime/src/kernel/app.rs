@@ -12,6 +12,7 @@ use ember_format::card::Script;
 use ember_format::card_parts::Guide;
 use ember_page::Page;
 use ember_policy::{Attempt, Clicks, Question, Subject};
+use ember_text::Text;
 use ember_variables::mvu::Book;
 use indexmap::IndexSet;
 
@@ -153,7 +154,7 @@ pub struct PendingCall {
     /// The capability's place in the registry.
     pub capability: usize,
     pub kind: &'static str,
-    pub summary: String,
+    pub summary: Text,
     /// What a confirmation shows.
     pub text: String,
     pub during_click: bool,

@@ -1,6 +1,7 @@
 //! A call's way: whether it is valid, whether it is allowed, and then doing it or letting it wait.
 
 use ember_policy::{Attempt, Denial, Freshness, Need, Ruling, Verdict, authorize};
+use ember_text::{Text, text};
 use serde_json::Value;
 
 use super::app::{App, ConsentKind, PendingCall};
@@ -14,8 +15,9 @@ use crate::protocol::{AppId, CallId, ConsentTopic, LogTopic};
 use crate::refusal::Refusal;
 use crate::text::utf16_len;
 
-pub(super) const REPLACED: Refusal =
-    Refusal::Declined("the user made another choice while this one was waiting");
+pub(super) const REPLACED: Refusal = Refusal::Declined(text!(
+    "the user made another choice while this one was waiting"
+));
 
 pub(super) fn receive(state: &mut State, registry: &mut Registry, call: Call, request: &str) {
     state.open_calls.insert(call.id, call.app);
@@ -55,15 +57,15 @@ fn admit(
     text: &str,
 ) -> Result<(), Refusal> {
     if utf16_len(text) > limits::MESSAGE {
-        return Err(Refusal::Invalid(format!(
+        return Err(Refusal::Invalid(text!(
             "a call carries at most {} characters",
             limits::MESSAGE
         )));
     }
-    let request: Value = serde_json::from_str(text).map_err(malformed)?;
+    let request: Value = serde_json::from_str(text).map_err(|it| malformed(Text::verbatim(it)))?;
     let kind = request["kind"].as_str().unwrap_or_default();
     let descriptor = registry.descriptors().find(|it| it.kind == kind);
-    let descriptor = descriptor.ok_or_else(|| malformed("no call has this kind"))?;
+    let descriptor = descriptor.ok_or_else(|| malformed(text!("no call has this kind")))?;
     let at = registry
         .position(|it| it.calls().iter().any(|it| it.kind == kind))
         .unwrap_or_default();
@@ -78,8 +80,10 @@ fn admit(
     let is_counted = !descriptor.saves || descriptor.permission.is_some();
     if is_counted && !app.frame_mut().ok_or(Refusal::CLOSED)?.calls.take(now) {
         let (burst, rate) = limits::CALLS;
-        return Err(Refusal::OverLimit(format!(
-            "too many calls; the limit is {burst} at once, then {rate} a second"
+        return Err(Refusal::OverLimit(text!(
+            "too many calls; the limit is {} at once, then {} a second",
+            burst,
+            rate
         )));
     }
     if is_preview {
@@ -176,7 +180,7 @@ fn proceed(
         }
         Verdict::Allowed(authorized) => {
             if !summary.is_empty() {
-                state.record(id, topic, &summary);
+                state.record(id, topic, summary);
             }
             registry.one(capability, state, |it, cx| it.perform(authorized, cx))
         }
@@ -189,7 +193,7 @@ fn wait(state: &mut State, id: AppId, attempt: Attempt<PendingCall>) -> Result<(
         .and_then(App::frame_mut)
         .ok_or(Refusal::CLOSED)?;
     if frame.waiting.len() >= limits::WAITING_CALLS {
-        return Err(Refusal::OverLimit(format!(
+        return Err(Refusal::OverLimit(text!(
             "at most {} calls can wait for the user's answer",
             limits::WAITING_CALLS
         )));
@@ -232,7 +236,7 @@ pub(super) fn cancel(state: &mut State, call: CallId) {
             id,
             |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call),
         );
-        state.reject(call, &Refusal::Declined("the app called this off"));
+        state.reject(call, &Refusal::Declined(text!("the app called this off")));
     } else {
         state.announce(Happening::Cancelled(call));
     }

@@ -2,6 +2,7 @@
 
 use ember_format::Permission;
 use ember_policy::{Need, Permit, Privilege, Requirement};
+use ember_text::Text;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -129,7 +130,7 @@ impl Descriptor {
         }
     }
 
-    pub(crate) fn plan<A>(&'static self, action: A, summary: String) -> Plan<A> {
+    pub(crate) fn plan<A>(&'static self, action: A, summary: Text) -> Plan<A> {
         let requirement = Requirement {
             need: self.permission.map_or(Need::Nothing, Need::Permission),
             click: self.click,
@@ -166,7 +167,7 @@ pub struct Plan<A> {
     pub kind: &'static str,
     pub requirement: Requirement,
     /// For the log. A call without one is too frequent to log.
-    pub summary: String,
+    pub summary: Text,
     /// What the user is shown if they have to confirm it.
     pub text: String,
     pub action: A,
@@ -182,7 +183,7 @@ impl<A> From<Plan<A>> for Parsed<A> {
 pub struct Finished {
     pub task: TaskId,
     pub call: Option<CallId>,
-    pub result: Result<Value, String>,
+    pub result: Result<Value, Text>,
     /// For a write to the open chat's store, what the journal took.
     pub lines: Vec<JournalLine>,
 }

@@ -1,6 +1,7 @@
 //! The user's answers, and the calls that wait for them.
 
 use ember_policy::{Answer, Attempt, Grants, Question};
+use ember_text::text;
 
 use super::app::{App, ConsentKind, Life, PendingCall};
 use super::calls::{self, REPLACED};
@@ -49,7 +50,7 @@ pub(super) fn answer(
         ConsentKind::Turn(_) => refuse_turns(
             state,
             &mut waiting,
-            &Refusal::Declined("the user chose not to send this"),
+            &Refusal::Declined(text!("the user chose not to send this")),
         ),
     }
     let now = state.now;
@@ -72,13 +73,18 @@ fn decide(
     question: &Question,
     choice: Choice,
 ) {
-    let (answer, word) = match choice {
-        Choice::Allow => (Answer::Allow, "allowed"),
-        Choice::Deny => (Answer::Deny, "denied"),
-        Choice::Always => (Answer::Always, "allowed always in this chat"),
+    let names = question.permissions.iter().map(|it| it.name());
+    let names = Vec::from_iter(names.chain(question.origins.iter().map(String::as_str))).join(", ");
+    let (answer, summary) = match choice {
+        Choice::Allow => (Answer::Allow, text!("allowed: {}", names)),
+        Choice::Deny => (Answer::Deny, text!("denied: {}", names)),
+        Choice::Always => (
+            Answer::Always,
+            text!("allowed always in this chat: {}", names),
+        ),
         Choice::AlwaysForCharacter => (
             Answer::AlwaysForCharacter,
-            "allowed always for this character",
+            text!("allowed always for this character: {}", names),
         ),
     };
     let Some(subject) = state.app(id).map(|it| it.subject().clone()) else {
@@ -90,15 +96,8 @@ fn decide(
         .map(|it| it.subject().source.clone())
         .collect();
     state.grants.share(&subject, question, neighbours);
-    let names = question.permissions.iter().map(|it| it.name());
-    let names: Vec<_> = names
-        .chain(question.origins.iter().map(String::as_str))
-        .collect();
-    state.record(
-        id,
-        LogTopic::Permission,
-        &format!("{word}: {}", names.join(", ")),
-    );
+
+    state.record(id, LogTopic::Permission, summary);
     settle_requests(state, registry);
 }
 

@@ -6,6 +6,7 @@ use ember_broker::Rules;
 use ember_format::Permission;
 use ember_page::Outside;
 use ember_policy::{Attempt, Grants, Need, Permit, Privilege, Requirement, Verdict, authorize};
+use ember_text::{Text, text};
 use serde::Serialize;
 
 use super::app::{App, ConsentKind};
@@ -189,10 +190,9 @@ impl<'a> Context<'a> {
     ) -> Result<TaskId, Refusal> {
         let (app, chat) = self.app_in_chat(permit.app())?;
         if chat.store.is_unreadable() {
-            return Err(Refusal::Unavailable(
+            return Err(Refusal::Unavailable(text!(
                 "this chat's app data is from a newer Ember, or damaged, and is left untouched"
-                    .into(),
-            ));
+            )));
         }
         let key = app.owner.chat.clone();
         let task = self.open_task(call, call.is_none());
@@ -281,7 +281,7 @@ impl<'a> Context<'a> {
         self.state.announce(happening);
     }
 
-    pub fn record(&mut self, app: AppId, topic: LogTopic, text: &str) {
+    pub fn record(&mut self, app: AppId, topic: LogTopic, text: Text) {
         self.state.record(app, topic, text);
     }
 
@@ -302,8 +302,9 @@ impl<'a> Context<'a> {
         self.state.restart(app);
     }
 
-    pub fn fail_for_library(&mut self, app: AppId, message: String) {
-        self.state.record(app, LogTopic::Error, &message);
+    pub fn fail_for_library(&mut self, app: AppId, message: Text) {
+        self.state.record(app, LogTopic::Error, message.clone());
+        let message = message.into();
         self.state.halt(app, Trouble::LibraryMissing { message });
     }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ember_page::{Options, Page, Sources};
 use ember_policy::Need;
+use ember_text::text;
 
 use super::app::{App, Frame, Life};
 use super::block::FoundBlock;
@@ -128,7 +129,7 @@ fn build(
 ) -> Option<Page> {
     let built = found
         .code()
-        .map_err(|error| (error.to_string(), error.line()))
+        .map_err(|error| (error.text(), error.line()))
         .and_then(|code| {
             let (manifest, options) = (
                 code.artifact.manifest(),
@@ -208,7 +209,7 @@ fn mount(
         start.page = rebuilt.or(page).unwrap_or_default();
     }
     let slot = app.slot();
-    state.record(id, LogTopic::Frame, "started");
+    state.record(id, LogTopic::Frame, text!("started"));
     state.announce(Happening::FrameOpened(id));
     Some(Effect::Mount {
         slot,

@@ -1,10 +1,11 @@
 //! Who a frame speaks for, and what it reports about itself.
 
+use ember_text::text;
+
 use super::freeze_guard::FreezeGuard;
 use super::state::State;
 use crate::limits;
 use crate::protocol::{AppId, Effect, FrameId, Input, LogTopic, Notice, Trouble};
-use crate::text::clipped;
 
 /// The app that a message from this frame speaks for, if it still has one.
 pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> Option<AppId> {
@@ -17,8 +18,10 @@ pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> O
     }
     if !is_within_limit {
         let (burst, rate) = limits::MESSAGES;
-        let message = format!(
-            "this app sent too many calls and log lines; the limit is {burst} at once, then {rate} a second"
+        let message = text!(
+            "this app sent too many calls and log lines; the limit is {} at once, then {} a second",
+            burst,
+            rate
         );
         state.fail(id, message, None);
     }
@@ -30,7 +33,7 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
         return state.record(
             id,
             LogTopic::Refusal,
-            "a report from the app was malformed or too long",
+            text!("a report from the app was malformed or too long"),
         );
     };
     let now = state.now;
@@ -50,23 +53,28 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
                 height: height.min(limits::HEIGHT),
             });
         }
-        Notice::Console { level, text } => state.record(id, LogTopic::Console { level }, &text),
+        Notice::Console { level, text } => {
+            let text = app.log.recognize(text.0);
+            state.record(id, LogTopic::Console { level }, text);
+        }
         Notice::Error { message, line } => {
-            if !frame.excused.iter().any(|it| message.contains(it)) {
+            let is_excused = frame.excused.iter().any(|it| message.contains(it));
+            let message = app.log.recognize(message.0);
+            if !is_excused {
                 // The first error is the cause; later ones tend to follow from it.
                 let line = line.map(|line| (line as usize).saturating_add(skipped));
                 app.last_run.error.get_or_insert(Trouble::Error {
-                    message: clipped(&message),
+                    message: message.clipped(limits::LOG_TEXT).into(),
                     line,
                 });
             }
-            state.record(id, LogTopic::Error, &message);
+            state.record(id, LogTopic::Error, message);
         }
         Notice::Stuck => {
             state.record(
                 id,
                 LogTopic::Error,
-                "a loop did not end, and the app was stopped",
+                text!("a loop did not end, and the app was stopped"),
             );
             state.halt(id, Trouble::Stuck);
         }
@@ -91,11 +99,11 @@ pub(super) fn lose_frame(
         state.record(
             id,
             LogTopic::Error,
-            "this app tried to leave its frame for another address",
+            text!("this app tried to leave its frame for another address"),
         );
         state.halt(id, Trouble::Navigated);
     } else if app.reloads > limits::RELOADS {
-        state.fail(id, "this app keeps reloading itself".into(), None);
+        state.fail(id, text!("this app keeps reloading itself"), None);
     } else {
         state.unmount(id);
     }

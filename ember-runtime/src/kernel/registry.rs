@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use ember_policy::{Attempt, Authorized};
+use ember_text::{Text, text};
 use serde_json::Value;
 
 use super::app::PendingCall;
@@ -103,7 +104,8 @@ impl<C: Capability> Registered for C {
         request: Value,
         cx: &Context,
     ) -> Result<Result<Attempt<PendingCall>, Value>, Refusal> {
-        let request = serde_json::from_value(request).map_err(malformed)?;
+        let request =
+            serde_json::from_value(request).map_err(|it| malformed(Text::verbatim(it)))?;
         let plan = match Capability::parse(self, call, request, cx)? {
             Parsed::Answer(result) => return Ok(Err(result)),
             Parsed::Plan(plan) => plan,
@@ -180,8 +182,8 @@ impl<C: Capability> Registered for C {
     }
 }
 
-pub(super) fn malformed(cause: impl std::fmt::Display) -> Refusal {
-    Refusal::Invalid(format!("this call is malformed: {cause}"))
+pub(super) fn malformed(cause: Text) -> Refusal {
+    Refusal::Invalid(text!("this call is malformed: {}", cause))
 }
 
 /// Takes each capability in turn: to hold it, or to declare its types.

@@ -5,6 +5,7 @@
 //! can leave a frame or a piece of prompt behind.
 
 use ember_policy::Grants;
+use ember_text::Text;
 use serde_json::Value;
 
 use super::app::ConsentKind;
@@ -176,7 +177,7 @@ impl Kernel {
         });
     }
 
-    pub fn finish(&mut self, task: TaskId, result: Result<Value, String>) {
+    pub fn finish(&mut self, task: TaskId, result: Result<Value, Text>) {
         let state = &mut self.state;
         if let Some(Chat {
             saver, key, store, ..
@@ -210,13 +211,13 @@ impl Kernel {
     fn finish_write(
         &mut self,
         task: TaskId,
-        failure: Option<&String>,
+        failure: Option<&Text>,
         keep_on_failure: bool,
     ) -> Vec<JournalLine> {
         let Some((chat, is_open)) = self.state.chats.writing(task) else {
             return Vec::new();
         };
-        if let Some(cause) = failure.cloned() {
+        if let Some(cause) = failure.cloned().map(Into::into) {
             self.state.effects.push(Effect::Warn {
                 warning: Warning::JournalUnavailable { cause },
             });

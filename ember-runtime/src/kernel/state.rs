@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ember_broker::Rules;
 use ember_policy::{Caller, Freshness, Grants};
+use ember_text::{Text, text};
 use indexmap::{IndexMap, IndexSet};
 
 use super::app::{App, ConsentKind, LastRun, Life, Owner, PendingConsent, Placement};
@@ -18,7 +19,6 @@ use crate::protocol::{
     Millis, Note, Options, SlotId, TaskId, Trouble,
 };
 use crate::refusal::Refusal;
-use crate::text::clipped;
 
 const NOTE_MS: Millis = 6_000;
 
@@ -210,7 +210,7 @@ impl State {
         if self.apps.get(&id).and_then(App::frame).is_none() {
             return;
         }
-        self.record(id, LogTopic::Frame, "stopped");
+        self.record(id, LogTopic::Frame, text!("stopped"));
         let (closing, until) = (self.fresh_number(), self.now + limits::CLOSING_MS);
         let Some(app) = self.apps.get_mut(&id) else {
             return;
@@ -234,8 +234,9 @@ impl State {
         self.reset(id, Life::Halted(trouble));
     }
 
-    pub fn fail(&mut self, id: AppId, message: String, line: Option<usize>) {
-        self.record(id, LogTopic::Error, &message);
+    pub fn fail(&mut self, id: AppId, message: Text, line: Option<usize>) {
+        self.record(id, LogTopic::Error, message.clone());
+        let message = message.into();
         self.halt(id, Trouble::Error { message, line });
     }
 
@@ -301,8 +302,9 @@ impl State {
         let Some(id) = self.open_calls.remove(&call) else {
             return;
         };
-        let (message, now) = (clipped(&refusal.to_string()), self.now);
-        self.record(id, LogTopic::Refusal, &message);
+        let (text, now) = (refusal.text().clipped(limits::LOG_TEXT), self.now);
+        let message = text.to_string();
+        self.record(id, LogTopic::Refusal, text);
         if let Refusal::Noted(note) = refusal {
             self.note(id, Some(note.clone()));
         }
@@ -321,7 +323,7 @@ impl State {
         });
     }
 
-    pub fn record(&mut self, id: AppId, topic: LogTopic, text: &str) {
+    pub fn record(&mut self, id: AppId, topic: LogTopic, text: Text) {
         let Some(app) = self.apps.get_mut(&id) else {
             return;
         };
@@ -333,7 +335,7 @@ impl State {
                 .map_or(&app.subject().title, |it| &it.name)
                 .clone(),
             topic,
-            text: clipped(text),
+            text: text.clipped(limits::LOG_TEXT).into(),
         };
         if !matches!(topic, LogTopic::Console { .. }) {
             self.log.push(entry.clone());

@@ -2,6 +2,7 @@
 
 use ember_format::name::is_stand_in_title;
 use ember_policy::{Decision, Grants, Need, Rule};
+use ember_text::text;
 use indexmap::IndexSet;
 
 use crate::chat::identity::{address_of, character_of};
@@ -74,7 +75,7 @@ impl Decisions<'_> {
         };
         self.kernel
             .state
-            .record(app, LogTopic::Permission, &format!("revoked: {name}"));
+            .record(app, LogTopic::Permission, text!("revoked: {}", name));
         self.revoke(|grants| grants.revoke(&subject, &need));
         Ok(())
     }

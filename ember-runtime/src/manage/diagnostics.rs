@@ -1,5 +1,7 @@
 //! What is wrong with an app, for the Inspector and for the model that repairs it.
 
+use ember_text::{Text, text};
+
 use crate::kernel::App;
 use crate::protocol::{Level, LogTopic, Remark, Trouble};
 
@@ -13,14 +15,14 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
     if let Ok(code) = app.found.code() {
         let skipped = app.found.block.source_line();
         for it in &code.analysis.unsupported {
-            let text = format!("{} {UNAVAILABLE}", it.name);
+            let text = text!("{} is not available in Ember", it.name);
             found.push(remark(Some(it.line + skipped), text));
         }
         let declared = code.permissions();
         for it in &code.analysis.needs {
             if !declared.contains(&it.permission) {
                 let (because, name) = (&it.because, it.permission.name());
-                let text = format!("it {because}, but its manifest does not list {name}");
+                let text = text!("{}, but the manifest does not list {}", because, name);
                 found.push(remark(Some(it.line + skipped), text));
             }
         }
@@ -37,9 +39,9 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
                 }
         ) || entry.text.contains(UNAVAILABLE))
             && found.len() < most
-            && !found.iter().any(|it| it.text.contains(&entry.text))
+            && !found.iter().any(|it| it.text.contains(&**entry.text))
         {
-            found.push(remark(None, entry.text.clone()));
+            found.push(remark(None, entry.text.0.clone()));
         }
     }
     found
@@ -48,10 +50,10 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
 /// Known also for an app that has not run.
 pub fn failure(app: &App) -> Option<Remark> {
     if let Some(Trouble::Error { message, line }) = app.trouble() {
-        return Some(remark(line, message));
+        return Some(remark(line, message.0));
     }
     match app.found.code() {
-        Err(error) => Some(remark(error.line(), error.to_string())),
+        Err(error) => Some(remark(error.line(), error.text())),
         Ok(code) => code.analysis.syntax_error.as_ref().map(|error| {
             let skipped = app.found.block.source_line();
             remark(error.line.map(|it| it + skipped), error.message.clone())
@@ -59,6 +61,7 @@ pub fn failure(app: &App) -> Option<Remark> {
     }
 }
 
-pub fn remark(line: Option<usize>, text: String) -> Remark {
+pub fn remark(line: Option<usize>, text: Text) -> Remark {
+    let text = text.into();
     Remark { line, text }
 }

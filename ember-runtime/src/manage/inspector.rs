@@ -2,6 +2,7 @@
 
 use ember_format::{Package, Permission};
 use ember_policy::{Grants, Need, Ruling};
+use ember_text::text;
 
 use super::decisions::standing_of;
 use super::diagnostics::{diagnostics, failure, remark};
@@ -147,7 +148,7 @@ fn permission_rows(app: &App, grants: &Grants) -> Vec<PermissionRow> {
         rows.push(PermissionRow {
             standing: standing(Need::Origin(origin.clone())),
             wanted: Wanted::Origin { origin },
-            reasons: Vec::from_iter(line.map(|_| remark(line, "names this address".into()))),
+            reasons: Vec::from_iter(line.map(|_| remark(line, text!("names this address")))),
         });
     }
     rows

@@ -10,6 +10,7 @@
 use std::cell::OnceCell;
 
 use ember_format::Package;
+use ember_text::text;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -124,9 +125,11 @@ impl SavedApps {
     pub fn add(&self, text: &str, bytes: u64, now: Millis) -> Result<Addition, UiError> {
         if bytes > Package::MAX_BYTES as u64 {
             return Err(UiError::Invalid {
-                cause: format!(
-                    "the file is too large for a package: {bytes} bytes, where a source may have 1 MB"
-                ),
+                cause: text!(
+                    "the file is too large for a package: {} bytes, where a source may have 1 MB",
+                    bytes
+                )
+                .into(),
             });
         }
         let package = Package::parse(text.as_bytes()).map_err(|error| UiError::from(&error))?;
@@ -277,7 +280,7 @@ impl Entry {
             removed: self.removed,
         };
         match self.package().map(|it| it.artifact().manifest()) {
-            Err(error) => saved.problem = Some(error.cause().into()),
+            Err(error) => saved.problem = Some(error.cause().clone().into()),
             Ok(manifest) => {
                 saved.permissions = manifest
                     .permissions

@@ -11,6 +11,7 @@ use super::chat::{Entry, JournalLine, Mark};
 use super::guest::{GuestEvent, Start};
 use super::ids::{CallId, FrameId, Millis, SlotId, TaskId};
 use super::options::Options;
+use super::translatable::Translatable;
 use super::view::BlockView;
 
 /// One thing to do. One that names a `task` is answered with [`Done`](super::Event::Done).
@@ -152,16 +153,16 @@ pub enum Warning {
     ChatChangedElsewhere,
     /// The journal still has what was to be saved.
     ChatNotSaved {
-        cause: String,
+        cause: Translatable,
     },
     /// The same for character or global variables.
     VariablesNotSaved {
-        cause: String,
+        cause: Translatable,
     },
     OutsideCodeNotKept {
-        cause: String,
+        cause: Translatable,
     },
     JournalUnavailable {
-        cause: String,
+        cause: Translatable,
     },
 }

@@ -7,6 +7,7 @@ use ts_rs::TS;
 use super::card::CardData;
 use super::chat::{ChatFileChange, OpenedChat, PageView};
 use super::ids::{CallId, FrameId, SlotId, TaskId};
+use super::translatable::Translatable;
 
 /// What the runtime starts from.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -154,7 +155,7 @@ pub struct HostState {
 )]
 pub enum Outcome {
     Ok { value: Value },
-    Failed { message: String },
+    Failed { message: Translatable },
 }
 
 /// An answer to a request.

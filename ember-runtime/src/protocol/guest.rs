@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::card::ScriptStart;
+use super::translatable::Translatable;
 
 /// A report that gets no answer.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -28,11 +29,11 @@ pub enum Notice {
     },
     Console {
         level: Level,
-        text: String,
+        text: Translatable,
     },
     /// An uncaught error. `line` counts from 1 in the app's source.
     Error {
-        message: String,
+        message: Translatable,
         line: Option<u32>,
     },
     /// A guarded loop ran for too long.

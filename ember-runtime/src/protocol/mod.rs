@@ -16,6 +16,7 @@ mod guest;
 mod ids;
 mod options;
 mod outside;
+mod translatable;
 mod ui;
 mod view;
 
@@ -27,5 +28,6 @@ pub use guest::*;
 pub use ids::*;
 pub use options::*;
 pub use outside::*;
+pub use translatable::*;
 pub use ui::*;
 pub use view::*;

@@ -4,6 +4,8 @@ use ember_format::Permission;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::translatable::Translatable;
+
 /// An app's outside files, and what can be done about them.
 #[derive(Clone, Debug, PartialEq, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -22,7 +24,7 @@ pub struct OutsideRow {
     /// The SHA-256 hash of the kept copy.
     pub hash: Option<String>,
     /// Why it is not loaded.
-    pub problem: Option<String>,
+    pub problem: Option<Translatable>,
 }
 
 /// How far a check for updates has come.
@@ -36,7 +38,7 @@ pub enum UpdateCheck {
     Checking,
     Current,
     Failed {
-        message: String,
+        message: Translatable,
     },
     /// These files differ on their sites, and taking them would change the app's needs so.
     Changed {

@@ -9,6 +9,7 @@ use super::guest::Level;
 use super::ids::{AppId, Millis};
 use super::options::Options;
 use super::outside::OutsideInspection;
+use super::translatable::Translatable;
 use super::view::Trouble;
 
 /// Why something that the user asked for is not done.
@@ -21,7 +22,7 @@ use super::view::Trouble;
 pub enum UiError {
     /// What is wrong with the block or the package.
     Invalid {
-        cause: String,
+        cause: Translatable,
     },
     MessageChanged,
     /// A regex script or another extension supplied the block.
@@ -52,7 +53,7 @@ pub enum UiError {
 impl From<&ember_format::Error> for UiError {
     fn from(error: &ember_format::Error) -> Self {
         Self::Invalid {
-            cause: error.to_string(),
+            cause: error.text().into(),
         }
     }
 }
@@ -114,7 +115,7 @@ pub struct Inspection {
 #[serde(rename_all = "camelCase")]
 pub struct Remark {
     pub line: Option<usize>,
-    pub text: String,
+    pub text: Translatable,
 }
 
 /// A permission or an origin.
@@ -140,7 +141,7 @@ pub enum Wanted {
 pub struct PermissionRow {
     pub wanted: Wanted,
     pub standing: Standing,
-    /// Each text completes "it …".
+    /// What each of these lines does, as in "calls ember.submit".
     pub reasons: Vec<Remark>,
 }
 
@@ -198,7 +199,7 @@ pub struct LogEntry {
     pub at: Millis,
     pub app: String,
     pub topic: LogTopic,
-    pub text: String,
+    pub text: Translatable,
 }
 
 /// What a [`LogEntry`] is about.
@@ -241,7 +242,7 @@ pub struct SavedApp {
     pub permissions: Vec<String>,
     pub libraries: Vec<String>,
     /// Why it cannot be used. It can still be exported.
-    pub problem: Option<String>,
+    pub problem: Option<Translatable>,
     /// Removed since the page was loaded, and can be restored.
     pub removed: bool,
 }

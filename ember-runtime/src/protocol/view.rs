@@ -4,6 +4,8 @@ use ember_format::Permission;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::translatable::Translatable;
+
 /// What stands in a block's place.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(
@@ -20,7 +22,7 @@ pub enum BlockView {
     },
     /// Static HTML that shows as code.
     Code {
-        reason: String,
+        reason: Translatable,
         source: String,
     },
     App {
@@ -172,12 +174,12 @@ pub enum MediaFailure {
 pub enum Trouble {
     /// `line` counts from 1 in the view's `source`.
     Error {
-        message: String,
+        message: Translatable,
         line: Option<usize>,
     },
     /// A library did not arrive, which is no fault of the app's code.
     LibraryMissing {
-        message: String,
+        message: Translatable,
     },
     CutOff,
     DrewNothing,

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use ember_format::Block;
 use ember_format::card::{self, Script};
 use ember_format::card_parts::Parts;
+use ember_text::{Text, text};
 use ember_variables::mvu::Book;
 use serde_json::{Map, Value};
 
@@ -34,7 +35,7 @@ struct Card {
     scripts: Vec<Script>,
     declared: Declared,
     /// Why its Ember parts cannot be read.
-    fault: Option<String>,
+    fault: Option<Text>,
     front_ends: Vec<Block>,
 }
 
@@ -97,7 +98,7 @@ impl Card {
             card::regex_front_ends(&extensions),
         );
         let parts = Parts::read(&extensions);
-        let fault = parts.as_ref().err().map(ToString::to_string);
+        let fault = parts.as_ref().err().map(|it| it.text());
         let parts = parts.unwrap_or_default();
         let book = |mut values: Map<String, Value>| {
             values
@@ -210,7 +211,7 @@ impl Card {
             if at >= limits::CARD_SCRIPTS {
                 state.fail(
                     id,
-                    format!("a card runs at most {} scripts", limits::CARD_SCRIPTS),
+                    text!("a card runs at most {} scripts", limits::CARD_SCRIPTS),
                     None,
                 );
             }

@@ -1,24 +1,27 @@
 //! Blocks as inert markup: static HTML, and what shows of any block while its message streams.
 
 use ember_format::{Form, name};
+use ember_text::{Text, text};
 
 use crate::kernel::{FoundBlock, reading};
 use crate::protocol::BlockView;
 
 pub fn static_view(found: &FoundBlock, options: &ember_sanitize::Options) -> BlockView {
     let source = &found.block.body;
-    let as_code = |reason| BlockView::Code {
-        reason,
+    let as_code = |reason: Text| BlockView::Code {
+        reason: reason.into(),
         source: source.clone(),
     };
     if found.unreadable {
-        return as_code("Ember met an internal error while reading this block".into());
+        return as_code(text!(
+            "Ember met an internal error while reading this block"
+        ));
     }
     match reading(found.fingerprint, || {
         ember_sanitize::sanitize(source, options)
     }) {
         Ok(html) => BlockView::Static { html },
-        Err(error) => as_code(error.to_string()),
+        Err(error) => as_code(error.text()),
     }
 }
 

@@ -150,6 +150,40 @@ fn an_error_names_its_line_in_the_whole_block() {
 }
 
 #[test]
+fn a_refusal_is_english_for_the_app_and_has_its_code_when_it_comes_back_as_an_error() {
+    let mut world = World::with(&[&app("a", "")]);
+    world.call(0, inject("rain"));
+    let refusal = world.effects.iter().find_map(|it| match it {
+        Effect::Reject { message, .. } => Some(message.clone()),
+        _ => None,
+    });
+    let message = format!("Error: {}!", refusal.unwrap());
+    assert!(
+        message.contains("does not declare host.inject"),
+        "{message}"
+    );
+    let error = json!({ "kind": "error", "message": message, "line": null });
+    world.notice(0, error, Input::default());
+    let code = "this app does not declare {}; list it under `permissions` in an ember block";
+    assert_eq!(
+        json!(world.view(0).trouble)["message"],
+        json!({ "code": "{}{}{}", "args": ["Error: ", { "code": code, "args": ["host.inject"] }, "!"] })
+    );
+}
+
+#[test]
+fn an_error_that_an_app_sends_in_parts_is_clipped_as_a_string_is() {
+    let mut world = World::with(&[&app("a", "")]);
+    let long = json!({ "code": "{}: {}", "args": ["x".repeat(9000), "y".repeat(9000)] });
+    let message = json!({ "code": "{} is not available in Ember", "args": [long] });
+    let error = json!({ "kind": "error", "message": message, "line": null });
+    world.notice(0, error, Input::default());
+    let shown = &json!(world.view(0).trouble)["message"];
+    assert_eq!(shown["code"], message["code"]);
+    assert!(shown.to_string().len() < 2200);
+}
+
+#[test]
 fn a_choice_to_run_unguarded_is_remembered_until_the_app_freezes_the_page() {
     let looping = "```js\nwhile (more()) dig();\n```";
     let page = |world: &World| {

@@ -119,7 +119,7 @@ fn when_every_named_site_fails_the_reader_is_told_what_to_do_and_is_not_asked_ag
         "cdn.jsdelivr.net sent something else",
         "Run again",
     ] {
-        assert!(message.contains(part), "{message}");
+        assert!(message.contains(part), "{message:?}");
     }
     world.host.hanging.clear();
     world.command(0, Command::Restart);

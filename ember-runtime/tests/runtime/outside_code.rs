@@ -49,7 +49,7 @@ fn running(world: &World) -> &str {
 
 fn failure(world: &World) -> String {
     match world.view(0).trouble {
-        Some(Trouble::Error { message, .. }) => message,
+        Some(Trouble::Error { message, .. }) => message.to_string(),
         other => panic!("{other:?}"),
     }
 }

@@ -1,4 +1,5 @@
 use ember_runtime::protocol::*;
+use ember_text::Text;
 use serde_json::{Value, json};
 
 use crate::world::*;
@@ -111,7 +112,7 @@ fn a_save_that_fails_says_so_and_loses_nothing() {
         .unwrap();
     world.wait(1_000);
     assert!(world.has_warned(Warning::ChatNotSaved {
-        cause: "saveChat failed".into()
+        cause: Text::verbatim("saveChat failed").into()
     }));
     world = world.reload();
     assert_written(&mut world);

@@ -267,7 +267,7 @@ impl World {
         let outcome = match () {
             () if self.host.hanging.contains(&kind) => return Vec::new(),
             () if self.host.failing.contains(&kind) => Outcome::Failed {
-                message: format!("{kind} failed"),
+                message: serde_json::from_value(json!(format!("{kind} failed"))).unwrap(),
             },
             () => Outcome::Ok {
                 value: work(&mut self.host),

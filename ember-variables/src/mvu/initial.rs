@@ -1,10 +1,11 @@
 //! Initial values, from lorebook entries and from the `<initvar>` blocks of a greeting.
 
+use ember_text::text;
 use serde_json::{Value, json};
 
 use super::js::{self, Lists};
 use super::read::{blocks, data};
-use super::reason::{Problem, excerpt};
+use super::reason::{EXCERPT, Problem};
 use super::rules::meta;
 use super::{limits, table};
 
@@ -89,14 +90,14 @@ pub(super) fn for_greeting(
     let found = blocks::find(text, &["initvar"]);
     for (at, block) in found.iter().filter(|it| it.is_closed).enumerate() {
         if at == limits::INITIAL_BLOCKS {
-            let cause = format!("there are over {at} blocks");
+            let cause = text!("there are over {} blocks", at);
             problems.push(Problem::UnreadableGreeting { cause });
             break;
         }
         match data::initial_values(blocks::unfenced(block.body)) {
             Ok(values) => js::merge(own.get_or_insert_default(), values, Lists::Replace),
             Err(cause) => problems.push(Problem::UnreadableGreeting {
-                cause: excerpt(&cause),
+                cause: cause.clipped(EXCERPT),
             }),
         }
     }
@@ -153,7 +154,7 @@ fn values_of(book: &Book) -> Result<Value, Problem> {
             Problem::UnreadableEntry {
                 book: book.name.clone(),
                 entry: entry.title.clone(),
-                cause: excerpt(&cause),
+                cause: cause.clipped(EXCERPT),
             }
         })?;
         js::merge(&mut merged, values, Lists::Replace);

@@ -1,13 +1,13 @@
 //! What went wrong in an update, in parts that can be translated. `Display` gives English.
 
+use ember_text::{Text, text};
 use serde::Serialize;
 
 use super::limits;
 
 /// A command that had no effect.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "MvuSkipped"))]
-#[error("{command}: {reason}")]
+#[error("{}", self.text())]
 pub struct Skipped {
     /// How the command starts, as it was written.
     pub command: String,
@@ -20,88 +20,41 @@ impl Skipped {
         let command = excerpt(command);
         Self { command, reason }
     }
+
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        text!("{}: {}", self.command, self.reason.text())
+    }
 }
 
 /// Why a command was skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "MvuReason"))]
 #[serde(tag = "kind", rename_all = "camelCase")]
-#[expect(missing_docs, reason = "each message says what its variant means")]
+#[expect(missing_docs, reason = "`text` says what each variant means")]
+#[error("{}", self.text())]
 pub enum Reason {
-    #[error("it is cut off, or a quote or closing tag is missing")]
     Unclosed,
-    #[error("a semicolon must follow the closing bracket")]
     NoSemicolon,
-    #[error("it has the wrong number of arguments")]
     WrongArguments,
-    #[error("it is not a list of operations that each have an op and a path")]
     NotAPatch,
-    #[error("there is no operation named {name}")]
     UnknownOperation { name: String },
-    #[error("this card cannot move variables")]
     CannotMove,
-    #[error("it has no value")]
     NoValue,
-    #[error("{path} does not exist")]
     NotFound { path: String },
-    #[error("{path} has no item {item}")]
     NoSuchItem { path: String, item: String },
-    #[error("{value} is not a number")]
     NotANumber { value: String },
-    #[error("{path} holds no number to add to")]
     CannotAdd { path: String },
-    #[error("{path} is not a list or a group of variables")]
     NotAContainer { path: String },
-    #[error("{path} takes named values, such as {{\"name\": 1}}")]
     NeedsObject { path: String },
-    #[error("the card lets nothing be added to or removed from {path}")]
     Closed { path: String },
-    #[error("the card does not let {key} be removed")]
     Required { key: String },
-    #[error("{path} is read-only")]
     ReadOnly { path: String },
-    #[error("the card's schema refused it: {message}")]
-    Refused { message: String },
-    #[error("the card's schema did not answer")]
+    Refused { message: Text },
     SchemaSilent,
-    #[error("its path or value is over {} levels deep", limits::DEPTH)]
     TooDeep,
-    #[error("the message adds over {} MB to the variables", limits::GROWTH_BYTES >> 20)]
     TooLarge,
-    #[error("the message has too many commands; from here on none was read")]
     TooMany,
-    #[error("the message is over {} MB", limits::TEXT_BYTES >> 20)]
     TooLong,
-}
-
-/// A fault of the card rather than of a command.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
-#[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "MvuProblem"))]
-#[serde(tag = "kind", rename_all = "camelCase")]
-#[expect(missing_docs, reason = "each message says what its variant means")]
-pub enum Problem {
-    #[error("the initial values in {entry} of the lorebook {book} cannot be read: {cause}")]
-    UnreadableEntry {
-        book: String,
-        entry: String,
-        cause: String,
-    },
-    #[error("the greeting's initial values cannot be read: {cause}")]
-    UnreadableGreeting { cause: String },
-    #[error("the card's schema refused the initial values: {message}")]
-    InitialValuesRefused { message: String },
-    #[error("the card's schema did not answer")]
-    SchemaSilent,
-    #[error("the card's listeners for {event} gave no usable answer")]
-    ListenerSilent { event: String },
-}
-
-/// As much of a text as a note to the reader can show.
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(300) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }
 
 impl Reason {
@@ -109,6 +62,97 @@ impl Reason {
         let value = excerpt(&value.to_string());
         Self::NotANumber { value }
     }
+
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        match self {
+            Self::Unclosed => text!("it is cut off, or a quote or closing tag is missing"),
+            Self::NoSemicolon => text!("a semicolon must follow the closing bracket"),
+            Self::WrongArguments => text!("it has the wrong number of arguments"),
+            Self::NotAPatch => {
+                text!("it is not a list of operations that each have an op and a path")
+            }
+            Self::UnknownOperation { name } => text!("there is no operation named {}", name),
+            Self::CannotMove => text!("this card cannot move variables"),
+            Self::NoValue => text!("it has no value"),
+            Self::NotFound { path } => text!("{} does not exist", path),
+            Self::NoSuchItem { path, item } => text!("{} has no item {}", path, item),
+            Self::NotANumber { value } => text!("{} is not a number", value),
+            Self::CannotAdd { path } => text!("{} holds no number to add to", path),
+            Self::NotAContainer { path } => text!("{} is not a list or a group of variables", path),
+            Self::NeedsObject { path } => {
+                text!("{} takes named values, such as {\"name\": 1}", path)
+            }
+            Self::Closed { path } => {
+                text!("the card lets nothing be added to or removed from {}", path)
+            }
+            Self::Required { key } => text!("the card does not let {} be removed", key),
+            Self::ReadOnly { path } => text!("{} is read-only", path),
+            Self::Refused { message } => text!("the card's schema refused it: {}", message),
+            Self::SchemaSilent => text!("the card's schema did not answer"),
+            Self::TooDeep => text!("its path or value is over {} levels deep", limits::DEPTH),
+            Self::TooLarge => text!(
+                "the message adds over {} MB to the variables",
+                limits::GROWTH_BYTES >> 20
+            ),
+            Self::TooMany => text!("the message has too many commands; from here on none was read"),
+            Self::TooLong => text!("the message is over {} MB", limits::TEXT_BYTES >> 20),
+        }
+    }
+}
+
+/// A fault of the card rather than of a command.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+#[expect(missing_docs, reason = "`text` says what each variant means")]
+#[error("{}", self.text())]
+pub enum Problem {
+    UnreadableEntry {
+        book: String,
+        entry: String,
+        cause: Text,
+    },
+    UnreadableGreeting {
+        cause: Text,
+    },
+    InitialValuesRefused {
+        message: Text,
+    },
+    SchemaSilent,
+    ListenerSilent {
+        event: String,
+    },
+}
+
+impl Problem {
+    /// In words that can be translated.
+    pub fn text(&self) -> Text {
+        match self {
+            Self::UnreadableEntry { book, entry, cause } => text!(
+                "the initial values in {} of the lorebook {} cannot be read: {}",
+                entry,
+                book,
+                cause
+            ),
+            Self::UnreadableGreeting { cause } => {
+                text!("the greeting's initial values cannot be read: {}", cause)
+            }
+            Self::InitialValuesRefused { message } => {
+                text!("the card's schema refused the initial values: {}", message)
+            }
+            Self::SchemaSilent => text!("the card's schema did not answer"),
+            Self::ListenerSilent { event } => {
+                text!("the card's listeners for {} gave no usable answer", event)
+            }
+        }
+    }
+}
+
+/// As many characters of a text as a note to the reader can show.
+pub(super) const EXCERPT: usize = 300;
+
+pub(super) fn excerpt(text: &str) -> String {
+    Text::verbatim(text).clipped(EXCERPT).into()
 }
 
 /// A path as a reason names it.

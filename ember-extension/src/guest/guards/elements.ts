@@ -4,6 +4,8 @@
 // of adding that attribute is simpler than guarding the many ways of changing `rel`. The same goes
 // for `http-equiv`, which can navigate, or add a policy under which WebKit forgets ours for `import()`.
 
+import { phrase } from '../../phrase';
+import { log } from '../console';
 import { FRAME_NAMES } from './markup';
 import {
   HTML_NAMESPACE,
@@ -45,7 +47,7 @@ function guardCreation(): void {
   const allowed = (name: unknown): string => {
     const wanted = text(name);
     if (!exec(FRAME, wanted)) return wanted;
-    console.warn(`An app cannot hold a frame of its own, so its <${wanted}> stays empty.`);
+    log('warn', phrase`An app cannot hold a frame of its own, so its <${wanted}> stays empty.`);
     return 'noembed';
   };
   replaceMethod(Document.prototype, 'createElement', (create, self, name: unknown, options: unknown) =>

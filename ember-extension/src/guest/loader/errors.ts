@@ -1,5 +1,7 @@
 // Reports uncaught errors with the line of the author's source.
 
+import type { Translatable } from '../../generated/protocol';
+import { causeOf, Failure, phrase } from '../../phrase';
 import { notify } from '../channel';
 import { listenFirst } from '../guards/listeners';
 import { OUTSIDE_URL, outsideBlobs } from './outside';
@@ -31,7 +33,11 @@ export function installErrors(): void {
 }
 
 export function report(error: unknown, line = lineOf(error)): void {
-  if (!(error instanceof AppStopped)) notify({ kind: 'error', message: describe(error) + outsidePlace(error), line });
+  if (!(error instanceof AppStopped)) reportWords(withOutsidePlace(describe(error), error), line);
+}
+
+export function reportWords(message: Translatable, line: number | null = null): void {
+  notify({ kind: 'error', message, line });
 }
 
 export function lineOf(error: unknown): number | null {
@@ -40,12 +46,13 @@ export function lineOf(error: unknown): number | null {
 }
 
 /** Names the outside file that an error came through, if it did. */
-function outsidePlace(error: unknown): string {
+function withOutsidePlace(words: Translatable, error: unknown): Translatable {
   const [, address, line] = (error instanceof Error && OUTSIDE_FRAME.exec(error.stack ?? '')) || [];
-  return address === undefined ? '' : ` (in ${address.split('/').at(-1) ?? ''}, line ${line ?? '1'})`;
+  return address === undefined ? words : phrase`${words} (in ${address.split('/').at(-1) ?? ''}, line ${line ?? '1'})`;
 }
 
-function describe(error: unknown): string {
+function describe(error: unknown): Translatable {
+  if (error instanceof Failure) return phrase`${error.name}: ${causeOf(error)}`;
   if (error instanceof Error) {
     // Chromium blames the call by which we insert a script for that script's syntax error.
     return `${error.name}: ${error.message.replace(/^Failed to execute '(replaceWith|append)' on '\w+': /, '')}`;
@@ -54,6 +61,6 @@ function describe(error: unknown): string {
     if (typeof error === 'string') return error;
     return JSON.stringify(error ?? null);
   } catch {
-    return 'An object was thrown.';
+    return phrase`An object was thrown.`;
   }
 }

@@ -3,7 +3,8 @@
 // The reader allows an app to contact a site, not to run what the site sends. A script that
 // jQuery loads by its address meets the frame's policy; these ways would go through the broker.
 
-import { report } from './errors';
+import { Failure, phrase } from '../../phrase';
+import { report, reportWords } from './errors';
 import { loadableAt, notInSource } from './outside';
 
 interface AjaxOptions {
@@ -43,7 +44,7 @@ export function adaptJQuery(): void {
     if (!isOutside(url)) return;
     contents['script'] = SCRIPT_TYPE;
     converters['text script'] = () => {
-      const refusal = new Error(`${notInSource(url)} To read it as data, give a dataType.`);
+      const refusal = new Failure(phrase`${notInSource(url)} To read it as data, give a dataType.`);
       report(refusal);
       throw refusal;
     };
@@ -57,7 +58,7 @@ function loadPage(targets: Selection, written: string, rest: unknown[]): void {
   const text = page?.text ?? '';
   const done = rest.find((argument) => typeof argument === 'function');
   const finish = (): void => {
-    if (obstacle !== null) report(obstacle);
+    if (obstacle !== null) reportWords(obstacle);
     else targets.empty();
     for (const target of targets) {
       if (obstacle === null) insert(target, text, selector);

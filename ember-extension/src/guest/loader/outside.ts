@@ -1,6 +1,7 @@
 // Finds the kept copy that an address stands for. The frame itself fetches no code.
 
-import type { Loadable } from '../../generated/protocol';
+import type { Loadable, Translatable } from '../../generated/protocol';
+import { phrase } from '../../phrase';
 import { boot } from '../channel';
 import { remote, withoutFragment } from '../network/address';
 
@@ -21,8 +22,8 @@ export function loadableAt(written: string, isPage: boolean): Loadable | undefin
   return find(knownForm(written, (address) => find(address) !== undefined) ?? '');
 }
 
-export function notInSource(address: string): string {
-  return `The outside code at ${address} is not loaded: Ember fetches code only from a whole address in a script tag, an import or a call that loads it.`;
+export function notInSource(address: string): Translatable {
+  return phrase`The outside code at ${address} is not loaded: Ember fetches code only from a whole address in a script tag, an import or a call that loads it.`;
 }
 
 export function namedAsOutside(code: string, address: string): string {

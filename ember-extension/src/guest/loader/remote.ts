@@ -4,7 +4,7 @@
 // the catalog stands in for has loaded already, so it only has to fire `load`.
 
 import { boot } from '../channel';
-import { report } from './errors';
+import { reportWords } from './errors';
 import { knownForm, loadableAt, namedAsOutside, notInSource, scriptUrl } from './outside';
 
 const EMPTY_SCRIPT = 'data:text/javascript,';
@@ -30,7 +30,7 @@ export function installRemoteScripts(): void {
 
   document.addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI }) => {
     if (effectiveDirective.startsWith('script-src') && /^https?:/.test(blockedURI)) {
-      report(loadableAt(blockedURI, false)?.obstacle ?? notInSource(blockedURI));
+      reportWords(loadableAt(blockedURI, false)?.obstacle ?? notInSource(blockedURI));
     }
   });
 }

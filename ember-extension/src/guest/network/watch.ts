@@ -1,6 +1,8 @@
 // Finds the elements that refer to remote files, however they came to be.
 
+import { phrase } from '../../phrase';
 import { avatars } from '../avatars';
+import { log } from '../console';
 import { LINK_ADDRESS } from '../guards/elements';
 import { LINK_MARK } from '../guards/markup';
 import { replaceAccessor, replaceMethod } from '../guards/primitives';
@@ -111,6 +113,6 @@ function onViolation(event: SecurityPolicyViolationEvent): void {
     for (const node of event.composedPath()) if (node instanceof ShadowRoot) watchShadow(node);
     pictureBlocked(blockedURI, roots);
   } else if (effectiveDirective === 'connect-src') {
-    console.warn(`The connection to ${blockedURI} was blocked: an app has only fetch and XMLHttpRequest.`);
+    log('warn', phrase`The connection to ${blockedURI} was blocked: an app has only fetch and XMLHttpRequest.`);
   }
 }

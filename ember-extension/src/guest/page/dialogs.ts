@@ -4,7 +4,9 @@
 // `allow-modals`. Those dialogs hold up all of SillyTavern. The app therefore never gets the
 // real functions, and what decides here keeps to the rules of guards/primitives.ts.
 
+import { phrase } from '../../phrase';
 import { boot } from '../channel';
+import { log } from '../console';
 import { listenFirst } from '../guards/listeners';
 import { text } from '../guards/primitives';
 import { onGesture } from '../input';
@@ -69,7 +71,7 @@ function limitedAsking(): Ask {
   const refuse = (question: string): null => {
     if (++run.refused > MAX_REFUSED) throw new AppStopped('The script was stopped because it went on asking.');
     if (run.refused > 1) return null;
-    console.warn(`The question "${question}" counts as cancelled, since the reader is not using this app.`);
+    log('warn', phrase`The question "${question}" counts as cancelled, since the reader is not using this app.`);
     if (startingUp && !startedByUser) {
       const actions = { [words.restartAndAnswer]: () => location.reload(), [words.close]: () => undefined };
       showNotice({ text: `${words.appAsks} ${question}`, actions });
@@ -89,6 +91,6 @@ function limitedAsking(): Ask {
 }
 
 function explainMissingDialogs(question: string): null {
-  console.warn(`The question "${question}" counts as cancelled. To ask it, call confirm or prompt by that name.`);
+  log('warn', phrase`The question "${question}" counts as cancelled. To ask it, call confirm or prompt by that name.`);
   return null;
 }

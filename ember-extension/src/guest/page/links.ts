@@ -1,5 +1,6 @@
 // Links. Following one would replace the app with an error page, so none is followed.
 
+import { wording } from '../../phrase';
 import { boot, call } from '../channel';
 import { listenFirst } from '../guards/listeners';
 import { replaceMethod } from '../guards/primitives';
@@ -89,8 +90,8 @@ async function save(address: string, name: string): Promise<void> {
 
 function showAddress(address: string): void {
   const actions = {
-    'Copy link': () => void copy(address).catch((error: unknown) => showMessage((error as Error).message)),
+    [boot.words.copyLink]: () => void copy(address).catch((error: unknown) => showMessage((error as Error).message)),
     [boot.words.close]: () => undefined,
   };
-  showNotice({ text: `An app cannot open other pages. This link leads to ${address}`, actions });
+  showNotice({ text: wording({ code: boot.words.linkLeadsTo, args: [address] }), actions });
 }

@@ -2,6 +2,7 @@
 
 import type { MessageText } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
+import { phrase } from '../../phrase';
 import { avatarAt } from '../avatars';
 import { inOrder } from './slash';
 import { chatValue, notAllowed, snapshot, withMacros } from './snapshot';
@@ -41,7 +42,7 @@ export const messages = {
     withMacros(text, (macro) => {
       // As an address, the macro itself shows the picture.
       if (avatarAt(macro)) return macro;
-      throw unavailable(`the macro ${macro}`);
+      throw unavailable(phrase`the macro ${macro}`);
     }),
 };
 
@@ -83,7 +84,7 @@ function getChatMessages(
 
 export function messageText(index: number): MessageText {
   const known = chatValue('text', index);
-  if (!known) throw notAllowed(`message ${index} with getChatMessages`, 'host.chat.read');
+  if (!known) throw notAllowed(phrase`message ${index} with getChatMessages`, 'host.chat.read');
   const text = JSON.parse(known.json) as MessageText;
   text.swipes[text.swipe_id] = text.message;
   return text;
@@ -98,7 +99,7 @@ function describe(index: number, { message, ...common }: MessageText, withSwipes
   const data = (): unknown => getVariables({ type: 'message', message_id: index });
   const swipesData = (): unknown => {
     const others = chatValue('swipes', index)?.json ?? (common.swipes.length === 1 ? '[]' : undefined);
-    if (others === undefined) throw unavailable("another message's swipes_data");
+    if (others === undefined) throw unavailable(phrase`another message's swipes_data`);
     return Object.assign(JSON.parse(others) as unknown[], { [common.swipe_id]: data() });
   };
   for (const [name, get] of Object.entries(

@@ -4,6 +4,7 @@
 // are real elements, so jQuery and hand-made events work on them as they are.
 
 import { HOST_EVENTS } from '../../frames/tavern-helper-events';
+import { phrase } from '../../phrase';
 import { call, on } from '../channel';
 import { report } from '../loader/errors';
 import { afterScripts, draft, drafted, forgetDraft } from './slash';
@@ -38,7 +39,7 @@ export function installParent(helperNames: string[]): void {
   }
   const parent = noteMissing('parent', members, {
     set(target, name, value: unknown) {
-      report(unavailable(`setting parent.${String(name)}`));
+      report(unavailable(phrase`setting parent.${String(name)}`));
       return Reflect.defineProperty(target, name, { value, writable: true, configurable: true });
     },
   });
@@ -88,7 +89,7 @@ function watchComposer(box: HTMLTextAreaElement, button: HTMLElement): void {
   const send = (text: string): void => {
     // Careful code presses Enter and clicks the button too.
     if (text === '' && justSent) return;
-    if (text === '') throw unavailable("sending the user's own draft with #send_but");
+    if (text === '') throw unavailable(phrase`sending the user's own draft with #send_but`);
     justSent = true;
     forgetDraft();
     void afterScripts().then(() => call({ kind: 'submit', args: { text, generate: true } }));

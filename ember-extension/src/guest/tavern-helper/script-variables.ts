@@ -1,6 +1,8 @@
 // A script's own variables. Each write saves the whole card, so they go one at a time.
 
+import { phrase } from '../../phrase';
 import { boot, call } from '../channel';
+import { log } from '../console';
 import { onLeave } from '../page/leave';
 
 let [stored, wanted] = [boot.script?.data, boot.script?.data];
@@ -30,6 +32,6 @@ async function save(): Promise<void> {
     stored = json;
   } catch (refusal) {
     if (wanted === json) wanted = sent = stored;
-    console.warn(`Variables were not changed: ${(refusal as Error).message}`);
+    log('warn', phrase`Variables were not changed: ${(refusal as Error).message}`);
   }
 }

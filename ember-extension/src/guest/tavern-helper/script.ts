@@ -1,6 +1,7 @@
 // What only a card's script has: an id, buttons, and a `$` that expects the host's page.
 
 import type { ScriptButton } from '../../generated/protocol';
+import { phrase } from '../../phrase';
 import { boot, call, on } from '../channel';
 import { report } from '../loader/errors';
 import { emit, subscribe, type Listener } from './listeners';
@@ -46,7 +47,8 @@ export function installScriptQuery(): void {
     const found = jQuery(selector, context);
     if (typeof selector !== 'string' || context !== undefined || found.length > 0) return found;
     if (boot.snapshot && COMPOSER.test(selector)) return jQuery(selector, parent.document);
-    if (HOST_PART.test(selector)) report(unavailable(`SillyTavern's page, where this script looks for ${selector},`));
+    if (HOST_PART.test(selector))
+      report(unavailable(phrase`SillyTavern's page, where this script looks for ${selector},`));
     return found;
   };
   Reflect.set(window, '$', new Proxy(jQuery, { apply }));

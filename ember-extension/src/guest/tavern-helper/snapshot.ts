@@ -1,6 +1,7 @@
 // What the app may read of the story, as the host last told it.
 
-import type { Snapshot, ValueKind } from '../../generated/protocol';
+import type { Snapshot, Translatable, ValueKind } from '../../generated/protocol';
+import { Failure, phrase } from '../../phrase';
 import { on } from '../channel';
 
 export interface Known {
@@ -35,9 +36,9 @@ export function onChatValue(listener: (typeof listeners)[number]): void {
   listeners.push(listener);
 }
 
-export function notAllowed(what: string, permission: string): Error {
-  const message = `this app may not read ${what}; that needs ${permission}, which the user denied or the app did not ask for`;
-  return Object.assign(new Error(message), { name: 'NotAllowedError' });
+export function notAllowed(what: Translatable, permission: string): Error {
+  const words = phrase`this app may not read ${what}; that needs ${permission}, which the user denied or the app did not ask for`;
+  return Object.assign(new Failure(words), { name: 'NotAllowedError' });
 }
 
 /** Expands the macros that the host has given values for. `other` gets the rest. */

@@ -1,6 +1,9 @@
 // Says which name is missing, where the browser's own error would only say "undefined".
 
-import { lineOf, report } from '../loader/errors';
+import type { Translatable } from '../../generated/protocol';
+import { Failure, phrase } from '../../phrase';
+import { log } from '../console';
+import { lineOf, reportWords } from '../loader/errors';
 
 /** Names that code tries on any object. */
 const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
@@ -8,10 +11,9 @@ const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
 const mentioned = new Set<string>();
 let justMissed: string | undefined;
 
-export function unavailable(name: string): Error {
-  return Object.assign(new Error(`${name} is not available in Ember, which runs this app in a sandbox`), {
-    name: 'NotSupportedError',
-  });
+export function unavailable(name: Translatable): Failure {
+  const words = phrase`${name} is not available in Ember, which runs this app in a sandbox`;
+  return Object.assign(new Failure(words), { name: 'NotSupportedError' });
 }
 
 /** The same object. A member that it lacks is still undefined, but is named if that ends in an error. */
@@ -31,7 +33,7 @@ export function noteMissing<Members extends object>(
 }
 
 export function miss(name: string): void {
-  if (!mentioned.has(name)) console.info(unavailable(name).message);
+  if (!mentioned.has(name)) log('info', unavailable(name).words);
   mentioned.add(name);
   // A rejection is found to be unhandled in a task of its own.
   if (justMissed === undefined) setTimeout(() => setTimeout(() => (justMissed = undefined)));
@@ -46,6 +48,6 @@ export function explainMissingNames(): void {
 
 export function explain(error: unknown): void {
   if (justMissed !== undefined && error instanceof TypeError && /undefined|null|not a function/.test(error.message)) {
-    report(`${unavailable(justMissed).message} (${error.message})`, lineOf(error));
+    reportWords(phrase`${unavailable(justMissed).words} (${error.message})`, lineOf(error));
   }
 }

@@ -5,7 +5,9 @@
 // the writer has long returned, and a status bar must go on showing.
 
 import type { ValueKind } from '../../generated/protocol';
+import { phrase } from '../../phrase';
 import { boot, toJson } from '../channel';
+import { log } from '../console';
 import { scriptVariables, writeScriptVariables } from './script-variables';
 import { inOrder } from './slash';
 import { chatValue, notAllowed, onChatValue, snapshot } from './snapshot';
@@ -102,11 +104,11 @@ function readable(of: ValueKind, index?: number): Place | undefined {
 function placeOf(option: Option | undefined, writing: boolean): Place {
   const { type = 'chat', message_id: id = 'latest' } = option ?? {};
   if (type === 'chat' || type === 'character' || type === 'global') {
-    return readable(type) ?? raise(notAllowed(`${type} variables`, 'host.variables.read'));
+    return readable(type) ?? raise(notAllowed(phrase`${type} variables`, 'host.variables.read'));
   }
   if (type === 'script')
-    return scriptPlace() ?? raise(unavailable("the 'script' scope of variables, outside a card's script,"));
-  if (type !== 'message') throw unavailable(`the '${String(type)}' scope of variables`);
+    return scriptPlace() ?? raise(unavailable(phrase`the 'script' scope of variables, outside a card's script,`));
+  if (type !== 'message') throw unavailable(phrase`the '${String(type)}' scope of variables`);
   const { length, latest } = snapshot;
   const wanted = id === 'latest' ? (writing ? -1 : latest) : Number(id);
   const index = wanted < 0 ? length + wanted : wanted;
@@ -118,7 +120,7 @@ function placeOf(option: Option | undefined, writing: boolean): Place {
     throw new RangeError(
       `message ${index} is too far from this app and from the chat's end for Ember to give its variables`,
     );
-  return place ?? raise(notAllowed(`the variables of message ${index}`, 'host.variables.read'));
+  return place ?? raise(notAllowed(phrase`the variables of message ${index}`, 'host.variables.read'));
 }
 
 function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
@@ -137,7 +139,7 @@ function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
   const end = (refusal?: Error): void => {
     if (--waiting.writes === 0 && unanswered.get(key) === waiting) unanswered.delete(key);
     if (refusal && !signal.aborted && refusal.message !== lastRefusal)
-      console.warn(`Variables were not changed: ${(lastRefusal = refusal.message)}`);
+      log('warn', phrase`Variables were not changed: ${(lastRefusal = refusal.message)}`);
   };
   return inOrder({ kind: 'variables', of, tag, before, after, isCurrent: false }, { signal }).then(() => end(), end);
 }

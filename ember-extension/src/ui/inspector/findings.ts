@@ -9,7 +9,7 @@ import type {
   Remark,
   Wanted,
 } from '../../generated/protocol';
-import { t } from '../../host/widgets';
+import { t, translated } from '../../host/widgets';
 import { hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
 import { sourceListing } from '../source';
@@ -86,7 +86,7 @@ export function findings(details: AppDetails, revoke: (wanted: Wanted) => void):
 }
 
 export function problems({ trouble, diagnostics }: Inspection): string[] {
-  const words = ({ line, text }: Remark): string => (line === null ? text : t`Line ${line}: ${text}`);
+  const words = ({ line, text }: Remark): string => (line === null ? translated(text) : t`Line ${line}: ${text}`);
   return [...(trouble ? [troubleWords(trouble)] : []), ...diagnostics.map(words)];
 }
 
@@ -95,7 +95,7 @@ function permissionRow(
   declared: boolean,
   revoke: (wanted: Wanted) => void,
 ): HTMLElement {
-  const reasons = row.reasons.map(({ line, text }) => t`Line ${line ?? 1}: it ${text}.`);
+  const reasons = row.reasons.map(({ line, text }) => t`Line ${line ?? 1}: ${text}.`);
   if (declared && wanted.kind === 'permission') reasons.unshift(t`Its manifest lists it.`);
   if (reasons.length === 0) reasons.push(t`It is not in the source, and came up while an app ran.`);
   return h(

@@ -1,7 +1,7 @@
 // The Inspector's section on outside code: its files, their updates, and the way back.
 
 import type { AppId, OutsideAction, OutsideInspection, OutsideRow, UpdateCheck } from '../../generated/protocol';
-import { t } from '../../host/widgets';
+import { t, translated } from '../../host/widgets';
 import { report } from '../../runtime';
 import { actions, hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
@@ -28,7 +28,7 @@ export function outsideCode(app: AppId): Part<OutsideInspection> {
 }
 
 function fileRow({ address, bytes, hash, problem }: OutsideRow): HTMLElement {
-  if (problem !== null) return h('li', { class: 'ember-fault' }, problem);
+  if (problem !== null) return h('li', { class: 'ember-fault' }, translated(problem));
   const facts = t`${Math.ceil(bytes / 1000)} kB, SHA-256 ${hash?.slice(0, 12) ?? ''}`;
   return h('li', {}, h('bdi', {}, address), hint(facts));
 }

@@ -4,6 +4,7 @@ import type { AppDetails, Hunk } from '../../generated/protocol';
 import { askModel, isConnected } from '../../host/model';
 import { confirmed, showDialog, t } from '../../host/widgets';
 import { addLooseSlot, dropSlot } from '../../page/slots';
+import { causeOf } from '../../phrase';
 import { attempt, Refused, withEngine } from '../../runtime';
 import { actions, hint, menuButton, part, section } from '../controls';
 import { h } from '../dom';
@@ -74,8 +75,7 @@ export function openRepair(details: AppDetails, onApplied?: () => void): void {
       setText(repaired);
     } catch (error) {
       if (error instanceof Refused) throw error;
-      if (!controller.signal.aborted)
-        notice.textContent = t`The model did not answer: ${error instanceof Error ? error.message : JSON.stringify(error)}`;
+      if (!controller.signal.aborted) notice.textContent = t`The model did not answer: ${causeOf(error)}`;
     } finally {
       if (asking === controller) setAsking(undefined);
     }

@@ -7,6 +7,7 @@ import { asShown } from '../../host/regex-scripts';
 import { rewriteMessage, rewritten, storedMessage } from '../../host/rewrite';
 import { t, toast } from '../../host/widgets';
 import { refresh } from '../../page/watch';
+import { causeOf } from '../../phrase';
 import { attempt, encode } from '../../runtime';
 
 type Plan = (
@@ -45,10 +46,8 @@ function change(index: number, rewrite: Rewrite, success: string): Promise<void>
   return rewriteMessage(index, rewrite).then(
     () => toast('success', success),
     (error: unknown) =>
-      toast(
-        'error',
-        t`The message has changed in this tab, but the chat could not be saved: ${(error as Error).message}`,
-        { timeOut: 15_000 },
-      ),
+      toast('error', t`The message has changed in this tab, but the chat could not be saved: ${causeOf(error)}`, {
+        timeOut: 15_000,
+      }),
   );
 }

@@ -4,7 +4,7 @@ import type { Engine } from '../../generated/ember_wasm';
 import type { GrantRow, LogEntry } from '../../generated/protocol';
 import { characterName, groupName } from '../../host/characters';
 import { goToMessage } from '../../host/go-to-message';
-import { t, toast } from '../../host/widgets';
+import { t, timeWords, toast } from '../../host/widgets';
 import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';
@@ -87,7 +87,7 @@ function grantRow({ title, chat, stamp, at, permissions }: GrantRow, revoke: () 
       {},
       h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)),
       ' ',
-      wishes.join('; '),
+      wishes.reduce((all, wish) => t`${all}; ${wish}`),
     );
   });
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
@@ -101,7 +101,7 @@ function grantRow({ title, chat, stamp, at, permissions }: GrantRow, revoke: () 
     {},
     h('b', {}, h('bdi', {}, name)),
     ...answers,
-    at !== null && hint(new Date(at).toLocaleString(document.documentElement.lang, TIME)),
+    at !== null && hint(timeWords(at, TIME)),
     actions(
       menuButton(t`Revoke`, null, revoke),
       stamp !== null &&

@@ -2,7 +2,7 @@
 
 import type { SavedApp } from '../../generated/protocol';
 import { draft, setDraft } from '../../host/composer';
-import { askedText, t, toast } from '../../host/widgets';
+import { askedText, t, timeWords, toast } from '../../host/widgets';
 import { download } from '../../io/download';
 import { attempt, decode, withEngine } from '../../runtime';
 import { addSavedApp, loadSavedApps, removeSavedApp, renameSavedApp, restoreSavedApp } from '../../saved-apps';
@@ -98,7 +98,7 @@ function entryRow(
     const wanted = await askedText(t`A name for this app`, title);
     if (wanted !== undefined) await renameSavedApp(key, wanted);
   };
-  const facts = [savedAt && new Date(savedAt).toLocaleDateString(), permissions.join(', '), libraries.join(', ')];
+  const facts = [savedAt && timeWords(savedAt, { dateStyle: 'medium' }), permissions.join(', '), libraries.join(', ')];
   return h(
     'li',
     {},

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use ember_variables::Patch;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -36,9 +37,9 @@ const WRITE: Descriptor = Descriptor {
     ..Descriptor::free("stateWrite", r#"{"args":{"key":"gold"},"json":"3"}"#)
 };
 
-const SUPERSEDED: Refusal = Refusal::Declined(
-    "a later message has an app with this id, so this one saves only after a click in it",
-);
+const SUPERSEDED: Refusal = Refusal::Declined(text!(
+    "a later message has an app with this id, so this one saves only after a click in it"
+));
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
@@ -115,20 +116,20 @@ impl Capability for AppState {
             scope if scope == "story" => Scope::Story {
                 at_start: self.runs.is_starting(cx.app(call.app)?, cx.now()),
             },
-            _ => return args.wrong("scope", "'chat' or 'story'"),
+            _ => return args.wrong("scope", text!("'chat' or 'story'")),
         };
         let key = args.name("key", limits::STATE_KEY, "_.-")?;
         match &json {
             Some(json) if json.len() > limits::STATE_VALUE => args.wrong(
                 "value",
-                &format!("at most {} bytes as JSON", limits::STATE_VALUE),
+                text!("at most {} bytes as JSON", limits::STATE_VALUE),
             ),
             Some(json) if raw(json).is_none() => args.wrong(
                 "value",
-                "something that JSON can hold; write null to clear a key",
+                text!("something that JSON can hold; write null to clear a key"),
             ),
             _ => {
-                let summary = format!("{} {key}", &method["ember.".len()..]);
+                let summary = Text::verbatim(format!("{} {key}", &method["ember.".len()..]));
                 Ok(descriptor
                     .plan(
                         Access {
@@ -148,16 +149,14 @@ impl Capability for AppState {
     fn check(&self, app: AppId, access: &Access, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if chat.store.is_unreadable() {
-            return Err(Refusal::Unavailable(
+            return Err(Refusal::Unavailable(text!(
                 "this chat's app data is from a newer Ember, or damaged, and is left untouched"
-                    .into(),
-            ));
+            )));
         }
         if app.is_script() && access.scope != Scope::Chat {
-            return Err(Refusal::Unsupported(
+            return Err(Refusal::Unsupported(text!(
                 "a card's script has no place in the story; use the chat scope, or variables"
-                    .into(),
-            ));
+            )));
         }
         if access.json.is_none() || access.scope == (Scope::Story { at_start: true }) {
             return Ok(());
@@ -168,9 +167,9 @@ impl Capability for AppState {
         if access.scope == Scope::Chat
             && writer.is_some_and(|it| it.0 != app.id && it.1 > access.call)
         {
-            return Err(Refusal::Declined(
-                "another app saved a later value while this one was waiting",
-            ));
+            return Err(Refusal::Declined(text!(
+                "another app saved a later value while this one was waiting"
+            )));
         }
         // The apps that would supersede a closing one have closed with it.
         let is_old = is_superseded(app, cx)
@@ -235,7 +234,7 @@ impl Capability for AppState {
         let result = finished
             .result
             .map(|_| json!({ "saved": true }))
-            .map_err(|it| format!("the browser did not store this: {it}"));
+            .map_err(|it| text!("the browser did not store this: {}", it));
         Finished { result, ..finished }.end_call(cx);
     }
 
@@ -335,8 +334,9 @@ impl AppState {
         at_start: bool,
         cx: &Context,
     ) -> Result<Option<StoreChange>, Refusal> {
-        let value = parse_json(json)
-            .map_err(|it| Refusal::Invalid(format!("this value cannot be stored: {it}")))?;
+        let value = parse_json(json).map_err(|it| {
+            Refusal::Invalid(text!("this value cannot be stored: {}", it.to_string()))
+        })?;
         let mut place = Place::of(app, chat, cx);
         if !value.is_null() {
             let others = place.results().into_iter().filter(|it| it.0 != key);
@@ -364,7 +364,7 @@ impl AppState {
         if others.map(|it| it.1.len()).sum::<usize>() + change.1.as_ref().map_or(0, String::len)
             > limits::STORY_HISTORY
         {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "an app keeps at most {} bytes of changes to the story",
                 limits::STORY_HISTORY
             )));

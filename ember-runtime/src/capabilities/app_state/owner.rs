@@ -1,5 +1,7 @@
 //! Whose state is whose, and how much one owner may keep.
 
+use ember_text::text;
+
 use crate::kernel::App;
 use crate::limits;
 use crate::refusal::Refusal;
@@ -34,13 +36,13 @@ pub fn stamp_in(key: &str) -> Option<&str> {
 pub fn check_limits(sizes: impl Iterator<Item = usize>) -> Result<(), Refusal> {
     let (keys, bytes) = sizes.fold((0, 0), |(keys, bytes), size| (keys + 1, bytes + size));
     if keys > limits::STATE_KEYS {
-        return Err(Refusal::OverLimit(format!(
+        return Err(Refusal::OverLimit(text!(
             "an app keeps at most {} keys",
             limits::STATE_KEYS
         )));
     }
     if bytes > limits::STATE_TOTAL {
-        return Err(Refusal::OverLimit(format!(
+        return Err(Refusal::OverLimit(text!(
             "an app keeps at most {} bytes of JSON",
             limits::STATE_TOTAL
         )));

@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 
 use ember_format::Permission;
 use ember_policy::{CLICK_LIFETIME_MS, Permit, Privilege};
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
@@ -168,19 +169,25 @@ impl Capability for ChatEdits {
         request: ChatEditRequest,
         cx: &Context,
     ) -> Result<Parsed<Edit>, Refusal> {
-        let (descriptor, verb, wanted, options) = match &request {
-            ChatEditRequest::EditMessages { changes, options } => {
-                (&EDIT, "edit", WantedChange::editing(changes)?, options)
-            }
+        let (descriptor, summary, wanted, options) = match &request {
+            ChatEditRequest::EditMessages { changes, options } => (
+                &EDIT,
+                text!("edit messages"),
+                WantedChange::editing(changes)?,
+                options,
+            ),
             ChatEditRequest::AddMessages { messages, options } => (
                 &ADD,
-                "add",
+                text!("add messages"),
                 WantedChange::adding(messages, options)?,
                 options,
             ),
-            ChatEditRequest::DeleteMessages { ids, options } => {
-                (&DELETE, "delete", WantedChange::deleting(ids)?, options)
-            }
+            ChatEditRequest::DeleteMessages { ids, options } => (
+                &DELETE,
+                text!("delete messages"),
+                WantedChange::deleting(ids)?,
+                options,
+            ),
         };
         if wanted.is_empty() {
             return Ok(Parsed::Answer(Value::Null));
@@ -191,7 +198,7 @@ impl Capability for ChatEdits {
             refresh: options["refresh"] != "none",
             clicked,
         };
-        let mut plan = descriptor.plan(edit, format!("{verb} messages"));
+        let mut plan = descriptor.plan(edit, summary);
         plan.requirement.click = descriptor.click.filter(|_| clicked);
         Ok(plan.into())
     }
@@ -199,9 +206,9 @@ impl Capability for ChatEdits {
     fn check(&self, app: AppId, edit: &Edit, cx: &Context) -> Result<(), Refusal> {
         match edit.clicked {
             true if cx.host().busy => Err(Refusal::Noted(Note::Busy)),
-            false if !self.allowance.has_any(app) => Err(Refusal::Declined(
-                "a script changes messages five times for each reply, or after a press of one of its buttons",
-            )),
+            false if !self.allowance.has_any(app) => Err(Refusal::Declined(text!(
+                "a script changes messages five times for each reply, or after a press of one of its buttons"
+            ))),
             _ => Ok(()),
         }
     }
@@ -240,7 +247,7 @@ impl Capability for ChatEdits {
                         .into_iter()
                         .for_each(|it| cx.resolve(it, Value::Null)),
                     Err(cause) => job.refuse(
-                        &Refusal::Failed(format!("the change could not be saved: {cause}")),
+                        &Refusal::Failed(text!("the change could not be saved: {}", cause)),
                         cx,
                     ),
                 }
@@ -347,7 +354,7 @@ impl Job {
     fn change(
         &self,
         mut change: ChatChange,
-        prepared: Result<Value, String>,
+        prepared: Result<Value, Text>,
         cx: &mut Context,
     ) -> Result<(TaskId, Option<Ending>), Refusal> {
         let chat = cx
@@ -366,9 +373,9 @@ impl Job {
         let Some((permit, edit)) = &self.edit else {
             return Ok((cx.query(ChatEditQuery::UndoChatEdit), None));
         };
-        let texts = texts.ok_or(Refusal::Declined(
-            "the message changed while the app was changing it",
-        ))?;
+        let texts = texts.ok_or(Refusal::Declined(text!(
+            "the message changed while the app was changing it"
+        )))?;
         change.break_new_macros(&texts[..change.edits.len().min(texts.len())]);
 
         let own = own_message(permit, cx);
@@ -412,7 +419,7 @@ impl Job {
                 cx.warn(Warning::ChatChangedElsewhere)
             }
             (None, _) => cx.warn(Warning::ChatNotSaved {
-                cause: refusal.to_string(),
+                cause: refusal.text().into(),
             }),
         }
     }

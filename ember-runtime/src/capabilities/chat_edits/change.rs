@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -61,7 +62,7 @@ impl WantedChange {
 
     pub fn adding(messages: &Value, options: &Value) -> Result<Self, Refusal> {
         if list(messages)?.len() > limits::ADDED_MESSAGES {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "one call adds at most {} messages",
                 limits::ADDED_MESSAGES
             )));
@@ -72,9 +73,9 @@ impl WantedChange {
                 role: Some(_),
                 ..
             } => Ok(fields),
-            _ => Err(Refusal::Invalid(
-                "a new message needs a `role` and its text".into(),
-            )),
+            _ => Err(Refusal::Invalid(text!(
+                "a new message needs a `role` and its text"
+            ))),
         };
         let mut places = ["insert_before", "insert_at"]
             .into_iter()
@@ -109,14 +110,14 @@ impl WantedChange {
     pub fn located(&self, length: usize, own: Option<usize>) -> Result<ChatChange, Refusal> {
         let from_start = |id: i64| if id < 0 { id + length as i64 } else { id };
         let position = |id: &Option<i64>| match id {
-            None => own.ok_or_else(|| {
-                Refusal::Invalid("a script has no message of its own, so name one".into())
-            }),
+            None => own.ok_or(Refusal::Invalid(text!(
+                "a script has no message of its own, so name one"
+            ))),
             Some(id) => (usize::try_from(from_start(*id))
                 .ok()
                 .filter(|it| *it < length))
             .ok_or_else(|| {
-                Refusal::Unavailable(format!("there is no message {id} in a chat of {length}"))
+                Refusal::Unavailable(text!("there is no message {} in a chat of {}", id, length))
             }),
         };
         let edits = self
@@ -144,9 +145,9 @@ impl ChatChange {
     pub fn check_leaves_any(&self, length: usize) -> Result<(), Refusal> {
         match self.deletions.len() < length + self.additions.len() {
             true => Ok(()),
-            false => Err(Refusal::Invalid(
-                "an app cannot delete every message of a chat".into(),
-            )),
+            false => Err(Refusal::Invalid(text!(
+                "an app cannot delete every message of a chat"
+            ))),
         }
     }
 
@@ -201,35 +202,35 @@ impl MessageFields {
             .flatten()
             .chain([&given["extra"]]);
         if !extras.all(is_blank) {
-            return Err(Refusal::Unsupported(
-                "a message's `extra` and `swipes_info` are not available in Ember; keep data in `data`".into(),
-            ));
+            return Err(Refusal::Unsupported(text!(
+                "a message's `extra` and `swipes_info` are not available in Ember; keep data in `data`"
+            )));
         }
         let variables =
-            field::<serde_json::Map<_, _>>(given, "data", "an object")?.map(Value::Object);
+            field::<serde_json::Map<_, _>>(given, "data", text!("an object"))?.map(Value::Object);
         let mut fields = Self {
-            text: field(given, "message", "a string")?,
+            text: field(given, "message", text!("a string"))?,
             variables,
-            name: field(given, "name", "a string")?,
+            name: field(given, "name", text!("a string"))?,
             role: SpeakerRole::read(&given["role"])?,
-            hidden: field(given, "is_hidden", "true or false")?,
+            hidden: field(given, "is_hidden", text!("true or false"))?,
             ..Self::default()
         };
         // As in Tavern Helper, which lets a message that was read be written back with a new text.
         if fields.text.is_none() && fields.variables.is_none() {
             let swipe = Some(&given["swipe_id"]).filter(|it| !it.is_null());
-            let swipe =
-                swipe.map(|it| number(it).ok_or_else(|| wrong("swipe_id", "a whole number")));
+            let swipe = swipe
+                .map(|it| number(it).ok_or_else(|| wrong("swipe_id", text!("a whole number"))));
             fields.swipe = swipe
                 .transpose()?
                 .map(|it| it.clamp(0, u16::MAX.into()) as u32);
-            fields.swipes = field(given, "swipes", "a list of strings")?;
+            fields.swipes = field(given, "swipes", text!("a list of strings"))?;
             let tables: Option<Vec<serde_json::Map<_, _>>> =
-                field(given, "swipes_data", "a list of objects")?;
+                field(given, "swipes_data", text!("a list of objects"))?;
             fields.swipe_variables = tables.map(|it| it.into_iter().map(Value::Object).collect());
         }
         match fields.swipes.as_ref().is_some_and(Vec::is_empty) {
-            true => Err(wrong("swipes", "a list with at least one text")),
+            true => Err(wrong("swipes", text!("a list with at least one text"))),
             false => Ok(fields),
         }
     }
@@ -238,7 +239,7 @@ impl MessageFields {
 fn field<'a, T: Deserialize<'a>>(
     given: &'a Value,
     name: &str,
-    must: &str,
+    must: Text,
 ) -> Result<Option<T>, Refusal> {
     Option::deserialize(&given[name]).map_err(|_| wrong(name, must))
 }
@@ -246,7 +247,7 @@ fn field<'a, T: Deserialize<'a>>(
 /// `None` for `"own"`.
 fn id(given: &Value) -> Result<Option<i64>, Refusal> {
     match number(given) {
-        None if given != "own" => Err(wrong("message_id", "a whole number")),
+        None if given != "own" => Err(wrong("message_id", text!("a whole number"))),
         id => Ok(id),
     }
 }
@@ -258,11 +259,12 @@ fn number(given: &Value) -> Option<i64> {
 }
 
 fn list(given: &Value) -> Result<&Vec<Value>, Refusal> {
-    let hint =
-        "pass a list, as in setChatMessages([{ message_id, message }]) or deleteChatMessages([3])";
-    given.as_array().ok_or(Refusal::Invalid(hint.into()))
+    let hint = text!(
+        "pass a list, as in setChatMessages([{ message_id, message }]) or deleteChatMessages([3])"
+    );
+    given.as_array().ok_or(Refusal::Invalid(hint))
 }
 
-fn wrong(name: &str, must: &str) -> Refusal {
-    Refusal::Invalid(format!("a message's `{name}` must be {must}"))
+fn wrong(name: &str, must: Text) -> Refusal {
+    Refusal::Invalid(text!("a message's `{}` must be {}", name, must))
 }

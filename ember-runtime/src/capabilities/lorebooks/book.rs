@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use ember_text::text;
 use serde_json::{Value, json};
 
 use super::entry::{self, EntryShape};
@@ -68,10 +69,11 @@ impl Book {
             Some(Value::Object(all)) => all.into_iter().map(numbered).collect(),
             _ => None,
         };
-        let unreadable = "this lorebook is damaged or from a newer Ember, and is left untouched";
+        let unreadable =
+            text!("this lorebook is damaged or from a newer Ember, and is left untouched");
         let removed = file[CHANGES]["removed"].as_array().into_iter().flatten();
         Ok(Self {
-            entries: entries.ok_or(Refusal::Unavailable(unreadable.into()))?,
+            entries: entries.ok_or(Refusal::Unavailable(unreadable))?,
             removed: removed.filter(|it| it.is_object()).cloned().collect(),
             file,
         })
@@ -124,7 +126,7 @@ impl Book {
         if self.entries.len() > count.max(limits::LOREBOOK_ENTRIES)
             || self.size() > size.max(limits::LOREBOOK)
         {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "apps can bring a lorebook to at most {} entries and {} bytes of JSON",
                 limits::LOREBOOK_ENTRIES,
                 limits::LOREBOOK

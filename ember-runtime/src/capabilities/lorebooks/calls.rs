@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -155,13 +156,9 @@ impl Capability for Lorebooks {
         request: LorebookRequest,
         _: &Context,
     ) -> Result<Parsed<Wish>, Refusal> {
-        let (descriptor, verb, name, work) = match request {
-            LorebookRequest::ReadLorebook { name, shape } => {
-                (&READ, "read", name, Work::Read(shape))
-            }
-            LorebookRequest::OpenChatLorebook { name } => {
-                (&OPEN_CHATS, "open", name, Work::OpenChats)
-            }
+        let (descriptor, name, work) = match request {
+            LorebookRequest::ReadLorebook { name, shape } => (&READ, name, Work::Read(shape)),
+            LorebookRequest::OpenChatLorebook { name } => (&OPEN_CHATS, name, Work::OpenChats),
             LorebookRequest::WriteLorebook {
                 name,
                 shape,
@@ -172,9 +169,9 @@ impl Capability for Lorebooks {
                 let entries = match entries {
                     Value::Array(all) if all.iter().all(Value::is_object) => all,
                     _ => {
-                        return Err(Refusal::Invalid(
-                            "a lorebook's entries must be a list of objects".into(),
-                        ));
+                        return Err(Refusal::Invalid(text!(
+                            "a lorebook's entries must be a list of objects"
+                        )));
                     }
                 };
                 let change = BookChange {
@@ -182,17 +179,22 @@ impl Capability for Lorebooks {
                     remove,
                     replace,
                 };
-                (&WRITE, "change", name, Work::Write(shape, change))
+                (&WRITE, name, Work::Write(shape, change))
             }
         };
-        let summary = format!("{verb} lorebook {}", name.as_deref().unwrap_or_default());
+        let book = name.as_deref().unwrap_or_default();
+        let summary = match work {
+            Work::Read(_) => text!("read lorebook {}", book),
+            Work::OpenChats => text!("open lorebook {}", book),
+            Work::Write(..) => text!("change lorebook {}", book),
+        };
         Ok(descriptor.plan(Wish { name, work }, summary).into())
     }
 
     fn check(&self, app: AppId, wish: &Wish, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if self.jobs.len() >= limits::WAITING_CALLS {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "at most {} calls for lorebooks can wait their turn",
                 limits::WAITING_CALLS
             )));
@@ -202,9 +204,9 @@ impl Capability for Lorebooks {
             && app.touched.is_none()
             && chat.timeline.has_reply_after(app.owner.index);
         if is_behind && !matches!(wish.work, Work::Read(_)) {
-            return Err(Refusal::Declined(
-                "the story has moved on, so this app changes lorebooks only after a click in it",
-            ));
+            return Err(Refusal::Declined(text!(
+                "the story has moved on, so this app changes lorebooks only after a click in it"
+            )));
         }
         Ok(())
     }
@@ -386,13 +388,14 @@ fn own_book(names: &LorebookNames, wanted: Option<&str>) -> Result<String, Refus
         .find(|it| wanted.is_none_or(|name| name.trim() == it.trim()));
     match (found, wanted) {
         (Some(name), _) => Ok((*name).into()),
-        (None, Some(name)) if !own.is_empty() => Err(Refusal::Unavailable(format!(
-            "an app reaches only the lorebooks of its character and chat ({}), and \"{name}\" is not one",
-            own.join(", ")
+        (None, Some(name)) if !own.is_empty() => Err(Refusal::Unavailable(text!(
+            "an app reaches only the lorebooks of its character and chat ({}), and \"{}\" is not one",
+            own.join(", "),
+            name
         ))),
-        (None, _) => Err(Refusal::Unavailable(
-            "neither this character nor this chat has a lorebook; the card's own may not have been imported".into(),
-        )),
+        (None, _) => Err(Refusal::Unavailable(text!(
+            "neither this character nor this chat has a lorebook; the card's own may not have been imported"
+        ))),
     }
 }
 

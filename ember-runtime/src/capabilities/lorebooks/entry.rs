@@ -1,5 +1,6 @@
 //! One entry as SillyTavern stores it, and in the two shapes that Tavern Helper gives it.
 
+use ember_text::{Text, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -135,8 +136,9 @@ pub fn change(stored: &mut Value, given: &Value, shape: EntryShape) -> Result<()
     }
     let changed = |path: &str| find(&given, path).filter(|it| Some(*it) != find(&now, path));
     let wrong = |path: &str, kind: Kind| {
-        Refusal::Invalid(format!(
-            "a lorebook entry's `{path}` must be {}",
+        Refusal::Invalid(text!(
+            "a lorebook entry's `{}` must be {}",
+            path,
             kind.expected()
         ))
     };
@@ -202,15 +204,15 @@ impl Kind {
         }
     }
 
-    fn expected(self) -> String {
+    fn expected(self) -> Text {
         match self {
-            Self::Text => "a string".into(),
-            Self::Keys => "a list of strings".into(),
-            Self::Flag | Self::Opposite => "true or false".into(),
-            Self::Number => "a number".into(),
-            Self::Optional => "a number or null".into(),
-            Self::OrGlobal => format!("a number, true, false or '{GLOBAL}'"),
-            Self::Choice(names) => format!("one of {}", names.join(", ")),
+            Self::Text => text!("a string"),
+            Self::Keys => text!("a list of strings"),
+            Self::Flag | Self::Opposite => text!("true or false"),
+            Self::Number => text!("a number"),
+            Self::Optional => text!("a number or null"),
+            Self::OrGlobal => text!("a number, true, false or '{}'", GLOBAL),
+            Self::Choice(names) => text!("one of {}", names.join(", ")),
         }
     }
 }

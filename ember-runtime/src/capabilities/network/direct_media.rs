@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use ember_broker::Site;
 use ember_policy::{Need, Ruling};
+use ember_text::text;
 
 use crate::kernel::{App, Context};
 use crate::protocol::{AppId, CallId, FrameId, MediaFailure, Note};
@@ -79,8 +80,9 @@ impl DirectMedia {
         match self.frames.get_mut(&frame) {
             Some(it) if it.site != site => {
                 note_failure(app, origin, MediaFailure::SecondSite, cx);
-                return Err(Refusal::OverLimit(format!(
-                    "{origin} redirects or sends no CORS header, and an app may use only one such site: {}",
+                return Err(Refusal::OverLimit(text!(
+                    "{} redirects or sends no CORS header, and an app may use only one such site: {}",
+                    origin,
                     it.site.name()
                 )));
             }

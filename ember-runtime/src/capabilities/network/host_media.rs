@@ -7,6 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use ember_broker::{HostFile, Request};
+use ember_text::text;
 
 use crate::kernel::App;
 use crate::refusal::Refusal;
@@ -24,13 +25,16 @@ impl HostMedia {
     pub fn request(&self, app: &App, file: &HostFile, method: &str) -> Result<Request, Refusal> {
         let (request, folder) = (Request::for_host_file(file, method)?, file.folder());
         if file.is_private() && !app.subject().reads_story {
-            return Err(Refusal::Invalid(format!(
-                "an app gets SillyTavern's media only if its source names a folder; write a path that starts with {folder}"
+            return Err(Refusal::Invalid(text!(
+                "an app gets SillyTavern's media only if its source names a folder; write a path that starts with {}",
+                folder
             )));
         }
         if (self.misses.get(folder)).is_some_and(|it| it.len() >= MAX_MISSES) {
-            return Err(Refusal::OverLimit(format!(
-                "this chat's apps have asked for {MAX_MISSES} files that are not in {folder}, so it is closed until the chat is opened again"
+            return Err(Refusal::OverLimit(text!(
+                "this chat's apps have asked for {} files that are not in {}, so it is closed until the chat is opened again",
+                MAX_MISSES,
+                folder
             )));
         }
         Ok(request)

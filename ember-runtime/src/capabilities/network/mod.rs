@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use ember_broker::{HostFile, Queue, Request, Step, UncheckedRequest};
 use ember_format::Permission;
 use ember_policy::{Need, Permit, Ruling};
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -185,7 +186,8 @@ impl Capability for Network {
                 url, method, media, ..
             } if let Some(file) = HostFile::at(&url) => {
                 let request = self.host_media.request(cx.app(call.app)?, &file, &method)?;
-                let (summary, host_file) = (format!("GET {}", request.url()), Some(file));
+                let (summary, host_file) =
+                    (Text::verbatim(format!("GET {}", request.url())), Some(file));
                 let mut plan = FETCH.plan(
                     NetworkAction::Fetch {
                         request,
@@ -210,7 +212,7 @@ impl Capability for Network {
                     body_bytes: call.body_bytes,
                 })?;
                 let need = Need::Origin(request.origin().into());
-                let summary = format!("{} {}", request.method(), request.url());
+                let summary = Text::verbatim(format!("{} {}", request.method(), request.url()));
                 let mut plan = FETCH.plan(
                     NetworkAction::Fetch {
                         request,
@@ -233,7 +235,7 @@ impl Capability for Network {
                         origin,
                         status,
                     },
-                    String::new(),
+                    Text::default(),
                 )
             }
         };
@@ -310,7 +312,7 @@ impl Capability for Network {
             }
             Ok(_) => {
                 fetch.explain(MediaFailure::Unreachable, cx);
-                let message = format!(
+                let message = text!(
                     "{} gave no response: it is unreachable, or CORS does not let other sites read it",
                     fetch.url
                 );
@@ -333,15 +335,17 @@ impl Capability for Network {
         match happening {
             Happening::Cancelled(call) => self.abort(
                 cx,
-                &Refusal::Declined("the app called this off"),
+                &Refusal::Declined(text!("the app called this off")),
                 |it, _| it == call,
             ),
             Happening::FrameClosed(frame) => {
                 self.queues.retain(|lane, _| lane.frame != *frame);
                 self.direct.forget_frame(*frame);
-                self.abort(cx, &Refusal::Declined("the app was stopped"), |_, it| {
-                    it.frame == *frame
-                });
+                self.abort(
+                    cx,
+                    &Refusal::Declined(text!("the app was stopped")),
+                    |_, it| it.frame == *frame,
+                );
             }
             // Requests that wait in a queue were authorized under the old answers.
             Happening::GrantsChanged => {
@@ -491,17 +495,17 @@ fn explain_failed_load(app: AppId, url: &str, origin: &str, status: Option<u16>,
     let (cause, reason) = match status {
         Some(status) => (
             MediaFailure::Status { status },
-            format!("the server answered {status}"),
+            text!("the server answered {}", status),
         ),
         None => (
             MediaFailure::NotServed,
-            "it is missing, withheld, or redirected to another site".into(),
+            text!("it is missing, withheld, or redirected to another site"),
         ),
     };
     cx.record(
         app,
         LogTopic::Refusal,
-        &format!("{url} did not load: {reason}"),
+        text!("{} did not load: {}", url, reason),
     );
     note_failure(app, origin, cause, cx);
 }

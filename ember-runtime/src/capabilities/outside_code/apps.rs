@@ -7,6 +7,7 @@ use std::rc::Rc;
 use ember_format::code::{OutsideKind, OutsideUse};
 use ember_page::{Absence, Outside, Part, Wanted, readable_address};
 use ember_policy::{Need, Ruling};
+use ember_text::text;
 use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use serde_json::Value;
@@ -88,7 +89,7 @@ impl Capability for OutsideCode {
                 match downloads::request(address, cx) {
                     Err(reason) => Some(Err(Absence::Failed(reason))),
                     Ok(_) if wanted.is_direct && self.store.is_open(address) => {
-                        let reason = "it is kept once the app may contact its site".into();
+                        let reason = text!("it is kept once the app may contact its site");
                         Some(Err(Absence::Failed(reason)))
                     }
                     Ok(_) => self.store.supply(wanted, cx),
@@ -137,9 +138,11 @@ impl Capability for OutsideCode {
                         false => self.store.set(address, Some(Pin::Declined)),
                     }
                 }
-                let word = if allowed { "allowed" } else { "denied" };
-                let text = format!("{word}: outside code from {}", addresses.join(", "));
-                cx.record(app, LogTopic::Permission, &text);
+                let text = match allowed {
+                    true => text!("allowed: outside code from {}", addresses.join(", ")),
+                    false => text!("denied: outside code from {}", addresses.join(", ")),
+                };
+                cx.record(app, LogTopic::Permission, text);
                 // Other apps may have been asking for the same files.
                 cx.withdraw_download_requests();
             }
@@ -186,7 +189,11 @@ impl Capability for OutsideCode {
                 Some(Pin::Kept { hash, .. }) => Some(hash.clone()),
                 _ => None,
             },
-            problem: part.file.as_ref().err().map(|it| it.explain(address)),
+            problem: part
+                .file
+                .as_ref()
+                .err()
+                .map(|it| it.explain(address).into()),
         };
         inspection.outside = OutsideInspection {
             files: parts.iter().map(row).collect(),
@@ -332,7 +339,7 @@ fn report_arrival(id: AppId, cx: &mut Context) {
     }
     for (address, part) in parts(id, cx) {
         if let Err(absence) = part.file {
-            cx.record(id, LogTopic::Refusal, &absence.explain(&address));
+            cx.record(id, LogTopic::Refusal, absence.explain(&address));
         }
     }
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ember_format::code::{Fetched, ImportMap, OutsideKind};
 use ember_page::{OutsideFile, Supplied, Wanted};
+
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
@@ -98,7 +99,9 @@ impl Copies {
         if self.writing.remove(&finished.task)
             && let Err(cause) = finished.result.clone()
         {
-            cx.warn(Warning::OutsideCodeNotKept { cause });
+            cx.warn(Warning::OutsideCodeNotKept {
+                cause: cause.into(),
+            });
         }
         let mut texts = self.texts.iter_mut();
         if let Some((hash, text)) = texts.find(|(_, it)| **it == Text::Reading(finished.task)) {

@@ -2,6 +2,7 @@
 
 use ember_broker::{Queue, Refusal, Request, Step, UncheckedRequest};
 use ember_page::OutsideFile;
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -46,24 +47,25 @@ struct Download {
     number: u32,
     task: Option<TaskId>,
     bytes: u64,
-    end: Option<Result<String, String>>,
+    end: Option<Result<String, Text>>,
 }
 
 /// The request for `address`, or why there can be none.
-pub fn request(address: &str, cx: &Context) -> Result<Request, String> {
+pub fn request(address: &str, cx: &Context) -> Result<Request, Text> {
     let checked = cx.network_rules().check(UncheckedRequest::get(address));
     checked.map_err(|refusal| match refusal {
-        Refusal::OwnHost(_) | Refusal::LocalName(_) | Refusal::SpecialAddress { .. } => format!(
-            "{refusal}. If it means its author's own computer, the author has to publish the file"
+        Refusal::OwnHost(_) | Refusal::LocalName(_) | Refusal::SpecialAddress { .. } => text!(
+            "{}. If it means its author's own computer, the author has to publish the file",
+            refusal.text()
         ),
-        _ => refusal.to_string(),
+        _ => refusal.text(),
     })
 }
 
 impl Downloads {
     /// The text at `address` or the reason why not, once that is known. The first call starts the
     /// download, and the call that gets its end is the last.
-    pub fn take(&mut self, address: &str, cx: &mut Context) -> Option<Result<String, String>> {
+    pub fn take(&mut self, address: &str, cx: &mut Context) -> Option<Result<String, Text>> {
         if let Some(download) = self.by_address.get(address) {
             download.end.as_ref()?;
             return self.by_address.shift_remove(address)?.end;
@@ -71,7 +73,7 @@ impl Downloads {
         self.last_number += 1;
         let number = self.last_number;
         let steps = request(address, cx)
-            .and_then(|it| (self.queue.push(number, it, cx.now())).map_err(|it| it.to_string()));
+            .and_then(|it| (self.queue.push(number, it, cx.now())).map_err(|it| it.text()));
         let steps = match steps {
             Ok(steps) => steps,
             Err(reason) => return Some(Err(reason)),
@@ -121,10 +123,12 @@ impl Downloads {
             .and_then(|it| match serde_json::from_value(it) {
                 Ok(CodeResponse::Answered { status: 200, text }) => Ok(text),
                 Ok(CodeResponse::Answered { status, .. }) => {
-                    Err(format!("its site answered with HTTP {status}"))
+                    Err(text!("its site answered with HTTP {}", status))
                 }
-                Ok(CodeResponse::Redirected) => Err(Refusal::Redirected.to_string()),
-                _ => Err("its site is unreachable, or does not let other sites read it".into()),
+                Ok(CodeResponse::Redirected) => Err(Refusal::Redirected.text()),
+                _ => Err(text!(
+                    "its site is unreachable, or does not let other sites read it"
+                )),
             });
         self.end(download.number, end, cx);
     }
@@ -145,7 +149,7 @@ impl Downloads {
         (self.by_address.values_mut()).find(|it| it.number == number && it.end.is_none())
     }
 
-    fn end(&mut self, number: u32, end: Result<String, String>, cx: &mut Context) {
+    fn end(&mut self, number: u32, end: Result<String, Text>, cx: &mut Context) {
         if let Some(download) = self.open(number) {
             download.end = Some(end);
         }
@@ -165,7 +169,7 @@ impl Downloads {
                 }
                 Step::Abort(download, refusal) => {
                     cx.query(CodeQuery::AbortCode { download });
-                    self.end(download, Err(refusal.to_string()), cx);
+                    self.end(download, Err(refusal.text()), cx);
                 }
             }
         }

@@ -4,12 +4,13 @@
 
 use std::collections::BTreeSet;
 
+use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::kernel::{Context, Finished, Query};
-use crate::protocol::{TaskId, Warning};
+use crate::protocol::{TaskId, Translatable, Warning};
 
 const VERSION: u32 = 1;
 
@@ -37,7 +38,7 @@ pub enum Pin {
     },
     /// The user agreed, but the download failed.
     Failed {
-        reason: String,
+        reason: Translatable,
     },
     Declined,
 }
@@ -106,7 +107,9 @@ impl Pins {
             Err(cause) => {
                 self.stored.get_or_insert_default();
                 self.is_stuck = true;
-                return cx.warn(Warning::OutsideCodeNotKept { cause });
+                return cx.warn(Warning::OutsideCodeNotKept {
+                    cause: cause.into(),
+                });
             }
         };
         (self.unsaved).retain(|address, change| pins.get(address) != change.as_ref());
@@ -143,14 +146,16 @@ impl Pins {
     }
 }
 
-fn parse(text: &str) -> Result<IndexMap<String, Pin>, String> {
+fn parse(text: &str) -> Result<IndexMap<String, Pin>, Text> {
     // A hash becomes part of a file's name.
     let is_hash = |it: &String| it.len() == 64 && it.bytes().all(|it| it.is_ascii_hexdigit());
     serde_json::from_str::<File>(text.trim_start_matches('\u{feff}'))
         .ok()
         .filter(|file| file.version == VERSION && hashes(&file.pins).iter().all(is_hash))
         .map(|file| file.pins)
-        .ok_or_else(|| "its list is from a newer Ember, or damaged, and is left untouched".into())
+        .ok_or(text!(
+            "its list is from a newer Ember, or damaged, and is left untouched"
+        ))
 }
 
 fn hashes(pins: &IndexMap<String, Pin>) -> BTreeSet<String> {

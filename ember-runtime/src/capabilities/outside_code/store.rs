@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use ember_format::code::OutsideKind;
 use ember_page::{Absence, Supplied, Wanted};
+use ember_text::{Text, text};
 
 use super::copies::{Copies, hash_of};
 use super::downloads::Downloads;
@@ -16,7 +17,7 @@ pub struct Store {
     pub copies: Copies,
     pub downloads: Downloads,
     /// Why each download failed since the page was loaded.
-    failures: HashMap<String, String>,
+    failures: HashMap<String, Text>,
     /// The addresses that are to be fetched, or fetched again.
     agreed: HashSet<String>,
 }
@@ -53,7 +54,7 @@ impl Store {
             }
             Some(Pin::Kept { hash, .. }) => Some(hash),
             Some(Pin::Failed { reason }) if !is_worth_waiting && !self.agreed.contains(address) => {
-                return Some(Err(Absence::Failed(reason)));
+                return Some(Err(Absence::Failed(reason.0)));
             }
             _ => None,
         };
@@ -63,11 +64,10 @@ impl Store {
         let fetched = self.downloads.take(address, cx)?.and_then(|text| {
             match pinned.as_ref().is_none_or(|hash| *hash == hash_of(&text)) {
                 true => Ok(self.copies.add(text)),
-                false => Err(
+                false => Err(text!(
                     "the kept copy is gone, and the file on its site has changed. \
                               To take that one, check for updates in the Inspector"
-                        .into(),
-                ),
+                )),
             }
         });
         // What cannot run is not kept: it may be an error page from somewhere on the way.
@@ -88,9 +88,14 @@ impl Store {
         Some(file)
     }
 
-    fn failed(&mut self, address: &str, reason: String) -> (Supplied, Pin) {
+    fn failed(&mut self, address: &str, reason: Text) -> (Supplied, Pin) {
         self.failures.insert(address.into(), reason.clone());
-        (Err(Absence::Failed(reason.clone())), Pin::Failed { reason })
+        (
+            Err(Absence::Failed(reason.clone())),
+            Pin::Failed {
+                reason: reason.into(),
+            },
+        )
     }
 
     pub fn finished(&mut self, finished: Finished, cx: &mut Context) {

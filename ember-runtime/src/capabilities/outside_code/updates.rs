@@ -6,6 +6,7 @@ use std::rc::Rc;
 use ember_format::Permission;
 use ember_format::code::Analysis;
 use ember_page::{Absence, Outside, Supplied, Wanted, readable_address};
+use ember_text::Text;
 use indexmap::{IndexMap, IndexSet};
 
 use super::pins::Pin;
@@ -17,7 +18,7 @@ use crate::protocol::UpdateCheck;
 pub struct Check {
     blocks: Vec<Rc<FoundBlock>>,
     /// The hash of what each address gives now, or why it gives nothing.
-    fresh: IndexMap<String, Result<String, String>>,
+    fresh: IndexMap<String, Result<String, Text>>,
     pub state: UpdateCheck,
 }
 
@@ -109,7 +110,7 @@ impl Check {
                 && is_needed(address)
                 && !was_absent(address)
             {
-                let message = absence.explain(address);
+                let message = absence.explain(address).into();
                 return UpdateCheck::Failed { message };
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ember_format::Permission;
 use ember_policy::{Permit, Privilege};
+use ember_text::text;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -136,7 +137,7 @@ impl Capability for SideRequests {
                 stream,
                 clicked,
             },
-            "ask the model".into(),
+            text!("ask the model"),
         );
         plan.requirement.click = ASK.click.filter(|_| clicked);
         Ok(plan.into())
@@ -144,9 +145,9 @@ impl Capability for SideRequests {
 
     fn check(&self, app: AppId, question: &Question, cx: &Context) -> Result<(), Refusal> {
         if !question.clicked && !self.allowance.has_any(app) {
-            return Err(Refusal::Declined(
-                "a script asks the model once for each reply, or after a press of one of its buttons",
-            ));
+            return Err(Refusal::Declined(text!(
+                "a script asks the model once for each reply, or after a press of one of its buttons"
+            )));
         }
         match cx.host().model_connected {
             true => Ok(()),
@@ -199,7 +200,7 @@ impl Capability for SideRequests {
             cx.extend_click(&running.permit, AFTER_ANSWER_MS);
         }
         finished.result = (finished.result.map(|text| json!({ "text": text })))
-            .map_err(|cause| format!("the model did not answer: {cause}"));
+            .map_err(|cause| text!("the model did not answer: {}", cause));
         finished.end_call(cx);
     }
 
@@ -229,7 +230,7 @@ impl Capability for SideRequests {
             cx.query(SideQuery::StopAsking { call });
             cx.reject(
                 call,
-                &Refusal::Declined("the request to the model was stopped"),
+                &Refusal::Declined(text!("the request to the model was stopped")),
             );
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -73,9 +74,9 @@ pub struct SidePrompt {
 impl SidePrompt {
     pub fn read(config: &Value, raw: bool) -> Result<Self, Refusal> {
         if !config.is_object() {
-            return Err(Refusal::Invalid(
-                "pass an object, as in generate({ user_input })".into(),
-            ));
+            return Err(Refusal::Invalid(text!(
+                "pass an object, as in generate({ user_input })"
+            )));
         }
         refuse_unsupported(config)?;
         let order = match list(config, "ordered_prompts")?.filter(|_| raw) {
@@ -95,10 +96,10 @@ impl SidePrompt {
         let injections = list(config, "injects")?.into_iter().flatten();
         let (length, schema) = (&config["max_chat_history"], &config["json_schema"]);
         if !(length.is_null() || length == "all" || length.is_u64()) {
-            return Err(wrong("max_chat_history", "'all' or a whole number"));
+            return Err(wrong("max_chat_history", text!("'all' or a whole number")));
         }
         if !(schema.is_null() || schema["name"].is_string() && schema["value"].is_object()) {
-            return Err(wrong("json_schema", "{ name, value }"));
+            return Err(wrong("json_schema", Text::verbatim("{ name, value }")));
         }
         Ok(Self {
             preset: !raw,
@@ -131,8 +132,9 @@ fn refuse_unsupported(config: &Value) -> Result<(), Refusal> {
         .chain([("author_note", note)])
         .find(|it| is_set(it.1))
     {
-        Some((name, _)) => Err(Refusal::Unsupported(format!(
-            "`{name}` is not available in Ember: an app asks the user's own model, with their settings and in text"
+        Some((name, _)) => Err(Refusal::Unsupported(text!(
+            "`{}` is not available in Ember: an app asks the user's own model, with their settings and in text",
+            name
         ))),
         None => Ok(()),
     }
@@ -142,16 +144,18 @@ fn part(given: &Value) -> Result<PromptPart, Refusal> {
     match given {
         Value::String(_) => HostPart::deserialize(given)
             .map(PromptPart::Host)
-            .map_err(|error| Refusal::Invalid(format!("`ordered_prompts`: {error}"))),
+            .map_err(|error| {
+                Refusal::Invalid(Text::verbatim(format!("`ordered_prompts`: {error}")))
+            }),
         _ => spoken(given).map(PromptPart::Text),
     }
 }
 
 fn spoken(given: &Value) -> Result<SpokenText, Refusal> {
     if !given.is_object() {
-        return Err(Refusal::Invalid(
-            "a prompt must be { role, content }".into(),
-        ));
+        return Err(Refusal::Invalid(text!(
+            "a prompt must be { role, content }"
+        )));
     }
     refuse_unsupported(given)?;
     Ok(SpokenText {
@@ -164,7 +168,7 @@ fn text(fields: &Value, name: &str) -> Result<String, Refusal> {
     match &fields[name] {
         Value::Null => Ok(String::new()),
         Value::String(text) => Ok(without_new_macros(text, "")),
-        _ => Err(wrong(name, "a string")),
+        _ => Err(wrong(name, text!("a string"))),
     }
 }
 
@@ -172,10 +176,10 @@ fn list<'a>(fields: &'a Value, name: &str) -> Result<Option<&'a Vec<Value>>, Ref
     match &fields[name] {
         Value::Null => Ok(None),
         Value::Array(items) => Ok(Some(items)),
-        _ => Err(wrong(name, "a list")),
+        _ => Err(wrong(name, text!("a list"))),
     }
 }
 
-fn wrong(name: &str, must: &str) -> Refusal {
-    Refusal::Invalid(format!("`{name}` must be {must}"))
+fn wrong(name: &str, must: Text) -> Refusal {
+    Refusal::Invalid(text!("`{}` must be {}", name, must))
 }

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use ember_variables::mvu::{
     self, Answer, Event, Message, Outcome, Question, Scripts, Source, table,
 };
@@ -127,7 +128,7 @@ impl Capability for Updater {
             UpdaterRequest::MvuAnswer { .. } => &ANSWER,
             UpdaterRequest::MvuParse { .. } => &PARSE,
         };
-        Ok(descriptor.plan(request, String::new()).into())
+        Ok(descriptor.plan(request, Text::default()).into())
     }
 
     fn perform(
@@ -164,11 +165,9 @@ impl Capability for Updater {
             }
             UpdaterRequest::MvuParse { text, table } => {
                 let table = parse_json(&table).ok().filter(Value::is_object);
-                let table = table.ok_or_else(|| {
-                    Refusal::Invalid(
-                        "Mvu.parseMessage takes a text and a table of variables".into(),
-                    )
-                })?;
+                let table = table.ok_or(Refusal::Invalid(text!(
+                    "Mvu.parseMessage takes a text and a table of variables"
+                )))?;
                 // Code that is not the card's does not get to run the card's listeners.
                 let scripts = if may_listen {
                     self.listeners.scripts()

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::kernel::{Act, Query};
+use crate::protocol::Translatable;
 
 /// Names one swipe of one message for as long as the chat is open, even after its deletion.
 pub type Tag = u32;
@@ -67,8 +68,8 @@ pub enum StoryQuery {
     /// Replaces what the reader is told about the latest update.
     ShowUpdateFaults {
         message: usize,
-        skipped: Vec<String>,
-        problems: Vec<String>,
+        skipped: Vec<Translatable>,
+        problems: Vec<Translatable>,
     },
 }
 

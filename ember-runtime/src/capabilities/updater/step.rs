@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::ledger::Due;
 use super::protocol::{MessageText, StoryQuery, UpdateInputs};
+use crate::protocol::Translatable;
 use crate::text::parse_json;
 
 pub struct Step {
@@ -33,8 +34,8 @@ pub struct Update {
     pub text: Option<String>,
     /// The table that later messages were made from, if it differs from the new one.
     pub replaced: Option<Value>,
-    pub skipped: Vec<String>,
-    pub problems: Vec<String>,
+    pub skipped: Vec<Translatable>,
+    pub problems: Vec<Translatable>,
 }
 
 pub fn inputs_of(due: &Due) -> StoryQuery {
@@ -120,8 +121,8 @@ impl Step {
             replaced: old.filter(|it| it["stat_data"] != new["stat_data"]),
             variables,
             text: outcome.text.filter(|_| self.due.is_recent),
-            skipped: outcome.skipped.iter().map(ToString::to_string).collect(),
-            problems: outcome.problems.iter().map(ToString::to_string).collect(),
+            skipped: outcome.skipped.iter().map(|it| it.text().into()).collect(),
+            problems: outcome.problems.iter().map(|it| it.text().into()).collect(),
         })
     }
 

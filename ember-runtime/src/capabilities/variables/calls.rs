@@ -2,6 +2,7 @@
 
 use ember_format::Permission;
 use ember_policy::Permit;
+use ember_text::text;
 use ember_variables::Patch;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -90,7 +91,9 @@ impl Capability for Variables {
         }
         let frame = cx.app(call.app)?.frame().ok_or(Refusal::CLOSED)?.id;
         let gone = || {
-            Refusal::Unavailable("these variables are gone, or this app may not read them".into())
+            Refusal::Unavailable(text!(
+                "these variables are gone, or this app may not read them"
+            ))
         };
         let (table, size) = self
             .subscribers
@@ -101,7 +104,7 @@ impl Capability for Variables {
             return Err(Refusal::Noted(Note::StoryMovedOn));
         }
         if after.len() > before.len() && size + after.len() - before.len() > limits::VARIABLES {
-            return Err(Refusal::OverLimit(format!(
+            return Err(Refusal::OverLimit(text!(
                 "one table of variables holds at most {} bytes of JSON",
                 limits::VARIABLES
             )));
@@ -119,7 +122,7 @@ impl Capability for Variables {
         Ok(descriptor
             .plan(
                 change,
-                format!(
+                text!(
                     "change {} variables",
                     json!(of).as_str().unwrap_or_default()
                 ),
@@ -131,9 +134,9 @@ impl Capability for Variables {
     fn check(&self, app: AppId, _: &TableChange, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if app.touched.is_none() && chat.timeline.has_reply_after(app.owner.index) {
-            return Err(Refusal::Declined(
-                "the story has moved on, so this app changes variables only after a click in it",
-            ));
+            return Err(Refusal::Declined(text!(
+                "the story has moved on, so this app changes variables only after a click in it"
+            )));
         }
         Ok(())
     }
@@ -206,9 +209,10 @@ impl Capability for Variables {
 fn table(json: &str) -> Result<Value, Refusal> {
     match parse_json(json) {
         Ok(table) if table.is_object() => Ok(table),
-        Ok(_) => Err(Refusal::Invalid("variables must be an object".into())),
-        Err(error) => Err(Refusal::Invalid(format!(
-            "these variables cannot be stored: {error}"
+        Ok(_) => Err(Refusal::Invalid(text!("variables must be an object"))),
+        Err(error) => Err(Refusal::Invalid(text!(
+            "these variables cannot be stored: {}",
+            error.to_string()
         ))),
     }
 }

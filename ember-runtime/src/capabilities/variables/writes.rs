@@ -6,6 +6,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use ember_policy::Permit;
+use ember_text::{Text, text};
 use ember_variables::Patch;
 use ember_variables::mvu::table::is_valid;
 use serde::{Deserialize, Serialize};
@@ -188,7 +189,9 @@ impl Writes {
             match finished.result {
                 Ok(_) => (self.unsaved.extract_if(.., |it| keys.contains(&it.2.key)))
                     .for_each(|(_, chat, line)| cx.trim_journal(chat, &[line])),
-                Err(cause) => cx.warn(Warning::VariablesNotSaved { cause }),
+                Err(cause) => cx.warn(Warning::VariablesNotSaved {
+                    cause: cause.into(),
+                }),
             }
         } else if let Some((_, is_written)) = self.running.take_if(|it| it.0 == finished.task)
             && let Some(write) = self.queue.pop_front()
@@ -233,13 +236,13 @@ impl Writes {
         &mut self,
         write: Write,
         is_written: bool,
-        result: Result<Value, String>,
+        result: Result<Value, Text>,
         cx: &mut Context,
     ) {
         let of = write.change.table.of;
         let table = |json: Value| {
             parse_json(json.as_str().unwrap_or("{}"))
-                .map_err(|it| format!("these variables cannot be read: {it}"))
+                .map_err(|it| text!("these variables cannot be read: {}", it.to_string()))
         };
         match (result.and_then(table), write.caller) {
             (Err(message), caller) => {

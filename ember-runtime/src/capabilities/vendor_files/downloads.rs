@@ -4,6 +4,7 @@
 //! be the slow one. The next is asked as well, and the first good answer ends the others.
 
 use ember_page::{LibraryUse, verify_library_file};
+use ember_text::{Text, text};
 
 use super::combined;
 use super::mirrors::{Mirror, Mirrors};
@@ -20,9 +21,13 @@ const FILES_IN_A_REQUEST: usize = 30;
 /// Room in a response for what the mirror adds.
 const SPARE_BYTES: usize = 64_000;
 
-const SILENT: &str = "did not answer";
-const ERROR: &str = "answered with an error";
-const ALTERED: &str = "sent something else";
+/// How a mirror has failed.
+#[derive(Clone, Copy, PartialEq)]
+enum Failure {
+    Silent,
+    Error,
+    Altered,
+}
 
 #[derive(Default)]
 pub struct Downloads {
@@ -48,7 +53,7 @@ struct Download {
     files: Vec<LibraryUse>,
     attempts: Vec<Attempt>,
     /// Each mirror that is out, and why.
-    failures: Vec<(&'static str, &'static str)>,
+    failures: Vec<(&'static str, Failure)>,
 }
 
 struct Attempt {
@@ -64,7 +69,7 @@ pub enum Arrival {
     Ready,
     /// Its text came with others, and the extension does not have it yet.
     Text(String),
-    Failed(String),
+    Failed(Text),
 }
 
 impl Downloads {
@@ -101,7 +106,7 @@ impl Downloads {
         let expected: usize = download.files.iter().map(|it| it.bytes).sum();
         if attempt.bytes > (expected + SPARE_BYTES) as u64 {
             attempt.abort(cx);
-            self.give_up(at, nth, ALTERED);
+            self.give_up(at, nth, Failure::Altered);
         }
     }
 
@@ -139,7 +144,7 @@ impl Downloads {
             let is_silent = |it: &Attempt| self.heard_at(it) + SILENCE_MS <= cx.now();
             if let Some(nth) = self.queue[at].attempts.iter().position(is_silent) {
                 self.queue[at].attempts[nth].abort(cx);
-                self.give_up(at, nth, SILENT);
+                self.give_up(at, nth, Failure::Silent);
             } else if self
                 .next_step(&self.queue[at])
                 .is_none_or(|it| it > cx.now())
@@ -215,12 +220,12 @@ impl Downloads {
             .find_map(|(at, it)| Some((at, it.attempts.iter().position(&matches)?)))
     }
 
-    fn give_up(&mut self, at: usize, nth: usize, reason: &'static str) {
+    fn give_up(&mut self, at: usize, nth: usize, reason: Failure) {
         let download = &mut self.queue[at];
         let origin = download.attempts.remove(nth).origin;
         download.failures.push((origin, reason));
         // A mirror that will not join files may still serve them well one by one.
-        if download.files.len() == 1 || reason == SILENT {
+        if download.files.len() == 1 || reason == Failure::Silent {
             self.mirrors.put_last(origin);
         }
     }
@@ -278,19 +283,19 @@ impl Download {
     }
 
     /// What an attempt has brought of the files, from the first on.
-    fn read(&self, finished: Finished) -> Result<Vec<Arrival>, &'static str> {
-        let value = finished.result.map_err(|_| SILENT)?;
+    fn read(&self, finished: Finished) -> Result<Vec<Arrival>, Failure> {
+        let value = finished.result.map_err(|_| Failure::Silent)?;
         if self.files.len() == 1 {
             return match serde_json::from_value(value) {
                 Ok(FileOutcome::Ready) => Ok(vec![Arrival::Ready]),
-                Ok(FileOutcome::Altered) => Err(ALTERED),
-                _ => Err(ERROR),
+                Ok(FileOutcome::Altered) => Err(Failure::Altered),
+                _ => Err(Failure::Error),
             };
         }
-        let response = value.as_str().ok_or(ERROR)?;
+        let response = value.as_str().ok_or(Failure::Error)?;
         let texts = combined::split(response, &self.files, verify_library_file);
         match texts.is_empty() {
-            true => Err(ALTERED),
+            true => Err(Failure::Altered),
             false => Ok(texts.into_iter().map(Arrival::Text).collect()),
         }
     }
@@ -299,13 +304,23 @@ impl Download {
         self.attempts.iter().for_each(|it| it.abort(cx));
     }
 
-    fn reason(&self) -> String {
-        let clause = |reason: &str| {
+    fn reason(&self) -> Text {
+        let clause = |reason: Failure| {
             let origins = self.failures.iter().filter(|it| it.1 == reason);
             let sites = Vec::from_iter(origins.map(|it| it.0.trim_start_matches("https://")));
-            (!sites.is_empty()).then(|| format!("{} {reason}", sites.join(", ")))
+            let sites = sites.join(", ");
+            (!sites.is_empty()).then(|| match reason {
+                Failure::Silent => text!("{} did not answer", sites),
+                Failure::Error => text!("{} answered with an error", sites),
+                Failure::Altered => text!("{} sent something else", sites),
+            })
         };
-        Vec::from_iter([SILENT, ERROR, ALTERED].into_iter().filter_map(clause)).join("; ")
+        let clauses = [Failure::Silent, Failure::Error, Failure::Altered]
+            .into_iter()
+            .filter_map(clause);
+        clauses
+            .reduce(|all, it| text!("{}; {}", all, it))
+            .unwrap_or_default()
     }
 }
 

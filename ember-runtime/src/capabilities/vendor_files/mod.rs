@@ -12,6 +12,7 @@ use std::convert::Infallible;
 
 use ember_format::code::OutsideKind;
 use ember_page::{LibraryUse, Outside};
+use ember_text::{Text, text};
 use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
@@ -38,9 +39,9 @@ pub struct VendorFiles {
 enum File {
     Loading(TaskId),
     Loaded(FileOutcome),
-    Unreadable(String),
+    Unreadable(Text),
     Downloading,
-    DownloadFailed(String),
+    DownloadFailed(Text),
 }
 
 impl Capability for VendorFiles {
@@ -96,7 +97,7 @@ impl Capability for VendorFiles {
         if let Some(file) = self.files.values_mut().find(|it| **it == loading) {
             let outcome = finished
                 .result
-                .and_then(|it| serde_json::from_value(it).map_err(|it| it.to_string()));
+                .and_then(|it| serde_json::from_value(it).map_err(Text::verbatim));
             *file = outcome.map_or_else(File::Unreadable, File::Loaded);
         } else {
             let arrivals = self.downloads.finished(finished, cx);
@@ -141,7 +142,7 @@ impl Capability for VendorFiles {
                 } else if let Some(LibraryUse { title, .. }) = missing.first() {
                     cx.fail_for_library(
                         app,
-                        format!("{title} is not installed, and its download was declined"),
+                        text!("{} is not installed, and its download was declined", title),
                     );
                 }
             }
@@ -211,21 +212,27 @@ impl VendorFiles {
 
 impl File {
     /// Why the library cannot be used, and what the reader can do about that.
-    fn failure(&self, title: &str) -> Option<String> {
+    fn failure(&self, title: &str) -> Option<Text> {
         Some(match self {
             Self::Loading(_) | Self::Downloading | Self::Loaded(FileOutcome::Ready) => return None,
-            Self::Loaded(FileOutcome::Missing) => format!(
-                "{title} could not be loaded: SillyTavern does not serve its file. Update SillyTavern."
+            Self::Loaded(FileOutcome::Missing) => text!(
+                "{} could not be loaded: SillyTavern does not serve its file. Update SillyTavern.",
+                title
             ),
-            Self::Loaded(FileOutcome::Altered) => format!(
-                "{title} could not be loaded: its installed file has been changed. Install Ember again."
+            Self::Loaded(FileOutcome::Altered) => text!(
+                "{} could not be loaded: its installed file has been changed. Install Ember again.",
+                title
             ),
-            Self::Unreadable(reason) => format!(
-                "{title} could not be loaded: {reason}. Check that SillyTavern is running, then press Run again."
+            Self::Unreadable(reason) => text!(
+                "{} could not be loaded: {}. Check that SillyTavern is running, then press Run again.",
+                title,
+                reason
             ),
-            Self::DownloadFailed(reason) => format!(
-                "{title} could not be downloaded: {reason}. Check your connection or proxy, then press Run again. \
-                 Or install Ember from its release archive, which includes all libraries."
+            Self::DownloadFailed(reason) => text!(
+                "{} could not be downloaded: {}. Check your connection or proxy, then press Run again. \
+                 Or install Ember from its release archive, which includes all libraries.",
+                title,
+                reason
             ),
         })
     }

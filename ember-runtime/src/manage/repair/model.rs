@@ -22,7 +22,7 @@ pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> ModelQ
     }
     for Remark { line, text: error } in diagnostics {
         let place = line.map(|it| format!(" on line {it}")).unwrap_or_default();
-        text.push_str(&format!("Error{place}: {error}\n"));
+        text.push_str(&format!("Error{place}: {}\n", error.0));
     }
     text.extend(["\n", &fenced(fence_language(form), body)]);
     ModelQuestion {

@@ -1,5 +1,6 @@
 //! Chooses between JSON and YAML for a whole patch or a whole set of initial values.
 
+use ember_text::{Text, text};
 use serde_json::Value;
 
 use super::json::{self, Words};
@@ -13,10 +14,10 @@ pub(super) fn patch(text: &str) -> Option<Value> {
     yaml::read_short(text)
 }
 
-/// An object, or the cause in English.
-pub fn initial_values(text: &str) -> Result<Value, String> {
+/// An object, or the cause.
+pub fn initial_values(text: &str) -> Result<Value, Text> {
     if text.len() > limits::TEXT_BYTES {
-        return Err(format!("they are over {} MB", limits::TEXT_BYTES >> 20));
+        return Err(text!("they are over {} MB", limits::TEXT_BYTES >> 20));
     }
     let text = text.trim_start_matches('\u{feff}');
     let json = json::starts_with_bracket(text).then(|| json::read_all(text, Words::Keep));
@@ -24,7 +25,7 @@ pub fn initial_values(text: &str) -> Result<Value, String> {
         .flatten()
         .map_or_else(|| yaml::read_mending(text), Ok)?;
     if !values.is_object() && !values.is_null() {
-        return Err("they are not of the form `name: value`".into());
+        return Err(text!("they are not of the form `name: value`"));
     }
     js::object(&mut values);
     Ok(values)

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use ember_text::{Text, text};
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::{Map, Value};
 
@@ -24,18 +25,20 @@ pub(super) fn read_short(text: &str) -> Option<Value> {
 
 /// Initial values. MVU overlooks syntax errors, so published cards have them; a value that breaks
 /// the syntax, as in `motto: rule one: be kind`, is taken as text.
-pub(super) fn read_mending(text: &str) -> Result<Value, String> {
+pub(super) fn read_mending(text: &str) -> Result<Value, Text> {
     let brackets = text.matches(['[', '{']).count() as u64;
     let work = brackets * text.matches(['[', '{', ',', ':', '\n', '"', '\'']).count() as u64;
     let attempts = MAX_WORK / work.max(1);
     if attempts == 0 {
-        return Err("they have too many brackets for YAML; write them as JSON".into());
+        return Err(text!(
+            "they have too many brackets for YAML; write them as JSON"
+        ));
     }
     let mut error = match parse(text) {
         Ok(value) => return Ok(value),
         Err(error) => error.to_string(),
     };
-    let cause = error.clone();
+    let cause = Text::verbatim(&error);
     let text = with_ascii_anchors(text);
     let mut lines: Vec<String> = text.lines().map(with_spaces_for_indentation).collect();
     for attempt in (1..attempts).take(MAX_MENDED_LINES + 1) {

@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 
+use ember_text::{Text, text};
 use serde_json::{Value, json};
 
 use crate::Path;
@@ -123,15 +124,15 @@ pub fn run_unchecked(state: &mut Value, command: &Command) -> Result<(), Reason>
 }
 
 /// The schema's output, or its complaint.
-pub fn output(verdict: Verdict) -> Result<Value, String> {
+pub fn output(verdict: Verdict) -> Result<Value, Text> {
     match verdict {
         Verdict::Output(output)
             if output.is_object() && js::depth(&output) <= 2 * limits::DEPTH =>
         {
             Ok(output)
         }
-        Verdict::Output(_) => Err("its output is not a set of variables".into()),
-        Verdict::Error(message) => Err(excerpt(&message)),
+        Verdict::Output(_) => Err(text!("its output is not a set of variables")),
+        Verdict::Error(message) => Err(Text::verbatim(excerpt(&message))),
     }
 }
 
