@@ -12,6 +12,13 @@ pub trait Argument {
     fn to_text(&self) -> Text;
 }
 
+impl Text {
+    #[doc(hidden)]
+    pub fn with_arguments(code: &'static str, arguments: &[&dyn Argument]) -> Self {
+        Self::from_code(code, arguments.iter().map(|it| it.to_text()).collect())
+    }
+}
+
 impl Argument for Text {
     fn to_text(&self) -> Text {
         self.clone()

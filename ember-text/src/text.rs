@@ -6,8 +6,6 @@ use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
 
-use crate::Argument;
-
 const HOLE: &str = "{}";
 
 /// Words for a person. It dereferences, displays and serializes as its English wording.
@@ -69,11 +67,6 @@ impl Text {
             english: Cow::Borrowed(code),
             source: Source::Constant,
         }
-    }
-
-    #[doc(hidden)]
-    pub fn with_arguments(code: &'static str, arguments: &[&dyn Argument]) -> Self {
-        Self::from_code(code, arguments.iter().map(|it| it.to_text()).collect())
     }
 
     /// The English template, by which translations are found. Verbatim words have none.
