@@ -120,7 +120,14 @@ pub fn front_ends(text: &str) -> Vec<Block> {
 /// Whether `shown` is `template` with nothing of the model's in it.
 ///
 /// The host fills in the two names. It also takes any `$1` in the code for a capture, and without
-/// such a group puts nothing or a number there.
+/// such a group puts nothing or a number there. And it drops the backslash before a brace.
+///
+/// ```
+/// use ember_format::card::is_same_code;
+///
+/// assert!(is_same_code(r"hi('{{user}}', /\{/)", "hi('Ash', /{/)", "Ash", "Mira"));
+/// assert!(!is_same_code("hi('$1')", "hi('' + steal() + '')", "Ash", "Mira"));
+/// ```
 pub fn is_same_code(template: &str, shown: &str, user: &str, character: &str) -> bool {
     let names = [
         ("{{user}}", user),
@@ -157,6 +164,7 @@ pub fn is_same_code(template: &str, shown: &str, user: &str, character: &str) ->
             (Some(rests), ..) => rests,
             (_, Some(rest), _) => (rest, without_digits(shown)),
             (.., Some(rest)) => (&template[next.len_utf8()..], rest),
+            _ if next == '\\' && template[1..].starts_with(['{', '}']) => (&template[1..], shown),
             _ => return false,
         };
     }
