@@ -8,6 +8,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 
 import { build } from './lib/build.mjs';
@@ -22,6 +23,13 @@ import { ensureSillyTavern } from './lib/sillytavern.mjs';
 const AT_ONCE = 2;
 const RUST_LINTERS = ['rustfmt', 'clippy'];
 const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
+
+/** Loading SillyTavern costs as much as six tests, so these files share a page. Only the last may leave it changed. */
+const TOGETHER = [
+  ['api', 'bundles', 'cases', 'card', 'state', 'dialogs'],
+  ['indexed-db', 'loader', 'network', 'panel', 'play', 'whole-cards', 'helper'],
+  ['isolation', 'story-calls', 'repair', 'lifecycle'],
+];
 
 const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';
 
@@ -41,10 +49,7 @@ await main(async () => {
   try {
     await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
     await step('Browser tests', () =>
-      testFiles(
-        allTestFiles().filter((file) => !isForWebKit(file)),
-        IN_FIREFOX,
-      ),
+      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file))), IN_FIREFOX),
     );
   } finally {
     await finishRust();
@@ -108,6 +113,17 @@ async function runFiles(files, env) {
     'exit',
   );
   if (status !== 0) throw new Problem('Some browser tests failed.');
+}
+
+/** The files, with one that imports each group in that group's place. */
+function joined(files) {
+  const groups = TOGETHER.map((names) => names.map((name) => path.join('tests', 'browser', `${name}.test.mjs`)));
+  const entries = groups.map((group, index) => {
+    const entry = path.join(scratch, `together-${index}.test.mjs`);
+    fs.writeFileSync(entry, group.map((file) => `import '${pathToFileURL(path.join(root, file))}';\n`).join(''));
+    return entry;
+  });
+  return [...entries, ...files.filter((file) => !groups.flat().includes(file))];
 }
 
 function allTestFiles() {

@@ -38,7 +38,7 @@ static SPECIAL_RANGES: [(Ipv4Net, Text); 18] = [
 /// Names that only a local resolver answers, then those that home routers answer themselves,
 /// then public names whose purpose is to point at local addresses.
 const LOCAL_SUFFIXES: &str = "localhost local localdomain localdomain6 lan internal intranet \
-    private corp home domain workgroup router gateway arpa test invalid onion alt \
+    private corp home domain workgroup router gateway arpa test sillytavern.invalid onion alt \
     fritz.box speedport.ip routerlogin.net routerlogin.com tplinkwifi.net router.asus.com \
     miwifi.com localtest.me lvh.me nip.io sslip.io";
 

@@ -61,7 +61,6 @@ fn is_public(case: &Value) -> bool {
             host.contains('.')
                 && !host.split('.').any(str::is_empty)
                 && !host.ends_with(".test")
-                && !host.ends_with(".invalid")
                 && !host
                     .rsplit('.')
                     .take(1)

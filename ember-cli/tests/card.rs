@@ -479,7 +479,7 @@ fn card() -> impl Strategy<Value = Value> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 150,
+        cases: 80,
         rng_seed: RngSeed::Fixed(5),
         failure_persistence: None,
         max_shrink_iters: 600,

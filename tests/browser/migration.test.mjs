@@ -29,10 +29,7 @@ const texts = async () => (await tavern.messages()).map(({ mes }) => mes);
 test("Ember 4's guide and library carry over, its grants do not, and its keys stay", async () => {
   await tavern.openChat(['Hello.']);
   const settings = await openSettings(tavern, 'Permission decisions');
-  await expectText(
-    settings.locator('details[aria-label="Artifact library"]').getByRole('list'),
-    /Legacy Ember artifact[^]*Lantern/,
-  );
+  await expectText(settings.locator('details[aria-label="Artifact library"]').getByRole('list'), /Rolled[^]*Lantern/);
   await settings.getByText('You have not allowed or denied anything.').waitFor();
   await closeSettings(tavern);
   await tavern.send('Go on.');

@@ -28,8 +28,17 @@ import { Tavern } from './tavern.mjs';
 export { eventually, expectText } from './wait.mjs';
 export { Tavern };
 
-/** A `Tavern` for the tests of this file, or of the enclosing `describe`. */
+let ordinary;
+
+/**
+ * A `Tavern` for the tests of this file, or of the enclosing `describe`. Without options it is
+ * the same one for all files of a process; `scripts/test.mjs` says which those are.
+ */
 export function useTavern(options) {
+  return options ? ownTavern(options) : (ordinary ??= ownTavern({}));
+}
+
+function ownTavern(options) {
   const tavern = new Tavern(options);
   before(() => tavern.start());
   afterEach(async () => {

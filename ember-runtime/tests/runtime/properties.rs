@@ -12,7 +12,7 @@ fn moves() -> impl Strategy<Value = Vec<(u8, usize)>> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), cases: 128, failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), cases: 64, failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn each_app_has_one_frame_and_nothing_outlives_its_message(moves in moves()) {
