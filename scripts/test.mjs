@@ -1,7 +1,8 @@
-// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for WebKit's
+// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for the next two kinds
+// npm test -- --slow       only the files that are too slow for every run
+// npm test -- --webkit     only the smoke, isolation and leak tests for WebKitGTK, which needs Linux
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
-// npm test -- --webkit     only the smoke, isolation and leak tests for WebKitGTK, which needs Linux
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -31,17 +32,22 @@ const TOGETHER = [
   ['isolation', 'story-calls', 'repair', 'lifecycle'],
 ];
 
+/** These start servers, browsers or installs of their own, and would take a full run past twenty minutes. */
+const SLOW = ['gallery', 'install', 'leaving', 'libraries', 'neighbours', 'release', 'runaway', 'startup', 'windows'];
+
+const isSlow = (file) => SLOW.includes(path.basename(file, '.test.mjs'));
 const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({
-    options: { rust: { type: 'boolean' }, webkit: { type: 'boolean' } },
+    options: { rust: { type: 'boolean' }, slow: { type: 'boolean' }, webkit: { type: 'boolean' } },
     allowPositionals: true,
   });
   if (values.rust) {
     await step('Rust linters', () => lint(RUST_LINTERS));
     return step('Rust tests', testRust);
   }
+  if (values.slow) return testFiles(allTestFiles().filter(isSlow));
   if (values.webkit) return testFiles(allTestFiles().filter(isForWebKit));
   if (files.length > 0) return testFiles(files);
 
@@ -49,7 +55,7 @@ await main(async () => {
   try {
     await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
     await step('Browser tests', () =>
-      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file))), IN_FIREFOX),
+      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file) && !isSlow(file))), IN_FIREFOX),
     );
   } finally {
     await finishRust();

@@ -259,8 +259,11 @@ test('a choice can be made and allowed by keyboard alone', async () => {
 
 test('full screen keeps the app running, and Escape leaves it wherever the focus is', async () => {
   await tavern.openChat([fence('html', '<input aria-label="Name"><script>0</script>')]);
-  await tavern.app().getByLabel('Name').click();
-  await tavern.page.keyboard.type('Mira');
+  await tavern.block().locator('.stage[style]').waitFor();
+  await tavern
+    .app()
+    .getByLabel('Name')
+    .evaluate((input) => (input.value = 'Mira'));
   const before = await frameHeight();
   const focusers = [
     () => tavern.app().getByLabel('Name').click(),

@@ -51,7 +51,9 @@ test('a reader who scrolls back during the reply is left there', async () => {
   await choose();
   await tavern.page.locator('[data-ember-pending]').waitFor();
   await eventually(async () => assert.ok((await distanceFromEnd()) < 2));
-  const top = await chat().evaluate((chat) => {
+  const top = await chat().evaluate(async (chat) => {
+    // The host scrolls to the end in the frame after it has drawn a piece.
+    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
     chat.scrollTop -= 150;
     return new Promise((resolve) => chat.addEventListener('scroll', () => resolve(chat.scrollTop), { once: true }));
   });

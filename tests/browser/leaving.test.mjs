@@ -2,6 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { before, describe, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import { logged, press } from '../support/apps.mjs';
 import { isFirefox } from '../support/browser.mjs';
@@ -51,7 +52,12 @@ for (const [where, browserArgs] of Object.entries(THREADS).slice(isFirefox ? 1 :
       'its message is swiped': () => tavern.page.locator('.last_mes .swipe_right').click(),
       'its message is edited': () => tavern.page.locator('.last_mes .mes_edit').click(),
       'it is scrolled far away': () => tavern.page.locator('#chat').evaluate((chat) => void (chat.scrollTop = 0)),
-      'the player reloads the tab': () => press(tavern, 'Score').then(() => tavern.reload()),
+      // The old page lives until the new one arrives, and only in that time can it hear an app.
+      'the player reloads the tab, and the server takes a moment': async () => {
+        await press(tavern, 'Score');
+        await tavern.page.route(tavern.url, (route) => sleep(1000).then(() => route.continue()), { times: 1 });
+        await tavern.reload();
+      },
     })) {
       test(`when ${when}`, async () => {
         await tavern.openChat(['A line.\n\n'.repeat(120), { user: 'Play' }, { swipes: [SAVING, 'Another reply'] }]);

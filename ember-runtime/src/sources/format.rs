@@ -20,7 +20,14 @@ pub fn format(
     tokens: &mut Tokens,
     now: Millis,
 ) -> Option<Formatted> {
-    let shown = message.has_variables.then(|| mvu::for_readers(text));
+    let apps = || {
+        let blocks = ember_format::scan(text).into_iter();
+        blocks
+            .filter(|it| it.form != Form::Static && it.fenced())
+            .map(|it| it.span)
+            .collect()
+    };
+    let shown = message.has_variables.then(|| mvu::for_readers(text, apps));
     let hides_commands = shown.as_ref().is_some_and(|it| it != text);
     let text = shown.as_deref().unwrap_or(text);
     let mut blocks = ember_format::scan(text);

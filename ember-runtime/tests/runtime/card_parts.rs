@@ -56,6 +56,9 @@ fn declared_variables_follow_the_commands_that_the_guide_teaches() {
         world.engine.format(&reply, &message, 0).unwrap().text,
         "Ouch."
     );
+    let with_app = format!("```js\nsplit('<UpdateVariable>');\n```\n\n{reply}");
+    let formatted = world.engine.format(&with_app, &message, 0).unwrap();
+    assert!(formatted.tokens.len() == 1 && formatted.text.ends_with("Ouch."));
 }
 
 #[test]

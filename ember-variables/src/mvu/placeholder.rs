@@ -1,6 +1,7 @@
 //! The tag in a reply's stored text that a card's regex turns into its status bar.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::read::blocks;
 
@@ -28,15 +29,22 @@ pub fn with_placeholder(text: &str) -> String {
 }
 
 /// A message without the tag and without its blocks of commands, a half-written one included.
+/// A block that starts in one of the ranges of `code` is part of an app's source, and stays.
 ///
 /// ```
 /// let text = "Ouch.<UpdateVariable>…</updatevariable> Run!\n<UpdateVariable>[{";
-/// assert_eq!(ember_variables::mvu::for_readers(text), "Ouch. Run!\n");
+/// assert_eq!(ember_variables::mvu::for_readers(text, Vec::new), "Ouch. Run!\n");
 /// ```
-pub fn for_readers(text: &str) -> String {
+pub fn for_readers(text: &str, code: impl FnOnce() -> Vec<Range<usize>>) -> String {
     const NAME: &str = "updatevariable";
     let (mut shown, mut copied) = (String::new(), 0);
-    for block in blocks::find(text, &[NAME]) {
+    let found = blocks::find(text, &[NAME]);
+    let code = if found.is_empty() { Vec::new() } else { code() };
+    let is_code = |at: usize| {
+        let next = code.partition_point(|it| it.end <= at);
+        code.get(next).is_some_and(|it| it.start < at)
+    };
+    for block in found.iter().filter(|it| !is_code(it.start)) {
         shown.push_str(&text[copied..block.start]);
         let closer = if block.is_closed { NAME.len() + 3 } else { 0 };
         copied = block.start + NAME.len() + 2 + block.body.len() + closer;
