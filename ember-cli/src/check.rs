@@ -304,6 +304,7 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
     App {
         id: manifest.id,
         title: Some(manifest.title.to_string()),
+        name: artifact.name(),
         runtime: Some(manifest.runtime.name()),
         digest: Some(artifact.digest()),
         permissions: manifest.permissions,

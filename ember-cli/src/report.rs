@@ -52,6 +52,9 @@ pub struct App {
     pub form: Option<Form>,
     pub id: Option<String>,
     pub title: Option<String>,
+    /// What readers see it called, which for an app without a title is its first words.
+    #[serde(skip)]
+    pub name: Option<String>,
     pub runtime: Option<&'static str>,
     pub digest: Option<String>,
     pub permissions: Vec<Permission>,
@@ -282,7 +285,7 @@ pub fn render(files: &[FileReport]) -> String {
 fn render_app(out: &mut String, file: &str, app: &App) {
     let file = app.source_file.as_deref().unwrap_or(file);
     let within = app.place.within.as_deref();
-    if let (Some(title), Some(runtime)) = (&app.title, app.runtime) {
+    if let (Some(title), Some(runtime)) = (app.name.as_ref().or(app.title.as_ref()), app.runtime) {
         let id = app
             .id
             .as_ref()

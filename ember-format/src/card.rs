@@ -126,6 +126,7 @@ pub fn front_ends(text: &str) -> Vec<Block> {
 /// use ember_format::card::is_same_code;
 ///
 /// assert!(is_same_code(r"hi('{{user}}', /\{/)", "hi('Ash', /{/)", "Ash", "Mira"));
+/// assert!(!is_same_code("hi('金')", "hi('釒')", "Ash", "Mira"));
 /// assert!(!is_same_code("hi('$1')", "hi('' + steal() + '')", "Ash", "Mira"));
 /// ```
 pub fn is_same_code(template: &str, shown: &str, user: &str, character: &str) -> bool {
@@ -141,6 +142,11 @@ pub fn is_same_code(template: &str, shown: &str, user: &str, character: &str) ->
     }
     let (mut template, mut shown) = (template.trim(), shown.trim());
     loop {
+        let plain = (template.bytes().zip(shown.bytes()))
+            .take_while(|(one, other)| one == other && !matches!(one, b'{' | b'<' | b'$' | b'\\'))
+            .count();
+        let plain = template.floor_char_boundary(plain);
+        (template, shown) = (&template[plain..], &shown[plain..]);
         (template, shown) = (
             template.trim_start_matches('\r'),
             shown.trim_start_matches('\r'),

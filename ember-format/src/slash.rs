@@ -14,7 +14,8 @@ pub const MAX_COMMANDS: usize = 20;
 /// use ember_format::slash::{Command, parse};
 ///
 /// let send = Command::Send { text: "Fight | Flee".into() };
-/// assert_eq!(parse("/send Fight | Flee |/trigger")?, [send, Command::Trigger { wait: false }]);
+/// let trigger = Command::Trigger { wait: false, member: "Ash".into() };
+/// assert_eq!(parse("/send Fight | Flee |/trigger Ash")?, [send, trigger]);
 /// assert!(parse("/send Hi | /delchat").unwrap_err().is_unsupported());
 /// # Ok::<(), ember_format::slash::Error>(())
 /// ```
@@ -49,6 +50,8 @@ pub enum Command {
     Trigger {
         /// The script waits for the reply.
         wait: bool,
+        /// In a group, the name or number of the member who is to speak. Empty if it names none.
+        member: String,
     },
     /// `/setinput`: fills the message box.
     SetInput {
@@ -162,7 +165,7 @@ impl Command {
         Ok(match name {
             Name::Send if text.is_empty() => return Err(Error::NoText),
             Name::Send => Self::Send { text },
-            Name::Trigger => Self::Trigger { wait },
+            Name::Trigger => Self::Trigger { wait, member: text },
             Name::SetInput => Self::SetInput { text },
             Name::Echo => Self::Echo {
                 text,

@@ -8,7 +8,11 @@ fn send(text: &str) -> Command {
 
 #[test]
 fn a_script_is_split_only_where_another_command_follows() {
-    let trigger = |wait| Command::Trigger { wait };
+    let member = |wait, name: &str| Command::Trigger {
+        wait,
+        member: name.into(),
+    };
+    let trigger = |wait| member(wait, "");
     let input = |text: &str| Command::SetInput { text: text.into() };
     let echo = Command::Echo {
         text: "a=b".into(),
@@ -19,6 +23,10 @@ fn a_script_is_split_only_where_another_command_follows() {
         (
             "\u{feff}/SEND 向北 |\r\n/trigger |",
             vec![send("向北"), trigger(false)],
+        ),
+        (
+            "/trigger await=true 老 莫 \r\n",
+            vec![member(true, "老 莫")],
         ),
         ("/send Fight | Flee", vec![send("Fight | Flee")]),
         (r"/send a \| /trigger", vec![send("a | /trigger")]),

@@ -81,7 +81,8 @@ function reply() {
 export async function addCampaign({ tavern, browser }, withBar) {
   const messages = range(2000).map((index) =>
     index % 2 === 0 && index > 0
-      ? { user: 'On we go.' }
+      ? // MVU gives the user's messages a table too, and clears those of old ones.
+        { user: 'On we go.', ...(index >= 1980 && { variables: [table(index - 1)] }) }
       : { mes: `${reply()}\n\n${PLACEHOLDER}`, variables: [table(index)], extra: withBar ? mark(index) : {} },
   );
   const where = await tavern.addChat(messages, { character: withBar ? card : { regexScripts: [hideCommands] } });

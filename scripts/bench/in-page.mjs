@@ -7,7 +7,8 @@ export function instrument() {
   const nextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const slots = () => [...document.querySelectorAll('#chat [data-ember-slot]')];
   globalThis.bench = {
-    wasmTime: 0,
+    scanTime: 0,
+    stepTime: 0,
     steps: 0,
     nextFrame,
     liveFrames: () => slots().filter((slot) => slot.shadowRoot?.querySelector('iframe')).length,
@@ -25,11 +26,11 @@ export function instrument() {
   addEventListener('message', ({ data }) => (bench.turn = Math.max(bench.turn ?? 0, data?.turn ?? 0)));
   const { instantiateStreaming } = WebAssembly;
   const timed =
-    (call) =>
+    (call, total) =>
     (...values) => {
       const start = performance.now();
       const result = call(...values);
-      bench.wasmTime += performance.now() - start;
+      bench[total] += performance.now() - start;
       bench.steps++;
       return result;
     };
@@ -39,7 +40,11 @@ export function instrument() {
     return {
       module,
       instance: {
-        exports: { ...instance.exports, engine_format: timed(engine_format), engine_step: timed(engine_step) },
+        exports: {
+          ...instance.exports,
+          engine_format: timed(engine_format, 'scanTime'),
+          engine_step: timed(engine_step, 'stepTime'),
+        },
       },
     };
   };
@@ -67,10 +72,11 @@ export async function closeChat({ avatar, chat }, shown) {
 
 export async function openChat({ avatar, turn }) {
   const host = await import('/script.js');
-  const [start, wasmTime] = [performance.now(), bench.wasmTime];
+  bench.scanTime = bench.stepTime = 0;
+  const start = performance.now();
   await host.selectCharacterById(host.characters.findIndex((character) => character.avatar === avatar));
   await bench.drawn(turn);
-  return { time: performance.now() - start, wasmTime: bench.wasmTime - wasmTime };
+  return { time: performance.now() - start, scanTime: bench.scanTime, stepTime: bench.stepTime };
 }
 
 /** Lets the card's regex scripts run, and has Ember read its file of answers again. */

@@ -57,6 +57,21 @@ test('a group in which nobody can speak refuses to generate, and keeps the draft
   assert.deepEqual([await userMessages(), await composer().inputValue()], [[], 'my draft']);
 });
 
+test('in a group, /trigger with a name makes that member speak, also when the reply is tried again', async () => {
+  const app = declared(buttons({ Call: `triggerSlash('/send Well? | /trigger Birch')` }));
+  await tavern.openGroup([app], { group: { activation_strategy: 1 } });
+  tavern.model.reply('', { status: 500 });
+  await press(tavern, 'Call');
+  await tavern.allow();
+  await tavern.block().getByRole('button', { name: 'Retry the reply' }).click();
+  await expectText(tavern.message(2), 'The story goes on.');
+  await tavern.idle();
+  assert.deepEqual(
+    (await tavern.messages()).slice(2).map(({ name }) => name),
+    ['Birch'],
+  );
+});
+
 test('submitted text is neither a command nor a macro', async () => {
   const text = '/setvar key=a 1 | {{setvar::b::2}} {{user}} \\{\\{char}} <USER>';
   // Encoded, because SillyTavern expands the macros in a character's message, source included.

@@ -49,7 +49,8 @@ test('a reader who scrolls back during the reply is left there', async () => {
   await tavern.openChat([turn('North')]);
   const reply = tavern.model.reply(turn('East'), { holdAt: '````ember' });
   await choose();
-  await tavern.page.locator('[data-ember-pending]').waitFor();
+  // A piece that the host draws in the same frame as the reader's scroll takes them to the end again.
+  await tavern.page.waitForFunction(() => SillyTavern.getContext().streamingProcessor?.result.endsWith('````ember'));
   await eventually(async () => assert.ok((await distanceFromEnd()) < 2));
   const top = await chat().evaluate(async (chat) => {
     // The host scrolls to the end in the frame after it has drawn a piece.

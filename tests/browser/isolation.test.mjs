@@ -3,7 +3,7 @@ import { test } from 'node:test';
 
 import { buttons, declared, expectFrames, logged, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { FOCUS_THIEF, IMPOSTER, LOOKING, NOTHING_IN_REACH, navigating } from '../support/sample-apps.mjs';
+import { FOCUS_THIEF, IMPOSTER, LOOKING, NOTHING_IN_REACH, STYLED, navigating } from '../support/sample-apps.mjs';
 
 const tavern = useTavern();
 
@@ -70,4 +70,9 @@ test('an app does not take the keyboard from the composer', async () => {
   const text = 'The quick brown fox jumps over the lazy dog';
   await tavern.page.keyboard.type(text, { delay: 30 });
   assert.equal(await tavern.page.locator('#send_textarea').inputValue(), text);
+});
+
+test('Tailwind starts in the sandbox before the page has loaded, and leaves no script behind', async () => {
+  await tavern.openChat([STYLED]);
+  await expectText(tavern.app().locator('output'), '16px with 0');
 });

@@ -75,3 +75,12 @@ const ways = [() => field.focus(), () => window.focus(), () => field.select(), (
 setInterval(() => { ways[round++ % ways.length](); console.log('round ' + round); }, 100);
 </script>`,
 );
+
+/** Tailwind is started by a script of its own, which every browser's policy has to let through. */
+export const STYLED = fence(
+  'html',
+  `<output class="block p-4 rounded-lg"></output><script>
+const out = document.querySelector('output');
+onload = () => (out.value = getComputedStyle(out).padding + ' with ' + document.head.querySelectorAll('script').length);
+</script>`,
+);

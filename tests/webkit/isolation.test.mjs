@@ -3,7 +3,7 @@ import { test } from 'node:test';
 
 import { buttons, declared } from '../support/apps.mjs';
 import { eventually, fence } from '../support/index.mjs';
-import { FOCUS_THIEF, IMPOSTER, LOOKING, NOTHING_IN_REACH, navigating } from '../support/sample-apps.mjs';
+import { FOCUS_THIEF, IMPOSTER, LOOKING, NOTHING_IN_REACH, STYLED, navigating } from '../support/sample-apps.mjs';
 import { useWebKit } from '../support/webkit.mjs';
 
 const webKit = useWebKit();
@@ -28,6 +28,11 @@ test('an app cannot navigate its frame, its wrapper or the page', async () => {
     [tavern.web.requests, (await browser.windows()).length, await browser.evaluate(() => location.href)],
     [[], 1, tavern.url],
   );
+});
+
+test('Tailwind starts in the sandbox before the page has loaded, and leaves no script behind', async () => {
+  await tavern.openChat([STYLED]);
+  await webKit.expectInApp('output', /^16px with 0$/);
 });
 
 test('one app cannot speak for another', async () => {

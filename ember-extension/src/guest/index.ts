@@ -8,11 +8,13 @@ import { installTavernHelper, adaptLibraries } from './tavern-helper';
 import { installIndexedDb } from './indexed-db';
 import { installInput } from './input';
 import { installLoader } from './loader';
+import { pauseForTailwind } from './loader/tailwind';
 import { installLook } from './look';
 import { installNetwork } from './network';
 import { installPage } from './page';
 import { installSize } from './size';
 
+pauseForTailwind();
 installGuards();
 installInput();
 installConsole();

@@ -43,6 +43,7 @@ declare module '*/scripts/group-chats.js' {
   export const is_group_generating: boolean;
   export function openGroupById(id: string): Promise<boolean>;
   export function openGroupChat(id: string, name: string): Promise<void>;
+  export function findGroupMemberId(nameOrNumber: string): number | undefined;
   export function generateGroupWrapper(byAutoMode: boolean, type: string, options: object): Promise<unknown>;
 }
 

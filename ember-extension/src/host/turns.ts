@@ -1,7 +1,7 @@
 // Sends a message and starts a generation, without touching the composer.
 
 import { setExternalAbortController, setSendButtonState, user_avatar } from '/script.js';
-import { generateGroupWrapper } from '/scripts/group-chats.js';
+import { findGroupMemberId, generateGroupWrapper } from '/scripts/group-chats.js';
 import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
 
 import type { PreparedTurn, Translatable } from '../generated/protocol';
@@ -24,9 +24,9 @@ export const turnTasks: TaskHandlers<'prepareTurn' | 'sendMessage' | 'generate'>
     showTheChat();
     return sendMessage(text);
   },
-  generate({ replace }) {
+  generate({ replace, member }) {
     showTheChat();
-    return generate(replace);
+    return generate(replace, member);
   },
 };
 
@@ -57,7 +57,7 @@ async function sendMessage(text: string): Promise<Translatable | undefined> {
   return saveChat().then(() => undefined, causeOf);
 }
 
-async function generate(replace: boolean): Promise<void> {
+async function generate(replace: boolean, member: string | null): Promise<void> {
   const { groupId, swipe, generate, streamingProcessor: earlierStream } = context();
   const controller = new AbortController();
   const type = replace && !groupId ? 'regenerate' : 'normal';
@@ -68,7 +68,8 @@ async function generate(replace: boolean): Promise<void> {
     // A depth keeps the host from sending the draft, and from running it as a command.
     if (groupId) {
       setExternalAbortController(controller);
-      await generateGroupWrapper(true, type, { depth: 1, signal: controller.signal });
+      const speaker = member ? findGroupMemberId(member) : undefined;
+      await generateGroupWrapper(true, type, { depth: 1, signal: controller.signal, force_chid: speaker });
     } else {
       await generate(type, type === 'normal' ? { depth: 1 } : {});
     }

@@ -24,6 +24,7 @@ use crate::text::without_macros;
 const DOUBLE_CLICK_MS: Millis = 600;
 /// A file that this tab has only just saved is not looked at again.
 const JUST_SAVED_MS: Millis = 2_000;
+const LONGEST_NAME: usize = 200;
 
 const SUBMIT: Descriptor = Descriptor {
     permission: Some(Permission::Submit),
@@ -58,7 +59,11 @@ pub enum TurnRequest {
     Submit {
         args: Value,
     },
-    Generate,
+    Generate {
+        /// Who is to speak, in a group.
+        #[ts(optional)]
+        member: Option<String>,
+    },
     /// The arguments of `createChatMessages`.
     CreateMessages {
         messages: Value,
@@ -98,7 +103,10 @@ enum TurnTask {
     /// Gives the reason if the message is in the chat but could not be saved.
     SendMessage { text: String },
     /// With `replace`, the new reply takes the place of the piece that a failed one left.
-    Generate { replace: bool },
+    Generate {
+        replace: bool,
+        member: Option<String>,
+    },
 }
 
 impl Query for TurnQuery {}
@@ -115,6 +123,17 @@ pub struct Turns {
 pub struct Move {
     text: Option<String>,
     generate: bool,
+    member: Option<String>,
+}
+
+impl Move {
+    fn reply(member: Option<String>) -> Self {
+        Self {
+            text: None,
+            generate: true,
+            member,
+        }
+    }
 }
 
 /// It outlives its app, because sending a message can draw the app's own message again.
@@ -125,7 +144,7 @@ struct Turn {
     wanted: Move,
     stage: Stage,
     /// A `generate` that the app called without waiting for its `submit`.
-    follower: Option<(CallId, Permit)>,
+    follower: Option<(CallId, Permit, Move)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -147,6 +166,7 @@ struct Sent {
 
 struct FailedReply {
     permit: Permit,
+    member: Option<String>,
     /// The chat's length before the attempt, and after it.
     before: usize,
     after: usize,
@@ -166,16 +186,10 @@ impl Capability for Turns {
 
     fn parse(&self, _: Call, request: TurnRequest, _: &Context) -> Result<Parsed<Move>, Refusal> {
         let (descriptor, text, generate) = match request {
-            TurnRequest::Generate => {
-                return Ok(GENERATE
-                    .plan(
-                        Move {
-                            text: None,
-                            generate: true,
-                        },
-                        text!("generate"),
-                    )
-                    .into());
+            TurnRequest::Generate { member } => {
+                // The host's search for a member is slow on a long text.
+                let member = member.map(|it| it.chars().take(LONGEST_NAME).collect());
+                return Ok(GENERATE.plan(Move::reply(member), text!("generate")).into());
             }
             TurnRequest::CreateMessages { messages, options } => {
                 (&SUBMIT, one_user_message(&messages, &options)?, false)
@@ -200,6 +214,7 @@ impl Capability for Turns {
             Move {
                 text: Some(text.clone()),
                 generate,
+                member: None,
             },
             text!("submit: {}", text),
         );
@@ -239,7 +254,7 @@ impl Capability for Turns {
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         if let Some(turn) = &mut self.turn {
-            turn.follower = Some((call, permit));
+            turn.follower = Some((call, permit, wanted));
             return Ok(());
         }
         self.begin(Some(call), permit, wanted, cx)
@@ -281,11 +296,8 @@ impl Capability for Turns {
                 }
             }
             Happening::Command(app, Command::RetryReply) => {
-                let wanted = Move {
-                    text: None,
-                    generate: true,
-                };
                 if let Some(failed) = self.failed.as_ref().filter(|it| it.permit.app() == app)
+                    && let wanted = Move::reply(failed.member.clone())
                     && self.check(app, &wanted, cx).is_ok()
                     && let Some(permit) = [Permission::Generate, Permission::Submit]
                         .into_iter()
@@ -326,6 +338,7 @@ impl Capability for Turns {
             None,
             TurnTask::Generate {
                 replace: before < length,
+                member: turn.wanted.member.clone(),
             },
         );
         turn.stage = Stage::Generating(before);
@@ -427,17 +440,10 @@ impl Turns {
     fn go_on(&mut self, mut turn: Turn, cx: &mut Context) {
         if !turn.wanted.generate {
             end(&turn, Ok(()), cx);
-            let Some((call, permit)) = turn.follower.take() else {
+            let Some((call, permit, wanted)) = turn.follower.take() else {
                 return;
             };
-            (turn.call, turn.permit, turn.wanted) = (
-                Some(call),
-                permit,
-                Move {
-                    text: None,
-                    generate: true,
-                },
-            );
+            (turn.call, turn.permit, turn.wanted) = (Some(call), permit, wanted);
         }
         turn.stage = Stage::AboutToGenerate;
         self.turn = Some(turn);
@@ -464,6 +470,7 @@ impl Turns {
         let chat = cx.open_chat().filter(|it| it.key == turn.chat);
         self.failed = chat.map(|it| FailedReply {
             permit: turn.permit,
+            member: turn.wanted.member,
             before,
             after: it.timeline.length(),
         });

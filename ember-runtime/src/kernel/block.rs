@@ -26,6 +26,7 @@ pub struct FoundBlock {
     name: OnceCell<Option<String>>,
     sketch: OnceCell<Vec<u32>>,
     uses_arrow_keys: OnceCell<bool>,
+    names_story_scope: OnceCell<bool>,
 }
 
 pub struct Code {
@@ -51,6 +52,7 @@ impl FoundBlock {
             name: OnceCell::new(),
             sketch: OnceCell::new(),
             uses_arrow_keys: OnceCell::new(),
+            names_story_scope: OnceCell::new(),
         }
     }
 
@@ -147,6 +149,14 @@ impl FoundBlock {
                 && has(&["keydown", "keyup", "keyPressed", "keyIsDown"])
                 && (has(&["ArrowLeft", "ArrowRight", "LEFT_ARROW", "RIGHT_ARROW"])
                     || has(&["keyCode", ".which"]) && has(&["37", "39"]))
+        })
+    }
+
+    /// Whether it may keep story state. Asking does not make it be read.
+    pub fn names_story_scope(&self) -> bool {
+        *self.names_story_scope.get_or_init(|| {
+            let spellings = ["'story'", "\"story\"", "`story`"];
+            spellings.iter().any(|it| self.block.body.contains(it))
         })
     }
 

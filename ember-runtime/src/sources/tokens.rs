@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ember_format::Block;
+use ember_format::{Block, Form};
 
 use crate::kernel::FoundBlock;
 use crate::protocol::Millis;
@@ -20,6 +20,8 @@ pub struct Tokens {
     prefix: String,
     crashed_on: Vec<u32>,
     known: HashMap<String, (Rc<FoundBlock>, Millis)>,
+    /// The token that was last made from a body of each length.
+    by_length: HashMap<usize, String>,
 }
 
 impl Tokens {
@@ -30,6 +32,7 @@ impl Tokens {
             prefix,
             crashed_on,
             known: HashMap::new(),
+            by_length: HashMap::new(),
         }
     }
 
@@ -48,12 +51,7 @@ impl Tokens {
     }
 
     pub fn remember(&mut self, block: Block, now: Millis) -> String {
-        let kind = format!("{:?} {}", block.form, block.closed);
-        let token = format!(
-            "{}{}",
-            self.prefix,
-            short_hash(&[&self.secret, &kind, &block.body, &block.borrowed_styles])
-        );
+        let token = self.token_of(&block);
         let fingerprint = u32::from_str_radix(&token[token.len() - 8..], 16).unwrap_or(0) | 1;
         let found = || {
             Rc::new(FoundBlock::new(
@@ -73,5 +71,25 @@ impl Tokens {
         self.known.retain(|_, (found, formatted)| {
             Rc::strong_count(found) > 1 || now < *formatted + UNUSED_LIFETIME_MS
         });
+        self.by_length.retain(|_, it| self.known.contains_key(it));
+    }
+
+    /// A card's front end is the same in every message, and comparing is far quicker than hashing.
+    fn token_of(&mut self, block: &Block) -> String {
+        fn identity(it: &Block) -> (Form, bool, &str, &str) {
+            (it.form, it.closed, &it.body, &it.borrowed_styles)
+        }
+        if let Some(token) = self.by_length.get(&block.body.len())
+            && self
+                .get(token)
+                .is_some_and(|it| identity(&it.block) == identity(block))
+        {
+            return token.clone();
+        }
+        let (form, closed, body, styles) = identity(block);
+        let hash = short_hash(&[&self.secret, &format!("{form:?} {closed}"), body, styles]);
+        let token = format!("{}{hash}", self.prefix);
+        self.by_length.insert(body.len(), token.clone());
+        token
     }
 }

@@ -239,7 +239,7 @@ fn a_script_is_read_into_steps_or_refused_whole() {
     let mut world = World::with(&[&bar("")]);
     let mut read = |script: &str| world.allowed(0, json!({ "kind": "slash", "script": script }));
     let send = |text| json!({ "kind": "send", "text": text });
-    let trigger = |wait| json!({ "kind": "trigger", "wait": wait });
+    let trigger = |wait| json!({ "kind": "trigger", "wait": wait, "member": "" });
     let input = |text| json!({ "kind": "setInput", "text": text });
     for (script, steps) in [
         (

@@ -4,7 +4,7 @@ import type { LibrarySetup } from '../../generated/protocol';
 import { boot } from '../channel';
 import { withEventsHeld } from './events';
 import { adaptJQuery } from './jquery';
-import { installTailwindConfig } from './tailwind';
+import { installTailwind } from './tailwind';
 
 interface CommonJsModule {
   exports: unknown;
@@ -14,7 +14,10 @@ interface CommonJsModule {
 export function installLibraries(finished: Promise<void>): void {
   for (const setup of boot.page.setups) {
     if (setup.module) continue;
-    if (setup.alias === 'tailwind') installTailwindConfig();
+    if (setup.alias === 'tailwind') {
+      installTailwind(() => load(setup));
+      continue;
+    }
     // p5 starts a global sketch on `load`, when a script that awaits has not set its variables.
     const { release } = withEventsHeld(setup.alias === 'p5' ? ['load'] : [], () => {
       load(setup);

@@ -1,5 +1,11 @@
-// Cards written for Tailwind 3 assign `tailwind.config` and use its opacity classes. Version 4 takes
-// both as CSS.
+// Starts Tailwind. Cards written for version 3 assign `tailwind.config` and use its opacity classes,
+// and version 4 takes both as CSS.
+
+import { withNonces } from '../../frames/nonce';
+import { boot } from '../channel';
+import { scriptUrl } from './outside';
+
+const START = '__emberTailwind';
 
 /** For each key of the theme, the prefix of its custom properties. */
 const NAMESPACES: Record<string, string> = {
@@ -32,7 +38,27 @@ interface Config {
   theme?: { extend?: object };
 }
 
-export function installTailwindConfig(): void {
+/**
+ * Tailwind takes as long to start as all else together. The parser waits for a script with an
+ * address, so Tailwind gets a task of its own and a phone can scroll in between, and it still runs
+ * before the author's markup. Call this before the guards, which never write to the parser.
+ */
+export function pauseForTailwind(): void {
+  if (!boot.page.setups.some(({ alias }) => alias === 'tailwind')) return;
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else makes the parser wait.
+  document.write(withNonces(`<script src="${scriptUrl(`${START}()`)}"></script>`));
+}
+
+export function installTailwind(load: () => void): void {
+  installConfig();
+  Reflect.set(window, START, () => {
+    Reflect.deleteProperty(window, START);
+    document.currentScript?.remove();
+    load();
+  });
+}
+
+function installConfig(): void {
   const style = document.createElement('style');
   style.setAttribute('type', 'text/tailwindcss');
   let current: Config = {};

@@ -52,7 +52,7 @@ async function run(steps: SlashCommand[]): Promise<string> {
         if (steps[index + 1]?.kind !== 'trigger') await sending;
         break;
       case 'trigger': {
-        const reply = call({ kind: 'generate' });
+        const reply = call({ kind: 'generate', member: withMacros(step.member) });
         await sending?.catch((error: unknown) => {
           reply.catch(() => undefined);
           throw error;

@@ -193,13 +193,9 @@ impl Runs {
         else {
             return;
         };
-        let names_the_scope = |app: &&App| {
-            ["'story'", "\"story\"", "`story`"]
-                .iter()
-                .any(|it| app.found.block.body.contains(it))
-        };
-        let writers = (cx.apps().filter(names_the_scope)).filter(|app| {
-            app.found.state_id().is_some()
+        let writers = cx.apps().filter(|app| {
+            app.found.names_story_scope()
+                && app.found.state_id().is_some()
                 && cx.grants().allows(app.subject(), Permission::StateWrite)
         });
         let mut owners = IndexMap::<_, Vec<_>>::new();
