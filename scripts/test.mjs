@@ -1,5 +1,4 @@
-// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for the next two kinds
-// npm test -- --slow       only the files that are too slow for every run
+// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for those for WebKit
 // npm test -- --webkit     only the smoke, isolation and leak tests for WebKitGTK, which needs Linux
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
@@ -32,22 +31,17 @@ const TOGETHER = [
   ['isolation', 'story-calls', 'repair', 'lifecycle'],
 ];
 
-/** These start servers, browsers or installs of their own, and would take a full run past twenty minutes. */
-const SLOW = ['gallery', 'install', 'leaving', 'libraries', 'neighbours', 'release', 'runaway', 'startup', 'windows'];
-
-const isSlow = (file) => SLOW.includes(path.basename(file, '.test.mjs'));
 const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({
-    options: { rust: { type: 'boolean' }, slow: { type: 'boolean' }, webkit: { type: 'boolean' } },
+    options: { rust: { type: 'boolean' }, webkit: { type: 'boolean' } },
     allowPositionals: true,
   });
   if (values.rust) {
     await step('Rust linters', () => lint(RUST_LINTERS));
     return step('Rust tests', testRust);
   }
-  if (values.slow) return testFiles(allTestFiles().filter(isSlow));
   if (values.webkit) return testFiles(allTestFiles().filter(isForWebKit));
   if (files.length > 0) return testFiles(files);
 
@@ -55,7 +49,7 @@ await main(async () => {
   try {
     await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
     await step('Browser tests', () =>
-      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file) && !isSlow(file))), IN_FIREFOX),
+      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file))), IN_FIREFOX),
     );
   } finally {
     await finishRust();
@@ -97,7 +91,7 @@ async function testFiles(files, inFirefox = []) {
   if (useDevBuild) await build({ dev: true });
   ensureLibraries();
   if (files.some(isForWebKit)) ['webkit', 'xvfb'].forEach((name) => ensureBrowser(name));
-  if (!files.every(isForWebKit)) ensureBrowser('chromium');
+  if (!files.every(isForWebKit)) ensureBrowser(process.env.EMBER_BROWSER === 'firefox' ? 'firefox' : 'chromium');
   await ensureSillyTavern();
   const withdraw = await offerServers(files.length > AT_ONCE ? AT_ONCE : 0);
   try {
