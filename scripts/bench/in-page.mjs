@@ -144,7 +144,7 @@ export async function scrollCountingStalls() {
   return result;
 }
 
-/** Scrolls up in steps, and watches how far what is in view moves by itself after each. */
+/** Scrolls up in steps, and watches how far text that was already in view moves by itself after each. */
 export async function scrollThrough() {
   const chat = document.querySelector('#chat');
   const result = {
@@ -158,8 +158,8 @@ export async function scrollThrough() {
     const reading = step < 20;
     chat.scrollTop -= reading ? 300 : 1500;
     await bench.nextFrame();
-    const { left, top, width } = chat.getBoundingClientRect();
-    const watched = document.elementFromPoint(left + width / 2, top + 200).closest('.mes');
+    const { left, top, width, height } = chat.getBoundingClientRect();
+    const watched = document.elementFromPoint(left + width / 2, top + height * 0.75).closest('.mes');
     const before = watched?.getBoundingClientRect().top;
     await new Promise((resolve) => setTimeout(resolve, reading ? 500 : 40));
     if (reading && watched)

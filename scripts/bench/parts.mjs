@@ -39,7 +39,7 @@ export const parts = {
     const { fromEnd, mostFrames, drift } = await sides.ember.browser.evaluate(inPage.scrollThrough);
     note('Distance from the end after opening', `${fromEnd} px`, '0');
     note('Most live frames while scrolling', mostFrames, 'bounded');
-    note('Largest shift of what is in view, without scroll anchoring', `${drift} px`, '0');
+    note('Largest shift of the text already in view, without scroll anchoring', `${drift} px`, '0');
   },
 
   /** One fresh browser at a time, because two would share their program's pages. */

@@ -99,6 +99,23 @@ test('text stays where it is while an app above it grows, without scroll anchori
   await tavern.page.locator('#chat').evaluate((chat) => (chat.style.overflowAnchor = ''));
 });
 
+test('text stays where it is when an app that the reader scrolls back to finds its height in view', async () => {
+  const prose = 'A line.\n\n'.repeat(60);
+  await tavern.openChat([
+    prose,
+    fence('js', `root.style.height = '300px'; root.textContent = 'Above';`),
+    `Here.\n\n${prose}`,
+  ]);
+  const line = tavern.message(2).getByText('Here.');
+  const y = await line.evaluate((element) => {
+    const chat = document.querySelector('#chat');
+    chat.scrollTop += element.getBoundingClientRect().top - chat.getBoundingClientRect().top - 300;
+    return element.getBoundingClientRect().top;
+  });
+  await eventually(async () => assert.equal((await tavern.block().boundingBox()).height, 300));
+  assert.ok(Math.abs((await line.boundingBox()).y - y) <= 1);
+});
+
 test("an author's buttons keep their look, and the first arrow key does not swipe a game away", async () => {
   const game = `<style>.mine { background: white }</style><button class="mine">Mine</button><button>Plain</button>
 <script>addEventListener('keydown', ({ key }) => key === 'ArrowLeft');</script>`;

@@ -1,7 +1,7 @@
 // Keeps the end of the chat in view while apps find their height, for a reader who wants it there.
 
 import { chatElement, context, onHostEvent } from './context';
-import { holdingPlace } from './reading-place';
+import { holdingPlace, noteDirection } from './reading-place';
 
 const SLACK_PX = 24;
 /** Drawing a message again can pull the chat up by this much, with nobody scrolling. */
@@ -24,6 +24,7 @@ export function keepingEnd(change: () => void, blocks: Element[] = []): void {
 export function watchScrolling(): () => boolean {
   let isAway = false;
   chatElement().addEventListener('scroll', () => (isAway = !isAtEnd(chatElement())), { passive: true });
+  chatElement().addEventListener('scroll', noteDirection, { passive: true });
   onHostEvent('CHAT_CHANGED', () => (isAway = false));
   return () => isAway;
 }
