@@ -1,5 +1,5 @@
 // npm test                 linters, Rust tests and every *.test.mjs under tests/, but for those for WebKit
-// npm test -- --webkit     only the smoke, isolation and leak tests for WebKitGTK, which needs Linux
+// npm test -- --webkit     only the tests for WebKitGTK, which needs Linux
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
 

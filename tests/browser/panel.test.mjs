@@ -48,6 +48,24 @@ test("a card's panel lasts through turns, a swipe and a narrow screen, and cover
   assert.equal(starts(), 1);
 });
 
+test('a panel has the latest values when its chat is opened again, and after a deletion', async () => {
+  const source = `<output></output><script>const out = document.querySelector('output');
+getVariables({ type: 'chat' });
+ember.variables.watch(({ hp }) => out.append(hp + ' '));</script>`;
+  const ember = { panel: { source }, variables: { hp: 10 } };
+  const home = await tavern.openChat(['Hello.'], { character: { extensions: { ember } } });
+  await tavern.page.locator('.ember-cards').getByRole('button', { name: 'Allow', exact: true }).click();
+  await expectText(inPanel().locator('output'), '10');
+  tavern.model.reply('Ouch. <JSONPatch>[{"op":"delta","path":"/hp","value":-3}]</JSONPatch>', { chunkSize: 50 });
+  await tavern.send('Fight.');
+  await expectText(inPanel().locator('output'), '10 7');
+  await tavern.openChat(['Elsewhere.']);
+  await tavern.switchTo(home);
+  await expectText(inPanel().locator('output'), '7');
+  await tavern.command('/del 1');
+  await expectText(inPanel().locator('output'), '7 10');
+});
+
 test('a pinned status bar follows the newest message, and can be put back', async () => {
   const bar = (hp) =>
     fence(

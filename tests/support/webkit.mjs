@@ -95,7 +95,15 @@ export class WebKitSession {
   }
 
   /** Answers a block's request, once it takes an answer. */
-  async allow(index) {
+  allow(index) {
+    return this.#allowIn(() => this.block(index));
+  }
+
+  allowCard() {
+    return this.#allowIn(() => this.browser.evaluate(() => document.querySelector('[data-ember-review]')));
+  }
+
+  async #allowIn(findBlock) {
     const findButton = (block) => {
       const button = [...block.shadowRoot.querySelectorAll('button')].find(
         ({ textContent }) => textContent === 'Allow',
@@ -104,6 +112,6 @@ export class WebKitSession {
       const { x, y, width, height } = button.getBoundingClientRect();
       return { x: x + width / 2, y: y + height / 2 };
     };
-    await this.browser.click(await eventually(async () => this.browser.evaluate(findButton, await this.block(index))));
+    await this.browser.click(await eventually(async () => this.browser.evaluate(findButton, await findBlock())));
   }
 }

@@ -1,8 +1,8 @@
 // `ember.variables`: the story's variables as they stand at this app's message, or now.
 
-import { boot, call, toJson } from './channel';
+import { boot, call, on, toJson } from './channel';
 import { report } from './loader/errors';
-import { chatValue, onChatValue, snapshot, type Known } from './tavern-helper/snapshot';
+import { chatValue, snapshot, type Known } from './tavern-helper/snapshot';
 import { isTable, keysOf, valueAt, type Table } from './tavern-helper/tables';
 
 /** Each change starts from what the one before has left. */
@@ -32,7 +32,8 @@ export const variables = {
         report(error);
       }
     };
-    onChatValue(tell);
+    // Not only new values: after a deletion the latest are some that the frame already had.
+    on('snapshot', tell);
     tell();
     return () => void (isStopped = true);
   },

@@ -13,6 +13,8 @@ use crate::text::short_hash;
 
 #[derive(Default)]
 pub(crate) struct Timeline {
+    /// False for a chat that has opened, and whose messages have yet to be reported.
+    pub is_read: bool,
     authors: String,
     /// The stamps of the selected swipes.
     positions: HashMap<String, usize>,
@@ -55,6 +57,7 @@ impl Timeline {
             .iter()
             .flat_map(|it| it.swipe_stamps.iter().flatten());
         Self {
+            is_read: true,
             stamps: swipes.chain(positions.keys()).cloned().collect(),
             authors: std::mem::take(&mut page.authors),
             positions,

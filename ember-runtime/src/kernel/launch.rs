@@ -53,9 +53,12 @@ pub(super) fn mount_next(
     for app in starting_apps(state) {
         lines[usize::from(app.is_script())].push(batch_of(state, app));
     }
+    // A script stands at the last message, and would start with the greeting's values before that is known.
+    let knows_end = (state.chats.open.as_ref()).is_some_and(|it| it.timeline.is_read);
     let waiting = state
         .apps()
-        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review());
+        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review())
+        .filter(|app| knows_end || !app.is_script());
     let mut due: Vec<_> = (waiting
         .filter(|app| state.is_wanted(app) && !state.is_held_by_review(app)))
     .map(|app| {

@@ -242,3 +242,18 @@ fn only_a_front_end_that_emits_waits_for_the_cards_scripts() {
         assert_eq!(world.frame(0).is_none(), waits, "{code}");
     }
 }
+
+#[test]
+fn a_script_starts_at_the_last_message_of_a_chat_that_opens() {
+    let mut world = World::with_card(card(&["ember.variables.get()"]), &["One", "Two", "Three"]);
+    if world.review().is_some() {
+        world.answer_review(Choice::Allow);
+    }
+    world.effects.clear();
+    world.open();
+    let places = world.effects.iter().filter_map(|it| match it {
+        Effect::Mount { start, .. } => Some(start.snapshot.as_ref()?.own),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(places), [2]);
+}
