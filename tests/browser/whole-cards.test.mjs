@@ -74,6 +74,7 @@ test("the gallery's card is played after one question: turns, a button, a swipe,
   await expectText(area(), /schema refused it/);
   assert.match(prompt(), /vigour: 8/);
   await expectState({ vigour: 8, coins: 5 });
+  await expectText(tavern.app(0, 4).locator('#vigour'), '8');
   await tavern.idle();
 
   await edit(2, (await tavern.messages())[2].mes.replace('"value":2', '"value":20'));

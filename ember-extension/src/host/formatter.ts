@@ -8,7 +8,7 @@ import { declaresVariables } from './cards';
 import { chatElement, context, markIn, type HookContext, type Message } from './context';
 import { showOriginalMessages, speakerForHelper } from './tavern-helper';
 import { keepCodeFromRenderers, leaveCodeAlone } from './inert-code';
-import { indexOf, markMessage } from './messages';
+import { indexOf, markMessage, noteDrawn } from './messages';
 import { carry, filledFence, type Carried } from './prompt-templates';
 import { isStreaming, keepBlocksInPlace, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './streaming';
 
@@ -36,6 +36,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   const { chat, streamingProcessor: stream } = context();
   const message = chat[index];
   if (!message || isReasoning) return text;
+  noteDrawn(message);
 
   const streaming = isStreaming(index);
   // Stop can land between a chunk and its drawing, which then still gets a made-up closer.

@@ -5,6 +5,7 @@ import { context, hasLaterMark, MARK_VERSION, markIn, type Message } from './con
 
 const revisions = new WeakMap<Message, { mes: string; swipe: number; revision: number }>();
 let lastRevision = 0;
+const drawnSwipes = new WeakMap<Message, number>();
 
 /** A number that changes when the message's text or swipe does. */
 export function revisionOf(message: Message): number {
@@ -68,11 +69,18 @@ export function markMessage(index: number, mark: Mark): void {
   }
 }
 
+/** The host is drawing this message's selected swipe. */
+export function noteDrawn(message: Message): void {
+  drawnSwipes.set(message, swipeOf(message));
+}
+
 export function redrawMessage(index: number): void {
   const { chat, swipe, updateMessageBlock } = context();
   const message = chat[index];
   const element = document.querySelector(`#chat > .mes[mesid="${index}"]`);
-  // In the middle of a swipe the text is ahead of the page, and the host is about to draw it.
-  const swiping = swipe.state() === 'swiping' && index === chat.length - 1;
-  if (message && element && !swiping && !element.querySelector('.edit_textarea')) updateMessageBlock(index, message);
+  if (!message || !element || element.querySelector('.edit_textarea')) return;
+  // As a swipe begins the text is ahead of the page, and the host is about to draw it. The host
+  // goes on "swiping" after that, for as long as a new reply takes.
+  if (swipe.state() === 'swiping' && drawnSwipes.get(message) !== swipeOf(message)) return;
+  updateMessageBlock(index, message);
 }
