@@ -90,6 +90,25 @@ test("the gallery's card is played after one question: turns, a button, a swipe,
   assert.equal(await tavern.page.getByRole('button', { name: 'Allow', exact: true }).count(), 0);
 });
 
+test('what a button changes after the model has failed outlasts leaving the chat at once', async () => {
+  const other = await tavern.addChat(['Elsewhere.']);
+  const home = await tavern.openChat([], { character: ferry });
+  await answer('Allow');
+  tavern.model.reply(delta('/vigour', -5));
+  await tavern.send('Row.');
+  tavern.model.reply('', { status: 500 });
+  await tavern.send('Again.');
+  await tavern.page.route('**/api/chats/save', (route) => route.abort());
+  await tavern.page.getByRole('button', { name: 'Rest at the oars' }).click();
+  await eventually(async () => assert.ok((await state()).vigour > 5));
+  const rested = await state();
+  await tavern.switchTo(other);
+  await tavern.switchTo(home);
+  await tavern.page.unrouteAll({ behavior: 'wait' });
+  await expectState(rested);
+  tavern.errors.length = 0;
+});
+
 test('turns played with the review unanswered or denied count once it is allowed', async () => {
   await tavern.openChat([], { character: ferry });
   tavern.model.reply(delta('/coins', 1));

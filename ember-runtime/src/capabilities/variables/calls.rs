@@ -4,12 +4,13 @@ use ember_format::Permission;
 use ember_policy::Permit;
 use ember_text::text;
 use ember_variables::Patch;
+use ember_variables::mvu::table::is_valid;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
 use super::subscribers::{ChatValueQuery, ChatValueReport, Subscribers};
-use super::writes::{TableChange, TableQuery, TableTask, Writes};
+use super::writes::{TableAddress, TableChange, TableQuery, TableTask, Writes};
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
@@ -55,6 +56,8 @@ pub enum VariablesRequest {
 pub struct Variables {
     subscribers: Subscribers,
     writes: Writes,
+    /// The table whose base the journal was last given. Further changes to it build on that.
+    based: Option<TableAddress>,
 }
 
 impl Capability for Variables {
@@ -113,6 +116,7 @@ impl Capability for Variables {
             table,
             patch: Patch::between(&old, &new),
             is_initial: false,
+            base: None,
         };
         let descriptor = if change.is_shared() {
             &WRITE_SHARED
@@ -149,6 +153,11 @@ impl Capability for Variables {
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
+        if change.table.of == ValueKind::Message && self.based.as_ref() != Some(&change.table) {
+            let known = self.subscribers.json_of(&change.table);
+            change.base = known.and_then(|it| parse_json(it).ok()).filter(is_valid);
+            self.based = change.base.as_ref().map(|_| change.table.clone());
+        }
         if app.holds_message && change.table.index == app.owner.index {
             change.table.swipe = None;
         }
@@ -171,6 +180,7 @@ impl Capability for Variables {
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         if *happening == Happening::ChatOpened {
             self.subscribers.forget_restarts();
+            self.based = None;
             self.writes.replay(cx);
         }
     }

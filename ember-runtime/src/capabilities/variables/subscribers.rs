@@ -132,6 +132,15 @@ impl Subscribers {
         self.tables.get(&frame)?.get(&(of, tag))
     }
 
+    /// The JSON of a table as it was last reported, if some app may read it.
+    pub fn json_of(&self, table: &TableAddress) -> Option<&str> {
+        let known = self.values.get(&ValueName {
+            of: table.of,
+            index: table.index,
+        })?;
+        (known.swipe == table.swipe).then_some(&known.json)
+    }
+
     /// Whether the app's first snapshot can be made. If not, the values for it are on their way.
     pub fn prepare(&mut self, app: &App, cx: &Context) -> bool {
         let Some(subscriber) = self

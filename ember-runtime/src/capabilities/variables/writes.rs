@@ -76,6 +76,10 @@ pub struct TableChange {
     /// It gives initial values, which must not replace those of a story begun on another device.
     #[serde(default)]
     pub is_initial: bool,
+    /// The table before the change, for a file that has none. The host saves a user's message
+    /// before the updater gives it a table, and not again if the model fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<Value>,
 }
 
 impl TableChange {
@@ -94,6 +98,7 @@ pub fn greeting_entry(number: usize, sent_at: String, old: &Value, new: &Value) 
         },
         patch: Patch::between(old, new),
         is_initial: !is_valid(old),
+        base: None,
     };
     (PATCH.into(), Some(json!(change).to_string()))
 }
@@ -252,6 +257,9 @@ impl Writes {
                     .for_each(|it| cx.reject(it.0, &Refusal::Failed(message.clone())));
             }
             (Ok(mut table), _) if !is_written => {
+                if let Some(base) = write.change.base.as_ref().filter(|_| !is_valid(&table)) {
+                    table = base.clone();
+                }
                 if !(write.change.is_initial && is_valid(&table)) {
                     write.change.patch.apply(&mut table);
                 }
