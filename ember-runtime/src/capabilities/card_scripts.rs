@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
+    Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
 };
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, GuestEvent, ScriptStart, SlotId, Start};
@@ -160,7 +160,9 @@ impl Capability for CardScripts {
 
     fn settle(&mut self, cx: &mut Context) {
         let mut buttons = Vec::new();
-        for app in cx.scripts().filter(|it| it.frame().is_some()) {
+        // Before it has started, a script is not listening, and a press would be lost.
+        let has_started = |app: &&App| app.frame().is_some_and(|it| it.started.is_some());
+        for app in cx.scripts().filter(has_started) {
             let Some(script) = app.script.as_ref().filter(|it| it.shows_buttons) else {
                 continue;
             };

@@ -139,6 +139,21 @@ fn a_denied_or_revoked_script_stops_and_a_harmless_one_runs() {
 }
 
 #[test]
+fn a_scripts_buttons_show_once_it_has_started() {
+    for (starts, expected) in [(false, 0), (true, 1)] {
+        let mut world = World::with_card(card(&["ember.submit({})"]), &["Hello."]);
+        world.frames_start = starts;
+        world.answer_review(Choice::Allow);
+        assert!(world.script_frame(0).is_some());
+        let shown = world
+            .effects
+            .iter()
+            .filter(|it| json!(it)["work"]["kind"] == "showScriptButtons");
+        assert_eq!(shown.count(), expected, "started: {starts}");
+    }
+}
+
+#[test]
 fn a_press_on_a_scripts_button_is_one_click() {
     let mut world = World::with_card(card(&["ember.submit({})"]), &["Hello."]);
     world.answer_review(Choice::Allow);
