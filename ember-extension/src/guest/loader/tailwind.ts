@@ -45,7 +45,6 @@ interface Config {
  */
 export function pauseForTailwind(): void {
   if (!boot.page.setups.some(({ alias }) => alias === 'tailwind')) return;
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Nothing else makes the parser wait.
   document.write(withNonces(`<script src="${scriptUrl(`${START}()`)}"></script>`));
 }
 
