@@ -42,7 +42,7 @@ fn check_calls_an_app_without_a_title_by_its_heading() {
     let folder = Folder::new("names");
     folder.check("inn.html", "<h2>旅店</h2><script>open()</script>");
     let (_, text) = folder.run(&["check", "inn.html"]);
-    assert!(text.starts_with("inn.html:1: 旅店 (html)"), "{text}");
+    assert!(text.starts_with("inn.html: 旅店 (html)"), "{text}");
 }
 
 #[test]

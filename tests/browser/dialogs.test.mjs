@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { afterEach, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { buttons, logged, output, press } from '../support/apps.mjs';
+import { buttons, logged, output, press, pressInNotice } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
@@ -86,7 +86,7 @@ test('a question at start-up waits in the app until the reader chooses to answer
   );
   await expectText(tavern.app().getByRole('alert').locator('span'), 'An app in this chat asks: Name?');
   assert.deepEqual(asked, []);
-  await press(tavern, 'Restart and answer');
+  await pressInNotice(tavern, 'Restart and answer');
   await logged(tavern, 'greeted');
   await expectText(tavern.app().locator('body'), 'Hello, Wren');
   assert.deepEqual(asked, [`${ASKS}Name?`]);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 
+import { pressInNotice } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern({ context: { hasTouch: true } });
@@ -34,7 +35,7 @@ test('other links show their address and leave the app running', async () => {
   ]) {
     await tavern.app().getByRole('link', { name }).click();
     await expectText(notice(), shown);
-    await press('Close');
+    await pressInNotice(tavern, 'Close');
   }
   for (const name of ['Empty', 'Run', 'Own']) await tavern.app().getByRole('link', { name }).click();
   await expectNotes('ran;own;');
@@ -74,7 +75,7 @@ test('alerts show as text, below the content, even if the app then redraws itsel
     );
     assert.ok(box.y >= button.y + button.height);
   });
-  await press('OK');
+  await pressInNotice(tavern, 'OK');
   assert.equal(await notice().count(), 0);
 });
 

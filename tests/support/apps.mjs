@@ -42,6 +42,18 @@ export async function press(tavern, label, index) {
 }
 
 /** What the last press of a `buttons` app gave. */
+/** A notice's button moves while the frame makes room for it. */
+export async function pressInNotice(tavern, label) {
+  await eventually(async () => {
+    const gap = await tavern
+      .app()
+      .locator('html')
+      .evaluate((html) => html.offsetHeight - innerHeight);
+    assert.ok(Math.abs(gap) <= 1);
+  });
+  await press(tavern, label);
+}
+
 export function output(tavern, index) {
   return tavern.app(index).locator('output');
 }
