@@ -29,6 +29,10 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
                 let error = code::analyze(Runtime::Javascript, code).syntax_error;
                 error.is_none_or(|it| it.message.contains("nest"))
             };
+            // Browsers take `{let}` for a variable of that name, and oxc does not.
+            if guarded.code.contains("let}") {
+                continue;
+            }
             assert!(!parses(&plain.code) || parses(&guarded.code) || plain.code == guarded.code);
         }
     }

@@ -1,6 +1,6 @@
 // What Ember's blocks need where Tavern Helper is installed.
 
-import { context, currentAvatar, type Character, type Message } from './context';
+import { context, currentAvatar, emitHostEvent, type Character, type Message } from './context';
 
 /** Its streaming mode hides a message's text behind a copy, in which no app of Ember's runs. */
 const SHOW_THE_ORIGINAL = `@layer ember {
@@ -40,6 +40,11 @@ export function setScriptsInHelper(on: boolean): boolean {
   const toggle = list?.parentElement?.previousElementSibling?.querySelector<HTMLInputElement>('input[type="checkbox"]');
   if (toggle && toggle.checked !== on) toggle.click();
   return Boolean(toggle);
+}
+
+/** It looks for front ends after the host's events, and this one makes other extensions do the least. */
+export function letHelperFindFrontEnds(): void {
+  void emitHostEvent('MORE_MESSAGES_LOADED');
 }
 
 export function onHelperScriptsChange(listener: () => void): void {

@@ -1,7 +1,12 @@
 // Leaving a character's front ends to Tavern Helper.
 
 import { characterName, presentAvatars } from '../../host/characters';
-import { isHelperLoaded, runsAnyScriptInHelper, setScriptsInHelper } from '../../host/tavern-helper';
+import {
+  isHelperLoaded,
+  letHelperFindFrontEnds,
+  runsAnyScriptInHelper,
+  setScriptsInHelper,
+} from '../../host/tavern-helper';
 import { confirmed, t, toast } from '../../host/widgets';
 import { checkbox, hint, part, section, whileShown } from '../controls';
 import { changeOptions, currentSettings, followCharacters } from './options';
@@ -47,6 +52,7 @@ function leaveSwitch([avatar, name, left]: Row): HTMLElement {
     }
     changeOptions(({ leftToHelper }) => ({ leftToHelper: [...leftToHelper, avatar] }));
     if (presentAvatars().includes(avatar)) setScriptsInHelper(true);
+    letHelperFindFrontEnds();
   };
   const label = checkbox(t`Leave ${name} to Tavern Helper`, left, (wanted) => void change(wanted));
   return label;
