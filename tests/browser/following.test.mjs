@@ -8,8 +8,8 @@ import { eventually, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern({ context: { viewport: { width: 390, height: 760 }, hasTouch: true } });
 
-const turn = (label) =>
-  `${'A line of the story.\n\n'.repeat(20)}${declared(`root.style.height = '260px';
+const turn = (label, lines = 20) =>
+  `${'A line of the story.\n\n'.repeat(lines)}${declared(`root.style.height = '260px';
 root.appendChild(document.createElement('button')).append('${label}');
 root.onclick = () => ember.submit({ text: '${label}', generate: true });`)}`;
 
@@ -47,7 +47,8 @@ test('a choice leaves full screen, and the chat follows to the new choices', asy
 
 test('a reader who scrolls back during the reply is left there', async () => {
   await tavern.openChat([turn('North')]);
-  const reply = tavern.model.reply(turn('East'), { holdAt: '````ember' });
+  // Short, so that its app is near enough to start however little of it the host has drawn by then.
+  const reply = tavern.model.reply(turn('East', 1), { holdAt: '````ember' });
   await choose();
   // A piece that the host draws in the same frame as the reader's scroll takes them to the end again.
   await tavern.page.waitForFunction(() => SillyTavern.getContext().streamingProcessor?.result.endsWith('````ember'));
