@@ -50,12 +50,11 @@ test('a reader who scrolls back during the reply is left there', async () => {
   // Short, so that its app is near enough to start however little of it the host has drawn by then.
   const reply = tavern.model.reply(turn('East', 1), { holdAt: '````ember' });
   await choose();
-  // A piece that the host draws in the same frame as the reader's scroll takes them to the end again.
   await tavern.page.waitForFunction(() => SillyTavern.getContext().streamingProcessor?.result.endsWith('````ember'));
+  // The host draws a piece some time after it has arrived, and then scrolls to the end. No event says when.
+  await tavern.page.waitForTimeout(1500);
   await eventually(async () => assert.ok((await distanceFromEnd()) < 2));
-  const top = await chat().evaluate(async (chat) => {
-    // The host scrolls to the end in the frame after it has drawn a piece.
-    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+  const top = await chat().evaluate((chat) => {
     chat.scrollTop -= 150;
     return new Promise((resolve) => chat.addEventListener('scroll', () => resolve(chat.scrollTop), { once: true }));
   });
