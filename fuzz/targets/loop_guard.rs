@@ -30,10 +30,8 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
                 error.is_none_or(|it| it.message.contains("nest"))
             };
             // Browsers take `{let}` for a variable of that name, and oxc does not.
-            if guarded.code.contains("let}") {
-                continue;
-            }
-            assert!(!parses(&plain.code) || parses(&guarded.code) || plain.code == guarded.code);
+            let is_valid = |code: &str| parses(code) || parses(&code.replace("let}", "let;}"));
+            assert!(!parses(&plain.code) || is_valid(&guarded.code) || plain.code == guarded.code);
         }
     }
 });

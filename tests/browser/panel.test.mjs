@@ -49,6 +49,7 @@ test("a card's panel lasts through turns, a swipe and a narrow screen, and cover
 });
 
 test('a panel has the latest values when its chat is opened again, and after a deletion', async () => {
+  // With leave to read all variables, its frame already has those that a deletion makes the latest.
   const source = `<output></output><script>const out = document.querySelector('output');
 getVariables({ type: 'chat' });
 ember.variables.watch(({ hp }) => out.append(hp + ' '));</script>`;

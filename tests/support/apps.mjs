@@ -41,7 +41,6 @@ export async function press(tavern, label, index) {
   await tavern.page.mouse.click(outer.x + inner.x + inner.width / 2, outer.y + inner.y + inner.height / 2);
 }
 
-/** What the last press of a `buttons` app gave. */
 /** A notice's button moves while the frame makes room for it. */
 export async function pressInNotice(tavern, label) {
   await eventually(async () => {
@@ -54,6 +53,7 @@ export async function pressInNotice(tavern, label) {
   await press(tavern, label);
 }
 
+/** What the last press of a `buttons` app gave. */
 export function output(tavern, index) {
   return tavern.app(index).locator('output');
 }
