@@ -1,8 +1,8 @@
 // Keeps the user's file of answers and the runtime in step, in every tab.
 
-import { dropMovedSetting } from './host/settings';
-import { ANSWERS_FILE, readUserFile, writeUserFile } from './host/user-files';
-import { t, toast } from './host/widgets';
+import { dropMovedSetting } from './host/data/settings';
+import { ANSWERS_FILE, readUserFile, writeUserFile } from './host/data/user-files';
+import { t, toast } from './host/api/widgets';
 import { withEngine } from './runtime';
 
 const otherTabs = new BroadcastChannel('ember.answers');

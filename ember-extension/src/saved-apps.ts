@@ -2,8 +2,8 @@
 
 import { Engine } from './generated/ember_wasm';
 import type { Addition } from './generated/protocol';
-import { dropMovedSetting } from './host/settings';
-import { LIBRARY_FILE, readUserFile, writeUserFile } from './host/user-files';
+import { dropMovedSetting } from './host/data/settings';
+import { LIBRARY_FILE, readUserFile, writeUserFile } from './host/data/user-files';
 import { attempt, withEngine } from './runtime';
 
 let latest: Promise<unknown> = Promise.resolve();

@@ -1,21 +1,21 @@
 // The handlers of all capabilities' tasks. A task without one fails type-checking here.
 
 import type { Task } from './generated/protocol';
-import { avatarTasks } from './host/avatars';
-import { scriptDataTasks } from './host/cards';
-import { chatEditTasks } from './host/chat-edits';
-import { chatValueTasks } from './host/chat-values';
-import { clipboardTasks } from './host/clipboard';
-import { draftTasks } from './host/composer';
-import { greetingTasks } from './host/greeting';
-import { lorebookTasks } from './host/lorebooks';
-import { promptTextTasks } from './host/prompt-texts';
-import { promptTasks } from './host/prompts';
-import { sideRequestTasks } from './host/side-requests';
-import { storyTasks } from './host/story';
-import { storyTableTasks } from './host/story-tables';
-import { turnTasks } from './host/turns';
-import { variableTasks } from './host/variables';
+import { avatarTasks } from './host/data/avatars';
+import { scriptDataTasks } from './host/data/cards';
+import { chatEditTasks } from './host/chat/chat-edits';
+import { chatValueTasks } from './host/chat/chat-values';
+import { clipboardTasks } from './host/page/clipboard';
+import { draftTasks } from './host/page/composer';
+import { greetingTasks } from './host/chat/greeting';
+import { lorebookTasks } from './host/data/lorebooks';
+import { promptTextTasks } from './host/prompt/prompt-texts';
+import { promptTasks } from './host/prompt/prompts';
+import { sideRequestTasks } from './host/prompt/side-requests';
+import { storyTasks } from './host/chat/story';
+import { storyTableTasks } from './host/chat/story-tables';
+import { turnTasks } from './host/chat/turns';
+import { variableTasks } from './host/chat/variables';
 import { downloadTasks } from './io/download';
 import { networkTasks } from './io/fetch';
 import { outsideCodeTasks } from './io/outside-code';

@@ -2,7 +2,7 @@
 
 import guest from 'ember:guest';
 
-import { t } from '../host/widgets';
+import { t } from '../host/api/widgets';
 import { HOLE } from '../phrase';
 import { HEAD } from '../wrapper/document';
 import type { Boot, Words } from './envelope';

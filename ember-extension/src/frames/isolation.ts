@@ -1,6 +1,6 @@
 // Checks at start-up that this browser really isolates a frame. No app runs if it does not.
 
-import { t } from '../host/widgets';
+import { t } from '../host/api/widgets';
 import { Sandbox } from './sandbox';
 import { startServing, stopServing } from './serving';
 

@@ -1,9 +1,9 @@
 // The frames that are running, and their open calls.
 
 import type { CallId, Effect, FrameId } from '../generated/protocol';
-import { fontsOf, onThemeChange, themeAt } from '../host/theme';
-import { hostState } from '../host/busy';
-import { t } from '../host/widgets';
+import { fontsOf, onThemeChange, themeAt } from '../host/page/theme';
+import { hostState } from '../host/chat/busy';
+import { t } from '../host/api/widgets';
 import { slotOf, type Slot } from '../page/slots';
 import { refreshIfStale } from '../page/watch';
 import { send } from '../runtime';

@@ -1,7 +1,7 @@
 // Fetches outside code, and keeps its copies and their list among the user's files.
 
 import type { CodeResponse } from '../generated/protocol';
-import { deleteUserFile, protectUserFiles, readUserFile, writeUserFile } from '../host/user-files';
+import { deleteUserFile, protectUserFiles, readUserFile, writeUserFile } from '../host/data/user-files';
 import { report, type TaskHandlers } from '../runtime';
 import { exchange } from './fetch';
 

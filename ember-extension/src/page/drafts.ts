@@ -1,8 +1,8 @@
 // Shows the still pictures of the blocks in a message that is being written.
 
-import { externalMediaAllowed } from '../host/context';
-import { onDraftChange } from '../host/page-changes';
-import { t } from '../host/widgets';
+import { externalMediaAllowed } from '../host/api/context';
+import { onDraftChange } from '../host/page/page-changes';
+import { t } from '../host/api/widgets';
 import { stillPicture } from '../runtime';
 import { blockRoot, releaseBlockRoot } from '../ui/block-root';
 import { h } from '../ui/dom';

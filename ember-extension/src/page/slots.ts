@@ -1,9 +1,9 @@
 // The elements that stand for blocks, and whether each is near the viewport.
 
 import type { BlockView, CardView, SlotId, SlotView } from '../generated/protocol';
-import { chatElement } from '../host/context';
-import { indexOf } from '../host/messages';
-import { slotElements } from '../host/page-changes';
+import { chatElement } from '../host/api/context';
+import { indexOf } from '../host/chat/messages';
+import { slotElements } from '../host/page/page-changes';
 import { send } from '../runtime';
 import { BlockElement } from '../ui/block-element';
 import { releaseBlockRoot } from '../ui/block-root';

@@ -2,15 +2,15 @@
 
 import { chatKey } from '../generated/ember_wasm';
 import type { ChatFileChange, MessageView } from '../generated/protocol';
-import { noteBranchPoints, takeParent } from '../host/branches';
-import { changedCards, onCardChange } from '../host/cards';
-import { context, externalMediaAllowed } from '../host/context';
-import { noteHeldMessages } from '../host/held-messages';
-import { describeMessage, hasMark, indexOf, revisionOf } from '../host/messages';
-import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/open-chat';
-import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts, watchPage } from '../host/page-changes';
-import { isStreaming } from '../host/streaming';
-import { onSwipeKey } from '../host/swipe-keys';
+import { noteBranchPoints, takeParent } from '../host/chat/branches';
+import { changedCards, onCardChange } from '../host/data/cards';
+import { context, externalMediaAllowed } from '../host/api/context';
+import { noteHeldMessages } from '../host/chat/held-messages';
+import { describeMessage, hasMark, indexOf, revisionOf } from '../host/chat/messages';
+import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/chat/open-chat';
+import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts, watchPage } from '../host/page/page-changes';
+import { isStreaming } from '../host/page/streaming';
+import { onSwipeKey } from '../host/page/swipe-keys';
 import { journalChats, journalOf } from '../io/journal';
 import { decode, encode, send, withEngine } from '../runtime';
 import { status } from '../status';

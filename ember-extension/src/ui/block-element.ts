@@ -1,10 +1,10 @@
 // What stands in a message in the place of a block.
 
 import type { AppView, BlockView, Choice, Command, ConsentRequest, Note, SlotId } from '../generated/protocol';
-import { hostState } from '../host/busy';
-import { chatColumn } from '../host/card-places';
-import { chatElement } from '../host/context';
-import { t } from '../host/widgets';
+import { hostState } from '../host/chat/busy';
+import { chatColumn } from '../host/page/card-places';
+import { chatElement } from '../host/api/context';
+import { t } from '../host/api/widgets';
 import { send } from '../runtime';
 import { requestPanel } from './request-words';
 import { blockRoot } from './block-root';

@@ -2,9 +2,9 @@
 // It takes no room while there is nothing to say.
 
 import type { AppView, CardView, SlotId } from '../generated/protocol';
-import { placeCardArea } from '../host/card-places';
-import { keepingEnd } from '../host/scroll';
-import { t, translated } from '../host/widgets';
+import { placeCardArea } from '../host/page/card-places';
+import { keepingEnd } from '../host/page/scroll';
+import { t, translated } from '../host/api/widgets';
 import type { TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
 import { h, present } from './dom';

@@ -1,6 +1,6 @@
 // Ember's section among the extensions' settings.
 
-import { settingsColumn, t } from '../host/widgets';
+import { settingsColumn, t } from '../host/api/widgets';
 import { onStatus, status, type Phase } from '../status';
 import { hint } from './controls';
 import { h, present } from './dom';

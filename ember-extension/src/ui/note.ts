@@ -1,7 +1,7 @@
 // A short word under an app about something that is part of normal play.
 
 import type { MediaFailure, Note } from '../generated/protocol';
-import { t } from '../host/widgets';
+import { t } from '../host/api/widgets';
 import { button, h } from './dom';
 import { siteName } from './request-words';
 

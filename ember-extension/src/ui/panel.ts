@@ -5,9 +5,9 @@
 // its apps go on running.
 
 import type { AppView } from '../generated/protocol';
-import { chatColumn, placeMenuItem, placePanel } from '../host/card-places';
-import { keepingEnd } from '../host/scroll';
-import { t } from '../host/widgets';
+import { chatColumn, placeMenuItem, placePanel } from '../host/page/card-places';
+import { keepingEnd } from '../host/page/scroll';
+import { t } from '../host/api/widgets';
 import { menuButton } from './controls';
 import { button, h } from './dom';
 

@@ -1,8 +1,8 @@
 // What a message shows in the place of an app that is in the panel.
 
 import type { SlotId } from '../generated/protocol';
-import { hostState } from '../host/busy';
-import { t } from '../host/widgets';
+import { hostState } from '../host/chat/busy';
+import { t } from '../host/api/widgets';
 import { send } from '../runtime';
 import { blockRoot } from './block-root';
 import { button, h } from './dom';

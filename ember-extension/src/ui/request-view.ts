@@ -9,7 +9,7 @@
 // That moment also keeps a click out of the apps. Chromium sends a click to the frame that it
 // last painted at that point, so a button is not really there until it has been painted.
 
-import { readerAppearance } from '../host/appearance';
+import { readerAppearance } from '../host/page/appearance';
 import { h } from './dom';
 import { fitsVertically, isSameBox, isUnderHostInterface, overlap, placeOver, visibleBox } from './request-geometry';
 import { suspendRootEffects } from './root-effects';

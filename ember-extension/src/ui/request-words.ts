@@ -1,7 +1,7 @@
 // A request to the reader, in the reader's words.
 
 import type { Choice, ConsentRequest, ConsentTopic, Leak, Permission } from '../generated/protocol';
-import { t } from '../host/widgets';
+import { t } from '../host/api/widgets';
 import { button, h, type Child } from './dom';
 
 export function permissionWords(permission: Permission): string {

@@ -1,9 +1,9 @@
 // The buttons of a card's scripts, among the quick replies.
 
-import { hostState } from '../host/busy';
-import { placeScriptButtons } from '../host/card-places';
-import { keepingEnd } from '../host/scroll';
-import { t } from '../host/widgets';
+import { hostState } from '../host/chat/busy';
+import { placeScriptButtons } from '../host/page/card-places';
+import { keepingEnd } from '../host/page/scroll';
+import { t } from '../host/api/widgets';
 import { send, type TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
 import { h } from './dom';

@@ -1,6 +1,6 @@
 // Source with line numbers, and one line marked.
 
-import { t } from '../host/widgets';
+import { t } from '../host/api/widgets';
 import { h } from './dom';
 
 /** A few text nodes however long the source is, since a card can have tens of thousands of lines. */

@@ -1,7 +1,7 @@
 // Shows sanitized markup in the page.
 
-import { iconSheet, onThemeChange } from '../host/theme';
-import { morphdom } from '../host/widgets';
+import { iconSheet, onThemeChange } from '../host/page/theme';
+import { morphdom } from '../host/api/widgets';
 import { mendContrast } from './contrast';
 import inks from './contrast.css';
 import { h } from './dom';

@@ -1,7 +1,7 @@
 // Why a block is not running as it should, with its source.
 
 import type { Command, Trouble } from '../generated/protocol';
-import { t, translated } from '../host/widgets';
+import { t, translated } from '../host/api/widgets';
 import { button, h } from './dom';
 import { sourceListing } from './source';
 

@@ -1,7 +1,7 @@
 // Offers to undo what an app has done to the messages: at once in a toast, and later in the settings.
 
-import { isOutdated, undoSteps, type UndoStep } from '../host/chat-undo';
-import { confirmed, t, timeWords, toast } from '../host/widgets';
+import { isOutdated, undoSteps, type UndoStep } from '../host/chat/chat-undo';
+import { confirmed, t, timeWords, toast } from '../host/api/widgets';
 import { report } from '../runtime';
 import { hint, menuButton, part, rows, section, whileShown } from './controls';
 import { h } from './dom';

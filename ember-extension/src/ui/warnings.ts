@@ -1,7 +1,7 @@
 // What the user must be told outside any one app.
 
 import type { Warning } from '../generated/protocol';
-import { t, toast } from '../host/widgets';
+import { t, toast } from '../host/api/widgets';
 
 export function warn(warning: Warning): void {
   const cause = 'cause' in warning ? warning.cause : '';

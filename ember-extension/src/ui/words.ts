@@ -1,7 +1,7 @@
 // What the runtime says to the Inspector and the settings, in the reader's words.
 
 import type { Addition, LogEntry, Standing, UiError, Wanted } from '../generated/protocol';
-import { t, timeWords, toast, translated } from '../host/widgets';
+import { t, timeWords, toast, translated } from '../host/api/widgets';
 import { causeOf } from '../phrase';
 import { Refused } from '../runtime';
 import { originWords, permissionWords } from './request-words';

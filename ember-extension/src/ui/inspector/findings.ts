@@ -9,7 +9,7 @@ import type {
   Remark,
   Wanted,
 } from '../../generated/protocol';
-import { t, translated } from '../../host/widgets';
+import { t, translated } from '../../host/api/widgets';
 import { hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
 import { sourceListing } from '../source';

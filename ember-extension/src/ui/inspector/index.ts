@@ -1,9 +1,9 @@
 // The Inspector: what an app is, what it has done, and the ways out of the chat.
 
 import type { AppDetails, SlotId } from '../../generated/protocol';
-import { indexOf } from '../../host/messages';
-import { storedMessage } from '../../host/rewrite';
-import { copyText, showDialog, t, toast } from '../../host/widgets';
+import { indexOf } from '../../host/chat/messages';
+import { storedMessage } from '../../host/chat/rewrite';
+import { copyText, showDialog, t, toast } from '../../host/api/widgets';
 import { download } from '../../io/download';
 import { slotOf } from '../../page/slots';
 import { refresh } from '../../page/watch';

@@ -1,7 +1,7 @@
 // The Inspector's section on outside code: its files, their updates, and the way back.
 
 import type { AppId, OutsideAction, OutsideInspection, OutsideRow, UpdateCheck } from '../../generated/protocol';
-import { t, translated } from '../../host/widgets';
+import { t, translated } from '../../host/api/widgets';
 import { report } from '../../runtime';
 import { actions, hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';

@@ -1,8 +1,8 @@
 // The repair dialog: an editor, the model's help, a diff and a preview.
 
 import type { AppDetails, Hunk } from '../../generated/protocol';
-import { askModel, isConnected } from '../../host/model';
-import { confirmed, showDialog, t } from '../../host/widgets';
+import { askModel, isConnected } from '../../host/prompt/model';
+import { confirmed, showDialog, t } from '../../host/api/widgets';
 import { addLooseSlot, dropSlot } from '../../page/slots';
 import { causeOf } from '../../phrase';
 import { attempt, Refused, withEngine } from '../../runtime';

@@ -2,10 +2,10 @@
 
 import type { Engine } from '../../generated/ember_wasm';
 import type { AppId, FileComparison, Json, Rewrite, StoredMessage, UiResult } from '../../generated/protocol';
-import { compareChatFile } from '../../host/chat-file';
-import { asShown } from '../../host/regex-scripts';
-import { rewriteMessage, rewritten, storedMessage } from '../../host/rewrite';
-import { t, toast } from '../../host/widgets';
+import { compareChatFile } from '../../host/chat/chat-file';
+import { asShown } from '../../host/prompt/regex-scripts';
+import { rewriteMessage, rewritten, storedMessage } from '../../host/chat/rewrite';
+import { t, toast } from '../../host/api/widgets';
 import { refresh } from '../../page/watch';
 import { causeOf } from '../../phrase';
 import { attempt, encode } from '../../runtime';

@@ -2,10 +2,10 @@
 
 import { restoredLorebook } from '../../generated/ember_wasm';
 import type { JsonValue } from '../../generated/protocol';
-import { presentAvatars } from '../../host/characters';
-import { context, onHostEvent } from '../../host/context';
-import { loadLorebook, lorebooksOf, saveLorebook } from '../../host/lorebooks';
-import { confirmed, t, toast } from '../../host/widgets';
+import { presentAvatars } from '../../host/data/characters';
+import { context, onHostEvent } from '../../host/api/context';
+import { loadLorebook, lorebooksOf, saveLorebook } from '../../host/data/lorebooks';
+import { confirmed, t, toast } from '../../host/api/widgets';
 import { menuButton, part, rows, section, whileShown } from '../controls';
 import { h } from '../dom';
 import { reportingFailure } from '../words';

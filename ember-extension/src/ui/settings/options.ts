@@ -1,10 +1,10 @@
 // The switches, and the model's guide.
 
 import type { Options, SettingsView } from '../../generated/protocol';
-import { characterName, presentAvatars } from '../../host/characters';
-import { countTokens } from '../../host/model';
-import { onCharacterChange } from '../../host/page-changes';
-import { confirmed, t } from '../../host/widgets';
+import { characterName, presentAvatars } from '../../host/data/characters';
+import { countTokens } from '../../host/prompt/model';
+import { onCharacterChange } from '../../host/page/page-changes';
+import { confirmed, t } from '../../host/api/widgets';
 import { startOver } from '../../page/watch';
 import { decode, encode, withEngine } from '../../runtime';
 import { actions, checkbox, folded, hint, menuButton, part, whileShown } from '../controls';

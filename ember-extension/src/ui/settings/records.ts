@@ -2,9 +2,9 @@
 
 import type { Engine } from '../../generated/ember_wasm';
 import type { GrantRow, LogEntry } from '../../generated/protocol';
-import { characterName, groupName } from '../../host/characters';
-import { goToMessage } from '../../host/go-to-message';
-import { t, timeWords, toast } from '../../host/widgets';
+import { characterName, groupName } from '../../host/data/characters';
+import { goToMessage } from '../../host/page/go-to-message';
+import { t, timeWords, toast } from '../../host/api/widgets';
 import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';

@@ -1,8 +1,8 @@
 // The library of saved apps.
 
 import type { SavedApp } from '../../generated/protocol';
-import { draft, setDraft } from '../../host/composer';
-import { askedText, t, timeWords, toast } from '../../host/widgets';
+import { draft, setDraft } from '../../host/page/composer';
+import { askedText, t, timeWords, toast } from '../../host/api/widgets';
 import { download } from '../../io/download';
 import { attempt, decode, withEngine } from '../../runtime';
 import { addSavedApp, loadSavedApps, removeSavedApp, renameSavedApp, restoreSavedApp } from '../../saved-apps';

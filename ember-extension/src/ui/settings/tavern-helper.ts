@@ -1,13 +1,13 @@
 // Leaving a character's front ends to Tavern Helper.
 
-import { characterName, presentAvatars } from '../../host/characters';
+import { characterName, presentAvatars } from '../../host/data/characters';
 import {
   isHelperLoaded,
   letHelperFindFrontEnds,
   runsAnyScriptInHelper,
   setScriptsInHelper,
-} from '../../host/tavern-helper';
-import { confirmed, t, toast } from '../../host/widgets';
+} from '../../host/neighbours/tavern-helper';
+import { confirmed, t, toast } from '../../host/api/widgets';
 import { checkbox, hint, part, section, whileShown } from '../controls';
 import { changeOptions, currentSettings, followCharacters } from './options';
 

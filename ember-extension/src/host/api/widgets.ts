@@ -1,0 +1,78 @@
+// Small services of the host's interface.
+
+import { getCurrentLocale, translate } from '/scripts/i18n.js';
+import { Popup, POPUP_TYPE } from '/scripts/popup.js';
+
+import type { Translatable } from '../../generated/protocol';
+import { phrase, wording } from '../../phrase';
+
+export { morphdom } from '/lib.js';
+export { copyText } from '/scripts/utils.js';
+
+declare const toastr: Record<
+  'info' | 'success' | 'warning' | 'error',
+  (text: string, title: string, options: object) => void
+>;
+
+/**
+ * In the reader's language. The keys are Ember's own, because the host keeps one table for all:
+ * its entries win over an extension's, and ours would change other extensions' words.
+ */
+export function translated(words: Translatable): string {
+  return wording(words, (template) => translate('', `ember: ${template}`));
+}
+
+export function t(pieces: TemplateStringsArray, ...values: (Translatable | number)[]): string {
+  return translated(phrase(pieces, ...values));
+}
+
+export function timeWords(at: number, style: Intl.DateTimeFormatOptions): string {
+  return new Date(at).toLocaleString(getCurrentLocale(), style);
+}
+
+export function toast(level: keyof typeof toastr, text: string, options: object = {}): void {
+  toastr[level](text, 'Ember', { preventDuplicates: true, ...options, escapeHtml: true });
+}
+
+export function settingsColumn(): Element | null {
+  return document.querySelector('#extensions_settings2');
+}
+
+export interface Dialog {
+  close(): void;
+  closed: Promise<unknown>;
+}
+
+/** The content is an element because the host takes a string as HTML. */
+export function showDialog(
+  name: string,
+  content: HTMLElement,
+  mayClose = (): Promise<boolean> | boolean => true,
+): Dialog {
+  const options = {
+    okButton: t`Close`,
+    wider: true,
+    leftAlign: true,
+    allowVerticalScrolling: true,
+    onClosing: mayClose,
+  };
+  const popup = new Popup(content, POPUP_TYPE.TEXT, '', options);
+  popup.dlg.classList.add('ember-dialog');
+  popup.dlg.setAttribute('aria-label', name);
+  return { close: () => void popup.completeCancelled(), closed: popup.show() };
+}
+
+export async function confirmed(question: string, yes: string): Promise<boolean> {
+  const content = Object.assign(document.createElement('p'), { textContent: question });
+  return Boolean(await new Popup(content, POPUP_TYPE.CONFIRM, '', { okButton: yes, cancelButton: t`Cancel` }).show());
+}
+
+/** Nothing if the user cancels. */
+export async function askedText(question: string, text: string): Promise<string | undefined> {
+  const content = Object.assign(document.createElement('p'), { textContent: question });
+  const answer = await new Popup(content, POPUP_TYPE.INPUT, text, {
+    okButton: t`Save`,
+    cancelButton: t`Cancel`,
+  }).show();
+  return typeof answer === 'string' ? answer : undefined;
+}

@@ -1,0 +1,46 @@
+// Where Tavern Helper and MVU keep variables.
+
+import type { SwipeAddress, ValueKind } from '../../generated/protocol';
+import { characterVariables } from '../data/character-variables';
+import { context, type Message } from '../api/context';
+import { swipeOf } from './messages';
+import type { Table } from '../data/tables';
+
+const tags = new WeakMap<Message, number[]>();
+let lastTag = 0;
+
+/** A number for each swipe, which stays with it when its message moves. */
+export function swipeTags(message: Message): number[] {
+  if (!tags.has(message)) tags.set(message, []);
+  return tags.get(message) as number[];
+}
+
+export function tagOf(message: Message, swipe = swipeOf(message)): number {
+  return (swipeTags(message)[swipe] ??= ++lastTag);
+}
+
+export function swipeAddress(message: Message, number = swipeOf(message)): SwipeAddress {
+  return {
+    number,
+    sentAt: String(number === swipeOf(message) ? message.send_date : message.swipe_info?.[number]?.send_date),
+  };
+}
+
+/** A list or an object, by swipe. */
+export function swipeTables(message: Message): Table {
+  return Object(message.variables) as Table;
+}
+
+/** `table` is to be a new object, because in memory two messages can share one. */
+export function setSwipeTable(message: Message, swipe: number, table: Table): void {
+  if (typeof message.variables !== 'object' || !message.variables) message.variables = [];
+  const tables = swipeTables(message);
+  for (let earlier = 0; earlier < swipe; earlier++) tables[earlier] ??= {};
+  tables[swipe] = table;
+}
+
+export function scopeTable(of: ValueKind): unknown {
+  const { chatMetadata, extensionSettings } = context();
+  if (of === 'chat') return chatMetadata.variables;
+  return of === 'global' ? extensionSettings['variables']?.['global'] : characterVariables();
+}

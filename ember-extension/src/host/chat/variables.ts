@@ -1,0 +1,62 @@
+// Reads and replaces one table of variables.
+
+import type { TableAddress } from '../../generated/protocol';
+import { Failure, phrase } from '../../phrase';
+import type { TaskHandlers } from '../../runtime';
+import { saveChangedCharacters, setCharacterVariables } from '../data/character-variables';
+import { noteVariablesWritten } from './chat-file';
+import { reportChatValues } from './chat-values';
+import { context, onHostEvent, type Message } from '../api/context';
+import { swipeOf } from './messages';
+import { chatHasChanged } from './open-chat';
+import { flushSettings } from '../data/settings';
+import { isTable, refill, type Table } from '../data/tables';
+import { scopeTable, setSwipeTable, swipeAddress, swipeTables, swipeTags } from './variable-places';
+
+export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable'> = {
+  readTable({ table }) {
+    // First, so that somebody else's change is not taken for the one that follows.
+    reportChatValues();
+    if (chatHasChanged()) return new Promise(() => undefined);
+    const [message, swipe] = table.of === 'message' ? findSwipe(table) : [];
+    const found = message ? swipeTables(message)[swipe ?? 0] : scopeTable(table.of);
+    return JSON.stringify(isTable(found) ? found : {});
+  },
+  writeTable({ table, json }) {
+    write(table, JSON.parse(json) as Table);
+    reportChatValues();
+  },
+  saveTable: ({ of }) => (of === 'global' ? flushSettings() : saveChangedCharacters()),
+};
+
+/** The host takes a swipe out of its other lists, but not out of the variables. */
+export function watchSwipeDeletions(): void {
+  onHostEvent('MESSAGE_SWIPE_DELETED', ({ messageId, swipeId }: { messageId: number; swipeId: number }) => {
+    const message = context().chat[messageId];
+    if (!message) return;
+    swipeTags(message).splice(swipeId, 1);
+    if (typeof message.variables !== 'object' || !message.variables) return;
+    const tables = swipeTables(message);
+    message.variables = (message.swipes ?? []).map((_, swipe) => tables[swipe < swipeId ? swipe : swipe + 1] ?? {});
+  });
+}
+
+function write(table: TableAddress, members: Table): void {
+  const { chatMetadata, extensionSettings } = context();
+  const refilled = (): Table => refill(isTable(scopeTable(table.of)) ? (scopeTable(table.of) as Table) : {}, members);
+  if (table.of === 'character') return setCharacterVariables(members);
+  if (table.of === 'global') return void Object.assign((extensionSettings['variables'] ??= {}), { global: refilled() });
+  if (table.of === 'chat') return noteVariablesWritten((chatMetadata.variables = refilled()));
+
+  setSwipeTable(...findSwipe(table), members);
+}
+
+/** A deletion may have moved the message up. */
+function findSwipe({ index, swipe }: TableAddress): [Message, number] {
+  const { chat } = context();
+  const message = swipe
+    ? chat.slice(0, index + 1).findLast((each) => swipeAddress(each, swipe.number).sentAt === swipe.sentAt)
+    : chat[index];
+  if (!message) throw new Failure(phrase`the message that these variables belong to has been deleted`);
+  return [message, swipe?.number ?? swipeOf(message)];
+}

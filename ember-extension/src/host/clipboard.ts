@@ -1,6 +1,0 @@
-// Copies an app's text.
-
-import type { TaskHandlers } from '../runtime';
-import { copyText } from './widgets';
-
-export const clipboardTasks: TaskHandlers<'copy'> = { copy: ({ text }) => copyText(text) };

@@ -1,0 +1,55 @@
+// The cards of the open chat, as far as they may hold code.
+
+import type { CardData } from '../../generated/protocol';
+import { Failure, phrase } from '../../phrase';
+import type { TaskHandlers } from '../../runtime';
+import { changeExtensions, saveChangedCharacters } from './character-variables';
+import { characterOf, presentCharacters } from './characters';
+import { context, onHostEvent, type Character } from '../api/context';
+import type { Table } from './tables';
+import { onHelperScriptsChange, runsInHelper } from '../neighbours/tavern-helper';
+
+const KEYS = ['regex_scripts', 'tavern_helper', 'TavernHelper_scripts', 'ember'];
+
+/** The things that the last reading was made from. The host replaces them when it changes them. */
+let readFrom: unknown[] = [];
+
+export const scriptDataTasks: TaskHandlers<'saveScriptData'> = {
+  saveScriptData({ avatar, path: [key = '', ...rest], json }) {
+    const character = characterOf(avatar);
+    const copy = structuredClone(character?.data?.extensions?.[key]);
+    const script = rest.reduce((holder, each) => (holder as Table | undefined)?.[each], copy);
+    if (!character || !script) throw new Failure(phrase`this script is no longer in its card`);
+    Object.assign(script, { data: JSON.parse(json) as Table });
+    changeExtensions(character, { [key]: copy });
+    return saveChangedCharacters();
+  },
+};
+
+export function declaresVariables(): boolean {
+  return presentCharacters().some(({ data }) => (data?.extensions?.['ember'] as Table | undefined)?.['variables']);
+}
+
+export function onCardChange(listener: () => void): void {
+  for (const name of ['CHARACTER_EDITED', 'GROUP_UPDATED']) onHostEvent(name, listener);
+  onHelperScriptsChange(listener);
+}
+
+/** Nothing if they are as they were last time, unless the chat is `opening`. */
+export function changedCards(opening: boolean): { cards: CardData[]; user: string } | undefined {
+  const [characters, user] = [presentCharacters(), String(context().name1)];
+  const parts = ({ data }: Character): unknown[] => KEYS.map((key) => data?.extensions?.[key]);
+  const from = [user, ...characters.flatMap((each) => [each.data, runsInHelper(each), ...parts(each)])];
+  if (!opening && from.length === readFrom.length && from.every((each, index) => each === readFrom[index])) return;
+  readFrom = from;
+  const cards = characters.map((character) => ({
+    avatar: character.avatar,
+    name: String(character.name),
+    greetings: [character.data?.first_mes, character.data?.alternate_greetings]
+      .flat()
+      .filter((each) => typeof each === 'string'),
+    extensions: JSON.stringify(Object.fromEntries(KEYS.map((key) => [key, character.data?.extensions?.[key]]))),
+    inHelper: runsInHelper(character),
+  }));
+  return { cards, user };
+}

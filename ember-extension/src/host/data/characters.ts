@@ -1,0 +1,34 @@
+// The host's characters, by their avatars.
+
+import { world_info } from '/scripts/world-info.js';
+
+import { context, type Character } from '../api/context';
+
+/** The avatars of the open chat's character, or of its group's members. */
+export function presentAvatars(): string[] {
+  return presentCharacters().map(({ avatar }) => avatar);
+}
+
+export function presentCharacters(): Character[] {
+  const { groups, groupId, characters, characterId } = context();
+  if (!groupId) return [characters[Number(characterId ?? NaN)] ?? []].flat();
+  const members = groups.find(({ id }) => id === groupId)?.members ?? [];
+  return members.flatMap((avatar) => characters.find((character) => character.avatar === avatar) ?? []);
+}
+
+export function characterOf(avatar: string | null | undefined): Character | undefined {
+  return context().characters.find((character) => character.avatar === avatar);
+}
+
+export function characterName(avatar: string): string | undefined {
+  return characterOf(avatar)?.name;
+}
+
+export function groupName(id: string): string | undefined {
+  return context().groups.find((group) => group.id === id)?.name;
+}
+
+/** The lorebooks that the user has added to a character, beside the card's own. */
+export function extraBooksOf(avatar: string | null | undefined): string[] {
+  return world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''))?.extraBooks ?? [];
+}

@@ -1,0 +1,36 @@
+// Ember's files among the user's files on the server.
+
+import { base64 } from '../../io/base64';
+import { context } from '../api/context';
+import { checked, post } from '../api/server';
+
+export { getCurrentUserHandle as userHandle } from '/scripts/user.js';
+
+export const ANSWERS_FILE = 'ember-answers.json';
+export const LIBRARY_FILE = 'ember-library.json';
+
+/** Nothing if there is no such file. */
+export async function readUserFile(name: string): Promise<string | undefined> {
+  protectUserFiles('ember', [ANSWERS_FILE, LIBRARY_FILE]);
+  const response = await fetch(`/user/files/${name}`, { cache: 'no-cache' });
+  return response.status === 404 ? undefined : checked(response).text();
+}
+
+export async function writeUserFile(name: string, text: string): Promise<void> {
+  await post('/api/files/upload', { name, data: await base64(new Blob([text])) });
+}
+
+export async function deleteUserFile(name: string): Promise<void> {
+  await post('/api/files/delete', { path: `user/files/${name}` });
+}
+
+/** The host's clean-up offers to delete a file that no list of attachments names. No character has this avatar. */
+export function protectUserFiles(avatar: string, names: string[]): void {
+  const attachments = (context().extensionSettings['character_attachments'] ??= {});
+  attachments[avatar] = names.map((name) => ({
+    url: `/user/files/${name}`,
+    name,
+    size: 0,
+    created: 0,
+  }));
+}

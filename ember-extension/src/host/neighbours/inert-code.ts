@@ -1,0 +1,95 @@
+// Keeps other extensions from running what Ember leaves in the page as code.
+//
+// Renderers such as Tavern Helper and LittleWhiteBox run a `<pre>` that holds markup or an address,
+// without a sandbox. Ember's own blocks are never in one, but snippets and reasoning are. Such code
+// is put in an element that no renderer looks at, whether or not one is installed, and gets the
+// highlighting and the copy button that the host gives only to a `<pre>`.
+
+import { DOMPurify, hljs } from '/lib.js';
+
+import { chatElement } from '../api/context';
+import { copyText, t, toast } from '../api/widgets';
+
+const ATTRIBUTE = 'data-ember-code';
+const RUNNABLE = /<[a-z!]|html>|^\s*https?:\/\/\S+\s*$/i;
+/** A streaming message is drawn more often than this, and so is not highlighted until it rests. */
+const DECORATE_AFTER_MS = 150;
+
+let exempt = false;
+
+/** The message that is being formatted keeps its code as it is, for the renderer that the user chose. */
+export function leaveCodeAlone(value: boolean): void {
+  exempt = value;
+}
+
+export function keepCodeFromRenderers(): void {
+  let skipping = false;
+  // In the sanitizer, because only there is the message the very tree that the page will get.
+  DOMPurify.addHook('afterSanitizeElements', (node, _, { MESSAGE_SANITIZE: isMessage }) => {
+    if (node.nodeName === 'BODY') [skipping, exempt] = [exempt, false];
+    if (isMessage && !skipping && node instanceof HTMLPreElement && mightBeRun(node)) disarm(node);
+  });
+
+  let timer: number | undefined;
+  new MutationObserver(() => {
+    clearTimeout(timer);
+    timer = setTimeout(
+      () => chatElement().querySelectorAll(`[${ATTRIBUTE}] > code:not(.hljs)`).forEach(decorate),
+      DECORATE_AFTER_MS,
+    );
+  }).observe(chatElement(), { subtree: true, childList: true });
+  // On the chat, because other extensions copy a message's markup, which loses its listeners.
+  chatElement().addEventListener('click', copyCode);
+}
+
+function mightBeRun(pre: HTMLPreElement): boolean {
+  const holder = pre.childNodes.length === 1 && pre.firstChild?.nodeName === 'CODE' ? pre.firstChild : pre;
+  if ([...holder.childNodes].every((node) => node instanceof Text)) return RUNNABLE.test(pre.textContent);
+  // The sanitizer has yet to take elements out of this one and to decode its styles, which could spell anything.
+  return /<|html>/i.test(pre.textContent) || pre.querySelector('code, custom-style') !== null;
+}
+
+/** The sanitizer comes to the new element next, and treats it like any other. */
+function disarm(pre: HTMLPreElement): void {
+  const box = pre.ownerDocument.createElement('div');
+  for (const attribute of [...pre.attributes]) box.setAttributeNode(pre.removeAttributeNode(attribute));
+  const code = pre.querySelector(':scope > code');
+  box.setAttribute(ATTRIBUTE, /\blanguage-([\w-]+)/.exec(code?.className ?? '')?.[1] ?? '');
+  code?.removeAttribute('class');
+  while (pre.firstChild) box.append(pre.firstChild);
+  breakTemplateTags(box);
+  pre.replaceWith(box);
+}
+
+/** ST-Prompt-Template runs `<% … %>` anywhere but in a `<pre>`. An empty element between the signs shows and copies as nothing. */
+function breakTemplateTags(within: Element): void {
+  const texts = within.ownerDocument.createTreeWalker(within, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode as Text;
+    const at = text.data.search(/<%|%>/);
+    if (at >= 0) text.splitText(at + 1).before(within.ownerDocument.createElement('span'));
+  }
+}
+
+function decorate(code: Element): void {
+  const language = code.parentElement?.getAttribute(ATTRIBUTE) ?? '';
+  const source = code.textContent;
+  if (!language || hljs.getLanguage(language)) {
+    code.innerHTML = (language ? hljs.highlight(source, { language }) : hljs.highlightAuto(source)).value;
+    breakTemplateTags(code);
+  }
+  code.classList.add('hljs');
+  code.append(
+    Object.assign(document.createElement('i'), {
+      className: 'fa-solid fa-copy code-copy interactable',
+      title: t`Copy code`,
+    }),
+  );
+}
+
+function copyCode(event: Event): void {
+  const code = (event.target as Element).closest(`[${ATTRIBUTE}] > code > .code-copy`)?.parentElement;
+  if (!code) return;
+  event.stopPropagation();
+  void copyText(code.textContent).then(() => toast('info', t`Copied!`, { timeOut: 2000 }));
+}

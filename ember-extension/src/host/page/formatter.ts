@@ -1,0 +1,110 @@
+// Swaps blocks for tokens before Markdown, and tokens for empty elements after it.
+
+import { isGenerating } from '/script.js';
+
+import type { Formatted } from '../../generated/protocol';
+import { format } from '../../runtime';
+import { declaresVariables } from '../data/cards';
+import { chatElement, context, markIn, type HookContext, type Message } from '../api/context';
+import { showOriginalMessages, speakerForHelper } from '../neighbours/tavern-helper';
+import { keepCodeFromRenderers, leaveCodeAlone } from '../neighbours/inert-code';
+import { indexOf, markMessage, noteDrawn } from '../chat/messages';
+import { carry, filledFence, type Carried } from '../neighbours/prompt-templates';
+import { isStreaming, keepBlocksInPlace, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './streaming';
+
+/** What a stream had really delivered when it last wrote a message's text. */
+const arrivals = new WeakMap<Message, { mes: string; received: string }>();
+/** The blocks of each message that wait for ST-Prompt-Template, by token. */
+const templates = new WeakMap<Message, Map<string, Carried>>();
+/** The two hooks run back to back for one message. */
+let between: (Formatted & { message: Message }) | undefined;
+
+export function hookFormatter(): void {
+  const { messageFormatter } = context();
+  // Last before Markdown, to see what other extensions add, and first after it.
+  messageFormatter.addHook(swapBlocks, { stage: 'afterRegex', order: 1000 });
+  messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
+  keepCodeFromRenderers();
+  new MutationObserver(takeFilledTemplates).observe(chatElement(), { subtree: true, childList: true });
+}
+
+function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContext): string {
+  between = undefined;
+  leaveCodeAlone(false);
+  showOriginalMessages();
+  const index = Number(messageId);
+  const { chat, streamingProcessor: stream } = context();
+  const message = chat[index];
+  if (!message || isReasoning) return text;
+  noteDrawn(message);
+
+  const streaming = isStreaming(index);
+  // Stop can land between a chunk and its drawing, which then still gets a made-up closer.
+  if (streaming || (stream?.messageId === index && stream.isFinished && isGenerating())) {
+    arrivals.set(message, { mes: message.mes, received: (stream?.continueMessage ?? '') + (stream?.result ?? '') });
+  }
+  const arrival = arrivals.get(message);
+  const received = arrival?.mes === message.mes ? arrival.received : null;
+  const formatted = format(text, {
+    isUser: Boolean(isUser),
+    streaming,
+    hasVariables: declaresVariables(),
+    received,
+    mark: markIn(message.extra),
+    speaker: speakerForHelper(message),
+  });
+  if (!formatted) return text;
+  if (formatted.mark) markMessage(index, formatted.mark);
+  leaveCodeAlone(formatted.leftToHelper);
+  for (const carried of formatted.templates.map(carry)) {
+    if (carried)
+      templates.set(message, (templates.get(message) ?? new Map<string, Carried>()).set(carried.token, carried));
+  }
+  if (formatted.tokens.length > 0) between = { ...formatted, message };
+  if (between && streaming) keepBlocksInPlace(index);
+  return formatted.text;
+}
+
+function placeSlots(html: string): string {
+  if (!between) return html;
+  const { message, pattern, drafts } = between;
+  const tokens = new Set(between.tokens);
+  between = undefined;
+  // Markdown makes a paragraph of a token, or a code block if it was indented.
+  const token = `(${pattern})`;
+  const placed = new RegExp(`<p>${token}</p>|<pre><code>\\s*${token}\\s*</code></pre>|${token}`, 'g');
+  return html.replace(placed, (match, inParagraph?: string, inCode?: string) => {
+    const found = inParagraph ?? inCode ?? match;
+    if (!tokens.has(found)) return match;
+    if (drafts.includes(found)) return `<span ${PENDING_ATTRIBUTE}=${found}> </span>`;
+    // With the blank, which never shows, no extension takes a reply that is only a block for one still to come.
+    return `<span ${SLOT_ATTRIBUTE}=${found}> ${templates.get(message)?.get(found)?.html ?? ''}</span>`;
+  });
+}
+
+/** Points each slot whose template has been filled in at the block that came of it. */
+function takeFilledTemplates(records: MutationRecord[]): void {
+  const added = records.flatMap(({ addedNodes }) => [...addedNodes]).filter((node) => node instanceof Element);
+  for (const carrier of added.flatMap((element) => [
+    ...element.querySelectorAll<HTMLTemplateElement>(`[${SLOT_ATTRIBUTE}] > template`),
+  ])) {
+    const slot = carrier.parentElement;
+    const message = slot && context().chat[indexOf(slot)];
+    const carried = message && templates.get(message)?.get(slot.getAttribute(SLOT_ATTRIBUTE) ?? '');
+    const fence = carried && filledFence(carrier, carried);
+    if (!fence) continue;
+    carrier.remove();
+    const [token] =
+      format(fence, {
+        isUser: message.is_user,
+        streaming: false,
+        hasVariables: false,
+        received: null,
+        mark: null,
+        speaker: null,
+      })?.tokens ?? [];
+    // A template may leave nothing that is a block.
+    if (token) slot.setAttribute(SLOT_ATTRIBUTE, token);
+    else slot.remove();
+  }
+}

@@ -1,0 +1,81 @@
+// Sends a side request to the user's model. Each has its own signal, so stopping one stops no reply.
+
+import {
+  amount_gen,
+  extractJsonFromData,
+  extractMessageFromData,
+  generateRawData,
+  getGenerateUrl,
+  isStreamingEnabled,
+} from '/script.js';
+import { sendOpenAIRequest } from '/scripts/openai.js';
+import { generateTextGenWithStreaming, getTextGenGenerationData } from '/scripts/textgen-settings.js';
+
+import type { CallId, SidePrompt } from '../../generated/protocol';
+import { report, type TaskHandlers } from '../../runtime';
+import { context } from '../api/context';
+import { announceSidePrompt } from './prompts';
+import { post } from '../api/server';
+import { buildSidePrompt } from './side-prompt';
+
+/** Gives all the text so far, each time that there is more. */
+type Stream = () => AsyncIterable<{ text: string }>;
+
+/** Pieces that come faster than this go to the app together. */
+const PIECE_MS = 50;
+
+const running = new Map<CallId, AbortController>();
+let building: Promise<unknown> = Promise.resolve();
+
+export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
+  async askModel({ call, prompt, stream }) {
+    const controller = new AbortController();
+    running.set(call, controller);
+    let [text, told] = ['', 0];
+    const tell = (): void => {
+      if (stream && text.length > told) report({ kind: 'answerPiece', call, text: text.slice(told) });
+      told = text.length;
+    };
+    const timer = stream ? setInterval(tell, PIECE_MS) : undefined;
+    try {
+      const answer = await send(prompt, stream && isStreamingEnabled(), controller.signal);
+      if (typeof answer === 'string') text = answer;
+      else for await (const piece of answer()) text = piece.text;
+      tell();
+      return text;
+    } finally {
+      clearInterval(timer);
+      running.delete(call);
+    }
+  },
+  stopAsking: ({ call }) => running.get(call)?.abort(),
+};
+
+async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): Promise<string | Stream> {
+  const built = building.then(() => buildSidePrompt(wanted));
+  building = built.catch(() => undefined);
+  const prompt = await announceSidePrompt(await built);
+  signal.throwIfAborted();
+  const { mainApi } = context();
+  const textOf = (data: unknown): string => String(extractMessageFromData(data) ?? '');
+
+  if (typeof prompt !== 'string') {
+    const { jsonSchema } = wanted;
+    // The host never streams `quiet`. With `continue` it does, and still offers no tools and asks for one answer.
+    const answer = await sendOpenAIRequest(stream && !jsonSchema ? 'continue' : 'quiet', prompt, signal, {
+      jsonSchema,
+    });
+    if (typeof answer === 'function') return answer as Stream;
+    return jsonSchema ? extractJsonFromData(answer, { mainApi, returnInvalidJson: true }) : textOf(answer);
+  }
+  if (mainApi === 'textgenerationwebui') {
+    const data = await getTextGenGenerationData(prompt, amount_gen, false, false, null, 'quiet');
+    if (stream) return generateTextGenWithStreaming(data, signal);
+    const answer = (await (await post(getGenerateUrl(mainApi), data, signal)).json()) as Record<string, unknown>;
+    if (answer['error']) throw new Error(String(answer['response']));
+    return textOf(answer);
+  }
+  // This call expands macros once more, which must not reach the values of variables.
+  const content = prompt.replaceAll(/\{(?=\{)/g, '{\u200B');
+  return textOf(await generateRawData({ prompt: [{ role: 'system', content }], instructOverride: true }));
+}
