@@ -55,6 +55,15 @@ export default defineConfig(
     languageOptions: { globals: { ...globals.node, ...globals.browser, SillyTavern: 'readonly', Ember: 'readonly' } },
   },
   {
+    files: ['tests/**/*.test.mjs'],
+    rules: {
+      'no-restricted-imports': [
+        'error',
+        { name: 'node:test', message: "Import from '#test', which sets time limits." },
+      ],
+    },
+  },
+  {
     // A card's scripts, with the globals that they get in their frames.
     files: ['gallery/card/*.js'],
     languageOptions: {

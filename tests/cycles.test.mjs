@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { findCycles } from '../scripts/lib/cycles.mjs';
 import { rustImports } from '../scripts/lib/rust-imports.mjs';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { root } from '../scripts/lib/paths.mjs';
 import { templates } from './support/templates.mjs';

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { eventually, useTavern } from '../support/index.mjs';
 

@@ -1,7 +1,7 @@
 // `confirm` and `prompt` wait for the reader, and give an app no other hold on the page.
 
 import assert from 'node:assert/strict';
-import { afterEach, test } from 'node:test';
+import { afterEach, test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { buttons, logged, output, press, pressInNotice } from '../support/apps.mjs';

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { BELL_CARD, continueBell } from '../../gallery/bell.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // Where the chat stands after a choice, on a phone.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { declared } from '../support/apps.mjs';
 import { eventually, useTavern } from '../support/index.mjs';

@@ -4,13 +4,13 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { root } from '../../scripts/lib/paths.mjs';
 import { launchBrowser, watchErrors } from '../support/browser.mjs';
 import { eventually, expectText } from '../support/index.mjs';
-import { STARTUP, Tavern } from '../support/tavern.mjs';
-import { PATIENCE } from '../support/wait.mjs';
+import { Tavern } from '../support/tavern.mjs';
+import { PATIENCE, STARTUP } from '../support/wait.mjs';
 
 /** Whether a canvas has a mostly opaque pixel of about this `r,g,b`. */
 function hasInk(canvas, ink) {

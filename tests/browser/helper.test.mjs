@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { buttons, logged, output, press } from '../support/apps.mjs';
 import { delivering, frontEnd, installTavernHelper, mvuUpdate, PLACEHOLDER, turn } from '../support/helper.mjs';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectText, fence, useTavern } from '../support/index.mjs';
 

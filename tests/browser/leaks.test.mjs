@@ -4,7 +4,7 @@
 // Most run over plain HTTP, where no worker stands behind the guards and would hide a gap in them.
 
 import assert from 'node:assert/strict';
-import { before, describe, test } from 'node:test';
+import { before, describe, test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { LAN_HOST, isFirefox } from '../support/browser.mjs';

@@ -1,7 +1,7 @@
 // What an app saves as it goes away reaches the page.
 
 import assert from 'node:assert/strict';
-import { before, describe, test } from 'node:test';
+import { before, describe, test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { logged, press } from '../support/apps.mjs';

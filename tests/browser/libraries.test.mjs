@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { describe, test } from 'node:test';
+import { describe, test } from '#test';
 
 import { libraries } from '../../scripts/lib/paths.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { buttons, declared, expectFrames, injected, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // Scripts behave as they would in a page, and as they did in Ember 4.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectText, fence, useTavern } from '../support/index.mjs';
 

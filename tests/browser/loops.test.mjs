@@ -1,7 +1,7 @@
 // The loop guard, where frames share the page's thread as they do on a phone.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { isFirefox } from '../support/browser.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { font, picture, sound } from '../support/files.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

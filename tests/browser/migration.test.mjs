@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { eventually, expectText, useTavern } from '../support/index.mjs';
 import {

@@ -1,7 +1,7 @@
 // Ember beside other extensions that work on messages.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { fillTemplates, installRenderer } from '../support/helper.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // Code from elsewhere runs from a kept copy, in each of the ways that a page can load it.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { click, inspect, storedFile } from '../support/interface.mjs';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { writeArchive } from '../../scripts/lib/archive.mjs';
 import { expectText, fence, useTavern } from '../support/index.mjs';

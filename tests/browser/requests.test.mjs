@@ -1,7 +1,7 @@
 // Where a request stands, and where a click on it goes.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { declared, logged } from '../support/apps.mjs';
 import { eventually, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // Frames share the page's thread here, as they do on phones.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { buttons, declared, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // Nothing that Ember saves costs a message, and nothing that an app saves is lost.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { buttons, declared, injected, output, press } from '../support/apps.mjs';

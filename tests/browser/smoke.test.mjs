@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectFrames, output, press } from '../support/apps.mjs';
 import { eventually, expectText, useTavern } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectFrames } from '../support/apps.mjs';
 import { expectText, fence, useTavern } from '../support/index.mjs';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { buttons, declared, output, press } from '../support/apps.mjs';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectFrames } from '../support/apps.mjs';
 import { picture } from '../support/files.mjs';

@@ -1,7 +1,7 @@
 // Lorebooks, side requests, injected prompts and changes to messages, in the real host.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { buttons, logged, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';

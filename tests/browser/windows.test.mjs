@@ -1,6 +1,6 @@
 // Two windows of one SillyTavern, over plain HTTP.
 
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { expectText, fence, useTavern } from '../support/index.mjs';
 

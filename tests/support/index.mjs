@@ -1,6 +1,7 @@
 // The harness of the browser tests. A test file gets one real SillyTavern and one page;
 // each test opens a chat of its own in it, and fails if the page throws.
 //
+//   import { test } from '#test'; // `node:test`, with time limits
 //   import { expectText, fence, useTavern } from '../support/index.mjs';
 //
 //   const tavern = useTavern();
@@ -21,9 +22,10 @@
 // and watch from outside its frame, for example in `tavern.logs`.
 
 import assert from 'node:assert/strict';
-import { after, afterEach, before } from 'node:test';
+import { after, afterEach, before } from '#test';
 
 import { Tavern } from './tavern.mjs';
+import { PATIENCE, within } from './wait.mjs';
 
 export { eventually, expectText } from './wait.mjs';
 export { Tavern };
@@ -41,8 +43,17 @@ export function useTavern(options) {
 function ownTavern(options) {
   const tavern = new Tavern(options);
   before(() => tavern.start());
-  afterEach(async () => {
-    await tavern.tidy();
+  afterEach(async (test) => {
+    try {
+      test.signal.throwIfAborted();
+      await within(tavern.tidy(), 'the page to be tidied', PATIENCE * 2);
+    } catch (error) {
+      // This test has failed. The next ones get a page that works.
+      await tavern.recover();
+      await tavern.tidy();
+      tavern.errors.length = 0;
+      throw error;
+    }
     assert.deepEqual(tavern.errors.splice(0), []);
   });
   after(() => tavern.stop());

@@ -1,6 +1,7 @@
 // The model of a test: it says what was queued, and remembers what it was asked.
 
 import { startModel } from '../../scripts/lib/model.mjs';
+import { within } from './wait.mjs';
 
 export class ScriptedModel {
   /** The body of each request, oldest first. The prompt is its `messages`. */
@@ -33,7 +34,12 @@ export class ScriptedModel {
     const pause = holdAt === undefined ? undefined : { at: offsetIn(text, holdAt), wait };
     this.#queue.push({ text, ...options, pause, failAt: offsetIn(text, failAt) });
     this.#releases.push(release);
-    return { held, release };
+    return {
+      get held() {
+        return within(held, `a request that gets the reply ${JSON.stringify(text.slice(0, 40))}`);
+      },
+      release,
+    };
   }
 
   /** The messages of the latest request, as `{role, content}`. */

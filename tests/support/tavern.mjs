@@ -9,11 +9,10 @@ import { ensureSillyTavern } from '../../scripts/lib/sillytavern.mjs';
 import { UserData } from '../../scripts/lib/user-data.mjs';
 import { LAN_HOST, launchBrowser, launchProfile, watchErrors } from './browser.mjs';
 import { ScriptedModel } from './model.mjs';
-import { eventually, PATIENCE } from './wait.mjs';
+import { eventually, PATIENCE, STARTUP, within } from './wait.mjs';
 import { MockWeb } from './web.mjs';
 
 const DESKTOP = { width: 1280, height: 900 };
-export const STARTUP = Math.max(120_000, PATIENCE * 6);
 
 /** Built-in extensions that have nothing to do with messages, and take much of the time that a page needs to load. */
 const UNUSED_EXTENSIONS =
@@ -109,11 +108,23 @@ export class Tavern {
   }
 
   async stop() {
-    if (this.page?.isClosed() === false) await this.#endSaves();
-    await this.browser?.close();
-    await this.server?.release();
-    this.model.stop();
-    this.web.stop();
+    try {
+      if (this.page?.isClosed() === false) await this.#endSaves();
+    } finally {
+      await this.browser?.close();
+      await this.server?.release();
+      this.model.stop();
+      this.web.stop();
+    }
+  }
+
+  /** Replaces all tabs by a new one. That also ends whatever a test that ran out of time is waiting for there. */
+  async recover() {
+    this.model.reset();
+    if (!this.page) return;
+    const stuck = this.context.pages();
+    await Promise.all(stuck.map((page) => page.close()));
+    await this.openPage();
   }
 
   /** Clears what one test would leave to the next. Settings stay; `restart` clears those. */
@@ -261,8 +272,8 @@ export class Tavern {
 
   /** A block's card: the nth in the chat (-1 is the last), or in the message with that id. */
   block(index = 0, messageId) {
-    const within = messageId === undefined ? this.page.locator('#chat') : this.message(messageId);
-    return within.locator('[data-ember-slot]').nth(index);
+    const scope = messageId === undefined ? this.page.locator('#chat') : this.message(messageId);
+    return scope.locator('[data-ember-slot]').nth(index);
   }
 
   /** A frame locator for the app in that block. */
@@ -308,7 +319,8 @@ export class Tavern {
 
   /** A save that is under way would land on top of the settings that the server is given next. */
   async #endSaves() {
-    await this.page.evaluate(() => void (globalThis.fetch = () => new Promise(() => undefined)));
+    const ended = this.page.evaluate(() => void (globalThis.fetch = () => new Promise(() => undefined)));
+    await within(ended, 'the page to answer');
     await eventually(() => assert.equal(this.#saves.size, 0));
   }
 

@@ -5,6 +5,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 /** Milliseconds that any one wait may take. Generous, because passing tests never use them up. */
 export const PATIENCE = Number(process.env.EMBER_TIMEOUT ?? 20_000);
+/** The same for a load of the page. */
+export const STARTUP = Math.max(120_000, PATIENCE * 6);
+
+/** Settles as `promise` does, or fails in the end with "Waited in vain for `what`". */
+export function within(promise, what, timeout = PATIENCE) {
+  const error = new Error(`Waited in vain for ${what}.`);
+  let timer;
+  const late = new Promise((_, reject) => (timer = setTimeout(reject, timeout, error)));
+  return Promise.race([promise, late]).finally(() => clearTimeout(timer));
+}
 
 /** Repeats `check`, which asserts something, until it stops throwing, and gives its result. */
 export async function eventually(check, timeout = PATIENCE) {

@@ -9,8 +9,7 @@ import path from 'node:path';
 
 import { ensureBrowser } from '../../scripts/lib/setup.mjs';
 import { LAN_HOST } from './browser.mjs';
-import { STARTUP } from './tavern.mjs';
-import { eventually } from './wait.mjs';
+import { eventually, STARTUP } from './wait.mjs';
 
 export class WebKit {
   #home = fs.mkdtempSync(path.join(os.tmpdir(), 'ember-webkit-'));

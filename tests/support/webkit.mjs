@@ -1,10 +1,10 @@
 // A running SillyTavern with Ember in WebKitGTK. A block is named by its place in the chat.
 
 import assert from 'node:assert/strict';
-import { after, before } from 'node:test';
+import { after, before } from '#test';
 
-import { STARTUP, Tavern } from './tavern.mjs';
-import { eventually } from './wait.mjs';
+import { Tavern } from './tavern.mjs';
+import { eventually, STARTUP } from './wait.mjs';
 import { WebKit } from './webdriver.mjs';
 
 export function useWebKit(options) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { buttons, declared } from '../support/apps.mjs';
 import { eventually, fence } from '../support/index.mjs';

@@ -1,7 +1,7 @@
 // The channels of tests/browser/leaks.test.mjs, without Trusted Types, which Safari lacks before version 26.
 
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import {

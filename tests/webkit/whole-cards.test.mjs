@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
+import { test } from '#test';
 
 import { ferry } from '../../gallery/ferry.mjs';
 import { fence } from '../support/index.mjs';
