@@ -4,6 +4,10 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 const ONLY_HOST = 'Only host/ may use SillyTavern. Call a function of host/ instead.';
+const ONLY_LISTED = "Add the name to host/api/modules.ts, and read it from that file's `host`.";
+// SillyTavern's modules are those that are imported from the server's root.
+const HOST_MODULES = { regex: '^/', message: ONLY_LISTED };
+const IMPORT_CALL = { selector: 'ImportExpression[source.value=/^\\u002F/]', message: ONLY_LISTED };
 
 export default defineConfig(
   globalIgnores([
@@ -26,15 +30,21 @@ export default defineConfig(
     },
   },
   {
-    // SillyTavern's modules are those that are imported from the server's root.
+    files: ['ember-extension/src/**/*.ts'],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: [HOST_MODULES] }],
+      'no-restricted-syntax': ['error', IMPORT_CALL],
+    },
+  },
+  {
     files: ['ember-extension/src/**/*.ts'],
     ignores: ['ember-extension/src/host/**'],
     rules: {
-      'no-restricted-imports': ['error', { patterns: [{ regex: '^/', message: ONLY_HOST }] }],
+      'no-restricted-imports': ['error', { patterns: [HOST_MODULES, { regex: '/api/modules$', message: ONLY_HOST }] }],
       'no-restricted-globals': ['error', { name: 'SillyTavern', message: ONLY_HOST }],
       'no-restricted-syntax': [
         'error',
-        { selector: 'ImportExpression[source.value=/^\\u002F/]', message: ONLY_HOST },
+        IMPORT_CALL,
         { selector: 'MemberExpression[property.name="SillyTavern"]', message: ONLY_HOST },
       ],
     },

@@ -13,6 +13,7 @@ import { earlierSettings, storedSettings } from './host/data/settings';
 import { watchStory } from './host/chat/story';
 import { userHandle } from './host/data/user-files';
 import { watchSwipeDeletions } from './host/chat/variables';
+import { loadHostModules } from './host/api/modules';
 import { translated } from './host/api/widgets';
 import { loadJournal } from './io/journal';
 import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
@@ -20,7 +21,7 @@ import { startOver, watchChat } from './page/watch';
 import { causeOf } from './phrase';
 import { loadRuntime, send, startRuntime } from './runtime';
 import { asPackaged, moveEarlierSavedApps } from './saved-apps';
-import { setPhase } from './status';
+import { setPhase, status } from './status';
 import { setBlockActions } from './ui/block-element';
 import { onTakeOver } from './ui/card-area';
 import { addDrawer } from './ui/drawer';
@@ -35,6 +36,7 @@ export function activate(): Promise<void> {
 }
 
 async function start(): Promise<void> {
+  status.missing = await loadHostModules();
   setPhase('starting');
   addDrawer();
   setBlockActions({ inspect: openInspector, repair: repairAt });

@@ -4,10 +4,19 @@ import manifest from '../../manifest.json';
 
 export type Phase = 'created' | 'starting' | 'ready' | 'failed';
 
-export const status: { version: string; phase: Phase; error: string | undefined } = {
+interface Status {
+  version: string;
+  phase: Phase;
+  error: string | undefined;
+  /** What Ember uses and this SillyTavern does not export. */
+  missing: string[];
+}
+
+export const status: Status = {
   version: manifest.version,
   phase: 'created',
   error: undefined,
+  missing: [],
 };
 Object.assign(globalThis, { Ember: status });
 

@@ -28,7 +28,6 @@ export async function bundle(outdir, { dev }) {
       outdir,
       format: 'esm',
       minify: !dev,
-      external: ['/script.js', '/lib.js', '/scripts/*'],
       plugins: [textImports, workerVersion(worker)],
     }),
     esbuild.build({ ...COMMON, entryPoints: [source('ember.css')], outdir, minify: !dev }),

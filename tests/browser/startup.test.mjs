@@ -91,6 +91,22 @@ test('a chat that was drawn before the binding arrived is drawn again', async ()
   await expectText(tavern.app().locator('body'), 'ran');
 });
 
+test('what SillyTavern has renamed or moved is named, and apps run without it', async () => {
+  // SillyTavern needs its own exports, so it is Ember that asks for others.
+  const askForOthers = async (route) => {
+    const response = await route.fetch();
+    const body = (await response.text()).replaceAll('copyText', 'copyWords').replace('authors-note.js', 'moved.js');
+    await route.fulfill({ response, body });
+  };
+  await tavern.page.route('**/ember-extension/*/index.js', askForOthers, { times: 1 });
+  await tavern.restart();
+  await runApp();
+  assert.match(
+    await tavern.page.locator('#ember-settings [role=alert]').textContent(),
+    /lacks setFloatingPrompt \(\/scripts\/moved\.js\), copyWords \(\/scripts\/utils\.js\), so parts/,
+  );
+});
+
 test('a failed start says why, and leaves blocks readable', async () => {
   await tavern.page.route('**/*.wasm', (route) => route.fulfill({ status: 404 }), { times: 1 });
   await tavern.restart();

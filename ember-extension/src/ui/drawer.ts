@@ -42,7 +42,7 @@ export function addDrawer(): void {
       failed: t`failed`,
     };
     phase.textContent = words[status.phase];
-    reason.textContent = status.error ?? '';
+    reason.textContent = status.error ?? missingWords();
     controls.hidden = status.phase !== 'ready';
     const current = status.phase === 'ready' && !controls.hasChildNodes() && currentSettings();
     if (current)
@@ -57,4 +57,9 @@ export function addDrawer(): void {
         ]),
       );
   });
+}
+
+function missingWords(): string {
+  if (status.missing.length === 0) return '';
+  return t`This version of SillyTavern lacks ${status.missing.join(', ')}, so parts of Ember will not work. Look for an update of Ember.`;
 }

@@ -1,8 +1,7 @@
 // SillyTavern's context, as far as Ember uses it. Only this folder knows the host.
 
 import type { Entry, JsonValue, Mark } from '../../generated/protocol';
-
-export { isExternalMediaAllowed as externalMediaAllowed } from '/scripts/chats.js';
+import { host } from './modules';
 
 export interface Extra {
   ember?: unknown;
@@ -153,6 +152,10 @@ export function onHostEvent(name: string, listener: (...args: never[]) => unknow
 export function emitHostEvent(name: string, ...args: unknown[]): Promise<void> {
   const { eventSource, eventTypes } = context();
   return eventSource.emit(eventTypes[name] as string, ...args);
+}
+
+export function externalMediaAllowed(): boolean {
+  return host.isExternalMediaAllowed();
 }
 
 export function chatElement(): HTMLElement {

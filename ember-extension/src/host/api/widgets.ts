@@ -1,13 +1,8 @@
 // Small services of the host's interface.
 
-import { getCurrentLocale, translate } from '/scripts/i18n.js';
-import { Popup, POPUP_TYPE } from '/scripts/popup.js';
-
 import type { Translatable } from '../../generated/protocol';
 import { phrase, wording } from '../../phrase';
-
-export { morphdom } from '/lib.js';
-export { copyText } from '/scripts/utils.js';
+import { host, hostHas } from './modules';
 
 declare const toastr: Record<
   'info' | 'success' | 'warning' | 'error',
@@ -19,7 +14,9 @@ declare const toastr: Record<
  * its entries win over an extension's, and ours would change other extensions' words.
  */
 export function translated(words: Translatable): string {
-  return wording(words, (template) => translate('', `ember: ${template}`));
+  // Ember must be able to say that this is missing.
+  if (!hostHas('translate')) return wording(words);
+  return wording(words, (template) => host.translate('', `ember: ${template}`));
 }
 
 export function t(pieces: TemplateStringsArray, ...values: (Translatable | number)[]): string {
@@ -27,11 +24,19 @@ export function t(pieces: TemplateStringsArray, ...values: (Translatable | numbe
 }
 
 export function timeWords(at: number, style: Intl.DateTimeFormatOptions): string {
-  return new Date(at).toLocaleString(getCurrentLocale(), style);
+  return new Date(at).toLocaleString(host.getCurrentLocale(), style);
 }
 
 export function toast(level: keyof typeof toastr, text: string, options: object = {}): void {
   toastr[level](text, 'Ember', { preventDuplicates: true, ...options, escapeHtml: true });
+}
+
+export function morphdom(live: Node, next: Element, options: { childrenOnly: true }): void {
+  host.morphdom(live, next, options);
+}
+
+export async function copyText(text: string): Promise<void> {
+  await host.copyText(text);
 }
 
 export function settingsColumn(): Element | null {
@@ -56,7 +61,7 @@ export function showDialog(
     allowVerticalScrolling: true,
     onClosing: mayClose,
   };
-  const popup = new Popup(content, POPUP_TYPE.TEXT, '', options);
+  const popup = new host.Popup(content, host.POPUP_TYPE.TEXT, '', options);
   popup.dlg.classList.add('ember-dialog');
   popup.dlg.setAttribute('aria-label', name);
   return { close: () => void popup.completeCancelled(), closed: popup.show() };
@@ -64,13 +69,15 @@ export function showDialog(
 
 export async function confirmed(question: string, yes: string): Promise<boolean> {
   const content = Object.assign(document.createElement('p'), { textContent: question });
-  return Boolean(await new Popup(content, POPUP_TYPE.CONFIRM, '', { okButton: yes, cancelButton: t`Cancel` }).show());
+  return Boolean(
+    await new host.Popup(content, host.POPUP_TYPE.CONFIRM, '', { okButton: yes, cancelButton: t`Cancel` }).show(),
+  );
 }
 
 /** Nothing if the user cancels. */
 export async function askedText(question: string, text: string): Promise<string | undefined> {
   const content = Object.assign(document.createElement('p'), { textContent: question });
-  const answer = await new Popup(content, POPUP_TYPE.INPUT, text, {
+  const answer = await new host.Popup(content, host.POPUP_TYPE.INPUT, text, {
     okButton: t`Save`,
     cancelButton: t`Cancel`,
   }).show();

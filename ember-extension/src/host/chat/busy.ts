@@ -1,12 +1,11 @@
 // Whether the host can take a turn.
 
-import { isGenerating } from '/script.js';
-
 import type { HostState } from '../../generated/protocol';
 import { context } from '../api/context';
+import { host } from '../api/modules';
 
 export function isBusy(): boolean {
-  return isGenerating() || context().swipe.state() !== 'none';
+  return host.isGenerating() || context().swipe.state() !== 'none';
 }
 
 export function hostState(): HostState {

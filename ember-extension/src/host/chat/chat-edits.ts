@@ -1,8 +1,5 @@
 // Edits, adds and deletes messages for an app, and undoes that for the user.
 
-import { refreshSwipeButtons, syncMesToSwipe, syncSwipeToMes, system_avatar, user_avatar } from '/script.js';
-import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
-
 import type { ChatChange, MessageFields, PreparedChatEdit } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { Failure, phrase } from '../../phrase';
@@ -13,6 +10,7 @@ import { describeLeft, keepUndoStep, undoLastStep, type UndoStep } from './chat-
 import { reportChatValues } from './chat-values';
 import { rearrange, redrawHeading } from '../page/chat-view';
 import { context, emitHostEvent, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { isStreaming } from '../page/streaming';
 import { redrawMessage, setText, swipeOf } from './messages';
 import { whileOpen } from './open-chat';
@@ -93,7 +91,7 @@ function apply({ edits, additions, insertBefore, deletions }: ChatChange): {
       const all = chat.toSpliced(insertBefore ?? chat.length, 0, ...added);
       chat.splice(0, chat.length, ...all.filter((message) => !gone.has(message)));
     });
-  refreshSwipeButtons(true);
+  host.refreshSwipeButtons(true);
   const changed = [...earlier]
     .map(([message, json]) => ({ message, before: changedFields(JSON.parse(json) as Message, message) }))
     .filter(({ message, before }) => !gone.has(message) && Object.keys(before).length > 0);
@@ -113,13 +111,13 @@ function apply({ edits, additions, insertBefore, deletions }: ChatChange): {
 function edit(message: Message, fields: MessageFields, index = -1): void {
   const { text, variables, name, role, hidden, swipe, swipes, swipeVariables } = fields;
   if (swipes || (swipe !== null && swipe !== swipeOf(message))) {
-    syncMesToSwipe(index);
+    host.syncMesToSwipe(index);
     const { mes, send_date, extra, swipe_info: info } = message;
     message.swipes = swipes ?? message.swipes ?? [mes];
     message.swipe_info = message.swipes.map(
       (_, each) => info?.[each] ?? { send_date, extra: each === swipeOf(message) ? { ...extra } : {} },
     );
-    syncSwipeToMes(index, Math.min(swipe ?? swipeOf(message), message.swipes.length - 1));
+    host.syncSwipeToMes(index, Math.min(swipe ?? swipeOf(message), message.swipes.length - 1));
   }
   if (text !== null && text !== message.mes) {
     setText(message, text);
@@ -149,13 +147,13 @@ function newMessage(fields: MessageFields): Message {
     name: { user: name1, assistant: name2, system: 'System' }[fields.role ?? 'system'],
     is_user: false,
     is_system: false,
-    send_date: getMessageTimeStamp(),
+    send_date: host.getMessageTimeStamp(),
     mes: '',
     extra: {},
   };
-  if (fields.role === 'system') message.force_avatar = system_avatar;
-  if (fields.role === 'user' && user_avatar in powerUserSettings.personas)
-    message.force_avatar = getThumbnailUrl('persona', user_avatar);
+  if (fields.role === 'system') message.force_avatar = host.system_avatar;
+  if (fields.role === 'user' && host.user_avatar in powerUserSettings.personas)
+    message.force_avatar = getThumbnailUrl('persona', host.user_avatar);
   if (fields.role === 'assistant' && groupId) {
     // No member is selected between replies, so it is the one with this name, or who spoke last.
     const speaker = chat.findLast(({ name, original_avatar: avatar }) => avatar && name === (fields.name ?? name));

@@ -4,11 +4,10 @@
 // is open when its turn comes. So Ember posts the chat itself, under its name, and gives up as
 // soon as the host starts a save: that one is later, and has all that ours had.
 
-import { isChatSaving } from '/script.js';
-
 import type { ChatAddress, FileComparison } from '../../generated/protocol';
 import { isBusy } from './busy';
 import { context, type Message, type Metadata } from '../api/context';
+import { host } from '../api/modules';
 import { compareMessages } from './held-messages';
 import { openChatFile, whileOpen } from './open-chat';
 import { post } from '../api/server';
@@ -41,7 +40,7 @@ export async function readChatFile({
 export async function compareChatFile(): Promise<FileComparison | null> {
   const [address, isStillOpen] = [openChatFile(), whileOpen()];
   if (!address) return null;
-  await until(() => !isChatSaving);
+  await until(() => !host.isChatSaving);
   const { metadata, messages } = await readChatFile(address);
   if (!isStillOpen()) return null;
   seen = { isStillOpen, metadata };
@@ -57,13 +56,13 @@ export async function compareChatFileWhenIdle(): Promise<FileComparison | null> 
 /** For what the journal holds too. Gives whether it saved. */
 export function saveChatUnlessBusy(): Promise<boolean> | false {
   // Half a reply, with the host's made-up closers, is not worth saving, and the host saves the whole.
-  return !isBusy() && !isChatSaving && upload(true);
+  return !isBusy() && !host.isChatSaving && upload(true);
 }
 
 /** For a change that only this tab knows of. The file must have been compared just before. */
 export async function saveChat(): Promise<void> {
   const isStillOpen = whileOpen();
-  await until(() => !isChatSaving);
+  await until(() => !host.isChatSaving);
   if (isStillOpen()) await upload(false);
 }
 
@@ -76,7 +75,7 @@ async function upload(endsWithChat: boolean): Promise<boolean> {
   if (!address || !isStillOpen()) return false;
   saving?.abort();
   const controller = (saving = new AbortController());
-  const watch = setInterval(() => (isStillOpen() ? isChatSaving : endsWithChat) && controller.abort(), POLL_MS);
+  const watch = setInterval(() => (isStillOpen() ? host.isChatSaving : endsWithChat) && controller.abort(), POLL_MS);
   const chat = [{ chat_metadata: metadataToSave(), user_name: 'unused', character_name: 'unused' }, ...context().chat];
   const { character, group, name } = address;
   try {

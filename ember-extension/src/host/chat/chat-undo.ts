@@ -1,10 +1,9 @@
 // The way back from what apps have done to the messages. It is in the chat's metadata, and so is
 // saved together with each change.
 
-import { getStringHash } from '/scripts/utils.js';
-
 import { rearrange, redrawHeading } from '../page/chat-view';
 import { context, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { redrawMessage } from './messages';
 
 /** A message as a change left it. Messages have no id, so it is found again by all of this. */
@@ -104,5 +103,5 @@ function find({ index, sentAt, hash }: Left): Message | undefined {
 }
 
 function hashOf({ mes, swipes }: Message): number {
-  return getStringHash(mes) + (swipes?.length ?? 1);
+  return host.getStringHash(mes) + (swipes?.length ?? 1);
 }

@@ -1,11 +1,10 @@
 // Tells the updater of the chat's messages, and makes the host wait for it.
 
-import { isGenerating } from '/script.js';
-
 import type { StoryMessage } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
 import { context, onHostEvent, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
 import { onPageChange } from '../page/page-changes';
@@ -128,7 +127,7 @@ function isLastUnfinished(): boolean {
   if (!last || last.is_user) return false;
   const isSwipeInTheMaking = Array.isArray(last.swipes) && swipeOf(last) >= last.swipes.length;
   const isStreaming =
-    stream && stream.type !== 'impersonate' && !stream.isFinished && !stream.isStopped && isGenerating();
+    stream && stream.type !== 'impersonate' && !stream.isFinished && !stream.isStopped && host.isGenerating();
   return isSwipeInTheMaking || Boolean(isStreaming);
 }
 

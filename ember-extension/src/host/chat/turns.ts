@@ -1,9 +1,5 @@
 // Sends a message and starts a generation, without touching the composer.
 
-import { setExternalAbortController, setSendButtonState, user_avatar } from '/script.js';
-import { findGroupMemberId, generateGroupWrapper } from '/scripts/group-chats.js';
-import { getMessageTimeStamp } from '/scripts/RossAscends-mods.js';
-
 import type { PreparedTurn, Translatable } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { causeOf, Failure, phrase } from '../../phrase';
@@ -11,6 +7,7 @@ import type { TaskHandlers } from '../../runtime';
 import { leaveFullScreen } from '../../ui/block-element';
 import { compareChatFile, saveChat } from './chat-file';
 import { context, emitHostEvent, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { whileOpen } from './open-chat';
 import { asTyped } from '../prompt/regex-scripts';
 import { followReply } from '../page/scroll';
@@ -43,11 +40,12 @@ async function sendMessage(text: string): Promise<Translatable | undefined> {
     name: name1,
     is_user: true,
     is_system: false,
-    send_date: getMessageTimeStamp(),
+    send_date: host.getMessageTimeStamp(),
     mes: text,
     extra: {},
   };
-  if (user_avatar in powerUserSettings.personas) message.force_avatar = getThumbnailUrl('persona', user_avatar);
+  if (host.user_avatar in powerUserSettings.personas)
+    message.force_avatar = getThumbnailUrl('persona', host.user_avatar);
   chatMetadata.tainted = true;
   const index = chat.push(message) - 1;
   await emitHostEvent('MESSAGE_SENT', index);
@@ -62,19 +60,19 @@ async function generate(replace: boolean, member: string | null): Promise<void> 
   const controller = new AbortController();
   const type = replace && !groupId ? 'regenerate' : 'normal';
   // The host counts as busy only some awaits later; its own buttons set this first, too.
-  setSendButtonState(true);
+  host.setSendButtonState(true);
   swipe.hide();
   try {
     // A depth keeps the host from sending the draft, and from running it as a command.
     if (groupId) {
-      setExternalAbortController(controller);
-      const speaker = member ? findGroupMemberId(member) : undefined;
-      await generateGroupWrapper(true, type, { depth: 1, signal: controller.signal, force_chid: speaker });
+      host.setExternalAbortController(controller);
+      const speaker = member ? host.findGroupMemberId(member) : undefined;
+      await host.generateGroupWrapper(true, type, { depth: 1, signal: controller.signal, force_chid: speaker });
     } else {
       await generate(type, type === 'normal' ? { depth: 1 } : {});
     }
   } catch (error) {
-    setSendButtonState(false);
+    host.setSendButtonState(false);
     // Stop is the user's choice and no failure. The host aborts with a bare string.
     const stopped = controller.signal.aborted || typeof error === 'string' || (error as Error).name === 'AbortError';
     if (!stopped) throw error;

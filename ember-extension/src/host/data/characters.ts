@@ -1,8 +1,7 @@
 // The host's characters, by their avatars.
 
-import { world_info } from '/scripts/world-info.js';
-
 import { context, type Character } from '../api/context';
+import { host } from '../api/modules';
 
 /** The avatars of the open chat's character, or of its group's members. */
 export function presentAvatars(): string[] {
@@ -30,5 +29,5 @@ export function groupName(id: string): string | undefined {
 
 /** The lorebooks that the user has added to a character, beside the card's own. */
 export function extraBooksOf(avatar: string | null | undefined): string[] {
-  return world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''))?.extraBooks ?? [];
+  return host.world_info.charLore?.find(({ name }) => name === avatar?.replace(/\.[^.]+$/, ''))?.extraBooks ?? [];
 }

@@ -1,10 +1,9 @@
 // Reads the lorebook entries that hold a card's initial values.
 
-import { loadWorldInfo, selected_world_info } from '/scripts/world-info.js';
-
 import type { BookData } from '../../generated/protocol';
 import { extraBooksOf, presentCharacters } from './characters';
 import { context, type Character } from '../api/context';
+import { host } from '../api/modules';
 
 interface Entry {
   comment?: unknown;
@@ -21,7 +20,7 @@ export function withHarmlessMacros(text: string): string {
 
 /** The global books, then each character's primary book and their other ones. */
 export function readInitialValues(marker: string): Promise<BookData[]> {
-  const books = new Map<string, Character | undefined>(selected_world_info.map((name) => [name, undefined]));
+  const books = new Map<string, Character | undefined>(host.selected_world_info.map((name) => [name, undefined]));
   for (const character of presentCharacters()) {
     const primary = character.data?.extensions?.['world'] || character.data?.character_book?.name;
     if (typeof primary === 'string' && primary) books.set(primary, character);
@@ -29,7 +28,7 @@ export function readInitialValues(marker: string): Promise<BookData[]> {
   }
   return Promise.all(
     [...books].map(async ([name, owner]): Promise<BookData> => {
-      const stored = Object.values((await loadWorldInfo(name))?.entries ?? {}) as Entry[];
+      const stored = Object.values((await host.loadWorldInfo(name))?.entries ?? {}) as Entry[];
       // Until a card's book has been imported, and the page reloaded, the host has an empty one.
       const embedded = owner?.data?.character_book?.entries;
       const all = stored.length === 0 && Array.isArray(embedded) ? (embedded as (Entry | null)[]) : stored;

@@ -1,12 +1,11 @@
 // Lorebooks, read from and written to the server, since this tab's copy may be an old one.
 
-import { worldInfoCache } from '/scripts/world-info.js';
-
 import type { JsonValue, LorebookNames } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
 import { characterOf, extraBooksOf } from './characters';
 import { context, currentAvatar, emitHostEvent } from '../api/context';
+import { host } from '../api/modules';
 import { whileOpen } from '../chat/open-chat';
 import { post } from '../api/server';
 
@@ -56,7 +55,7 @@ export async function loadLorebook(name: string): Promise<JsonValue> {
 /** The host's own function does not say when the server refuses. */
 export async function saveLorebook(name: string, data: JsonValue): Promise<void> {
   await post('/api/worldinfo/edit', { name, data });
-  worldInfoCache.set(name, data);
+  host.worldInfoCache.set(name, data);
   context().reloadWorldInfoEditor(name);
   await emitHostEvent('WORLDINFO_UPDATED', name, data);
 }

@@ -1,10 +1,9 @@
 // Ember's object in the user's settings.
 
-import { saveSettings } from '/script.js';
-
 import type { Effect, JsonValue } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import { context, onHostEvent } from '../api/context';
+import { host } from '../api/modules';
 import { t, toast } from '../api/widgets';
 
 const KEY = 'ember';
@@ -42,7 +41,7 @@ export function flushSettings(): Promise<void> {
   next ??= latest.then(async () => {
     next = undefined;
     const before = saves;
-    await saveSettings();
+    await host.saveSettings();
     if (saves === before) throw new Failure(phrase`SillyTavern did not save its settings`);
   });
   latest = next.catch(() => undefined);

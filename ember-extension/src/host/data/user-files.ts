@@ -2,9 +2,12 @@
 
 import { base64 } from '../../io/base64';
 import { context } from '../api/context';
+import { host } from '../api/modules';
 import { checked, post } from '../api/server';
 
-export { getCurrentUserHandle as userHandle } from '/scripts/user.js';
+export function userHandle(): string {
+  return host.getCurrentUserHandle();
+}
 
 export const ANSWERS_FILE = 'ember-answers.json';
 export const LIBRARY_FILE = 'ember-library.json';

@@ -5,9 +5,8 @@
 // is put in an element that no renderer looks at, whether or not one is installed, and gets the
 // highlighting and the copy button that the host gives only to a `<pre>`.
 
-import { DOMPurify, hljs } from '/lib.js';
-
 import { chatElement } from '../api/context';
+import { host } from '../api/modules';
 import { copyText, t, toast } from '../api/widgets';
 
 const ATTRIBUTE = 'data-ember-code';
@@ -25,7 +24,7 @@ export function leaveCodeAlone(value: boolean): void {
 export function keepCodeFromRenderers(): void {
   let skipping = false;
   // In the sanitizer, because only there is the message the very tree that the page will get.
-  DOMPurify.addHook('afterSanitizeElements', (node, _, { MESSAGE_SANITIZE: isMessage }) => {
+  host.DOMPurify.addHook('afterSanitizeElements', (node, _, { MESSAGE_SANITIZE: isMessage }) => {
     if (node.nodeName === 'BODY') [skipping, exempt] = [exempt, false];
     if (isMessage && !skipping && node instanceof HTMLPreElement && mightBeRun(node)) disarm(node);
   });
@@ -74,8 +73,8 @@ function breakTemplateTags(within: Element): void {
 function decorate(code: Element): void {
   const language = code.parentElement?.getAttribute(ATTRIBUTE) ?? '';
   const source = code.textContent;
-  if (!language || hljs.getLanguage(language)) {
-    code.innerHTML = (language ? hljs.highlight(source, { language }) : hljs.highlightAuto(source)).value;
+  if (!language || host.hljs.getLanguage(language)) {
+    code.innerHTML = (language ? host.hljs.highlight(source, { language }) : host.hljs.highlightAuto(source)).value;
     breakTemplateTags(code);
   }
   code.classList.add('hljs');

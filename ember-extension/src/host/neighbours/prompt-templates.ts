@@ -6,10 +6,9 @@
 // extension's own order, settings and sandbox apply, and it gets no tag that it would not
 // have met without Ember.
 
-import { DOMPurify } from '/lib.js';
-
 import type { BlockTemplate } from '../../generated/protocol';
 import { context } from '../api/context';
+import { host } from '../api/modules';
 
 /** Private-use characters, which mean nothing to Markdown, HTML or a template. */
 const reference = (index: number): string => `\ue000${index}\ue001`;
@@ -63,6 +62,6 @@ function splitAtTags(body: string): string[] {
 function tagsInPlainView(pieces: string[], alsoInCode: boolean): Set<number> {
   const marked = pieces.map((piece, index) => (index % 2 === 1 ? reference(index) : piece)).join('');
   const dropped = alsoInCode ? ['style'] : ['style', 'pre'];
-  const kept = DOMPurify.sanitize(marked, { FORBID_TAGS: dropped, ADD_FORBID_CONTENTS: dropped });
+  const kept = host.DOMPurify.sanitize(marked, { FORBID_TAGS: dropped, ADD_FORBID_CONTENTS: dropped });
   return new Set([...kept.matchAll(REFERENCE)].map(([, index]) => Number(index)));
 }

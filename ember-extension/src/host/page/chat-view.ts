@@ -1,13 +1,7 @@
 // Adds and removes messages in the chat and in the page together, and redraws no others.
 
-import {
-  getFirstDisplayedMessageId,
-  refreshSwipeButtons,
-  updateMessageElement,
-  updateViewMessageIds,
-} from '/script.js';
-
 import { chatElement, context, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { indexOf } from '../chat/messages';
 
 /** Changes the list of messages. An element stays for as long as its message does, and so do its apps. */
@@ -15,7 +9,7 @@ export function rearrange(change: (chat: Message[]) => void): void {
   const { chat } = context();
   const elements = [...chatElement().querySelectorAll(':scope > .mes')];
   const drawn = new Map(elements.map((element) => [chat[indexOf(element)], element]));
-  const undrawn = new Set(chat.slice(0, getFirstDisplayedMessageId() || 0));
+  const undrawn = new Set(chat.slice(0, host.getFirstDisplayedMessageId() || 0));
   change(chat);
   const first = Math.min(chat.findLastIndex((message) => undrawn.has(message)) + 1, chat.length - 1);
   const shown = new Set(chat.slice(first));
@@ -24,12 +18,12 @@ export function rearrange(change: (chat: Message[]) => void): void {
   for (let index = chat.length - 1; index >= first; index--) {
     const message = chat[index] as Message;
     const known = drawn.get(message);
-    const element = known ?? updateMessageElement(message, { messageId: index })[0];
+    const element = known ?? host.updateMessageElement(message, { messageId: index })[0];
     if (!known) chatElement().insertBefore(element, next);
     next = element;
   }
-  updateViewMessageIds(first);
-  refreshSwipeButtons(true);
+  host.updateViewMessageIds(first);
+  host.refreshSwipeButtons(true);
 }
 
 /** Shows a message's name, role and whether it is hidden, without touching its text. */

@@ -1,11 +1,10 @@
 // Swaps blocks for tokens before Markdown, and tokens for empty elements after it.
 
-import { isGenerating } from '/script.js';
-
 import type { Formatted } from '../../generated/protocol';
 import { format } from '../../runtime';
 import { declaresVariables } from '../data/cards';
 import { chatElement, context, markIn, type HookContext, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { showOriginalMessages, speakerForHelper } from '../neighbours/tavern-helper';
 import { keepCodeFromRenderers, leaveCodeAlone } from '../neighbours/inert-code';
 import { indexOf, markMessage, noteDrawn } from '../chat/messages';
@@ -40,7 +39,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
 
   const streaming = isStreaming(index);
   // Stop can land between a chunk and its drawing, which then still gets a made-up closer.
-  if (streaming || (stream?.messageId === index && stream.isFinished && isGenerating())) {
+  if (streaming || (stream?.messageId === index && stream.isFinished && host.isGenerating())) {
     arrivals.set(message, { mes: message.mes, received: (stream?.continueMessage ?? '') + (stream?.result ?? '') });
   }
   const arrival = arrivals.get(message);

@@ -1,12 +1,10 @@
 // Opens a chat and brings one of its messages into view.
 
-import { openCharacterChat, selectCharacterById, showMoreMessages } from '/script.js';
-import { openGroupById, openGroupChat } from '/scripts/group-chats.js';
-
 import type { ChatAddress } from '../../generated/protocol';
 import { isBusy } from '../chat/busy';
 import { readChatFile } from '../chat/chat-file';
 import { chatElement, context, currentAvatar, markIn } from '../api/context';
+import { host } from '../api/modules';
 import { indexOf } from '../chat/messages';
 
 /** `busy` and `gone` say why it could not. */
@@ -22,7 +20,7 @@ export async function goToMessage(address: ChatAddress, stamp: string): Promise<
   );
   if (index < 0 || !isOpen(address)) return 'gone';
   const first = indexOf(chatElement().querySelector('.mes') as Element);
-  if (index < first) await showMoreMessages(first - index);
+  if (index < first) await host.showMoreMessages(first - index);
   document.querySelector<HTMLElement>('#extensions-settings-button:has(.openDrawer) .drawer-toggle')?.click();
   // After the host's own scroll to the end of a chat that it has opened.
   await new Promise(requestAnimationFrame);
@@ -37,8 +35,8 @@ function isOpen({ character, group, name }: ChatAddress): boolean {
 
 async function open(address: ChatAddress): Promise<void> {
   const { character, group, name } = address;
-  if (group) await openGroupById(group);
-  else await selectCharacterById(context().characters.findIndex(({ avatar }) => avatar === character));
+  if (group) await host.openGroupById(group);
+  else await host.selectCharacterById(context().characters.findIndex(({ avatar }) => avatar === character));
   if (isOpen(address) || name === null) return;
-  await (group ? openGroupChat(group, name) : currentAvatar() === character && openCharacterChat(name));
+  await (group ? host.openGroupChat(group, name) : currentAvatar() === character && host.openCharacterChat(name));
 }

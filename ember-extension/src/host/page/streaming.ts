@@ -4,9 +4,8 @@
 // frame that leaves the page for a moment loads again. So for as long as the stream lasts, that
 // one element takes such a write as a change around the elements of its blocks.
 
-import { isGenerating } from '/script.js';
-
 import { chatElement, context } from '../api/context';
+import { host } from '../api/modules';
 
 export const SLOT_ATTRIBUTE = 'data-ember-slot';
 /** On a block that only shows a still picture so far. */
@@ -19,7 +18,7 @@ export function isStreaming(index: number): boolean {
   const { streamingProcessor: stream, chat } = context();
   if (!stream || stream.isFinished || stream.isStopped || stream.abortController.signal.aborted) return false;
   const continuing = stream.messageId === -1 && stream.type === 'continue' && index === chat.length - 1;
-  return isGenerating() && (stream.messageId === index || continuing);
+  return host.isGenerating() && (stream.messageId === index || continuing);
 }
 
 /** Lasts until the first write after the stream's end. */

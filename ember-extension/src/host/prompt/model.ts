@@ -1,10 +1,8 @@
 // The user's model, outside any chat.
 
-import { extractMessageFromData, generateRawData } from '/script.js';
-import { getTokenCountAsync } from '/scripts/tokenizers.js';
-
 import { isBusy } from '../chat/busy';
 import { context, emitHostEvent } from '../api/context';
+import { host } from '../api/modules';
 
 export function isConnected(): boolean {
   return context().onlineStatus !== 'no_connection';
@@ -16,12 +14,12 @@ export async function askModel(prompt: string, responseLength: number, signal: A
   const stop = (): void => void (isBusy() || emitHostEvent('GENERATION_STOPPED'));
   signal.addEventListener('abort', stop);
   try {
-    return String(extractMessageFromData(await generateRawData({ prompt, responseLength })) ?? '');
+    return String(host.extractMessageFromData(await host.generateRawData({ prompt, responseLength })) ?? '');
   } finally {
     signal.removeEventListener('abort', stop);
   }
 }
 
 export function countTokens(text: string): Promise<number> {
-  return getTokenCountAsync(text);
+  return host.getTokenCountAsync(text);
 }

@@ -1,11 +1,10 @@
 // Keeps Ember's text in the host's prompt, and reports generations.
 
-import { is_group_generating } from '/scripts/group-chats.js';
-
 import type { SpeakerRole } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
 import { context, currentAvatar, emitHostEvent, onHostEvent } from '../api/context';
+import { host } from '../api/modules';
 
 type Prompt = [text: string, position: number, depth: number, scan: boolean, role: number];
 
@@ -69,7 +68,7 @@ export function watchGenerations(): void {
   });
   // The members of a group who answer one message are one generation.
   onHostEvent('GENERATION_ENDED', () => {
-    if (!is_group_generating) report({ kind: 'generationEnded' });
+    if (!host.is_group_generating) report({ kind: 'generationEnded' });
   });
   onHostEvent('GROUP_WRAPPER_FINISHED', () => report({ kind: 'generationEnded' }));
 }

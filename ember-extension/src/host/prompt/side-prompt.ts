@@ -1,15 +1,9 @@
 // Puts together the prompt of a side request from the host's own parts, without starting a generation.
 
-import { createRawPrompt, getMaxPromptTokens, parseMesExamples } from '/script.js';
-import { setFloatingPrompt } from '/scripts/authors-note.js';
-import { getRegexedString, regex_placement } from '/scripts/extensions/regex/engine.js';
-import { prepareOpenAIMessages, setOpenAIMessageExamples, setOpenAIMessages } from '/scripts/openai.js';
-import { getTokenCountAsync } from '/scripts/tokenizers.js';
-import { world_info_include_names } from '/scripts/world-info.js';
-
 import type { HostPart, InjectedPrompt, SidePrompt, SpeakerRole, SpokenText } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import { context, type CardFields, type Lore, type Message } from '../api/context';
+import { host } from '../api/modules';
 import { roleOf } from '../chat/messages';
 import { IN_CHAT, NOWHERE, ROLES } from './prompts';
 
@@ -52,21 +46,21 @@ function storyLines({ history, historyLength }: SidePrompt): Line[] {
   const all = history?.map(({ role, content }) => line(role, content)) ?? shown;
   const kept = all.slice(Math.max(all.length - (historyLength ?? Infinity), 0));
   return kept.map((message, index) => {
-    const placement = message.is_user ? regex_placement.USER_INPUT : regex_placement.AI_OUTPUT;
+    const placement = message.is_user ? host.regex_placement.USER_INPUT : host.regex_placement.AI_OUTPUT;
     return {
       ...message,
-      mes: getRegexedString(message.mes, placement, { isPrompt: true, depth: kept.length - index - 1 }),
+      mes: host.getRegexedString(message.mes, placement, { isPrompt: true, depth: kept.length - index - 1 }),
     };
   });
 }
 
 async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields): Promise<Lore> {
-  const newestFirst = lines.map(({ name, mes }) => (world_info_include_names ? `${name}: ${mes}` : mes)).reverse();
+  const newestFirst = lines.map(({ name, mes }) => (host.world_info_include_names ? `${name}: ${mes}` : mes)).reverse();
   const scanned = wanted.injections.filter(({ scan }) => scan).map(({ text }) => text);
   newestFirst[0] = [newestFirst[0] ?? '', ...scanned].join('\n');
-  setFloatingPrompt();
+  host.setFloatingPrompt();
   // As a dry run, which starts no entry's timer.
-  const lore = await context().getWorldInfoPrompt(newestFirst, getMaxPromptTokens(), true, {
+  const lore = await context().getWorldInfoPrompt(newestFirst, host.getMaxPromptTokens(), true, {
     personaDescription: card.persona,
     characterDescription: card.description,
     characterPersonality: card.personality,
@@ -87,7 +81,7 @@ async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields
 
 async function withPreset(lines: Line[], texts: Texts, card: CardFields): Promise<SpokenText[]> {
   const { name2, extensionPrompts } = context();
-  const [prompt] = await prepareOpenAIMessages(
+  const [prompt] = await host.prepareOpenAIMessages(
     {
       name2,
       charDescription: texts.char_description,
@@ -103,8 +97,8 @@ async function withPreset(lines: Line[], texts: Texts, card: CardFields): Promis
       cyclePrompt: '',
       systemPromptOverride: card.system,
       jailbreakPromptOverride: card.jailbreak,
-      messages: setOpenAIMessages(lines),
-      messageExamples: setOpenAIMessageExamples(parseMesExamples(texts.dialogue_examples, false)),
+      messages: host.setOpenAIMessages(lines),
+      messageExamples: host.setOpenAIMessageExamples(host.parseMesExamples(texts.dialogue_examples, false)),
     },
     false,
   );
@@ -131,20 +125,21 @@ async function inOrder(
   const insertions = [...between, ...wanted.injections];
   const hasHistory = order.includes('chat_history');
   const room = async (): Promise<number> =>
-    getMaxPromptTokens() - (await getTokenCountAsync([fixed, ...insertions.map(({ text }) => text)].join('\n')));
+    host.getMaxPromptTokens() -
+    (await host.getTokenCountAsync([fixed, ...insertions.map(({ text }) => text)].join('\n')));
   const history = hasHistory ? inserted(await lastThatFit(story, await room()), insertions).map(spoken) : [];
   const messages = parts.flatMap((part) => (part === 'chat_history' ? history : part));
   const all = hasHistory ? messages : inserted(messages.map(toLine), wanted.injections).map(spoken);
   const { enabled, content } = powerUserSettings.sysprompt;
   const system = wanted.preset && enabled ? card.system || content : '';
   const said = all.filter(({ content }) => content.trim() !== '');
-  return createRawPrompt(said, mainApi, false, true, system, '');
+  return host.createRawPrompt(said, mainApi, false, true, system, '');
 }
 
 async function lastThatFit(lines: Line[], tokens: number): Promise<Line[]> {
   let start = lines.length;
   for (const { name, mes } of lines.toReversed()) {
-    tokens -= await getTokenCountAsync(`${name}: ${mes}`);
+    tokens -= await host.getTokenCountAsync(`${name}: ${mes}`);
     if (tokens < 0) break;
     start -= 1;
   }

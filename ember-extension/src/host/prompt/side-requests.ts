@@ -1,19 +1,9 @@
 // Sends a side request to the user's model. Each has its own signal, so stopping one stops no reply.
 
-import {
-  amount_gen,
-  extractJsonFromData,
-  extractMessageFromData,
-  generateRawData,
-  getGenerateUrl,
-  isStreamingEnabled,
-} from '/script.js';
-import { sendOpenAIRequest } from '/scripts/openai.js';
-import { generateTextGenWithStreaming, getTextGenGenerationData } from '/scripts/textgen-settings.js';
-
 import type { CallId, SidePrompt } from '../../generated/protocol';
 import { report, type TaskHandlers } from '../../runtime';
 import { context } from '../api/context';
+import { host } from '../api/modules';
 import { announceSidePrompt } from './prompts';
 import { post } from '../api/server';
 import { buildSidePrompt } from './side-prompt';
@@ -38,7 +28,7 @@ export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
     };
     const timer = stream ? setInterval(tell, PIECE_MS) : undefined;
     try {
-      const answer = await send(prompt, stream && isStreamingEnabled(), controller.signal);
+      const answer = await send(prompt, stream && host.isStreamingEnabled(), controller.signal);
       if (typeof answer === 'string') text = answer;
       else for await (const piece of answer()) text = piece.text;
       tell();
@@ -57,25 +47,25 @@ async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): P
   const prompt = await announceSidePrompt(await built);
   signal.throwIfAborted();
   const { mainApi } = context();
-  const textOf = (data: unknown): string => String(extractMessageFromData(data) ?? '');
+  const textOf = (data: unknown): string => String(host.extractMessageFromData(data) ?? '');
 
   if (typeof prompt !== 'string') {
     const { jsonSchema } = wanted;
     // The host never streams `quiet`. With `continue` it does, and still offers no tools and asks for one answer.
-    const answer = await sendOpenAIRequest(stream && !jsonSchema ? 'continue' : 'quiet', prompt, signal, {
+    const answer = await host.sendOpenAIRequest(stream && !jsonSchema ? 'continue' : 'quiet', prompt, signal, {
       jsonSchema,
     });
     if (typeof answer === 'function') return answer as Stream;
-    return jsonSchema ? extractJsonFromData(answer, { mainApi, returnInvalidJson: true }) : textOf(answer);
+    return jsonSchema ? host.extractJsonFromData(answer, { mainApi, returnInvalidJson: true }) : textOf(answer);
   }
   if (mainApi === 'textgenerationwebui') {
-    const data = await getTextGenGenerationData(prompt, amount_gen, false, false, null, 'quiet');
-    if (stream) return generateTextGenWithStreaming(data, signal);
-    const answer = (await (await post(getGenerateUrl(mainApi), data, signal)).json()) as Record<string, unknown>;
+    const data = await host.getTextGenGenerationData(prompt, host.amount_gen, false, false, null, 'quiet');
+    if (stream) return host.generateTextGenWithStreaming(data, signal);
+    const answer = (await (await post(host.getGenerateUrl(mainApi), data, signal)).json()) as Record<string, unknown>;
     if (answer['error']) throw new Error(String(answer['response']));
     return textOf(answer);
   }
   // This call expands macros once more, which must not reach the values of variables.
   const content = prompt.replaceAll(/\{(?=\{)/g, '{\u200B');
-  return textOf(await generateRawData({ prompt: [{ role: 'system', content }], instructOverride: true }));
+  return textOf(await host.generateRawData({ prompt: [{ role: 'system', content }], instructOverride: true }));
 }
