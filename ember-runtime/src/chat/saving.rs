@@ -42,6 +42,12 @@ impl Saver {
     }
 
     /// Asks for a save of a change that only this tab knows of.
+    pub fn request_unjournaled(&mut self, now: Millis) {
+        self.request(now);
+        self.unjournaled = true;
+    }
+
+    /// The same, without a wait.
     pub fn request_now(&mut self, now: Millis) {
         (self.due, self.unjournaled) = (Some(now), true);
     }

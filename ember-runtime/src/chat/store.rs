@@ -48,6 +48,13 @@ impl UnsavedPatch {
     pub fn line(&self) -> &JournalLine {
         &self.0
     }
+
+    /// Whether it changes the story's record, or a message's variables as format 2 did.
+    pub fn is_for_story(&self) -> bool {
+        let json = self.0.json.as_deref().unwrap_or_default();
+        let change: Value = serde_json::from_str(json).unwrap_or_default();
+        change.get("story").is_some() || change["table"]["of"] == "message"
+    }
 }
 
 /// What is to be done about the journal of a chat that opens.

@@ -244,6 +244,14 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Has the chat saved soon, after a change in its memory that no journal holds.
+    #[allow(dead_code, reason = "the story is about to use it")]
+    pub fn save_soon(&mut self) {
+        if let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file) {
+            chat.saver.request_unjournaled(self.state.now);
+        }
+    }
+
     /// Removes entries whose messages are gone.
     pub fn discard_entries(&mut self, matches: impl Fn(&str) -> bool) {
         let chat = self.state.chats.open.as_mut();
@@ -252,6 +260,15 @@ impl<'a> Context<'a> {
             .extend(chat.and_then(|it| it.store.discard(matches)));
     }
 
+    /// The story's own lines that the file of the chat that has just opened lacks, in order.
+    #[allow(dead_code, reason = "the story is about to use it")]
+    pub fn take_story_patches(&mut self) -> Vec<UnsavedPatch> {
+        let chat = self.state.chats.open.iter_mut();
+        chat.flat_map(|it| it.unsaved_patches.extract_if(.., |it| it.is_for_story()))
+            .collect()
+    }
+
+    /// All such lines that nobody has taken.
     pub fn take_unsaved_patches(&mut self) -> Vec<UnsavedPatch> {
         let chat = self.state.chats.open.as_mut();
         chat.map(|it| std::mem::take(&mut it.unsaved_patches))
