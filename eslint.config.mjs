@@ -38,7 +38,7 @@ export default defineConfig(
   },
   {
     files: ['ember-extension/src/**/*.ts'],
-    ignores: ['ember-extension/src/host/**'],
+    ignores: ['ember-extension/src/host/**', 'ember-extension/src/entry.ts'],
     rules: {
       'no-restricted-imports': ['error', { patterns: [HOST_MODULES, { regex: '/api/modules$', message: ONLY_HOST }] }],
       'no-restricted-globals': ['error', { name: 'SillyTavern', message: ONLY_HOST }],

@@ -1,4 +1,4 @@
-// The extension's entry: starts the parts in order, and says why if that fails.
+// Starts the parts in order, and says why if that fails.
 
 import { syncAnswers, watchAnswers } from './answers';
 import { perform } from './effects';
@@ -13,7 +13,6 @@ import { earlierSettings, storedSettings } from './host/data/settings';
 import { watchStory } from './host/chat/story';
 import { userHandle } from './host/data/user-files';
 import { watchSwipeDeletions } from './host/chat/variables';
-import { loadHostModules } from './host/api/modules';
 import { translated } from './host/api/widgets';
 import { loadJournal } from './io/journal';
 import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
@@ -21,7 +20,7 @@ import { startOver, watchChat } from './page/watch';
 import { causeOf } from './phrase';
 import { loadRuntime, send, startRuntime } from './runtime';
 import { asPackaged, moveEarlierSavedApps } from './saved-apps';
-import { setPhase, status } from './status';
+import { setPhase } from './status';
 import { setBlockActions } from './ui/block-element';
 import { onTakeOver } from './ui/card-area';
 import { addDrawer } from './ui/drawer';
@@ -30,13 +29,11 @@ import { takeOverFromHelper } from './ui/settings/tavern-helper';
 
 let started: Promise<void> | undefined;
 
-/** SillyTavern awaits this before it draws a chat. */
 export function activate(): Promise<void> {
   return (started ??= start().catch(fail));
 }
 
 async function start(): Promise<void> {
-  status.missing = await loadHostModules();
   setPhase('starting');
   addDrawer();
   setBlockActions({ inspect: openInspector, repair: repairAt });

@@ -24,7 +24,7 @@ export async function bundle(outdir, { dev }) {
   await Promise.all([
     esbuild.build({
       ...COMMON,
-      entryPoints: [source('index.ts')],
+      entryPoints: { index: source('entry.ts') },
       outdir,
       format: 'esm',
       minify: !dev,
