@@ -1,5 +1,7 @@
 //! The proof that a request may be done: permission, click and freshness, checked together.
 
+use std::rc::Rc;
+
 use crate::click::{Clicks, Privilege};
 use crate::grants::Grants;
 use crate::subject::{Denial, Need, Question, Ruling, Subject};
@@ -37,7 +39,7 @@ pub struct Caller<'a> {
     /// Its number.
     pub app: AppId,
     /// Who it is to the user's answers.
-    pub subject: &'a Subject,
+    pub subject: &'a Rc<Subject>,
     /// How it stands to the story.
     pub freshness: Freshness,
 }
@@ -121,7 +123,9 @@ pub enum Verdict<R> {
 ///
 /// ```compile_fail,E0451
 /// # use ember_policy::*;
-/// let permit = Permit { app: 1 };
+/// fn widen(permit: Permit, need: Need) -> Permit {
+///     Permit { need, ..permit }
+/// }
 /// ```
 ///
 /// Nor used twice:
@@ -153,16 +157,35 @@ impl<R> Authorized<R> {
     }
 }
 
-/// What is left of an [`Authorized`] while its request is being done.
+/// What is left of an [`Authorized`] while its request is being done. It can outlast its app, but
+/// not the user's answer.
 #[derive(Debug)]
 pub struct Permit {
     app: AppId,
+    subject: Rc<Subject>,
+    need: Need,
+    saves: bool,
 }
 
 impl Permit {
     /// The app that it was given to.
     pub fn app(&self) -> AppId {
         self.app
+    }
+
+    /// What it was given for.
+    pub fn need(&self) -> &Need {
+        &self.need
+    }
+
+    /// Whether its request only saves, which an app that has been stopped may still do.
+    pub fn only_saves(&self) -> bool {
+        self.saves
+    }
+
+    /// Whether the user's answers still allow it.
+    pub fn holds(&self, grants: &Grants) -> bool {
+        grants.ruling(&self.subject, &self.need) == Ruling::Allowed
     }
 }
 
@@ -189,7 +212,12 @@ pub fn authorize<R>(grants: &Grants, caller: Caller, attempt: Attempt<R>) -> Ver
             Verdict::Confirm(attempt)
         }
         Ruling::Allowed => Verdict::Allowed(Authorized {
-            permit: Permit { app: caller.app },
+            permit: Permit {
+                app: caller.app,
+                subject: caller.subject.clone(),
+                need: need.clone(),
+                saves: *saves,
+            },
             request: attempt.request,
         }),
     }

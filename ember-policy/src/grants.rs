@@ -26,10 +26,8 @@ pub struct Grants {
 impl Grants {
     /// An answer about this app outranks a standing rule, and that one shared by a neighbour.
     pub fn ruling(&self, subject: &Subject, need: &Need) -> Ruling {
-        let permission = match need {
-            Need::Nothing => return Ruling::Allowed,
-            Need::Permission(permission) => *permission,
-            Need::Origin(_) => Permission::NetworkFetch,
+        let Some(permission) = need.permission() else {
+            return Ruling::Allowed;
         };
         if !subject.permissions.contains(&permission) {
             return Ruling::Denied(Denial::Undeclared(permission));

@@ -45,6 +45,17 @@ pub enum Need {
     Origin(String),
 }
 
+impl Need {
+    /// The permission that it falls under.
+    pub fn permission(&self) -> Option<Permission> {
+        match self {
+            Self::Nothing => None,
+            Self::Permission(permission) => Some(*permission),
+            Self::Origin(_) => Some(Permission::NetworkFetch),
+        }
+    }
+}
+
 /// What the user's answers say about one need.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ruling {

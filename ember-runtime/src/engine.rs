@@ -1,6 +1,5 @@
 //! The runtime's one entry. It hands each event to the part whose job that is.
 
-use crate::capabilities;
 use crate::chat::identity;
 use crate::kernel::{Descriptor, Kernel, Registry, State};
 use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
@@ -10,6 +9,7 @@ use crate::protocol::{
 };
 use crate::sources::{self, Cards, Messages, Tokens, pins};
 use crate::text::short_hash;
+use crate::{capabilities, services};
 
 /// All of Ember's decisions for one page.
 ///
@@ -132,7 +132,7 @@ impl Engine {
             } => self.toggle_pin(slot),
             Event::Command { slot, command, .. } => kernel
                 .state
-                .app_in_slot(slot)
+                .party_in_slot(slot)
                 .into_iter()
                 .for_each(|app| kernel.command(app, command)),
             Event::IsolationConfirmed => kernel.isolated = true,
@@ -267,6 +267,7 @@ pub fn descriptors() -> Vec<&'static Descriptor> {
 
 fn registry() -> Registry {
     let mut registry = Registry::default();
+    services::register(&mut registry);
     capabilities::register(&mut registry);
     registry
 }

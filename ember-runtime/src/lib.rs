@@ -21,6 +21,7 @@
 
 pub mod limits;
 pub mod protocol;
+pub mod work;
 
 mod capabilities;
 mod chat;
@@ -29,6 +30,7 @@ mod kernel;
 mod manage;
 mod migrate;
 mod refusal;
+mod services;
 mod sources;
 mod text;
 mod typescript;

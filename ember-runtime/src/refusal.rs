@@ -33,6 +33,7 @@ impl Refusal {
     pub const CLOSED: Self = Self::Policy(Denial::Closed);
     pub const REVOKED: Self =
         Self::Declined(text!("the user took back the permission for this request"));
+    pub const STOPPED: Self = Self::Declined(text!("the app was stopped"));
 
     pub fn text(&self) -> Text {
         match self {

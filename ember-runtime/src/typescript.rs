@@ -3,13 +3,14 @@
 use ember_format::Permission;
 use ts_rs::TypeVisitor;
 
-use crate::capabilities;
 use crate::kernel::Declarations;
 use crate::protocol::*;
+use crate::{capabilities, services};
 
 /// Every type that the extension sends or receives, as one module.
 pub fn typescript() -> String {
     let mut types = Declarations::default();
+    services::register(&mut types);
     capabilities::register(&mut types);
     macro_rules! visit {
         ($($name:ty),*) => { $(types.visit::<$name>();)* };

@@ -72,7 +72,7 @@ test('the lantern of the guide remembers its oil', async () => {
 });
 
 test("the example in the model's guide runs", async () => {
-  const guide = fs.readFileSync(new URL('ember-runtime/src/capabilities/guide.txt', root), 'utf8');
+  const guide = fs.readFileSync(new URL('ember-runtime/src/services/guide.txt', root), 'utf8');
   await tavern.openChat([/^```js\n[^]*?^```/m.exec(guide)[0]]);
   await tavern.app().getByRole('button', { name: 'Walk away' }).click();
   await tavern.allow();

@@ -238,7 +238,7 @@ export class BlockElement {
 
   #drawBar({ opened, staged, pinned, title, trouble }: AppView): void {
     // A preview has no token, and no bar.
-    this.#bar.hidden = !this.#token || (this.#place === 'review' && !trouble);
+    this.#bar.hidden = !this.#token || this.#place === 'review';
     this.#app.classList.toggle('floats', this.#place === 'message' && staged);
     if (!opened && !trouble) return;
     const fullScreen = this.fullScreen

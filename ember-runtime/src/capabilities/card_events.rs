@@ -1,16 +1,14 @@
 //! Carries events between the scripts and front ends of one card. No other app hears or sends them.
 
-use std::collections::HashMap;
-
 use ember_policy::Permit;
 use ember_text::{Text, text};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
+use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Inquiries, Parsed};
 use crate::limits;
-use crate::protocol::{AppId, CallId, FrameId, GuestEvent};
+use crate::protocol::{AppId, CallId, GuestEvent};
 use crate::refusal::Refusal;
 
 const EMIT: Descriptor = Descriptor::free("emit", r#"{"name":"rolled","json":"[4]"}"#);
@@ -37,9 +35,9 @@ pub enum CardEventRequest {
     },
 }
 
-/// By call: the frames that have yet to handle it, and the results so far.
+/// The events that frames are handling, each with the call that waits for their results.
 #[derive(Default)]
-pub struct CardEvents(HashMap<CallId, (Vec<FrameId>, Vec<Value>)>);
+pub struct CardEvents(Inquiries<CallId, Value>);
 
 impl Capability for CardEvents {
     type Request = CardEventRequest;
@@ -57,7 +55,7 @@ impl Capability for CardEvents {
         _: &Context,
     ) -> Result<Parsed<CardEventRequest>, Refusal> {
         let descriptor = match request {
-            CardEventRequest::Emit { .. } if self.0.len() >= limits::WAITING_CALLS => {
+            CardEventRequest::Emit { .. } if self.0.iter().count() >= limits::WAITING_CALLS => {
                 return Err(Refusal::OverLimit(text!(
                     "at most {} events can wait for their listeners",
                     limits::WAITING_CALLS
@@ -80,8 +78,8 @@ impl Capability for CardEvents {
         match request {
             CardEventRequest::Emit { name, json } => {
                 let others = cx.apps().filter(|it| {
-                    it.owner.card.is_some()
-                        && it.owner.card == app.owner.card
+                    it.owner.card().is_some()
+                        && it.owner.card() == app.owner.card()
                         && it.id != app.id
                         && !it.is_preview()
                 });
@@ -89,26 +87,16 @@ impl Capability for CardEvents {
                     .filter(|it| it.found.shows(|it| it.tavern_helper))
                     .filter_map(|it| Some(it.frame()?.id))
                     .collect();
-                for &frame in &frames {
-                    cx.tell(
-                        frame,
-                        GuestEvent::CardEvent {
-                            number: call,
-                            name: name.clone(),
-                            json: json.clone(),
-                        },
-                    );
-                }
-                self.0.insert(call, (frames, Vec::new()));
+                let event = |number| GuestEvent::CardEvent {
+                    number,
+                    name: name.clone(),
+                    json: json.clone(),
+                };
+                self.0.ask(call, frames, None, event, cx);
             }
             CardEventRequest::EventHandled { number, result } => {
                 let frame = app.frame().ok_or(Refusal::CLOSED)?.id;
-                if let Some((frames, results)) =
-                    self.0.get_mut(&number).filter(|it| it.0.contains(&frame))
-                {
-                    frames.retain(|it| *it != frame);
-                    results.extend(Some(result).filter(|it| !it.is_null()));
-                }
+                self.0.reply(frame, number, result);
                 cx.resolve(call, ());
             }
         }
@@ -122,12 +110,12 @@ impl Capability for CardEvents {
                 .found
                 .outside()
                 .is_some_and(|it| it.files().next().is_some());
-            app.owner.card.is_some()
+            app.owner.card().is_some()
                 && (has_outside_code || app.found.block.body.contains("eventEmit"))
         };
         let is_starting = |script: &App| match script.frame() {
             Some(frame) => frame.started.is_none() && cx.now() < frame.mounted + limits::START_MS,
-            None => script.consent.is_none(),
+            None => !script.is_asking(),
         };
         !(cx.scripts().any(is_starting)
             && cx
@@ -135,16 +123,9 @@ impl Capability for CardEvents {
                 .is_ok_and(|it| it.is_in_message() && may_emit(it)))
     }
 
-    fn observe(&mut self, happening: &Happening, _: &mut Context) {
-        if let Happening::FrameClosed(frame) = happening {
-            self.0
-                .values_mut()
-                .for_each(|it| it.0.retain(|it| it != frame));
-        }
-    }
-
     fn settle(&mut self, cx: &mut Context) {
-        for (call, (_, results)) in self.0.extract_if(|_, it| it.0.is_empty()) {
+        for (call, mut results) in self.0.take_ended(cx) {
+            results.retain(|it| !it.is_null());
             cx.resolve(call, results);
         }
     }

@@ -9,9 +9,7 @@ use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{
-    Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
-};
+use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, GuestEvent, ScriptStart, SlotId, Start};
 use crate::refusal::Refusal;
@@ -61,9 +59,6 @@ enum ScriptTask {
         json: String,
     },
 }
-
-impl Query for ScriptQuery {}
-impl Act for ScriptTask {}
 
 /// What scripts have changed since their card was read.
 #[derive(Default)]
@@ -124,7 +119,11 @@ impl Capability for CardScripts {
             }
             ScriptRequest::ScriptVariables { json } => {
                 let (avatar, path) = (
-                    cx.app(id)?.owner.card.clone().unwrap_or_default(),
+                    cx.app(id)?
+                        .owner
+                        .card()
+                        .map(str::to_owned)
+                        .unwrap_or_default(),
                     script(id, cx)?.path.clone(),
                 );
                 self.data.insert(id, json.clone());
@@ -163,7 +162,7 @@ impl Capability for CardScripts {
         // Before it has started, a script is not listening, and a press would be lost.
         let has_started = |app: &&App| app.frame().is_some_and(|it| it.started.is_some());
         for app in cx.scripts().filter(has_started) {
-            let Some(script) = app.script.as_ref().filter(|it| it.shows_buttons) else {
+            let Some(script) = app.owner.script().filter(|it| it.shows_buttons) else {
                 continue;
             };
             // The buttons that a card stores for MVU's own script redo by hand what the updater does by itself.
@@ -208,7 +207,7 @@ impl Capability for CardScripts {
 }
 
 fn script<'a>(app: AppId, cx: &'a Context) -> Result<&'a Script, Refusal> {
-    let script = cx.app(app)?.script.as_deref();
+    let script = cx.app(app)?.owner.script();
     script.ok_or(Refusal::Unsupported(text!(
         "only a card's script has buttons and script variables"
     )))

@@ -26,7 +26,7 @@ impl Capability for ChatName {
             .app(app)
             .ok()
             .filter(|it| it.found.shows(|it| it.tavern_helper))?;
-        start.chat_name = address_of(&app.owner.chat)?.name;
+        start.chat_name = address_of(app.owner.chat())?.name;
         None
     }
 }

@@ -5,7 +5,7 @@ use ember_text::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Parsed};
+use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Parsed};
 use crate::protocol::CallId;
 use crate::refusal::Refusal;
 
@@ -33,8 +33,6 @@ pub enum ClipboardRequest {
 enum ClipboardTask {
     Copy { text: String },
 }
-
-impl Act for ClipboardTask {}
 
 #[derive(Default)]
 pub struct Clipboard;

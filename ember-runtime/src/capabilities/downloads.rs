@@ -5,7 +5,7 @@ use ember_text::text;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Parsed};
+use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Parsed};
 use crate::limits;
 use crate::protocol::CallId;
 use crate::refusal::Refusal;
@@ -35,8 +35,6 @@ pub enum DownloadRequest {
 enum DownloadTask {
     SaveFile { call: CallId, name: String },
 }
-
-impl Act for DownloadTask {}
 
 #[derive(Default)]
 pub struct Downloads;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
 use crate::limits;
 use crate::protocol::CallId;
@@ -54,9 +54,6 @@ enum DraftQuery {
 enum DraftTask {
     WriteComposer { text: String },
 }
-
-impl Query for DraftQuery {}
-impl Act for DraftTask {}
 
 #[derive(Default)]
 pub struct Drafts {
@@ -115,6 +112,10 @@ impl Capability for Drafts {
         let (Some(composer), Some((permit, _))) = (composer.as_str(), &self.wanted) else {
             return;
         };
+        if let Err(refusal) = cx.check(permit) {
+            let calls = self.waiting.drain(..).filter_map(|it| it.0);
+            return calls.for_each(|call| cx.reject(call, &refusal));
+        }
         let now = cx
             .open_chat()
             .map(|it| (it.key.clone(), it.timeline.last_user_message()));

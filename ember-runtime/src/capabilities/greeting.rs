@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::kernel::{Act, Call, Capability, Context, Declarations, Descriptor, Finished, Parsed};
+use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Finished, Parsed};
 use crate::protocol::{AppId, CallId, Millis, Note};
 use crate::refusal::Refusal;
 
@@ -53,8 +53,6 @@ enum GreetingTask {
     ShowGreeting,
 }
 
-impl Act for GreetingTask {}
-
 #[derive(Default)]
 pub struct Greetings(Option<Pick>);
 
@@ -91,7 +89,7 @@ impl Capability for Greetings {
 
     fn check(&self, app: AppId, _: &u32, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
-        if app.owner.index != 0 {
+        if app.owner.index() != 0 {
             return Err(Refusal::Unsupported(text!(
                 "setChatMessages picks a greeting only from an app in the first message"
             )));
@@ -114,7 +112,10 @@ impl Capability for Greetings {
         let app = cx.app(permit.app())?;
         let does_more = (app.subject().permissions.iter())
             .any(|it| *it != Permission::Greeting && !it.reveals_story());
-        let (chat, patience) = (app.owner.chat.clone(), if does_more { QUIET_MS } else { 0 });
+        let (chat, patience) = (
+            app.owner.chat().to_owned(),
+            if does_more { QUIET_MS } else { 0 },
+        );
         let earlier = self
             .0
             .take()
@@ -147,7 +148,7 @@ impl Capability for Greetings {
         }
         cx.hold_message(&pick.permit, false);
         if pick.changed && cx.open_chat().is_some_and(|it| it.key == pick.chat) {
-            cx.act(&pick.permit, None, GreetingTask::ShowGreeting);
+            cx.query(GreetingTask::ShowGreeting);
             cx.save_now(&pick.permit);
         }
         self.0 = None;

@@ -18,7 +18,7 @@ use super::arguments::Arguments;
 use super::generation::{Aside, GenerationReport};
 use super::injected_prompt::{InjectedPrompt, SpeakerRole};
 use crate::kernel::{
-    Act, App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed, Query,
+    App, Call, Capability, Context, Declarations, Descriptor, Happening, Inquiries, Parsed,
 };
 use crate::limits;
 use crate::protocol::{AppId, CallId, GuestEvent, InjectedText, Inspection, Millis};
@@ -84,17 +84,15 @@ enum InjectionQuery {
     },
 }
 
-impl Act for InjectionTask {}
-impl Query for InjectionQuery {}
-
 #[derive(Default)]
 pub struct Injections {
     held: IndexMap<(AppId, String), Injection>,
     /// The call that made each piece that the extension has, by its key.
     sent: HashMap<String, CallId>,
     aside: Aside,
-    /// The apps whose filters the prompt is waiting for, and until when.
-    awaited: Option<(HashSet<AppId>, Millis)>,
+    /// The filters that the prompt is waiting for, and the number of the latest inquiry.
+    filters: Inquiries<(), ()>,
+    asked: u32,
 }
 
 pub enum InjectionAction {
@@ -190,7 +188,7 @@ impl Capability for Injections {
         let (pieces, limit, result) = match action {
             InjectionAction::Set(pieces, limit, result) => (pieces, limit, result),
             InjectionAction::Filter(passing) => {
-                self.take_filter_results(app.id, passing);
+                self.take_filter_results(app, passing);
                 cx.resolve(call, Value::Null);
                 return Ok(());
             }
@@ -228,7 +226,7 @@ impl Capability for Injections {
                 GenerationReport::PromptBuilt
                     if !self.aside.0 && it.piece.passes != Some(false) =>
                 {
-                    it.used |= cx.app(*app).is_ok_and(|it| !it.owner.hidden)
+                    it.used |= cx.app(*app).is_ok_and(|it| !it.owner.is_hidden())
                 }
                 GenerationReport::GenerationEnded if it.used && it.piece.ephemeral => {
                     it.piece.prompt.text.clear()
@@ -281,17 +279,13 @@ impl Capability for Injections {
             .into_iter()
             .map(|(key, it)| (key, it.call))
             .collect();
-        if self
-            .awaited
-            .take_if(|(apps, until)| apps.is_empty() || *until <= cx.now())
-            .is_some()
-        {
+        if !self.filters.take_ended(cx).is_empty() {
             cx.query(InjectionQuery::HoldPrompt { held: false });
         }
     }
 
     fn deadline(&self) -> Option<Millis> {
-        self.awaited.as_ref().map(|it| it.1)
+        self.filters.deadline()
     }
 
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context) {
@@ -403,19 +397,18 @@ impl Injections {
             return;
         }
         cx.query(InjectionQuery::HoldPrompt { held: true });
-        for frame in frames.values() {
-            cx.tell(*frame, GuestEvent::CheckFilters);
-        }
-        self.awaited = Some((frames.into_keys().collect(), cx.now() + FILTER_MS));
+        let (frames, event) = (frames.into_values().collect(), |_| GuestEvent::CheckFilters);
+        self.filters = Inquiries::default();
+        self.asked = self.filters.ask((), frames, Some(FILTER_MS), event, cx);
     }
 
-    fn take_filter_results(&mut self, app: AppId, passing: Vec<String>) {
+    fn take_filter_results(&mut self, app: &App, passing: Vec<String>) {
         let passing = HashSet::<String>::from_iter(passing);
-        for ((_, id), it) in self.held.iter_mut().filter(|(key, _)| key.0 == app) {
+        for ((_, id), it) in self.held.iter_mut().filter(|(key, _)| key.0 == app.id) {
             it.piece.passes = it.piece.passes.map(|_| passing.contains(id));
         }
-        if let Some((apps, _)) = &mut self.awaited {
-            apps.remove(&app);
+        if let Some(frame) = app.frame() {
+            self.filters.reply(frame.id, self.asked, ());
         }
     }
 
@@ -424,11 +417,12 @@ impl Injections {
     fn current(&self, cx: &Context) -> IndexMap<String, &Injection> {
         let mut speaking: Vec<_> = (self.held.iter())
             .filter_map(|((app, _), it)| Some((cx.app(*app).ok()?, it)))
-            .filter(|(app, _)| !app.owner.hidden && may_inject(app, cx))
+            .filter(|(app, _)| !app.owner.is_hidden() && may_inject(app, cx))
+            .filter(|(_, it)| cx.check(&it.permit).is_ok())
             .collect();
         speaking.sort_by_key(|(app, it)| match it.clicked_at {
             Some(length) => (length.saturating_sub(1), usize::MAX, it.call),
-            None => (app.owner.index, app.owner.ordinal, 0),
+            None => (app.owner.index(), app.owner.ordinal(), 0),
         });
         let voices = speaking.into_iter().map(|(app, it)| {
             (
@@ -442,7 +436,7 @@ impl Injections {
         .map(|(app, it)| {
             let place = match app.is_script() {
                 true => format!("-script.{:07}", app.id),
-                false => format!("{:07}.{:03}", app.owner.index, app.owner.ordinal),
+                false => format!("{:07}.{:03}", app.owner.index(), app.owner.ordinal()),
             };
             (format!("ember.app.{place}.{}", it.piece.id), it)
         })
@@ -457,7 +451,7 @@ fn may_inject(app: &App, cx: &Context) -> bool {
 
 fn is_recent(app: &App, cx: &Context) -> bool {
     cx.open_chat()
-        .is_some_and(|chat| chat.timeline.is_recent(app.owner.index))
+        .is_some_and(|chat| chat.timeline.is_recent(app.owner.index()))
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::updater::mvu_review;
-use crate::kernel::{Capability, Context, Declarations, Query};
+use crate::kernel::{Capability, Context, Declarations};
 use crate::text::{parse_json, without_templates};
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -36,8 +36,6 @@ enum PromptTextQuery {
     /// New texts for the parts at these positions.
     ReplacePromptTexts { texts: Vec<(usize, String)> },
 }
-
-impl Query for PromptTextQuery {}
 
 #[derive(Default)]
 pub struct PromptMacros;

@@ -5,14 +5,17 @@
 use ember_format::Permission;
 use ember_policy::{Permit, Privilege};
 use ember_text::{Text, text};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::{TS, TypeVisitor};
 
 use super::arguments::Arguments;
+use crate::chat::Chat;
 use crate::chat::saving::is_file_newer;
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
+    Parsed, Stage,
 };
 use crate::protocol::{
     AppId, CallId, Command, FileComparison, LogTopic, Millis, Note, Translatable, Warning,
@@ -109,15 +112,20 @@ enum TurnTask {
     },
 }
 
-impl Query for TurnQuery {}
-impl Act for TurnTask {}
-
 #[derive(Default)]
 pub struct Turns {
-    turn: Option<Turn>,
+    jobs: Jobs<Turn>,
+    past: Past,
+}
+
+/// What earlier turns have left.
+#[derive(Default)]
+struct Past {
     last_sent: Option<Sent>,
     failed: Option<FailedReply>,
     saved_at: Option<Millis>,
+    /// Why the last turn was refused, which goes for its follower too.
+    refusal: Option<Refusal>,
 }
 
 pub struct Move {
@@ -142,19 +150,12 @@ struct Turn {
     permit: Permit,
     chat: String,
     wanted: Move,
-    stage: Stage,
-    /// A `generate` that the app called without waiting for its `submit`.
-    follower: Option<(CallId, Permit, Move)>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Stage {
-    Preparing,
-    Sending,
-    /// The prompt must wait for what the app has just written.
-    AboutToGenerate,
-    /// In a chat of this length.
-    Generating(usize),
+    /// It is a `generate` that the app called without waiting for its `submit`.
+    follows: bool,
+    /// Its message, if it has one, is in the chat.
+    is_sent: bool,
+    /// The chat's length before the reply that failed.
+    failed_from: Option<usize>,
 }
 
 struct Sent {
@@ -165,7 +166,7 @@ struct Sent {
 }
 
 struct FailedReply {
-    permit: Permit,
+    app: AppId,
     member: Option<String>,
     /// The chat's length before the attempt, and after it.
     before: usize,
@@ -228,16 +229,12 @@ impl Capability for Turns {
                 && Some(&it.text) == wanted.text.as_ref()
                 && cx.now() < it.at + DOUBLE_CLICK_MS
         };
-        if self.last_sent.as_ref().is_some_and(is_repeat) && self.failed.is_none() {
+        if self.past.last_sent.as_ref().is_some_and(is_repeat) && self.past.failed.is_none() {
             return Err(Refusal::Declined(text!("this message has just been sent")));
         }
-        let can_follow = |it: &Turn| {
-            wanted.text.is_none()
-                && it.permit.app() == app
-                && !it.wanted.generate
-                && it.follower.is_none()
-        };
-        if cx.host().busy || !self.turn.as_ref().is_none_or(can_follow) {
+        let can_follow =
+            |it: &Turn| wanted.text.is_none() && it.permit.app() == app && !it.wanted.generate;
+        if cx.host().busy || !self.jobs.iter().all(can_follow) {
             return Err(Refusal::Noted(Note::Busy));
         }
         match obstacle_to_reply(cx).filter(|_| wanted.text.is_none()) {
@@ -253,57 +250,31 @@ impl Capability for Turns {
         wanted: Move,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
-        if let Some(turn) = &mut self.turn {
-            turn.follower = Some((call, permit, wanted));
-            return Ok(());
-        }
-        self.begin(Some(call), permit, wanted, cx)
+        self.queue(Some(call), permit, wanted, cx)
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        let Some(turn) = self.turn.take() else { return };
-        match (turn.stage, finished.result) {
-            (Stage::Preparing, result) => match self.judge(&turn, result, cx) {
-                Ok(Some(text)) => self.send(turn, &text, cx),
-                Ok(None) => self.go_on(turn, cx),
-                Err(refusal) => self.refuse(turn, &refusal, cx),
-            },
-            (Stage::Sending, Ok(cause)) if let Ok(cause) = Translatable::deserialize(&cause) => {
-                cx.warn(Warning::ChatNotSaved { cause });
-                self.go_on(turn, cx);
-            }
-            (Stage::Sending, Ok(_)) => {
-                self.saved_at = Some(cx.now());
-                self.go_on(turn, cx);
-            }
-            (Stage::Generating(before), Err(message)) => {
-                self.fail_to_reply(turn, before, &message, cx)
-            }
-            (_, Ok(_)) => end(&turn, Ok(()), cx),
-            (_, Err(message)) => self.refuse(turn, &Refusal::Failed(message), cx),
-        }
+        self.jobs.finished(finished, &mut self.past, cx);
     }
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         let length = cx.open_chat().map(|it| it.timeline.length());
         match *happening {
-            Happening::ChatOpened => {
-                (self.failed, self.last_sent, self.saved_at) = (None, None, None)
-            }
+            Happening::ChatOpened => self.past = Past::default(),
             Happening::PageChanged => {
-                if let Some(failed) = self.failed.take_if(|it| Some(it.after) != length) {
-                    cx.note(failed.permit.app(), None);
+                if let Some(failed) = self.past.failed.take_if(|it| Some(it.after) != length) {
+                    cx.note(failed.app, None);
                 }
             }
             Happening::Command(app, Command::RetryReply) => {
-                if let Some(failed) = self.failed.as_ref().filter(|it| it.permit.app() == app)
+                if let Some(failed) = self.past.failed.as_ref().filter(|it| it.app == app)
                     && let wanted = Move::reply(failed.member.clone())
                     && self.check(app, &wanted, cx).is_ok()
                     && let Some(permit) = [Permission::Generate, Permission::Submit]
                         .into_iter()
-                        .find_map(|it| cx.permit(cx.app(failed.permit.app()).ok()?, it))
+                        .find_map(|it| cx.permit(cx.app(app).ok()?, it))
                 {
-                    self.begin(None, permit, wanted, cx).ok();
+                    self.queue(None, permit, wanted, cx).ok();
                 }
             }
             _ => {}
@@ -311,185 +282,199 @@ impl Capability for Turns {
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        let is_due = |it: &mut Turn| {
-            it.stage == Stage::AboutToGenerate
-                && cx.open_chat().is_none_or(|it| !it.store.has_pending())
-        };
-        let Some(mut turn) = self.turn.take_if(is_due) else {
-            return;
-        };
-        let Some(length) = cx
-            .open_chat()
-            .filter(|it| it.key == turn.chat)
-            .map(|it| it.timeline.length())
-        else {
-            return end(&turn, Err(Refusal::CLOSED), cx);
-        };
-        if let Some(note) = obstacle_to_reply(cx) {
-            return end(&turn, Err(Refusal::Noted(note)), cx);
-        }
-        let failed = self
-            .failed
-            .take()
-            .inspect(|it| cx.note(it.permit.app(), None));
-        let before = failed.map_or(length, |it| it.before);
-        cx.act(
-            &turn.permit,
-            None,
-            TurnTask::Generate {
-                replace: before < length,
-                member: turn.wanted.member.clone(),
-            },
-        );
-        turn.stage = Stage::Generating(before);
-        self.turn = Some(turn);
+        self.jobs.settle(&mut self.past, cx);
     }
 }
 
 impl Turns {
-    fn begin(
+    fn queue(
         &mut self,
         call: Option<CallId>,
         permit: Permit,
         wanted: Move,
-        cx: &mut Context,
+        cx: &Context,
     ) -> Result<(), Refusal> {
-        let (app, chat) = cx.app_in_chat(permit.app())?;
-        let compare_file =
-            chat.has_file && self.saved_at.is_none_or(|it| cx.now() > it + JUST_SAVED_MS);
-        // After a failed reply, the same choice again means "try again".
-        let is_unanswered = |it: &Sent| {
-            it.app == app.id
-                && self
-                    .failed
-                    .as_ref()
-                    .is_some_and(|failed| failed.before == it.index + 1)
-        };
-        let sent = self
-            .last_sent
-            .as_ref()
-            .filter(|it| is_unanswered(it))
-            .map(|it| &it.text);
-        let new_text = wanted.text.clone().filter(|it| Some(it) != sent);
-        let (app, index, chat) = (app.id, chat.timeline.length(), chat.key.clone());
-        if let Some(text) = new_text.clone() {
-            self.last_sent = Some(Sent {
-                app,
-                text,
-                index,
-                at: cx.now(),
-            });
-        }
-        cx.mark_last_sender(&permit);
-        cx.query(TurnQuery::PrepareTurn {
-            text: new_text.as_deref().map(without_macros),
-            compare_file,
-        });
-        self.turn = Some(Turn {
+        let chat = cx.app(permit.app())?.owner.chat().to_owned();
+        let follows = self.jobs.iter().next().is_some();
+        self.jobs.push(Turn {
             call,
             permit,
             chat,
             wanted,
-            stage: Stage::Preparing,
-            follower: None,
+            follows,
+            is_sent: false,
+            failed_from: None,
         });
         Ok(())
     }
+}
 
-    /// The text to send, if the turn can still go ahead.
-    fn judge(
-        &self,
-        turn: &Turn,
-        result: Result<Value, Text>,
-        cx: &Context,
-    ) -> Result<Option<String>, Refusal> {
-        let chat = cx
-            .open_chat()
-            .filter(|it| it.key == turn.chat)
-            .ok_or(Refusal::CLOSED)?;
-        cx.app(turn.permit.app())?;
-        let prepared = result.ok().and_then(|it| serde_json::from_value(it).ok());
+impl Job for Turn {
+    type Shared = Past;
+
+    fn permit(&self) -> Option<&Permit> {
+        Some(&self.permit)
+    }
+
+    fn start(&mut self, past: &mut Past, cx: &mut Context) -> Stage<Self> {
+        let refusal = past.refusal.take();
+        if self.follows {
+            return refusal.map_or_else(|| self.go_on(), Err);
+        }
+        let (app, chat) = cx.app_in_chat(self.permit.app())?;
+        let compare_file =
+            chat.has_file && past.saved_at.is_none_or(|it| cx.now() > it + JUST_SAVED_MS);
+        // After a failed reply, the same choice again means "try again".
+        let is_unanswered = |it: &&Sent| {
+            it.app == app.id
+                && (past.failed.as_ref()).is_some_and(|failed| failed.before == it.index + 1)
+        };
+        let sent = past
+            .last_sent
+            .as_ref()
+            .filter(is_unanswered)
+            .map(|it| &it.text);
+        let new_text = self.wanted.text.clone().filter(|it| Some(it) != sent);
+        if let Some(text) = new_text.clone() {
+            past.last_sent = Some(Sent {
+                app: app.id,
+                text,
+                index: chat.timeline.length(),
+                at: cx.now(),
+            });
+        }
+        cx.mark_last_sender(&self.permit);
+        let text = new_text.as_deref().map(without_macros);
+        Next::after(
+            cx.query(TurnQuery::PrepareTurn { text, compare_file }),
+            Self::prepared,
+        )
+    }
+
+    /// A message that was sent is a success, whatever became of the reply.
+    fn end(self, outcome: Result<Value, Refusal>, past: &mut Past, cx: &mut Context) {
+        let app = self.permit.app();
+        if let Err(Refusal::Noted(note)) = &outcome {
+            cx.note(app, Some(note.clone()));
+        }
+        if let (Err(refusal), false) = (&outcome, self.is_sent) {
+            (past.last_sent, past.refusal) = (None, Some(refusal.clone()));
+        }
+        let outcome = match self.wanted.text {
+            Some(_) if self.is_sent => Ok(
+                json!({ "submitted": true, "generated": self.wanted.generate && outcome.is_ok() }),
+            ),
+            _ => outcome,
+        };
+        if let Some(call) = self.call {
+            cx.end_call(call, outcome);
+        }
+        if let (Some(before), Ok(chat)) = (self.failed_from, self.open_chat(cx)) {
+            past.failed = Some(FailedReply {
+                app,
+                member: self.wanted.member,
+                before,
+                after: chat.timeline.length(),
+            });
+        }
+    }
+}
+
+impl Turn {
+    fn open_chat<'a>(&self, cx: &'a Context) -> Result<&'a Chat, Refusal> {
+        cx.open_chat()
+            .filter(|it| it.key == self.chat)
+            .ok_or(Refusal::CLOSED)
+    }
+
+    fn prepared(
+        &mut self,
+        prepared: Result<PreparedTurn, Text>,
+        _: &mut Past,
+        cx: &mut Context,
+    ) -> Stage<Self> {
+        let chat = self.open_chat(cx)?;
+        cx.app(self.permit.app())?;
         let PreparedTurn { text, file } =
-            prepared.ok_or(Refusal::Noted(Note::ServerUnreachable))?;
+            prepared.or(Err(Refusal::Noted(Note::ServerUnreachable)))?;
         if file.is_some_and(|it| is_file_newer(&it, &chat.store)) {
             return Err(Refusal::Noted(Note::ChatChangedElsewhere));
         }
         if cx.host().busy {
             return Err(Refusal::Noted(Note::Busy));
         }
-        Ok(text)
-    }
-
-    fn send(&mut self, mut turn: Turn, text: &str, cx: &mut Context) {
+        let Some(text) = text else {
+            return self.go_on();
+        };
         cx.announce(Happening::MessageSent(
-            turn.wanted.text.clone().unwrap_or_default(),
+            self.wanted.text.clone().unwrap_or_default(),
         ));
         // Again, because a regex script can put a macro together from harmless pieces.
-        cx.act(
-            &turn.permit,
-            None,
-            TurnTask::SendMessage {
-                text: without_macros(text),
-            },
-        );
-        turn.stage = Stage::Sending;
-        self.turn = Some(turn);
+        let text = without_macros(&text);
+        Next::after_change(
+            cx.act(&self.permit, None, TurnTask::SendMessage { text }),
+            Self::sent,
+        )
     }
 
-    /// The message, if there is one, is in the chat.
-    fn go_on(&mut self, mut turn: Turn, cx: &mut Context) {
-        if !turn.wanted.generate {
-            end(&turn, Ok(()), cx);
-            let Some((call, permit, wanted)) = turn.follower.take() else {
-                return;
-            };
-            (turn.call, turn.permit, turn.wanted) = (Some(call), permit, wanted);
+    fn sent(
+        &mut self,
+        unsaved: Result<Option<Translatable>, Text>,
+        past: &mut Past,
+        cx: &mut Context,
+    ) -> Stage<Self> {
+        match unsaved.map_err(Refusal::Failed)? {
+            Some(cause) => cx.warn(Warning::ChatNotSaved { cause }),
+            None => past.saved_at = Some(cx.now()),
         }
-        turn.stage = Stage::AboutToGenerate;
-        self.turn = Some(turn);
+        self.go_on()
     }
 
-    fn refuse(&mut self, turn: Turn, refusal: &Refusal, cx: &mut Context) {
-        self.last_sent = None;
-        for call in turn.call.into_iter().chain(turn.follower.map(|it| it.0)) {
-            cx.reject(call, refusal);
+    fn go_on(&mut self) -> Stage<Self> {
+        self.is_sent = true;
+        if !self.wanted.generate {
+            return Next::done(Value::Null);
         }
-        if let Refusal::Noted(note) = refusal {
-            cx.note(turn.permit.app(), Some(note.clone()));
+        // The prompt must wait for what the app has just written.
+        Next::when(
+            |cx| cx.open_chat().is_none_or(|it| !it.store.has_pending()),
+            Self::generate,
+        )
+    }
+
+    fn generate(&mut self, past: &mut Past, cx: &mut Context) -> Stage<Self> {
+        let length = self.open_chat(cx)?.timeline.length();
+        if let Some(note) = obstacle_to_reply(cx) {
+            return Err(Refusal::Noted(note));
         }
+        let failed = past.failed.take().inspect(|it| cx.note(it.app, None));
+        let before = failed.map_or(length, |it| it.before);
+        let task = TurnTask::Generate {
+            replace: before < length,
+            member: self.wanted.member.clone(),
+        };
+        Next::after_change(
+            cx.act(&self.permit, None, task),
+            move |turn: &mut Self, reply, past, cx| turn.replied(reply, before, past, cx),
+        )
     }
 
-    fn fail_to_reply(&mut self, turn: Turn, before: usize, message: &Text, cx: &mut Context) {
-        let app = turn.permit.app();
-        cx.record(app, LogTopic::Call, text!("the reply failed: {}", message));
-        let sent = self
-            .last_sent
-            .as_ref()
-            .is_some_and(|it| it.app == app && it.index + 1 == before);
-        end(&turn, Err(Refusal::Noted(Note::ReplyFailed { sent })), cx);
-        let chat = cx.open_chat().filter(|it| it.key == turn.chat);
-        self.failed = chat.map(|it| FailedReply {
-            permit: turn.permit,
-            member: turn.wanted.member,
-            before,
-            after: it.timeline.length(),
-        });
-    }
-}
-
-/// Ends the turn's call. A message that was sent is a success, whatever became of the `reply`.
-fn end(turn: &Turn, reply: Result<(), Refusal>, cx: &mut Context) {
-    if let Err(Refusal::Noted(note)) = &reply {
-        cx.note(turn.permit.app(), Some(note.clone()));
-    }
-    let Some(call) = turn.call else { return };
-    match (&turn.wanted.text, reply) {
-        (Some(_), reply) => cx.resolve(
-            call,
-            json!({ "submitted": true, "generated": turn.wanted.generate && reply.is_ok() }),
-        ),
-        (None, Ok(())) => cx.resolve(call, json!({ "generated": true })),
-        (None, Err(refusal)) => cx.reject(call, &refusal),
+    fn replied(
+        &mut self,
+        reply: Result<IgnoredAny, Text>,
+        before: usize,
+        past: &Past,
+        cx: &mut Context,
+    ) -> Stage<Self> {
+        let Err(cause) = reply else {
+            return Next::done(json!({ "generated": true }));
+        };
+        let app = self.permit.app();
+        cx.record(app, LogTopic::Call, text!("the reply failed: {}", cause));
+        self.failed_from = Some(before);
+        let sent =
+            (past.last_sent.as_ref()).is_some_and(|it| it.app == app && it.index + 1 == before);
+        Err(Refusal::Noted(Note::ReplyFailed { sent }))
     }
 }
 

@@ -97,7 +97,7 @@ impl Capability for WebStorage {
 
         let others = cx
             .apps()
-            .filter(|it| it.id != app.id && it.owner.chat == chat.key && !written.is_empty());
+            .filter(|it| it.id != app.id && it.owner.chat() == chat.key && !written.is_empty());
         let others =
             others.filter_map(|app| app.frame().filter(|_| app.found.shows(|it| it.storage)));
         for frame in others.map(|it| it.id).collect::<Vec<_>>() {

@@ -4,10 +4,11 @@ use ember_policy::{Attempt, Denial, Freshness, Need, Ruling, Verdict, authorize}
 use ember_text::{Text, text};
 use serde_json::Value;
 
-use super::app::{App, ConsentKind, PendingCall};
+use super::app::{App, PendingCall};
 use super::capability::Call;
 use super::early_calls;
 use super::happening::Happening;
+use super::party::RequestKind;
 use super::registry::{Registry, malformed};
 use super::state::State;
 use crate::limits;
@@ -29,7 +30,7 @@ pub(super) fn receive(state: &mut State, registry: &mut Registry, call: Call, re
 /// Takes up the calls of the apps whose message has been finished.
 pub(super) fn receive_early_calls(state: &mut State, registry: &mut Registry) {
     let is_due = |app: &&App| {
-        !app.owner.is_streaming && app.frame().is_some_and(|it| !it.early_calls.is_empty())
+        !app.owner.is_streaming() && app.frame().is_some_and(|it| !it.early_calls.is_empty())
     };
     for app in Vec::from_iter(state.apps().filter(is_due).map(|it| it.id)) {
         let frame = state.app_mut(app).and_then(App::frame_mut);
@@ -161,10 +162,10 @@ fn proceed(
         Verdict::Ask(attempt, question) => {
             // A request shows the message that a yes would send, so another message needs another.
             if attempt.requirement().takes_turn && !attempt.request().text.is_empty() {
-                state.withdraw_request(id, |kind| matches!(kind, ConsentKind::Permissions(_)));
+                state.withdraw_request(id, |kind| matches!(kind, RequestKind::Permissions(_)));
             }
             wait(state, id, attempt)?;
-            state.ask_permissions(id, question, ConsentKind::Permissions);
+            state.ask_permissions(id, question, RequestKind::Permissions);
             Ok(())
         }
         Verdict::Confirm(attempt) => {
@@ -173,7 +174,7 @@ fn proceed(
                 text: text.clone(),
                 old: caller.freshness == Freshness::Old,
             };
-            let kind = ConsentKind::Turn(*call);
+            let kind = RequestKind::Confirmation(*call);
             wait(state, id, attempt)?;
             state.ask(id, kind, about);
             Ok(())
@@ -213,7 +214,7 @@ fn wait(state: &mut State, id: AppId, attempt: Attempt<PendingCall>) -> Result<(
         state.reject(call, &REPLACED);
         state.withdraw_request(
             id,
-            |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call),
+            |kind| matches!(kind, RequestKind::Confirmation(shown) if *shown == call),
         );
     }
     Ok(())
@@ -234,7 +235,7 @@ pub(super) fn cancel(state: &mut State, call: CallId) {
     }) {
         state.withdraw_request(
             id,
-            |kind| matches!(kind, ConsentKind::Turn(shown) if *shown == call),
+            |kind| matches!(kind, RequestKind::Confirmation(shown) if *shown == call),
         );
         state.reject(call, &Refusal::Declined(text!("the app called this off")));
     } else {

@@ -82,6 +82,14 @@ pub trait Capability: Default + 'static {
         true
     }
 
+    /// The same for a card's review, before it asks about permissions.
+    fn prepare_review(&mut self, review: AppId, cx: &mut Context) -> bool {
+        true
+    }
+
+    /// Takes the user's answer to a request that it made with [`Context::request`].
+    fn answered(&mut self, party: AppId, allowed: bool, cx: &mut Context) {}
+
     /// Adds to what a frame starts with. Gives the source to run, if that differs from the block's.
     fn start(
         &mut self,

@@ -3,9 +3,10 @@
 use ember_policy::{Answer, Attempt, Grants, Question};
 use ember_text::text;
 
-use super::app::{App, ConsentKind, Life, PendingCall};
+use super::app::{App, Life, PendingCall};
 use super::calls::{self, REPLACED};
 use super::happening::Happening;
+use super::party::RequestKind;
 use super::registry::Registry;
 use super::review;
 use super::state::State;
@@ -19,24 +20,27 @@ pub(super) fn answer(
     number: u32,
     choice: Choice,
 ) {
-    let Some(app) = state.app_mut(id) else { return };
-    let Some(consent) = app.consent.take_if(|it| it.shown.number == number) else {
+    let request = state.dialogue_mut(id).map(|it| &mut it.request);
+    let Some(consent) = request.and_then(|it| it.take_if(|it| it.shown.number == number)) else {
         return;
     };
-    let missed_a_call = app.frame().is_some_and(|it| it.missed_a_call);
+    state.changed.insert(id);
+    let missed_a_call = (state.app(id).and_then(App::frame)).is_some_and(|it| it.missed_a_call);
     let mut waiting = take_waiting(state, id);
     let allowed = choice != Choice::Deny;
     let mut after_click = waiting.iter().any(|it| it.request().during_click);
     match consent.kind {
-        ConsentKind::Download => state.announce(Happening::DownloadAnswered { app: id, allowed }),
-        ConsentKind::Permissions(question) => decide(state, registry, id, &question, choice),
-        ConsentKind::Review(question) => {
+        RequestKind::Own(asker) => {
+            registry.one(asker, state, |it, cx| it.answered(id, allowed, cx))
+        }
+        RequestKind::Permissions(question) => decide(state, registry, id, &question, choice),
+        RequestKind::SecondThoughts(question) => {
             decide(state, registry, id, &question, choice);
             if allowed && missed_a_call {
                 return state.restart(id);
             }
         }
-        ConsentKind::Turn(shown) if allowed => {
+        RequestKind::Confirmation(shown) if allowed => {
             // The reply that goes with a message is covered too, but no text that was not shown.
             let covered = |it: &&mut Attempt<PendingCall>| {
                 it.request().call == shown || it.request().text.is_empty()
@@ -47,7 +51,7 @@ pub(super) fn answer(
                 .for_each(Attempt::confirm);
             after_click = true;
         }
-        ConsentKind::Turn(_) => refuse_turns(
+        RequestKind::Confirmation(_) => refuse_turns(
             state,
             &mut waiting,
             &Refusal::Declined(text!("the user chose not to send this")),
@@ -87,12 +91,12 @@ fn decide(
             text!("allowed always for this character: {}", names),
         ),
     };
-    let Some(subject) = state.app(id).map(|it| it.subject().clone()) else {
+    let Some(subject) = state.party(id).map(|it| it.subject().clone()) else {
         return;
     };
     state.grants.record(&subject, question, answer, state.now);
     let neighbours = (state.apps())
-        .filter(|it| it.is_in_message() && it.owner.stamp == subject.message)
+        .filter(|it| it.is_in_message() && it.owner.stamp() == subject.message)
         .map(|it| it.subject().source.clone())
         .collect();
     state.grants.share(&subject, question, neighbours);
@@ -123,17 +127,19 @@ fn settle_requests(state: &mut State, registry: &mut Registry) {
     let read = state
         .apps()
         .filter(|app| !matches!(app.life, Life::Unread) || !app.is_in_message());
-    for id in read.map(|app| app.id).collect::<Vec<_>>() {
+    let ids = read
+        .map(|app| app.id)
+        .chain(state.reviews().map(|it| it.id));
+    for id in ids.collect::<Vec<_>>() {
         state.changed.insert(id);
-        let is_settled =
-            state
-                .app(id)
-                .is_some_and(|app| match app.consent.as_ref().map(|it| &it.kind) {
-                    Some(ConsentKind::Permissions(question)) => {
-                        !state.grants.is_open(app.subject(), question)
-                    }
-                    _ => false,
-                });
+        let is_settled = state.party(id).is_some_and(|party| {
+            match party.dialogue().request.as_ref().map(|it| &it.kind) {
+                Some(RequestKind::Permissions(question)) => {
+                    !state.grants.is_open(party.subject(), question)
+                }
+                _ => false,
+            }
+        });
         if !is_settled {
             continue;
         }

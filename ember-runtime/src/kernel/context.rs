@@ -1,6 +1,7 @@
 //! All that a capability can see and do.
 //!
-//! Whatever changes the host or the chat takes a [`Permit`], which only the policy makes.
+//! Whatever changes the host or the chat takes a [`Permit`], which only the policy makes, and
+//! which is checked again each time that it is used. `work.rs` lists the exceptions.
 
 use ember_broker::Rules;
 use ember_format::Permission;
@@ -8,10 +9,13 @@ use ember_page::Outside;
 use ember_policy::{Attempt, Grants, Need, Permit, Privilege, Requirement, Verdict, authorize};
 use ember_text::{Text, text};
 use serde::Serialize;
+use serde_json::Value;
 
-use super::app::{App, ConsentKind};
+use super::app::App;
 use super::block::FoundBlock;
 use super::happening::Happening;
+use super::party::{Party, RequestKind};
+use super::review::Review;
 use super::state::{OpenTask, State};
 use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
@@ -20,16 +24,22 @@ use crate::protocol::{
     Millis, Note, Options, TaskId, Trouble, Warning,
 };
 use crate::refusal::Refusal;
+use crate::work::{Takes, takes};
 
-/// Work for the extension that changes something for an app.
-pub trait Act: Serialize {}
+/// Proof that a task was authorized.
+pub trait Warrant {
+    /// `None` for a change that was authorized when it went into the journal, and is owed.
+    fn permit(&self) -> Option<&Permit> {
+        None
+    }
+}
 
-/// Work for the extension that is Ember's own: a look at the host, or tidying up.
-pub trait Query: Serialize {}
+impl Warrant for Permit {
+    fn permit(&self) -> Option<&Permit> {
+        Some(self)
+    }
+}
 
-/// Proof that an [`Act`] was authorized: just now, or when it went into the journal.
-pub trait Warrant {}
-impl Warrant for Permit {}
 impl Warrant for UnsavedPatch {}
 
 pub struct Context<'a> {
@@ -74,6 +84,16 @@ impl<'a> Context<'a> {
         self.state.app(id).ok_or(Refusal::CLOSED)
     }
 
+    /// The reviews, and the apps that have not ended.
+    pub fn parties(&self) -> impl Iterator<Item = &dyn Party> {
+        self.state.parties()
+    }
+
+    /// The app or review with this id.
+    pub fn party(&self, id: AppId) -> Result<&dyn Party, Refusal> {
+        self.state.party(id).ok_or(Refusal::CLOSED)
+    }
+
     pub fn open_chat(&self) -> Option<&Chat> {
         self.state.chats.open.as_ref()
     }
@@ -85,7 +105,7 @@ impl<'a> Context<'a> {
             app,
             self.state
                 .chats
-                .get(&app.owner.chat)
+                .get(app.owner.chat())
                 .ok_or(Refusal::CLOSED)?,
         ))
     }
@@ -99,24 +119,25 @@ impl<'a> Context<'a> {
             || decisions.iter().any(|it| keys.contains(&it.chat))
     }
 
-    /// The cards' reviews and scripts.
-    pub fn card_apps(&self) -> impl Iterator<Item = &App> {
-        self.state.card_apps()
+    /// One for each card of the open chat.
+    pub fn reviews(&self) -> impl Iterator<Item = &Review> {
+        self.state.reviews()
     }
 
     /// The review of the card that the app is part of.
-    pub fn review_of(&self, app: &App) -> Option<&App> {
-        self.state.review_of(app)
+    pub fn review_of(&self, party: &dyn Party) -> Option<&Review> {
+        self.state.review_of(party)
     }
 
-    pub fn is_asked_first(&self, review: &App) -> bool {
-        self.state.is_asked_first(review)
+    /// All the cards' scripts, also those that are halted or denied.
+    pub fn card_scripts(&self) -> impl Iterator<Item = &App> {
+        self.state.card_scripts()
     }
 
     /// The cards' scripts that run, or are about to.
     pub fn scripts(&self) -> impl Iterator<Item = &App> {
-        self.card_apps()
-            .filter(|it| it.is_script() && self.is_wanted(it) && !self.state.is_held_by_review(it))
+        self.card_scripts()
+            .filter(|it| self.is_wanted(it) && !self.state.is_held_by_review(it))
     }
 
     /// Whether the app has a frame or is about to get one.
@@ -129,13 +150,22 @@ impl<'a> Context<'a> {
         self.state.app_with_frame(frame).is_some()
     }
 
+    /// Whether the frame is in the page.
+    pub fn is_running(&self, frame: FrameId) -> bool {
+        self.apps().filter_map(App::frame).any(|it| it.id == frame)
+    }
+
+    pub(super) fn fresh_number(&mut self) -> u32 {
+        self.state.fresh_number()
+    }
+
     pub fn has_open_calls(&self, app: AppId) -> bool {
         self.state.open_calls.values().any(|it| *it == app)
     }
 
     /// A permit for something that the app has been allowed and need not call for, such as reading.
-    pub fn permit(&self, app: &App, permission: Permission) -> Option<Permit> {
-        self.permit_for(app, Need::Permission(permission))
+    pub fn permit(&self, party: &dyn Party, permission: Permission) -> Option<Permit> {
+        self.permit_for(party, Need::Permission(permission))
     }
 
     /// A permit for moving the app's own data, which nobody is asked about.
@@ -143,7 +173,7 @@ impl<'a> Context<'a> {
         self.permit_for(app, Need::Nothing)
     }
 
-    fn permit_for(&self, app: &App, need: Need) -> Option<Permit> {
+    fn permit_for(&self, party: &dyn Party, need: Need) -> Option<Permit> {
         let requirement = Requirement {
             need,
             click: None,
@@ -152,7 +182,7 @@ impl<'a> Context<'a> {
         };
         match authorize(
             self.grants(),
-            self.state.caller(app),
+            self.state.caller(party),
             Attempt::new((), requirement),
         ) {
             Verdict::Allowed(authorized) => Some(authorized.open().0),
@@ -160,23 +190,50 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Has the extension do something. Its result comes to `finished`, with `call`.
-    pub fn act(&mut self, _: &dyn Warrant, call: Option<CallId>, work: impl Act) -> TaskId {
-        let task = self.open_task(call, false);
-        self.state.effects.push(Effect::Act {
-            task,
-            work: serde_json::json!(work),
+    /// Refuses once the user has taken the permission back, or has stopped all apps.
+    pub fn check(&self, permit: &Permit) -> Result<(), Refusal> {
+        if !permit.holds(self.grants()) {
+            Err(Refusal::REVOKED)
+        } else if !self.options().run_apps && !permit.only_saves() {
+            Err(Refusal::STOPPED)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Has the extension do something for an app. Its result comes to `finished`, with `call`.
+    ///
+    /// If the permit no longer holds, `call` is rejected at once and the task fails undone.
+    pub fn act(
+        &mut self,
+        warrant: &dyn Warrant,
+        call: Option<CallId>,
+        work: impl Serialize,
+    ) -> TaskId {
+        let (task, work) = (self.open_task(call, false), serde_json::json!(work));
+        let permission = warrant.permit().map(|it| it.need().permission());
+        let allowed = listed(&work, |takes| match (takes, permission) {
+            (Takes::Permit(_), None) | (Takes::NoPermission, Some(None)) => true,
+            (Takes::Permit(any), Some(Some(permission))) => any.contains(&permission),
+            _ => false,
         });
+        match allowed.and_then(|()| warrant.permit().map_or(Ok(()), |it| self.check(it))) {
+            Ok(()) => self.state.effects.push(Effect::Act { task, work }),
+            Err(refusal) => {
+                call.into_iter().for_each(|it| self.reject(it, &refusal));
+                self.state.refused_tasks.push_back((task, refusal.text()));
+            }
+        }
         task
     }
 
-    /// Like [`act`](Self::act), for work that no app is behind.
-    pub fn query(&mut self, work: impl Query) -> TaskId {
-        let task = self.open_task(None, false);
-        self.state.effects.push(Effect::Query {
-            task,
-            work: serde_json::json!(work),
-        });
+    /// Like [`act`](Self::act), for the work that is listed as needing no permit.
+    pub fn query(&mut self, work: impl Serialize) -> TaskId {
+        let (task, work) = (self.open_task(None, false), serde_json::json!(work));
+        match listed(&work, |takes| matches!(takes, Takes::NoPermit(_))) {
+            Ok(()) => self.state.effects.push(Effect::Query { task, work }),
+            Err(refusal) => self.state.refused_tasks.push_back((task, refusal.text())),
+        }
         task
     }
 
@@ -188,13 +245,14 @@ impl<'a> Context<'a> {
         call: Option<CallId>,
         changes: Vec<StoreChange>,
     ) -> Result<TaskId, Refusal> {
-        let (app, chat) = self.app_in_chat(permit.app())?;
+        self.check(permit)?;
+        let key = self.party(permit.app())?.chat().to_owned();
+        let chat = self.state.chats.get(&key).ok_or(Refusal::CLOSED)?;
         if chat.store.is_unreadable() {
             return Err(Refusal::Unavailable(text!(
                 "this chat's app data is from a newer Ember, or damaged, and is left untouched"
             )));
         }
-        let key = app.owner.chat.clone();
         let task = self.open_task(call, call.is_none());
         let State {
             chats,
@@ -290,6 +348,14 @@ impl<'a> Context<'a> {
         self.state.reject(call, refusal);
     }
 
+    /// Resolves or rejects.
+    pub fn end_call(&mut self, call: CallId, outcome: Result<Value, Refusal>) {
+        match outcome {
+            Ok(result) => self.resolve(call, result),
+            Err(refusal) => self.reject(call, &refusal),
+        }
+    }
+
     pub fn tell(&mut self, frame: FrameId, event: GuestEvent) {
         self.state.effects.push(Effect::Tell { frame, event });
     }
@@ -319,10 +385,9 @@ impl<'a> Context<'a> {
         self.state.restart(app);
     }
 
-    pub fn fail_for_library(&mut self, app: AppId, message: Text) {
-        self.state.record(app, LogTopic::Error, message.clone());
-        let message = message.into();
-        self.state.halt(app, Trouble::LibraryMissing { message });
+    /// Stops the app until the user starts it again.
+    pub fn halt(&mut self, app: AppId, trouble: Trouble) {
+        self.state.halt(app, trouble);
     }
 
     /// Counts the app as the sender of the next message.
@@ -355,21 +420,22 @@ impl<'a> Context<'a> {
     /// Gives a block its outside files. The apps that it is part of may then need more.
     pub fn link_outside_code(&mut self, block: &FoundBlock, outside: Outside) {
         if block.link(outside) {
-            for id in self.state.app_ids() {
-                self.state.app_mut(id).map(App::forget_subject);
-            }
+            self.state.forget_subjects();
         }
     }
 
-    /// The answer comes as [`Happening::DownloadAnswered`].
-    pub fn ask_for_download(&mut self, app: AppId, about: ConsentTopic) {
-        self.state.ask(app, ConsentKind::Download, about);
+    /// Puts a request of the capability's own to the user, unless the party has one on show. The
+    /// answer comes to `answered`.
+    pub fn request(&mut self, party: AppId, about: ConsentTopic) {
+        (self.state).ask(party, RequestKind::Own(self.capability), about);
     }
 
-    pub fn withdraw_download_requests(&mut self) {
-        for id in self.state.app_ids() {
-            self.state
-                .withdraw_request(id, |kind| matches!(kind, ConsentKind::Download));
+    /// Takes back all the capability's own requests.
+    pub fn withdraw_requests(&mut self) {
+        let is_own =
+            |kind: &RequestKind| matches!(kind, RequestKind::Own(it) if *it == self.capability);
+        for id in Vec::from_iter(self.state.parties().map(Party::id)) {
+            self.state.withdraw_request(id, is_own);
         }
     }
 
@@ -385,4 +451,15 @@ impl<'a> Context<'a> {
         );
         task
     }
+}
+
+/// A task that `work.rs` does not list in this way is a fault of Ember's, and is not done.
+fn listed(work: &Value, fits: impl FnOnce(Takes) -> bool) -> Result<(), Refusal> {
+    let kind = work["kind"].as_str().unwrap_or_default();
+    if takes(kind).is_some_and(fits) {
+        return Ok(());
+    }
+    let fault = format!("work.rs does not list the task {kind:?} for this permit, or for none");
+    debug_assert!(false, "{fault}");
+    Err(Refusal::Failed(Text::verbatim(fault)))
 }

@@ -15,7 +15,7 @@ pub(super) fn hold(
     call: Call,
     request: &str,
 ) -> Result<bool, Refusal> {
-    if !app.owner.is_streaming {
+    if !app.owner.is_streaming() {
         return Ok(false);
     }
     // A click would be stale by then.

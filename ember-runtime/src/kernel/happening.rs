@@ -22,10 +22,6 @@ pub enum Happening {
     Command(AppId, Command),
     /// The user pressed a script's button of this name.
     Pressed(AppId, String),
-    DownloadAnswered {
-        app: AppId,
-        allowed: bool,
-    },
     /// An app has sent this text as the user's message.
     MessageSent(String),
 }

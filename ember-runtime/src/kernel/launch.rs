@@ -47,7 +47,7 @@ pub(super) fn mount_next(
     guard: &FreezeGuard,
 ) -> Vec<Effect> {
     let batch_of = |state: &State, app: &App| {
-        (app.is_in_message() && state.in_view.contains(&app.slot())).then_some(app.owner.index)
+        (app.is_in_message() && state.in_view.contains(&app.slot())).then_some(app.owner.index())
     };
     let mut lines = [Vec::new(), Vec::new()];
     for app in starting_apps(state) {
@@ -57,7 +57,7 @@ pub(super) fn mount_next(
     let knows_end = (state.chats.open.as_ref()).is_some_and(|it| it.timeline.is_read);
     let waiting = state
         .apps()
-        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)) && !app.is_review())
+        .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)))
         .filter(|app| knows_end || !app.is_script());
     let mut due: Vec<_> = (waiting
         .filter(|app| state.is_wanted(app) && !state.is_held_by_review(app)))
@@ -66,7 +66,7 @@ pub(super) fn mount_next(
             || app.is_pinned
             || state.in_view.contains(&app.slot())
             || state.is_kept_running(app.id);
-        let order = (!is_urgent, Reverse(app.owner.index), app.owner.ordinal);
+        let order = (!is_urgent, Reverse(app.owner.index()), app.owner.ordinal());
         (order, app.id, app.is_script(), batch_of(state, app))
     })
     .collect();
@@ -103,7 +103,7 @@ fn prepare(
         let page = build(state, guard, id, &found, None)?;
         state.app_mut(id)?.life = Life::Waiting(Some(page));
     }
-    state.app(id).filter(|it| it.consent.is_none())?;
+    state.app(id).filter(|it| !it.is_asking())?;
     // A getter cannot wait for an answer, so its app starts after that.
     for need in found
         .code()

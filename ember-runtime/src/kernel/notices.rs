@@ -54,12 +54,12 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
             });
         }
         Notice::Console { level, text } => {
-            let text = app.log.recognize(text.0);
+            let text = app.dialogue.log.recognize(text.0);
             state.record(id, LogTopic::Console { level }, text);
         }
         Notice::Error { message, line } => {
             let is_excused = frame.excused.iter().any(|it| message.contains(it));
-            let message = app.log.recognize(message.0);
+            let message = app.dialogue.log.recognize(message.0);
             if !is_excused {
                 // The first error is the cause; later ones tend to follow from it.
                 let line = line.map(|line| (line as usize).saturating_add(skipped));

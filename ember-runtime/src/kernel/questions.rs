@@ -3,7 +3,8 @@
 use ember_format::Permission;
 use ember_policy::{Need, Question, Ruling};
 
-use super::app::{App, ConsentKind};
+use super::app::App;
+use super::party::{Party, RequestKind};
 use super::state::State;
 use crate::chat::identity::character_key;
 use crate::protocol::{AppId, ConsentTopic, Leak};
@@ -11,7 +12,7 @@ use crate::protocol::{AppId, ConsentTopic, Leak};
 impl State {
     /// The keys of the answers that count in the open chat: its own, and its characters'.
     pub(super) fn answer_keys(&self) -> Vec<String> {
-        let avatars = self.reviews().filter_map(|it| it.owner.card.as_deref());
+        let avatars = self.reviews().map(|it| it.card.avatar.as_str());
         let chat = self.chats.open.as_ref().map(|it| it.key.clone());
         avatars.map(character_key).chain(chat).collect()
     }
@@ -27,7 +28,7 @@ impl State {
         self.ask_permissions(
             id,
             self.grants.question(subject, need),
-            ConsentKind::Permissions,
+            RequestKind::Permissions,
         );
         false
     }
@@ -36,27 +37,28 @@ impl State {
         &mut self,
         id: AppId,
         mut question: Question,
-        kind: fn(Question) -> ConsentKind,
+        kind: fn(Question) -> RequestKind,
     ) {
-        let Some(app) = self.app(id).filter(|it| it.consent.is_none()) else {
+        let Some(party) = self.party(id).filter(|it| !it.is_asking()) else {
             return;
         };
         // What one part of a card asks, it asks for all of them.
-        let review = self.review_of(app);
+        let review = self.review_of(party);
         if let Some(rest) = review.map(|it| self.grants.question(it.subject(), &Need::Nothing)) {
             question.permissions.extend(rest.permissions);
             question.origins.extend(rest.origins);
         }
-        let subject = app.subject();
-        let mut waiting = app.frame().into_iter().flat_map(|it| &it.waiting);
+        let subject = party.subject();
+        let mut waiting =
+            (self.app(id).and_then(App::frame).into_iter()).flat_map(|it| &it.waiting);
         let turn = waiting.rfind(|it| it.requirement().takes_turn && !it.request().text.is_empty());
         let about = ConsentTopic::Permissions {
             permissions: question.permissions.iter().copied().collect(),
             origins: question.origins.iter().cloned().collect(),
-            leak: leak(self, review.unwrap_or(app)),
+            leak: leak(self, review.map_or(party, |it| it)),
             always: subject.from_character,
             always_for_character: subject.from_character && subject.character.is_some(),
-            card: review.and_then(App::title),
+            card: review.map(|it| it.card.name.clone()),
             text: turn.map(|it| it.request().text.clone()),
         };
         self.ask(id, kind(question), about);
@@ -64,8 +66,8 @@ impl State {
 }
 
 /// The apps of a chat share storage and can message each other, so they count together.
-fn leak(state: &State, app: &App) -> Option<Leak> {
-    let (subject, keys) = (app.subject(), state.answer_keys());
+fn leak(state: &State, party: &dyn Party) -> Option<Leak> {
+    let (subject, keys) = (party.subject(), state.answer_keys());
     let decisions = || {
         state
             .grants
@@ -85,7 +87,7 @@ fn leak(state: &State, app: &App) -> Option<Leak> {
             || decisions()
                 .flat_map(|it| &it.permissions)
                 .any(|(it, allowed)| *allowed && it.reveals_story())
-            || state.apps().any(|it| it.subject().reads_story)
+            || state.parties().any(|it| it.subject().reads_story)
     };
     let another_sends = || {
         rules().any(|it| it.origin.is_some())

@@ -75,6 +75,8 @@ pub(super) trait Registered {
     fn deadline(&self) -> Option<Millis>;
     fn link(&mut self, app: AppId, cx: &mut Context) -> bool;
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool;
+    fn prepare_review(&mut self, review: AppId, cx: &mut Context) -> bool;
+    fn answered(&mut self, party: AppId, allowed: bool, cx: &mut Context);
     fn start(
         &mut self,
         app: AppId,
@@ -165,6 +167,14 @@ impl<C: Capability> Registered for C {
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
         Capability::prepare(self, app, cx)
+    }
+
+    fn prepare_review(&mut self, review: AppId, cx: &mut Context) -> bool {
+        Capability::prepare_review(self, review, cx)
+    }
+
+    fn answered(&mut self, party: AppId, allowed: bool, cx: &mut Context) {
+        Capability::answered(self, party, allowed, cx);
     }
 
     fn start(

@@ -8,10 +8,10 @@ use ember_policy::Grants;
 use ember_text::Text;
 use serde_json::Value;
 
-use super::app::ConsentKind;
 use super::capability::{Call, Finished};
 use super::freeze_guard::{self, FreezeGuard};
 use super::happening::Happening;
+use super::party::RequestKind;
 use super::registry::Registry;
 use super::state::State;
 use super::views::Views;
@@ -69,7 +69,7 @@ impl Kernel {
     }
 
     pub fn close_chat(&mut self) {
-        self.state.end(self.state.app_ids());
+        self.state.end_all();
         self.state.chats.close(self.state.now);
     }
 
@@ -120,7 +120,7 @@ impl Kernel {
     }
 
     pub fn answer(&mut self, slot: SlotId, request: u32, choice: Choice) {
-        if let Some(app) = self.state.app_in_slot(slot) {
+        if let Some(app) = self.state.party_in_slot(slot) {
             consent::answer(&mut self.state, &mut self.registry, app, request, choice);
         }
     }
@@ -133,21 +133,21 @@ impl Kernel {
 
     pub fn command(&mut self, id: AppId, command: Command) {
         let state = &mut self.state;
-        let Some(app) = state.app_mut(id) else { return };
+        let Some(party) = state.party(id) else { return };
         match command {
             Command::RetryReply | Command::TogglePin => {}
             Command::Review => {
-                let subject = app.subject().clone();
-                if let Some(question) = state.grants.denied(&subject) {
-                    state.ask_permissions(id, question, ConsentKind::Review);
+                if let Some(question) = state.grants.denied(party.subject()) {
+                    state.ask_permissions(id, question, RequestKind::SecondThoughts);
                 }
             }
             Command::Restart | Command::RestartUnguarded => {
-                app.reloads = 0;
-                let record = self
-                    .guard
-                    .release(app.found.digest(), command == Command::RestartUnguarded);
-                state.effects.extend(record);
+                if let Some(app) = state.app_mut(id) {
+                    app.reloads = 0;
+                    let unguarded = command == Command::RestartUnguarded;
+                    let record = self.guard.release(app.found.digest(), unguarded);
+                    state.effects.extend(record);
+                }
                 state.restart(id);
             }
         }
@@ -269,8 +269,8 @@ impl Kernel {
         let save = saver.and_then(|it| it.deadline());
         let note = self
             .state
-            .apps()
-            .filter_map(|app| app.note.as_ref()?.1)
+            .parties()
+            .filter_map(|it| it.dialogue().note.as_ref()?.1)
             .min();
         let deadlines = [
             save,
@@ -294,10 +294,13 @@ impl Kernel {
     fn settle_capabilities(&mut self) -> bool {
         let mut grants_changed = false;
         loop {
+            while let Some((task, cause)) = self.state.refused_tasks.pop_front() {
+                self.finish(task, Err(cause));
+            }
             while let Some(happening) = self.state.happenings.pop_front() {
                 match happening {
                     Happening::GrantsChanged => grants_changed = true,
-                    Happening::AppReset(app) if self.state.app(app).is_none() => {
+                    Happening::AppReset(app) if self.state.party(app).is_none() => {
                         self.views.forget(app)
                     }
                     _ => {}
@@ -306,7 +309,7 @@ impl Kernel {
                     .each(&mut self.state, |it, cx| it.observe(&happening, cx));
             }
             self.registry.each(&mut self.state, |it, cx| it.settle(cx));
-            if self.state.happenings.is_empty() {
+            if self.state.happenings.is_empty() && self.state.refused_tasks.is_empty() {
                 return grants_changed;
             }
         }

@@ -8,10 +8,13 @@ use ember_policy::{Caller, Freshness, Grants};
 use ember_text::{Text, text};
 use indexmap::{IndexMap, IndexSet};
 
-use super::app::{App, ConsentKind, LastRun, Life, Owner, PendingConsent, Placement};
+use super::app::{App, LastRun, Life, Placement};
 use super::block::FoundBlock;
 use super::happening::Happening;
 use super::log::Log;
+use super::owner::{InMessage, Owner};
+use super::party::{Dialogue, OpenRequest, Party, RequestKind};
+use super::review::Review;
 use crate::chat::Chats;
 use crate::limits;
 use crate::protocol::{
@@ -41,13 +44,16 @@ pub struct State {
     pub in_view: HashSet<SlotId>,
     apps: IndexMap<AppId, App>,
     closing: IndexMap<AppId, App>,
-    /// The apps whose view may have changed.
+    pub(super) reviews: Vec<Review>,
+    /// The apps and reviews whose view may have changed.
     pub(super) changed: IndexSet<AppId>,
     /// The apps that each capability needs to run, wherever the user has scrolled.
     pub(super) kept_running: HashMap<usize, Vec<AppId>>,
     pub(super) happenings: VecDeque<Happening>,
     pub(super) open_calls: HashMap<CallId, AppId>,
     pub(super) tasks: HashMap<TaskId, OpenTask>,
+    /// Tasks that the extension was not given, and why.
+    pub(super) refused_tasks: VecDeque<(TaskId, Text)>,
     last_number: u32,
 }
 
@@ -76,6 +82,8 @@ impl State {
             in_view: HashSet::new(),
             apps: IndexMap::new(),
             closing: IndexMap::new(),
+            reviews: Vec::new(),
+            refused_tasks: VecDeque::new(),
             changed: IndexSet::new(),
             kept_running: HashMap::new(),
             happenings: VecDeque::new(),
@@ -95,7 +103,7 @@ impl State {
         self.happenings.push_back(happening);
     }
 
-    /// The apps that have not ended, oldest first. Those of the cards are older than any in a message.
+    /// The apps that have not ended, oldest first.
     pub fn apps(&self) -> impl DoubleEndedIterator<Item = &App> {
         self.apps.values()
     }
@@ -113,6 +121,46 @@ impl State {
         self.apps.get_mut(&id).or_else(|| self.closing.get_mut(&id))
     }
 
+    /// The reviews, and the apps that have not ended.
+    pub fn parties(&self) -> impl Iterator<Item = &dyn Party> {
+        let reviews = self.reviews().map(|it| it as &dyn Party);
+        reviews.chain(self.apps().map(|it| it as &dyn Party))
+    }
+
+    pub fn party(&self, id: AppId) -> Option<&dyn Party> {
+        match self.app(id) {
+            Some(app) => Some(app),
+            None => self.review(id).map(|it| it as &dyn Party),
+        }
+    }
+
+    pub fn party_in_slot(&self, slot: SlotId) -> Option<AppId> {
+        let review = self.reviews().find(|it| it.slot == slot);
+        review.map(|it| it.id).or_else(|| self.app_in_slot(slot))
+    }
+
+    /// An app that has ended has nothing more to say.
+    pub(super) fn dialogue_mut(&mut self, id: AppId) -> Option<&mut Dialogue> {
+        let review = self.reviews.iter_mut().find(|it| it.id == id);
+        (review.map(|it| &mut it.dialogue)).or(self.apps.get_mut(&id).map(|it| &mut it.dialogue))
+    }
+
+    fn dialogues_mut(&mut self) -> impl Iterator<Item = (AppId, &mut Dialogue)> {
+        let reviews = self.reviews.iter_mut().map(|it| (it.id, &mut it.dialogue));
+        reviews.chain(self.apps.values_mut().map(|it| (it.id, &mut it.dialogue)))
+    }
+
+    /// Code has been given outside files, and may need more.
+    pub(super) fn forget_subjects(&mut self) {
+        let reviews = self.reviews.iter_mut().map(|it| (it.id, &mut it.subject));
+        for (id, subject) in
+            reviews.chain(self.apps.values_mut().map(|it| (it.id, &mut it.subject)))
+        {
+            subject.take();
+            self.changed.insert(id);
+        }
+    }
+
     pub fn app_in_slot(&self, slot: SlotId) -> Option<AppId> {
         self.apps().find(|app| app.slot() == slot).map(|app| app.id)
     }
@@ -123,21 +171,23 @@ impl State {
             .map(|app| app.id)
     }
 
-    /// The app as the policy sees it at this moment.
-    pub(super) fn caller<'a>(&self, app: &'a App) -> Caller<'a> {
+    /// The party as the policy sees it at this moment.
+    pub(super) fn caller<'a>(&self, party: &'a dyn Party) -> Caller<'a> {
         // An app that sent the user's last message is still part of the conversation.
-        let is_old = self.chats.open.as_ref().is_some_and(|chat| {
-            chat.timeline.has_moved_on_from(app.owner.index)
-                && app.spoke_at < chat.timeline.last_user_message()
-        });
-        let freshness = match app.life {
-            Life::Closing(..) => Freshness::Closing,
-            _ if is_old => Freshness::Old,
+        let is_old = |app: &App| {
+            self.chats.open.as_ref().is_some_and(|chat| {
+                chat.timeline.has_moved_on_from(app.owner.index())
+                    && app.spoke_at < chat.timeline.last_user_message()
+            })
+        };
+        let freshness = match self.app(party.id()) {
+            Some(app) if app.is_closing() => Freshness::Closing,
+            Some(app) if is_old(app) => Freshness::Old,
             _ => Freshness::Current,
         };
         Caller {
-            app: app.id,
-            subject: app.subject(),
+            app: party.id(),
+            subject: party.subject(),
             freshness,
         }
     }
@@ -166,11 +216,13 @@ impl State {
     }
 
     /// Brings the app's position up to date. That alone changes nothing that the reader sees.
-    pub fn place(&mut self, id: AppId, slot: SlotId, update: impl FnOnce(&mut Owner)) {
+    pub fn place(&mut self, id: AppId, slot: SlotId, update: impl FnOnce(&mut InMessage)) {
         let Some(app) = self.apps.get_mut(&id) else {
             return;
         };
-        update(&mut app.owner);
+        if let Some(message) = app.owner.message_mut() {
+            update(message);
+        }
         // The message was drawn again, and the frame went with the old element.
         if std::mem::replace(&mut app.placement, Placement::Inline(slot)) != Placement::Inline(slot)
         {
@@ -189,11 +241,19 @@ impl State {
 
     /// Puts the cards' apps at the chat's last message.
     pub fn place_cards(&mut self, last: usize) {
-        let cards = self
-            .apps
-            .values_mut()
-            .filter(|it| it.is_script() || it.is_review());
-        cards.for_each(|it| it.owner.index = last);
+        for id in self.reviews.iter().flat_map(|it| &it.scripts) {
+            if let Some(Owner::Script(script)) = self.apps.get_mut(id).map(|it| &mut it.owner) {
+                script.last_message = last;
+            }
+        }
+    }
+
+    /// Ends every app and review.
+    pub fn end_all(&mut self) {
+        self.end(self.app_ids());
+        for review in std::mem::take(&mut self.reviews) {
+            self.announce(Happening::AppReset(review.id));
+        }
     }
 
     pub fn end(&mut self, mut ids: Vec<AppId>) {
@@ -218,7 +278,7 @@ impl State {
         let Life::Running(mut frame) = std::mem::replace(&mut app.life, Life::Waiting(None)) else {
             return;
         };
-        app.consent = None;
+        app.dialogue.request = None;
         frame.waiting.clear();
         frame.early_calls.clear();
         self.effects.push(Effect::Unmount { frame: frame.id });
@@ -241,8 +301,12 @@ impl State {
     }
 
     /// Starts the app from nothing, as after a reload of the page. A cut-off block stays down.
+    /// A review looks again at what it has to ask.
     pub fn restart(&mut self, id: AppId) {
-        if self.apps.get(&id).is_some_and(|app| app.found.block.closed) {
+        if let Some(review) = self.review_mut(id) {
+            (review.is_answered, review.dialogue.request) = (false, None);
+            self.announce(Happening::AppReset(id));
+        } else if self.apps.get(&id).is_some_and(|app| app.found.block.closed) {
             self.reset(id, Life::Waiting(None));
         }
     }
@@ -253,17 +317,21 @@ impl State {
             return;
         }
         let Some(app) = self.app_mut(id) else { return };
-        (app.life, app.last_run, app.consent) = (life, LastRun::default(), None);
+        (app.life, app.last_run, app.dialogue.request) = (life, LastRun::default(), None);
         self.announce(Happening::AppReset(id));
     }
 
     /// Puts a request under the app, unless one is there already. A request never changes, so an
     /// app cannot slip something into it just before the user's finger lands.
-    pub(super) fn ask(&mut self, id: AppId, kind: ConsentKind, about: ConsentTopic) {
+    pub(super) fn ask(&mut self, id: AppId, kind: RequestKind, about: ConsentTopic) {
         let (number, now) = (self.fresh_number(), self.now);
-        let Some(app) = self.app_mut(id) else { return };
-        let after_click = app.frame().is_some_and(|it| it.clicks.is_live(now));
-        app.consent.get_or_insert(PendingConsent {
+        let after_click =
+            (self.app(id).and_then(App::frame)).is_some_and(|it| it.clicks.is_live(now));
+        self.changed.insert(id);
+        let Some(dialogue) = self.dialogue_mut(id) else {
+            return;
+        };
+        dialogue.request.get_or_insert(OpenRequest {
             shown: ConsentRequest {
                 number,
                 after_click,
@@ -273,11 +341,10 @@ impl State {
         });
     }
 
-    pub(super) fn withdraw_request(&mut self, id: AppId, matches: impl Fn(&ConsentKind) -> bool) {
+    pub(super) fn withdraw_request(&mut self, id: AppId, matches: impl Fn(&RequestKind) -> bool) {
         if self
-            .apps
-            .get_mut(&id)
-            .and_then(|app| app.consent.take_if(|it| matches(&it.kind)))
+            .dialogue_mut(id)
+            .and_then(|it| it.request.take_if(|it| matches(&it.kind)))
             .is_some()
         {
             self.changed.insert(id);
@@ -287,8 +354,9 @@ impl State {
     /// A note that offers something stays until it is taken away.
     pub(super) fn note(&mut self, id: AppId, note: Option<Note>) {
         let until = (!matches!(note, Some(Note::ReplyFailed { .. }))).then_some(self.now + NOTE_MS);
-        if let Some(app) = self.app_mut(id) {
-            app.note = note.map(|note| (note, until));
+        self.changed.insert(id);
+        if let Some(dialogue) = self.dialogue_mut(id) {
+            dialogue.note = note.map(|note| (note, until));
         }
     }
 
@@ -324,30 +392,29 @@ impl State {
     }
 
     pub fn record(&mut self, id: AppId, topic: LogTopic, text: Text) {
-        let Some(app) = self.apps.get_mut(&id) else {
-            return;
+        let name = match (self.apps.get(&id), self.review(id)) {
+            (Some(app), _) => (app.owner.script()).map_or(&app.subject().title, |it| &it.name),
+            (None, Some(review)) => &review.card.name,
+            (None, None) => return,
         };
         let entry = LogEntry {
             at: self.now,
-            app: app
-                .script
-                .as_ref()
-                .map_or(&app.subject().title, |it| &it.name)
-                .clone(),
+            app: name.clone(),
             topic,
             text: text.clipped(limits::LOG_TEXT).into(),
         };
         if !matches!(topic, LogTopic::Console { .. }) {
             self.log.push(entry.clone());
         }
-        app.log.push(entry);
+        if let Some(dialogue) = self.dialogue_mut(id) {
+            dialogue.log.push(entry);
+        }
     }
 
     pub fn clear_logs(&mut self) {
         self.log = Log::default();
-        self.apps
-            .values_mut()
-            .for_each(|app| app.log = Log::default());
+        self.dialogues_mut()
+            .for_each(|it| it.1.log = Log::default());
     }
 
     /// Drops the notes and the closing frames whose time is up.
@@ -355,14 +422,10 @@ impl State {
         let now = self.now;
         self.closing
             .retain(|_, app| matches!(app.life, Life::Closing(_, until) if now < until));
-        for app in self.apps.values_mut() {
-            if app
-                .note
-                .take_if(|(_, until)| until.is_some_and(|it| it <= now))
-                .is_some()
-            {
-                self.changed.insert(app.id);
-            }
-        }
+        let is_over = |note: &mut (Note, Option<Millis>)| note.1.is_some_and(|it| it <= now);
+        let expired =
+            (self.dialogues_mut()).filter_map(|(id, it)| it.note.take_if(is_over).map(|_| id));
+        let expired = Vec::from_iter(expired);
+        self.changed.extend(expired);
     }
 }

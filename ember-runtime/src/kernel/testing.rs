@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::app::{Owner, Placement};
+use super::app::Placement;
 use super::block::FoundBlock;
 use super::capability::Capability;
+use super::owner::{InMessage, Owner};
 use super::registry::{Registrar, Registry};
 use super::run::Kernel;
 use super::state::State;
@@ -32,10 +33,10 @@ impl Bench {
         let found = FoundBlock::new(ember_format::scan(&text).remove(0), 1, false);
         let chat = kernel.state.chats.open.as_ref().unwrap().key.clone();
         kernel.state.begin(
-            Owner {
+            Owner::Message(InMessage {
                 chat,
-                ..Owner::default()
-            },
+                ..InMessage::default()
+            }),
             Placement::Inline(1),
             Rc::new(found),
         );
@@ -62,7 +63,11 @@ impl Bench {
         };
         self.kernel
             .receive_call(frame, input, self.number, &request.to_string(), 0);
-        let consent = self.kernel.state.apps().find_map(|it| it.consent.as_ref());
+        let consent = self
+            .kernel
+            .state
+            .apps()
+            .find_map(|it| it.dialogue.request.as_ref());
         if let Some(number) = consent.map(|it| it.shown.number) {
             self.kernel.answer(1, number, Choice::Allow);
         }

@@ -28,7 +28,7 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
         }
     }
     let most = found.len() + LOGGED_DIAGNOSTICS;
-    for entry in &app.log.entries {
+    for entry in &app.dialogue.log.entries {
         // An app that catches its errors logs them, and the frame logs each name that it lacks.
         if (matches!(
             entry.topic,

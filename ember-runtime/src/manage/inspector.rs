@@ -33,7 +33,7 @@ impl Inspector<'_> {
             app: app.id,
             title: app.title(),
             source: app.found.block.body.clone(),
-            chat: address_of(&app.owner.chat).and_then(|it| it.name),
+            chat: address_of(app.owner.chat()).and_then(|it| it.name),
             id: artifact.map_or_else(
                 || app.found.block.declared_id(),
                 |it| it.written_manifest().id,
@@ -55,7 +55,7 @@ impl Inspector<'_> {
             .trouble()
             .filter(|it| !matches!(it, Trouble::Error { .. }));
         Ok(Inspection {
-            message: app.owner.index,
+            message: app.owner.index(),
             trouble: if state.options.run_apps {
                 trouble
             } else {
@@ -64,7 +64,7 @@ impl Inspector<'_> {
             failing_line: failure(app).and_then(|it| it.line),
             diagnostics: diagnostics(app),
             permissions: permission_rows(app, &state.grants),
-            events: app.log.entries.iter().cloned().collect(),
+            events: app.dialogue.log.entries.iter().cloned().collect(),
             ..held
         })
     }

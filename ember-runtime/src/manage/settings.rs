@@ -6,10 +6,10 @@ use ember_policy::Grants;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::capabilities::{GUIDE, declines_guide};
 use crate::kernel::State;
 use crate::migrate::{ember4_settings, format1};
 use crate::protocol::{Effect, Options, SettingsView, Warning};
+use crate::services::{GUIDE, declines_guide};
 
 const VERSION: u32 = 1;
 
@@ -79,7 +79,7 @@ impl Settings {
         let declining = state.reviews().filter(|it| declines_guide(it));
         SettingsView {
             options: state.options.clone(),
-            declining_guide: declining.filter_map(|it| it.owner.card.clone()).collect(),
+            declining_guide: declining.map(|it| it.card.avatar.clone()).collect(),
             guide: GUIDE.trim().into(),
             earlier_guide: self.earlier_guide.clone(),
         }

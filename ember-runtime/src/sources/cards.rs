@@ -4,15 +4,14 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use ember_format::Block;
 use ember_format::card::{self, Script};
 use ember_format::card_parts::Parts;
+use ember_format::{Block, Permission};
 use ember_text::{Text, text};
-use ember_variables::mvu::Book;
 use serde_json::{Map, Value};
 
 use super::tokens::Tokens;
-use crate::kernel::{CardName, Declared, FoundBlock, Life, Owner, Placement, State};
+use crate::kernel::{CardName, Declared, FoundBlock, InCard, Owner, Placement, State};
 use crate::limits;
 use crate::protocol::{CardData, CardView, Effect, SlotId};
 use crate::text::{parse_json, short_hash};
@@ -60,7 +59,7 @@ impl Cards {
             return;
         }
         // A front end may have become a card's, or have ceased to be. The next look at the page begins them again.
-        state.end(state.app_ids());
+        state.end_all();
         self.matches.get_mut().clear();
         self.cards = cards;
         let views = self
@@ -100,14 +99,16 @@ impl Card {
         let parts = Parts::read(&extensions);
         let fault = parts.as_ref().err().map(|it| it.text());
         let parts = parts.unwrap_or_default();
-        let book = |mut values: Map<String, Value>| {
+        let with_names = |mut values: Map<String, Value>| {
             values
                 .values_mut()
                 .for_each(|it| fill_in_names(it, user, &data.name));
-            Book::of_plain_values(format!("ember:{}", data.name), values)
+            values
         };
+        let variables = parts.as_ref().and_then(|it| it.variables.clone());
         let declared = Declared {
-            variables: parts.as_ref().and_then(|it| it.variables.clone()).map(book),
+            permissions: Vec::from_iter(variables.as_ref().map(|_| Permission::VariablesWrite)),
+            variables: variables.map(with_names),
             guide: parts.as_ref().map(|it| it.guide),
             has_helper_scripts: !for_helper.is_empty(),
         };
@@ -157,12 +158,7 @@ impl Card {
     /// Gives a view if the card has scripts or variables.
     fn begin(&self, state: &mut State, tokens: &mut Tokens) -> Option<CardView> {
         let chat = state.chats.open.as_ref()?;
-        let mut owner = Owner {
-            chat: chat.key.clone(),
-            index: chat.timeline.length().saturating_sub(1),
-            ..Owner::default()
-        };
-        owner.join(self.name.clone());
+        let (chat, last_message) = (chat.key.clone(), chat.timeline.length().saturating_sub(1));
         let now = state.now;
         let mut find = |block| {
             let token = tokens.remember(block, now);
@@ -180,31 +176,17 @@ impl Card {
             .chain(front_ends)
             .collect();
 
-        let slot = fresh_slot(state);
-        let review = state.begin(
-            owner.clone(),
-            Placement::Review(slot),
-            find(Script::default().block())?,
-        );
-        let app = state.app_mut(review)?;
-        (app.parts, app.declared) = (parts, self.declared.clone());
-        let is_asked_first = !scripts.is_empty() || self.declared.variables.is_some();
-        if !is_asked_first {
-            app.life = Life::Reviewed;
-        }
-        let mut slots = Vec::new();
+        let (mut ids, mut slots) = (Vec::new(), Vec::new());
         for (at, (script, found)) in scripts.into_iter().enumerate() {
             let slot = fresh_slot(state);
-            let stamp = short_hash(&[&self.name.avatar, &script.id, &script.name]);
-            let id = state.begin(
-                Owner {
-                    stamp,
-                    ..owner.clone()
-                },
-                Placement::Background(slot),
-                found,
-            );
-            state.app_mut(id)?.script = Some(Rc::new(script.clone()));
+            let owner = Owner::Script(InCard {
+                chat: chat.clone(),
+                card: self.name.clone(),
+                script: Rc::new(script.clone()),
+                stamp: short_hash(&[&self.name.avatar, &script.id, &script.name]),
+                last_message,
+            });
+            let id = state.begin(owner, Placement::Background(slot), found);
             if let Some(fault) = self.fault.clone().filter(|_| at == 0) {
                 state.fail(id, fault, None);
             }
@@ -215,10 +197,13 @@ impl Card {
                     None,
                 );
             }
+            ids.push(id);
             slots.push(slot);
         }
+        let (slot, declared) = (fresh_slot(state), self.declared.clone());
+        let review = state.begin_review(chat, self.name.clone(), slot, parts, declared, ids);
         let CardName { avatar, name } = self.name.clone();
-        (is_asked_first || self.in_helper).then_some(CardView {
+        (review.is_asked_first || self.in_helper).then_some(CardView {
             avatar,
             name,
             slot,

@@ -10,7 +10,7 @@ use super::cards::Cards;
 use super::still_pictures::static_view;
 use super::tokens::Tokens;
 use crate::chat::timeline::Timeline;
-use crate::kernel::{App, FoundBlock, Happening, Kernel, Owner, Placement, State};
+use crate::kernel::{App, FoundBlock, Happening, InMessage, Kernel, Owner, Placement, State};
 use crate::protocol::{AppId, BlockView, Effect, MessageView, PageView, SlotId};
 
 pub struct Messages {
@@ -80,14 +80,14 @@ impl Messages {
         state.external_media = page.external_media;
         let key = |it: &App| {
             (
-                it.owner.stamp.clone(),
-                it.owner.revision,
-                it.owner.ordinal,
+                it.owner.stamp().to_owned(),
+                it.owner.revision(),
+                it.owner.ordinal(),
                 Rc::as_ptr(&it.found),
             )
         };
         let (ended, kept): (Vec<_>, Vec<_>) = (state.apps().filter(|it| it.is_in_message()))
-            .partition(|it| moved.contains(&it.owner.stamp));
+            .partition(|it| moved.iter().any(|stamp| stamp == it.owner.stamp()));
         let mut ended: Vec<_> = ended.into_iter().map(|it| it.id).collect();
         let mut pass = Pass {
             unclaimed: kept.into_iter().map(|it| (key(it), it.id)).collect(),
@@ -189,9 +189,9 @@ impl Messages {
                             pass.unclaimed.remove(&key)
                         }
                     };
-                    let owner = Owner {
+                    let owner = InMessage {
                         stamp,
-                        ..Owner::default()
+                        ..InMessage::default()
                     };
                     let id = known.unwrap_or_else(|| {
                         begin(pass.state, pass.cards, owner, message.index, view.id, found)
@@ -265,7 +265,7 @@ fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> O
 fn begin(
     state: &mut State,
     cards: &Cards,
-    mut owner: Owner,
+    mut owner: InMessage,
     index: usize,
     slot: SlotId,
     found: &Rc<FoundBlock>,
@@ -273,9 +273,6 @@ fn begin(
     if let Some(chat) = &state.chats.open {
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
         owner.from_character = !chat.timeline.is_user(index);
-    }
-    if let Some(card) = cards.owner_of(found) {
-        owner.join(card);
     }
     // Format 1 filed an answer under the digest, which changes when inference does.
     let is_here =
@@ -294,5 +291,9 @@ fn begin(
             (decision.source, decision.digested_with) = (code.source_key(), None);
         }
     }
+    let owner = match cards.owner_of(found) {
+        Some(card) => Owner::FrontEnd(owner, card),
+        None => Owner::Message(owner),
+    };
     state.begin(owner, Placement::Inline(slot), found.clone())
 }

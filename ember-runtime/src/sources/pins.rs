@@ -31,7 +31,7 @@ pub fn arrange(state: &mut State) {
         let apps = state
             .apps()
             .filter(|it| it.is_in_message() && is_for(pin, it));
-        let newest = apps.max_by_key(|it| (it.owner.index, Reverse(it.owner.ordinal)));
+        let newest = apps.max_by_key(|it| (it.owner.index(), Reverse(it.owner.ordinal())));
         newest.map(|it| it.id)
     };
     let pinned: Vec<_> = state
@@ -56,7 +56,7 @@ fn owner(state: &State) -> Option<String> {
 }
 
 fn exact_name(app: &App) -> Option<String> {
-    let own_code = || app.owner.card.as_ref().map(|_| app.found.digest());
+    let own_code = || app.owner.card().map(|_| app.found.digest());
     (app.found.state_id().or_else(own_code)).map(|it| short_hash(&[it]))
 }
 

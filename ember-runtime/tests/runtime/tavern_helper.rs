@@ -215,9 +215,9 @@ fn a_form_picks_a_greeting_writes_and_sends_in_any_order() {
             ),
             (vec!["Begin"], 1, 1)
         );
-        assert!(world.acts("showGreeting").is_empty());
+        assert!(world.queries("showGreeting").is_empty());
         world.wait(1_200);
-        assert_eq!(world.acts("showGreeting").len(), 1);
+        assert_eq!(world.queries("showGreeting").len(), 1);
     }
 }
 

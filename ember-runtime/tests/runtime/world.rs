@@ -544,6 +544,15 @@ impl World {
         work.filter(|it| it["kind"] == kind).collect()
     }
 
+    /// The same for work that takes no permit.
+    pub fn queries(&self, kind: &str) -> Vec<&Value> {
+        let work = self.effects.iter().filter_map(|it| match it {
+            Effect::Query { work, .. } => Some(work),
+            _ => None,
+        });
+        work.filter(|it| it["kind"] == kind).collect()
+    }
+
     pub fn sent(&self) -> Vec<&str> {
         self.acts("sendMessage")
             .into_iter()

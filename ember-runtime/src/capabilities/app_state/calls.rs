@@ -174,7 +174,7 @@ impl Capability for AppState {
         // The apps that would supersede a closing one have closed with it.
         let is_old = is_superseded(app, cx)
             || app.is_closing()
-                && chat.timeline.has_reply_after(app.owner.index)
+                && chat.timeline.has_reply_after(app.owner.index())
                 && app.found.state_id().is_some();
         if app.touched.is_none() && is_old {
             Err(SUPERSEDED)
@@ -391,7 +391,7 @@ fn chat_values(app: &App, chat: &Chat, cx: &Context) -> IndexMap<String, String>
 fn is_superseded(app: &App, cx: &Context) -> bool {
     let later = cx
         .apps()
-        .filter(|it| it.owner.index > app.owner.index && it.owner.chat == app.owner.chat);
+        .filter(|it| it.owner.index() > app.owner.index() && it.owner.chat() == app.owner.chat());
     app.found
         .state_id()
         .is_some_and(|id| { later }.any(|it| it.found.state_id() == Some(id)))

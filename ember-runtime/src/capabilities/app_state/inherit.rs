@@ -30,12 +30,12 @@ pub fn inheritance(app: &App, chat: &Chat, cx: &Context) -> Vec<StoreChange> {
     let twins = cx
         .apps()
         .filter(|it| Rc::ptr_eq(&it.found, &app.found))
-        .map(|it| it.owner.index)
+        .map(|it| it.owner.index())
         .collect();
     let heir = Heir {
         artifact: &code.artifact,
-        message: app.owner.index,
-        ordinal: app.owner.ordinal,
+        message: app.owner.index(),
+        ordinal: app.owner.ordinal(),
         twins,
     };
     if let Some(record) = chat

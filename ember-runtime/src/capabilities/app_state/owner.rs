@@ -9,7 +9,7 @@ use crate::refusal::Refusal;
 /// The name that an app's state is filed under.
 pub fn owner_of(app: &App) -> String {
     app.found.state_id().map_or_else(
-        || format!("{}#{}", app.owner.stamp, app.owner.ordinal),
+        || format!("{}#{}", app.owner.stamp(), app.owner.ordinal()),
         str::to_owned,
     )
 }

@@ -120,7 +120,7 @@ impl Runs {
         }
         let can_run = |it: &&(AppId, String)| {
             cx.app(it.0)
-                .is_ok_and(|it| !it.is_halted() && (it.frame().is_some() || it.consent.is_none()))
+                .is_ok_and(|it| !it.is_halted() && (it.frame().is_some() || !it.is_asking()))
         };
         let next: Vec<_> = self
             .outdated
@@ -201,7 +201,7 @@ impl Runs {
         let mut owners = IndexMap::<_, Vec<_>>::new();
         writers.for_each(|app| owners.entry(owner_of(app)).or_default().push(app));
         for mut apps in owners.into_values() {
-            apps.sort_by_key(|it| (it.owner.index, it.owner.ordinal));
+            apps.sort_by_key(|it| (it.owner.index(), it.owner.ordinal()));
             let mut outdated = Vec::new();
             walk(&apps, chat, cx, |app, _, before, step| {
                 let basis = basis(app, before);

@@ -144,18 +144,18 @@ pub fn walk<'a>(
     let (mut steps, mut values) = (steps.into_iter().peekable(), Values::new());
     for app in apps {
         let is_earlier_twin = |it: &&App| {
-            it.owner.stamp == app.owner.stamp
-                && it.owner.ordinal < app.owner.ordinal
+            it.owner.stamp() == app.owner.stamp()
+                && it.owner.ordinal() < app.owner.ordinal()
                 && it
                     .found
                     .state_id()
                     .is_some_and(|it| Some(it) == app.found.state_id())
         };
         let nth = cx.apps().filter(is_earlier_twin).count();
-        while let Some((_, json)) = steps.next_if(|(at, _)| *at < (app.owner.index, nth)) {
+        while let Some((_, json)) = steps.next_if(|(at, _)| *at < (app.owner.index(), nth)) {
             parse(json).apply(&mut values);
         }
-        let key = format!("{prefix}{}/{nth}", app.owner.stamp);
+        let key = format!("{prefix}{}/{nth}", app.owner.stamp());
         let step = chat.store.get(&key).map(parse).unwrap_or_default();
         visit(app, key, &values, &step);
     }

@@ -3,11 +3,10 @@
 //! Each ends in a save of the whole chat, so it starts with a look at the chat's file, and its
 //! call ends when the server has it. Only a click, or for a script a reply, pays for that.
 
-use std::collections::VecDeque;
-
 use ember_format::Permission;
 use ember_policy::{CLICK_LIFETIME_MS, Permit, Privilege};
 use ember_text::{Text, text};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
@@ -17,9 +16,10 @@ use super::holds::{Ending, Hold, Holds};
 use crate::capabilities::reply_allowance::ReplyAllowance;
 use crate::chat::saving::is_file_newer;
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
+    Parsed, Stage,
 };
-use crate::protocol::{AppId, CallId, FileComparison, Millis, Note, TaskId, Warning};
+use crate::protocol::{AppId, CallId, FileComparison, Millis, Note, Warning};
 use crate::refusal::Refusal;
 
 type Allowance = ReplyAllowance<5>;
@@ -117,14 +117,9 @@ enum ChatEditReport {
     UndoWanted,
 }
 
-impl Query for ChatEditQuery {}
-impl Act for ChatEditTask {}
-
 #[derive(Default)]
 pub struct ChatEdits {
-    queue: VecDeque<Job>,
-    /// With the task that it waits for.
-    running: Option<(TaskId, Job, Stage)>,
+    jobs: Jobs<ChatJob>,
     holds: Holds,
     allowance: Allowance,
 }
@@ -136,17 +131,13 @@ pub struct Edit {
     clicked: bool,
 }
 
-struct Job {
+struct ChatJob {
     chat: String,
     call: Option<CallId>,
     /// `None` for the user's undoing.
     edit: Option<(Permit, Edit)>,
-}
-
-enum Stage {
-    Preparing(ChatChange),
-    /// With what becomes of the app's own message.
-    Saving(Option<Ending>),
+    /// What becomes of the app's own message, once the change has been made.
+    ending: Option<Ending>,
 }
 
 impl Capability for ChatEdits {
@@ -223,58 +214,31 @@ impl Capability for ChatEdits {
         if !edit.clicked {
             self.allowance.spend(permit.app());
         }
-        self.queue.push_back(Job {
-            chat: cx.app(permit.app())?.owner.chat.clone(),
+        self.jobs.push(ChatJob {
+            chat: cx.app(permit.app())?.owner.chat().to_owned(),
             call: Some(call),
             edit: Some((permit, edit)),
+            ending: None,
         });
         Ok(())
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        let Some((_, job, stage)) = self.running.take_if(|it| it.0 == finished.task) else {
-            return;
-        };
-        match stage {
-            Stage::Preparing(change) => match job.change(change, finished.result, cx) {
-                Ok((task, ending)) => self.running = Some((task, job, Stage::Saving(ending))),
-                Err(refusal) => job.refuse(&refusal, cx),
-            },
-            Stage::Saving(ending) => {
-                match finished.result {
-                    Ok(_) => job
-                        .call
-                        .into_iter()
-                        .for_each(|it| cx.resolve(it, Value::Null)),
-                    Err(cause) => job.refuse(
-                        &Refusal::Failed(text!("the change could not be saved: {}", cause)),
-                        cx,
-                    ),
-                }
-                let Some((permit, edit)) = job.edit else {
-                    return;
-                };
-                // A long chat takes a while to save, and the app's next step is part of the same click.
-                if edit.clicked {
-                    cx.extend_click(&permit, CLICK_LIFETIME_MS);
-                }
-                if let Some(ending) = ending {
-                    self.holds.begin(permit, ending, cx);
-                }
-            }
-        }
+        self.jobs.finished(finished, &mut self.holds, cx);
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
         if ChatEditReport::deserialize(report).is_err() {
             return self.allowance.report(report, cx);
         }
-        let chat = cx.open_chat().map(|it| it.key.clone());
-        self.queue.extend(chat.map(|chat| Job {
-            chat,
-            call: None,
-            edit: None,
-        }));
+        if let Some(chat) = cx.open_chat().map(|it| it.key.clone()) {
+            self.jobs.push(ChatJob {
+                chat,
+                call: None,
+                edit: None,
+                ending: None,
+            });
+        }
     }
 
     fn observe(&mut self, happening: &Happening, _: &mut Context) {
@@ -287,19 +251,7 @@ impl Capability for ChatEdits {
         for hold in self.holds.take_due(cx) {
             self.release(hold, cx);
         }
-        while self.running.is_none()
-            && let Some(job) = self.queue.pop_front()
-        {
-            match self.locate(&job, cx) {
-                Ok(change) => {
-                    let task = cx.query(ChatEditQuery::PrepareChatEdit {
-                        positions: change.positions(),
-                    });
-                    self.running = Some((task, job, Stage::Preparing(change)));
-                }
-                Err(refusal) => job.refuse(&refusal, cx),
-            }
-        }
+        self.jobs.settle(&mut self.holds, cx);
     }
 
     fn deadline(&self) -> Option<Millis> {
@@ -308,39 +260,22 @@ impl Capability for ChatEdits {
 }
 
 impl ChatEdits {
-    /// Ids count in the chat as the changes before this one have left it.
-    fn locate(&mut self, job: &Job, cx: &Context) -> Result<ChatChange, Refusal> {
-        let chat = cx
-            .open_chat()
-            .filter(|it| it.key == job.chat)
-            .ok_or(Refusal::CLOSED)?;
-        let Some((permit, edit)) = &job.edit else {
-            return Ok(ChatChange::default());
-        };
-        let (length, own) = (chat.timeline.length(), own_message(permit, cx));
-        let mut change = edit.wanted.located(length, own)?;
-        if self.holds.take_deletion(permit.app()) {
-            change.deletions.extend(own);
-            change.check_leaves_any(length)?;
-        }
-        Ok(change)
-    }
-
     fn release(&mut self, Hold { permit, ending, .. }: Hold, cx: &mut Context) {
         let Ok(app) = cx.app(permit.app()) else {
             return;
         };
-        let (chat, message) = (app.owner.chat.clone(), app.owner.index);
-        if ending == Ending::Delete {
+        let (chat, message) = (app.owner.chat().to_owned(), app.owner.index());
+        if ending == Ending::Delete && cx.check(&permit).is_ok() {
             let edit = Edit {
                 wanted: WantedChange::deleting_own(),
                 refresh: true,
                 clicked: false,
             };
-            self.queue.push_back(Job {
+            self.jobs.push(ChatJob {
                 chat,
                 call: None,
                 edit: Some((permit, edit)),
+                ending: None,
             });
         } else {
             cx.hold_message(&permit, false);
@@ -349,21 +284,71 @@ impl ChatEdits {
     }
 }
 
-impl Job {
+impl Job for ChatJob {
+    type Shared = Holds;
+
+    fn permit(&self) -> Option<&Permit> {
+        Some(&self.edit.as_ref()?.0)
+    }
+
+    fn start(&mut self, holds: &mut Holds, cx: &mut Context) -> Stage<Self> {
+        let change = self.locate(holds, cx)?;
+        let positions = change.positions();
+        let task = cx.query(ChatEditQuery::PrepareChatEdit { positions });
+        Next::after(task, |job: &mut Self, prepared, _, cx| {
+            job.change(change, prepared, cx)
+        })
+    }
+
+    fn end(self, outcome: Result<Value, Refusal>, holds: &mut Holds, cx: &mut Context) {
+        // Where no call is waiting, it is the user who has to know.
+        match (self.call, outcome) {
+            (Some(call), outcome) => cx.end_call(call, outcome),
+            (None, Ok(_)) => {}
+            (None, Err(_)) if self.permit().is_some_and(|it| cx.check(it).is_err()) => {}
+            (None, Err(Refusal::Noted(Note::ChatChangedElsewhere))) => {
+                cx.warn(Warning::ChatChangedElsewhere)
+            }
+            (None, Err(refusal)) => cx.warn(Warning::ChatNotSaved {
+                cause: refusal.text().into(),
+            }),
+        }
+        if let (Some((permit, _)), Some(ending)) = (self.edit, self.ending) {
+            holds.begin(permit, ending, cx);
+        }
+    }
+}
+
+impl ChatJob {
+    /// Ids count in the chat as the changes before this one have left it.
+    fn locate(&self, holds: &mut Holds, cx: &Context) -> Result<ChatChange, Refusal> {
+        let chat = cx.open_chat().filter(|it| it.key == self.chat);
+        let length = chat.ok_or(Refusal::CLOSED)?.timeline.length();
+        let Some((permit, edit)) = &self.edit else {
+            return Ok(ChatChange::default());
+        };
+        let own = own_message(permit, cx);
+        let mut change = edit.wanted.located(length, own)?;
+        if holds.take_deletion(permit.app()) {
+            change.deletions.extend(own);
+            change.check_leaves_any(length)?;
+        }
+        Ok(change)
+    }
+
     /// Starts the change, if it can still go ahead.
     fn change(
-        &self,
+        &mut self,
         mut change: ChatChange,
-        prepared: Result<Value, Text>,
+        prepared: Result<PreparedChatEdit, Text>,
         cx: &mut Context,
-    ) -> Result<(TaskId, Option<Ending>), Refusal> {
+    ) -> Stage<Self> {
         let chat = cx
             .open_chat()
             .filter(|it| it.key == self.chat)
             .ok_or(Refusal::CLOSED)?;
-        let prepared = prepared.ok().and_then(|it| serde_json::from_value(it).ok());
         let PreparedChatEdit { file, texts } =
-            prepared.ok_or(Refusal::Noted(Note::ServerUnreachable))?;
+            prepared.or(Err(Refusal::Noted(Note::ServerUnreachable)))?;
         if file.is_some_and(|it| is_file_newer(&it, &chat.store)) {
             return Err(Refusal::Noted(Note::ChatChangedElsewhere));
         }
@@ -371,7 +356,7 @@ impl Job {
             return Err(Refusal::Noted(Note::Busy));
         }
         let Some((permit, edit)) = &self.edit else {
-            return Ok((cx.query(ChatEditQuery::UndoChatEdit), None));
+            return Next::after_change(cx.query(ChatEditQuery::UndoChatEdit), Self::saved);
         };
         let texts = texts.ok_or(Refusal::Declined(text!(
             "the message changed while the app was changing it"
@@ -388,7 +373,8 @@ impl Job {
             let task = ChatEditTask::LeaveOutMessages {
                 positions: change.positions(),
             };
-            return Ok((cx.act(permit, None, task), Some(Ending::Delete)));
+            self.ending = Some(Ending::Delete);
+            return Next::after_change(cx.act(permit, None, task), Self::saved);
         }
         let held = !deletes_own && own.is_some_and(|it| change.rewrites(it));
         if held {
@@ -408,24 +394,26 @@ impl Job {
             held,
             announce: edit.refresh,
         };
-        Ok((cx.act(permit, None, task), held.then_some(ending)))
+        self.ending = held.then_some(ending);
+        Next::after_change(cx.act(permit, None, task), Self::saved)
     }
 
-    /// Where no call is waiting, it is the user who has to know.
-    fn refuse(&self, refusal: &Refusal, cx: &mut Context) {
-        match (self.call, refusal) {
-            (Some(call), _) => cx.reject(call, refusal),
-            (None, Refusal::Noted(Note::ChatChangedElsewhere)) => {
-                cx.warn(Warning::ChatChangedElsewhere)
-            }
-            (None, _) => cx.warn(Warning::ChatNotSaved {
-                cause: refusal.text().into(),
-            }),
+    fn saved(
+        &mut self,
+        result: Result<IgnoredAny, Text>,
+        _: &mut Holds,
+        cx: &mut Context,
+    ) -> Stage<Self> {
+        // A long chat takes a while to save, and the app's next step is part of the same click.
+        if let Some((permit, _)) = self.edit.as_ref().filter(|it| it.1.clicked) {
+            cx.extend_click(permit, CLICK_LIFETIME_MS);
         }
+        result.map_err(|it| Refusal::Failed(text!("the change could not be saved: {}", it)))?;
+        Next::done(Value::Null)
     }
 }
 
 fn own_message(permit: &Permit, cx: &Context) -> Option<usize> {
     let app = cx.app(permit.app()).ok().filter(|it| !it.is_script())?;
-    Some(app.owner.index)
+    Some(app.owner.index())
 }

@@ -1,10 +1,11 @@
 //! The calls for lorebooks, done one at a time: find the book, read its file, and save it if it changed.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 
 use ember_format::Permission;
 use ember_policy::Permit;
-use ember_text::text;
+use ember_text::{Text, text};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
@@ -12,8 +13,8 @@ use ts_rs::TS;
 use super::book::{Book, BookChange};
 use super::entry::EntryShape;
 use crate::kernel::{
-    Act, App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
-    Query,
+    App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
+    Parsed, Stage,
 };
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, LorebookNames, Start, TaskId};
@@ -98,20 +99,14 @@ enum LorebookTask {
     },
 }
 
-impl Query for LorebookQuery {}
-impl Act for LorebookTask {}
-
 #[derive(Default)]
 pub struct Lorebooks {
-    /// The first is being done.
-    jobs: VecDeque<Job>,
-    /// The task that looks up the names for it.
-    listing: Option<TaskId>,
+    jobs: Jobs<BookJob>,
     /// The names for apps that are about to start, once the task has given them.
     starting: HashMap<AppId, (TaskId, Option<LorebookNames>)>,
 }
 
-pub struct Wish {
+pub struct BookAction {
     name: Option<String>,
     work: Work,
 }
@@ -122,26 +117,17 @@ enum Work {
     OpenChats,
 }
 
-struct Job {
+struct BookJob {
     call: CallId,
     permit: Permit,
     chat: String,
-    wish: Wish,
-    stage: Stage,
-}
-
-enum Stage {
-    Queued(LorebookQuery),
-    Listing,
-    Loading(String),
-    /// With the call's result.
-    Saving(Value),
-    Creating,
+    action: BookAction,
+    listing: LorebookQuery,
 }
 
 impl Capability for Lorebooks {
     type Request = LorebookRequest;
-    type Action = Wish;
+    type Action = BookAction;
     const CALLS: &[Descriptor] = &[READ, WRITE, OPEN_CHATS];
 
     fn declare(types: &mut Declarations) {
@@ -155,7 +141,7 @@ impl Capability for Lorebooks {
         _: Call,
         request: LorebookRequest,
         _: &Context,
-    ) -> Result<Parsed<Wish>, Refusal> {
+    ) -> Result<Parsed<BookAction>, Refusal> {
         let (descriptor, name, work) = match request {
             LorebookRequest::ReadLorebook { name, shape } => (&READ, name, Work::Read(shape)),
             LorebookRequest::OpenChatLorebook { name } => (&OPEN_CHATS, name, Work::OpenChats),
@@ -188,12 +174,12 @@ impl Capability for Lorebooks {
             Work::OpenChats => text!("open lorebook {}", book),
             Work::Write(..) => text!("change lorebook {}", book),
         };
-        Ok(descriptor.plan(Wish { name, work }, summary).into())
+        Ok(descriptor.plan(BookAction { name, work }, summary).into())
     }
 
-    fn check(&self, app: AppId, wish: &Wish, cx: &Context) -> Result<(), Refusal> {
+    fn check(&self, app: AppId, action: &BookAction, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
-        if self.jobs.len() >= limits::WAITING_CALLS {
+        if self.jobs.iter().count() >= limits::WAITING_CALLS {
             return Err(Refusal::OverLimit(text!(
                 "at most {} calls for lorebooks can wait their turn",
                 limits::WAITING_CALLS
@@ -202,8 +188,8 @@ impl Capability for Lorebooks {
         // Scrolling must not change the story.
         let is_behind = !app.is_script()
             && app.touched.is_none()
-            && chat.timeline.has_reply_after(app.owner.index);
-        if is_behind && !matches!(wish.work, Work::Read(_)) {
+            && chat.timeline.has_reply_after(app.owner.index());
+        if is_behind && !matches!(action.work, Work::Read(_)) {
             return Err(Refusal::Declined(text!(
                 "the story has moved on, so this app changes lorebooks only after a click in it"
             )));
@@ -215,43 +201,29 @@ impl Capability for Lorebooks {
         &mut self,
         call: CallId,
         permit: Permit,
-        wish: Wish,
+        action: BookAction,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
-        let (chat, stage) = (app.owner.chat.clone(), Stage::Queued(listing(app)));
-        self.jobs.push_back(Job {
+        let (chat, listing) = (app.owner.chat().to_owned(), listing(app));
+        self.jobs.push(BookJob {
             call,
             permit,
             chat,
-            wish,
-            stage,
+            action,
+            listing,
         });
         Ok(())
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        if finished.call.is_none() {
-            if let Some((_, names)) = self.starting.values_mut().find(|it| it.0 == finished.task) {
-                *names = Some(
-                    serde_json::from_value(finished.result.unwrap_or_default()).unwrap_or_default(),
-                );
-                return;
-            }
-            if self.listing != Some(finished.task) {
-                return;
-            }
+        if let Some(finished) = self.jobs.finished(finished, &mut (), cx)
+            && let Some((_, names)) = self.starting.values_mut().find(|it| it.0 == finished.task)
+        {
+            *names = Some(
+                serde_json::from_value(finished.result.unwrap_or_default()).unwrap_or_default(),
+            );
         }
-        let Some(job) = self.jobs.front_mut() else {
-            return;
-        };
-        let data = finished.result.map_err(Refusal::Failed);
-        match data.and_then(|it| job.advance(it, cx)) {
-            Ok(None) => return,
-            Ok(Some(result)) => cx.resolve(job.call, result),
-            Err(refusal) => cx.reject(job.call, &refusal),
-        }
-        self.jobs.pop_front();
     }
 
     fn observe(&mut self, happening: &Happening, _: &mut Context) {
@@ -261,12 +233,7 @@ impl Capability for Lorebooks {
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        if let Some(job) = self.jobs.front_mut()
-            && let Stage::Queued(query) = &job.stage
-        {
-            self.listing = Some(cx.query(query.clone()));
-            job.stage = Stage::Listing;
-        }
+        self.jobs.settle(&mut (), cx);
     }
 
     /// The names are given at once by getters, so an app that may come to use its books starts with them.
@@ -303,74 +270,97 @@ impl Capability for Lorebooks {
     }
 }
 
-impl Job {
-    /// Takes the data of its last task, and gives the call's result once there is one.
-    fn advance(&mut self, data: Value, cx: &mut Context) -> Result<Option<Value>, Refusal> {
-        let (stage, task) = match (&mut self.stage, &self.wish.work) {
-            (Stage::Saving(result), _) => return Ok(Some(result.take())),
-            (Stage::Creating, _) => {
-                // Without a click, the chat's link to its book rides on the host's next save.
-                if cx
-                    .app(self.permit.app())
-                    .is_ok_and(|it| it.touched.is_some())
-                {
-                    cx.save_now(&self.permit);
-                }
-                return Ok(Some(data));
+impl Job for BookJob {
+    type Shared = ();
+
+    fn permit(&self) -> Option<&Permit> {
+        Some(&self.permit)
+    }
+
+    fn start(&mut self, _: &mut (), cx: &mut Context) -> Stage<Self> {
+        Next::after(cx.query(&self.listing), Self::listed)
+    }
+
+    fn end(self, outcome: Result<Value, Refusal>, _: &mut (), cx: &mut Context) {
+        cx.end_call(self.call, outcome);
+    }
+}
+
+impl BookJob {
+    fn listed(
+        &mut self,
+        names: Result<LorebookNames, Text>,
+        _: &mut (),
+        cx: &mut Context,
+    ) -> Stage<Self> {
+        // The names are those of whichever chat is open.
+        (cx.open_chat().filter(|it| it.key == self.chat)).ok_or(Refusal::CLOSED)?;
+        let (names, wanted) = (names.map_err(Refusal::Failed)?, self.action.name.as_deref());
+        match (&self.action.work, &names.chat) {
+            (Work::OpenChats, Some(name)) => Next::done(json!(name)),
+            (Work::OpenChats, None) => {
+                let name = file_name(wanted.unwrap_or_default());
+                let task = cx.act(
+                    &self.permit,
+                    None,
+                    LorebookTask::CreateChatLorebook { name },
+                );
+                Next::after_change(task, Self::created)
             }
-            (Stage::Loading(name), Work::Write(shape, change)) => {
-                let mut book = Book::read(data)?;
-                let (uids, changed) = book.apply(change, *shape)?;
-                let mut result = json!({ "uids": uids });
-                let app = cx.app(self.permit.app());
-                if app.is_ok_and(|it| cx.permit(it, Permission::LorebookRead).is_some()) {
-                    result["entries"] = json!(book.shown(*shape));
-                }
-                if !changed {
-                    return Ok(Some(result));
-                }
-                let (name, file) = (name.clone(), book.into_file());
-                (
-                    Stage::Saving(result),
-                    LorebookTask::SaveLorebook { name, file },
+            _ => {
+                let name = own_book(&names, wanted)?;
+                let task = LorebookTask::LoadLorebook { name: name.clone() };
+                Next::after(
+                    cx.act(&self.permit, None, task),
+                    |job: &mut Self, file, _, cx| {
+                        job.loaded(name, Book::read(file.map_err(Refusal::Failed)?)?, cx)
+                    },
                 )
             }
-            (Stage::Loading(_), Work::Read(shape)) => {
-                return Ok(Some(json!({ "entries": Book::read(data)?.shown(*shape) })));
-            }
-            (_, work) => {
-                // The names are those of whichever chat is open.
-                cx.open_chat()
-                    .filter(|it| it.key == self.chat)
-                    .ok_or(Refusal::CLOSED)?;
-                let names: LorebookNames = serde_json::from_value(data).unwrap_or_default();
-                let wanted = self.wish.name.as_deref();
-                match (work, &names.chat) {
-                    (Work::OpenChats, Some(name)) => return Ok(Some(json!(name))),
-                    (Work::OpenChats, None) => {
-                        let name = file_name(wanted.unwrap_or_default());
-                        (Stage::Creating, LorebookTask::CreateChatLorebook { name })
-                    }
-                    _ => {
-                        let name = own_book(&names, wanted)?;
-                        (
-                            Stage::Loading(name.clone()),
-                            LorebookTask::LoadLorebook { name },
-                        )
-                    }
-                }
-            }
+        }
+    }
+
+    fn created(&mut self, name: Result<Value, Text>, _: &mut (), cx: &mut Context) -> Stage<Self> {
+        let name = name.map_err(Refusal::Failed)?;
+        // Without a click, the chat's link to its book rides on the host's next save.
+        if (cx.app(self.permit.app())).is_ok_and(|it| it.touched.is_some()) {
+            cx.save_now(&self.permit);
+        }
+        Next::done(name)
+    }
+
+    fn loaded(&mut self, name: String, mut book: Book, cx: &mut Context) -> Stage<Self> {
+        let (shape, change) = match &self.action.work {
+            Work::Write(shape, change) => (*shape, change),
+            Work::Read(shape) => return Next::done(json!({ "entries": book.shown(*shape) })),
+            Work::OpenChats => unreachable!("the chat's book is opened without being read"),
         };
-        self.stage = stage;
-        cx.act(&self.permit, Some(self.call), task);
-        Ok(None)
+        let (uids, changed) = book.apply(change, shape)?;
+        let mut result = json!({ "uids": uids });
+        let app = cx.app(self.permit.app());
+        if app.is_ok_and(|it| cx.permit(it, Permission::LorebookRead).is_some()) {
+            result["entries"] = json!(book.shown(shape));
+        }
+        if !changed {
+            return Next::done(result);
+        }
+        let file = book.into_file();
+        let task = cx.act(
+            &self.permit,
+            None,
+            LorebookTask::SaveLorebook { name, file },
+        );
+        Next::after_change(task, |_, saved: Result<IgnoredAny, Text>, _, _| {
+            saved.map_err(Refusal::Failed)?;
+            Next::done(result)
+        })
     }
 }
 
 fn listing(app: &App) -> LorebookQuery {
     LorebookQuery::ListLorebooks {
-        card: app.owner.card.clone(),
-        message: app.owner.index,
+        card: app.owner.card().map(str::to_owned),
+        message: app.owner.index(),
     }
 }
 

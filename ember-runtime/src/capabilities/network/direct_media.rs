@@ -173,7 +173,7 @@ impl FrameSite {
 
 /// Tells the reader why a picture or a recording is missing, unless another note is on show.
 pub fn note_failure(app: AppId, origin: &str, cause: MediaFailure, cx: &mut Context) {
-    if cx.app(app).is_ok_and(|it| it.note.is_none()) {
+    if cx.app(app).is_ok_and(|it| it.dialogue.note.is_none()) {
         let origin = origin.into();
         cx.note(app, Some(Note::MediaFailed { origin, cause }));
     }

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use ember_broker::{HostFile, Queue, Request, Step, UncheckedRequest};
 use ember_format::Permission;
-use ember_policy::{Need, Permit, Ruling};
+use ember_policy::{Need, Permit};
 use ember_text::{Text, text};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ use self::denied_frames::DeniedFrames;
 use self::direct_media::{DIRECT, DirectMedia, note_failure};
 use self::host_media::HostMedia;
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
 use crate::protocol::{AppId, CallId, FrameId, LogTopic, MediaFailure, Millis, Start};
 use crate::refusal::Refusal;
@@ -130,9 +130,6 @@ enum FetchEnd {
     /// The browser gave no response and, as with CORS, no reason.
     Unreachable,
 }
-
-impl Act for NetworkTask {}
-impl Query for NetworkQuery {}
 
 #[derive(Default)]
 pub struct Network {
@@ -341,25 +338,14 @@ impl Capability for Network {
             Happening::FrameClosed(frame) => {
                 self.queues.retain(|lane, _| lane.frame != *frame);
                 self.direct.forget_frame(*frame);
-                self.abort(
-                    cx,
-                    &Refusal::Declined(text!("the app was stopped")),
-                    |_, it| it.frame == *frame,
-                );
+                self.abort(cx, &Refusal::STOPPED, |_, it| it.frame == *frame);
             }
             // Requests that wait in a queue were authorized under the old answers.
             Happening::GrantsChanged => {
-                let is_allowed = |it: &Fetch| {
-                    (cx.app(it.permit.app())).is_ok_and(|app| {
-                        cx.grants()
-                            .ruling(app.subject(), &Need::Origin(it.origin.clone()))
-                            == Ruling::Allowed
-                    })
-                };
                 let revoked: Vec<_> = self
                     .fetches
                     .iter()
-                    .filter(|it| it.1.host_file.is_none() && !is_allowed(it.1))
+                    .filter(|it| cx.check(&it.1.permit).is_err())
                     .map(|it| *it.0)
                     .collect();
                 self.abort(cx, &Refusal::REVOKED, |it, _| revoked.contains(it));

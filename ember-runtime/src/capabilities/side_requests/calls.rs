@@ -12,7 +12,7 @@ use ts_rs::TS;
 use super::prompt::SidePrompt;
 use crate::capabilities::reply_allowance::ReplyAllowance;
 use crate::kernel::{
-    Act, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Query,
+    Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
 use crate::protocol::{AppId, CallId, FrameId, GuestEvent, Millis, Note};
 use crate::refusal::Refusal;
@@ -82,9 +82,6 @@ enum SideReport {
     /// More of the answer has arrived.
     AnswerPiece { call: CallId, text: String },
 }
-
-impl Act for SideTask {}
-impl Query for SideQuery {}
 
 #[derive(Default)]
 pub struct SideRequests {

@@ -18,7 +18,8 @@ use super::protocol::{StoryQuery, StoryReport, StoryTask, TableEdit, Tag, Update
 use super::step::{Step, Update, inputs_of};
 use crate::capabilities::variables::greeting_entry;
 use crate::kernel::{
-    App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
+    App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Party,
+    Review,
 };
 use crate::protocol::{AppId, CallId, Millis, TaskId};
 use crate::refusal::Refusal;
@@ -81,8 +82,13 @@ enum Work {
 }
 
 /// The review of the first card that has variables, or whose scripts ask for the updater.
-pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a App> {
-    cx.review_of(cx.card_apps().find(|it| it.wants_updater())?)
+pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a Review> {
+    let turns_it_on = |id: &AppId| {
+        cx.app(*id)
+            .is_ok_and(|it| it.found.shows(|it| it.mvu || it.mvu_schema))
+    };
+    cx.reviews()
+        .find(|it| it.declared.variables.is_some() || it.scripts.iter().any(turns_it_on))
 }
 
 fn permit(cx: &Context) -> Option<Permit> {
@@ -248,7 +254,7 @@ impl Capability for Updater {
             }
         }
         (self.busy_from, self.scripts_due) = (None, None);
-        let is_asking = cx.card_apps().any(|it| it.consent.is_some());
+        let is_asking = cx.reviews().any(Party::is_asking) || cx.card_scripts().any(App::is_asking);
         if permit(cx).is_some() && !self.is_paused {
             let scripts = self.listeners.scripts();
             let outdated = *self
@@ -288,7 +294,7 @@ impl Capability for Updater {
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
         let waits = |app: &App| {
             app.is_in_message()
-                && self.busy_from.is_some_and(|it| it <= app.owner.index)
+                && self.busy_from.is_some_and(|it| it <= app.owner.index())
                 && app.found.shows(|it| it.tavern_helper)
         };
         !cx.app(app).is_ok_and(waits)
@@ -311,7 +317,7 @@ impl Updater {
     }
 
     fn have_scripts_started(&mut self, cx: &Context) -> bool {
-        let mut have_started = mvu_review(cx).is_some_and(App::is_reviewed);
+        let mut have_started = mvu_review(cx).is_some_and(Review::is_done);
         for script in cx
             .scripts()
             .filter(|it| it.found.shows(|it| it.tavern_helper))
@@ -334,8 +340,13 @@ impl Updater {
         let (step, progress) = Step::begin(
             due,
             serde_json::from_value(inputs).ok()?,
-            cx.card_apps()
-                .filter_map(|it| it.declared.variables.clone()),
+            cx.reviews().filter_map(|it| {
+                let name = format!("ember:{}", it.card.name);
+                Some(ember_variables::mvu::Book::of_plain_values(
+                    name,
+                    it.declared.variables.clone()?,
+                ))
+            }),
             self.listeners.scripts(),
         );
         self.work = Work::Running(Box::new(step));

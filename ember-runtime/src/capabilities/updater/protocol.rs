@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::kernel::{Act, Query};
 use crate::protocol::Translatable;
 
 /// Names one swipe of one message for as long as the chat is open, even after its deletion.
@@ -90,9 +89,6 @@ pub enum StoryTask {
         tables: Vec<TableEdit>,
     },
 }
-
-impl Query for StoryQuery {}
-impl Act for StoryTask {}
 
 /// A change to the top level of one swipe's variables.
 #[derive(Clone, Debug, Serialize, TS)]

@@ -89,8 +89,8 @@ impl Access {
             )
         };
         Self {
-            own: app.owner.index,
-            nearest: outline.nearest_table(app.owner.index),
+            own: app.owner.index(),
+            nearest: outline.nearest_table(app.owner.index()),
             length: outline.length,
             latest: outline.latest(),
             has_message: !app.is_script(),

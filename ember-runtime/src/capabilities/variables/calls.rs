@@ -137,7 +137,7 @@ impl Capability for Variables {
     /// Scrolling must not change the story, and a status bar writes as soon as it starts.
     fn check(&self, app: AppId, _: &TableChange, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
-        if app.touched.is_none() && chat.timeline.has_reply_after(app.owner.index) {
+        if app.touched.is_none() && chat.timeline.has_reply_after(app.owner.index()) {
             return Err(Refusal::Declined(text!(
                 "the story has moved on, so this app changes variables only after a click in it"
             )));
@@ -158,7 +158,7 @@ impl Capability for Variables {
             change.base = known.and_then(|it| parse_json(it).ok()).filter(is_valid);
             self.based = change.base.as_ref().map(|_| change.table.clone());
         }
-        if app.holds_message && change.table.index == app.owner.index {
+        if app.holds_message && change.table.index == app.owner.index() {
             change.table.swipe = None;
         }
         if app.touched.is_some() {

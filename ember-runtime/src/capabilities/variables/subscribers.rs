@@ -12,7 +12,7 @@ use ts_rs::TS;
 use super::access::{Access, Outline};
 use super::macros::{Filled, expand};
 use super::writes::{SwipeAddress, TableAddress};
-use crate::kernel::{App, Context, Query};
+use crate::kernel::{App, Context};
 use crate::limits;
 use crate::protocol::{
     AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
@@ -33,8 +33,6 @@ pub enum ChatValueQuery {
         often: Vec<usize>,
     },
 }
-
-impl Query for ChatValueQuery {}
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
@@ -296,10 +294,10 @@ impl Subscribers {
     fn is_current_for(&self, app: &App) -> bool {
         let own = self.values.get(&ValueName {
             of: ValueKind::Text,
-            index: app.owner.index,
+            index: app.owner.index(),
         });
         self.answered == self.asked
-            && (app.is_script() || own.is_some_and(|it| it.tag == app.owner.revision))
+            && (app.is_script() || own.is_some_and(|it| it.tag == app.owner.revision()))
     }
 
     /// `None` when the subscriber knows all of it.

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use ts_rs::TS;
 
 use crate::chat::store::{PATCH, SHARED_PATCH, StoreChange};
-use crate::kernel::{Act, Context, Finished, Query, Warrant};
+use crate::kernel::{Context, Finished, Warrant};
 use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind, Warning};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
@@ -64,9 +64,6 @@ pub enum TableTask {
         of: ValueKind,
     },
 }
-
-impl Query for TableQuery {}
-impl Act for TableTask {}
 
 /// What a line of the journal holds.
 #[derive(Serialize, Deserialize)]
@@ -135,7 +132,7 @@ impl Writes {
         let app = cx.app(permit.app())?;
         let (frame, chat) = (
             app.frame().ok_or(Refusal::CLOSED)?.id,
-            app.owner.chat.clone(),
+            app.owner.chat().to_owned(),
         );
         let key = if change.is_shared() {
             SHARED_PATCH

@@ -168,12 +168,12 @@ pub(crate) fn locate(
         .collect();
     let twins = || {
         (state.apps()).filter(|it| {
-            !it.is_preview() && it.owner.stamp == app.owner.stamp && is_twin(&it.found.block)
+            !it.is_preview() && it.owner.stamp() == app.owner.stamp() && is_twin(&it.found.block)
         })
     };
     // If a script has added or hidden a copy, there is no telling which this is.
     let earlier = twins()
-        .filter(|it| it.owner.ordinal < app.owner.ordinal)
+        .filter(|it| it.owner.ordinal() < app.owner.ordinal())
         .count();
     let at = *written
         .get(earlier)

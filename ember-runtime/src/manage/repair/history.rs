@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 /// Whether this app's block is as a repair left it, or was until the message changed.
 pub(crate) fn stands(app: &App, message: &StoredMessage) -> bool {
     let ours = read(app, message).unwrap_or_default();
-    ours.iter().any(|it| it["app"] == app.owner.ordinal)
+    ours.iter().any(|it| it["app"] == app.owner.ordinal())
         || ember4_repairs::undo(&app.found.block, message) != Err(UiError::NothingToRollBack)
 }
 
@@ -28,8 +28,8 @@ pub(super) fn add(
     let mut repairs = read(app, message)?;
     let (start, tail) = common_ends(&message.text, repaired);
     repairs.push(json!({
-        "stamp": app.owner.stamp,
-        "app": app.owner.ordinal,
+        "stamp": app.owner.stamp(),
+        "app": app.owner.ordinal(),
         "at": now,
         "result": short_hash(&[repaired]),
         "start": start,
@@ -41,7 +41,7 @@ pub(super) fn add(
 
 pub(super) fn roll_back(app: &App, message: &StoredMessage) -> Result<Rewrite, UiError> {
     let mut repairs = read(app, message)?;
-    let is_ours = |it: &Value| it["app"] == app.owner.ordinal;
+    let is_ours = |it: &Value| it["app"] == app.owner.ordinal();
     let text = &message.text;
     let is_current = |it: &Value| it["result"] == short_hash(&[text]);
     let later = repairs
@@ -79,7 +79,7 @@ fn read(app: &App, message: &StoredMessage) -> Result<Vec<Value>, UiError> {
         .as_array()
         .filter(|_| stored["version"] == VERSION);
     let mut repairs = repairs.ok_or(UiError::HistoryUnreadable)?.clone();
-    repairs.retain(|it| it["stamp"] == app.owner.stamp);
+    repairs.retain(|it| it["stamp"] == app.owner.stamp());
     Ok(repairs)
 }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{Context, Finished, Query};
+use crate::kernel::{Context, Finished};
 use crate::protocol::{Millis, Note, TaskId};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -22,8 +22,6 @@ pub enum CodeQuery {
         download: u32,
     },
 }
-
-impl Query for CodeQuery {}
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]

@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::Query;
-
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
     tag = "kind",
@@ -38,8 +36,6 @@ pub enum VendorFileQuery {
         origin: String,
     },
 }
-
-impl Query for VendorFileQuery {}
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(

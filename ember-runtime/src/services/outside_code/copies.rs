@@ -10,7 +10,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
-use crate::kernel::{Context, Finished, Query};
+use crate::kernel::{Context, Finished};
 use crate::protocol::{TaskId, Warning};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -25,8 +25,6 @@ pub enum CopyQuery {
         text: String,
     },
 }
-
-impl Query for CopyQuery {}
 
 #[derive(Default)]
 pub struct Copies {

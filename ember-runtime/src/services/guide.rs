@@ -3,14 +3,14 @@
 use std::convert::Infallible;
 use std::sync::LazyLock;
 
-use ember_format::card_parts::Guide as Wish;
+use ember_format::card_parts;
 use ember_format::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::generation::{Aside, GenerationReport};
-use crate::kernel::{App, Capability, Context, Declarations, Query};
+use crate::capabilities::generation::{Aside, GenerationReport};
+use crate::kernel::{Capability, Context, Declarations, Party, Review};
 
 const NAMED_LIBRARIES: [&str; 6] = ["d3", "three", "p5", "anime", "chartjs", "matter"];
 const VARIABLES: &str = include_str!("guide_variables.txt");
@@ -37,8 +37,6 @@ enum GuideQuery {
     SetVariablesGuide { text: Option<String> },
 }
 
-impl Query for GuideQuery {}
-
 #[derive(Default)]
 pub struct Guide {
     sent: Option<String>,
@@ -49,12 +47,15 @@ pub struct Guide {
 
 /// Whether a card goes without the guide to apps, unless the user says otherwise.
 /// One that was written for Tavern Helper has a prompt that is tuned to its own front ends.
-pub fn declines_guide(review: &App) -> bool {
+pub fn declines_guide(review: &Review) -> bool {
     let is_for_helper = || {
         review.declared.has_helper_scripts
-            || review.blocks().any(|it| it.shows(|it| it.tavern_helper))
+            || review
+                .blocks()
+                .iter()
+                .any(|it| it.shows(|it| it.tavern_helper))
     };
-    (review.declared.guide).map_or_else(is_for_helper, |it| it != Wish::All)
+    (review.declared.guide).map_or_else(is_for_helper, |it| it != card_parts::Guide::All)
 }
 
 impl Capability for Guide {
@@ -82,12 +83,13 @@ impl Capability for Guide {
         let is_off = speaker.is_some_and(|it| options.guide_off_for.contains(it));
         let is_on = options.guide && options.run_apps && !self.aside.0;
         let is_declined = !speaker.is_some_and(|it| options.guide_on_for.contains(it))
-            && cx.card_apps().any(|it| {
-                it.is_review() && it.owner.card.as_ref() == speaker && declines_guide(it)
-            });
+            && cx
+                .reviews()
+                .any(|it| Some(&it.card.avatar) == speaker && declines_guide(it));
         let teaches_variables = is_on
-            && cx.card_apps().any(|it| {
-                it.declared.variables.is_some() && it.declared.guide != Some(Wish::Nothing)
+            && cx.reviews().any(|it| {
+                it.declared.variables.is_some()
+                    && it.declared.guide != Some(card_parts::Guide::Nothing)
             });
         let text = (is_on && !is_off && !is_declined)
             .then(|| options.guide_text.as_deref().unwrap_or(&GUIDE).trim());

@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::kernel::{Capability, Context, Declarations, Happening, Query};
+use crate::kernel::{Capability, Context, Declarations, Happening};
 use crate::protocol::{AppId, FrameId, Start};
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -22,8 +22,6 @@ enum AvatarQuery {
         user: bool,
     },
 }
-
-impl Query for AvatarQuery {}
 
 #[derive(Default)]
 pub struct Avatars;
@@ -52,7 +50,7 @@ impl Capability for Avatars {
             && let Ok(app) = cx.app(app)
             && let (Some(frame), Ok(code)) = (app.frame(), app.found.code())
         {
-            let (frame, message, used) = (frame.id, app.owner.index, code.analysis.avatars);
+            let (frame, message, used) = (frame.id, app.owner.index(), code.analysis.avatars);
             for (user, _) in [(true, used.user), (false, used.character)]
                 .into_iter()
                 .filter(|it| it.1)

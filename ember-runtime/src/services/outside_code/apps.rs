@@ -19,7 +19,7 @@ use super::pins::{Pin, PinQuery};
 use super::store::Store;
 use super::updates::Check;
 use crate::kernel::{
-    App, Capability, Context, Declarations, Finished, FoundBlock, Happening, reading,
+    Capability, Context, Declarations, Finished, FoundBlock, Happening, Party, reading,
 };
 use crate::protocol::{
     AppId, Command, ConsentTopic, Inspection, LogTopic, Millis, Note, OutsideInspection, OutsideRow,
@@ -72,7 +72,10 @@ impl Capability for OutsideCode {
     }
 
     fn link(&mut self, id: AppId, cx: &mut Context) -> bool {
-        let blocks = cx.app(id).map(blocks_with_outside_code).unwrap_or_default();
+        let blocks = cx
+            .party(id)
+            .map(blocks_with_outside_code)
+            .unwrap_or_default();
         if blocks.is_empty() {
             return true;
         }
@@ -109,8 +112,25 @@ impl Capability for OutsideCode {
     }
 
     /// A card's review has no page, and is linked for all its blocks at once.
-    fn prepare(&mut self, id: AppId, cx: &mut Context) -> bool {
-        !cx.app(id).is_ok_and(App::is_review) || self.link(id, cx)
+    fn prepare_review(&mut self, id: AppId, cx: &mut Context) -> bool {
+        self.link(id, cx)
+    }
+
+    fn answered(&mut self, party: AppId, allowed: bool, cx: &mut Context) {
+        let addresses = self.asked.remove(&party).unwrap_or_default();
+        for address in &addresses {
+            match allowed {
+                true => self.store.agree(address),
+                false => self.store.set(address, Some(Pin::Declined)),
+            }
+        }
+        let text = match allowed {
+            true => text!("allowed: outside code from {}", addresses.join(", ")),
+            false => text!("denied: outside code from {}", addresses.join(", ")),
+        };
+        cx.record(party, LogTopic::Permission, text);
+        // Other apps may have been asking for the same files.
+        cx.withdraw_requests();
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
@@ -129,23 +149,6 @@ impl Capability for OutsideCode {
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match *happening {
-            Happening::DownloadAnswered { app, allowed }
-                if let Some(addresses) = self.asked.remove(&app) =>
-            {
-                for address in &addresses {
-                    match allowed {
-                        true => self.store.agree(address),
-                        false => self.store.set(address, Some(Pin::Declined)),
-                    }
-                }
-                let text = match allowed {
-                    true => text!("allowed: outside code from {}", addresses.join(", ")),
-                    false => text!("denied: outside code from {}", addresses.join(", ")),
-                };
-                cx.record(app, LogTopic::Permission, text);
-                // Other apps may have been asking for the same files.
-                cx.withdraw_download_requests();
-            }
             Happening::Command(app, command) => self.try_again(app, command, cx),
             Happening::AppReset(app) => {
                 self.asked.remove(&app);
@@ -206,7 +209,7 @@ impl Capability for OutsideCode {
 impl OutsideCode {
     /// Whether nothing is left to ask about. If something is, the user is asked.
     fn is_answered(&mut self, id: AppId, blocks: &[Rc<FoundBlock>], cx: &mut Context) -> bool {
-        let Ok(app) = cx.app(id) else { return false };
+        let Ok(app) = cx.party(id) else { return false };
         let uses = blocks.iter().filter_map(|it| it.own_analysis());
         let open: Vec<(&OutsideUse, String)> = (uses.flat_map(|it| &it.outside))
             .filter(|it| self.store.is_open(&it.address))
@@ -224,7 +227,7 @@ impl OutsideCode {
             self.asked.remove(&id);
             return true;
         }
-        if app.consent.is_none() {
+        if !app.is_asking() {
             let (addresses, origins): (IndexSet<_>, IndexSet<_>) = open
                 .into_iter()
                 .map(|(it, origin)| (it.address.clone(), origin))
@@ -234,7 +237,7 @@ impl OutsideCode {
                 origins: Vec::from_iter(origins),
             };
             self.asked.insert(id, Vec::from_iter(addresses));
-            cx.ask_for_download(id, about);
+            cx.request(id, about);
         }
         false
     }
@@ -290,9 +293,10 @@ impl OutsideCode {
     }
 }
 
-fn blocks_with_outside_code(app: &App) -> Vec<Rc<FoundBlock>> {
-    let blocks = app
+fn blocks_with_outside_code(party: &dyn Party) -> Vec<Rc<FoundBlock>> {
+    let blocks = party
         .blocks()
+        .iter()
         .filter(|it| it.shows(|it| !it.outside.is_empty()));
     blocks.cloned().collect()
 }
@@ -300,11 +304,10 @@ fn blocks_with_outside_code(app: &App) -> Vec<Rc<FoundBlock>> {
 /// The blocks that have been given outside files: the app's or, for a part of a card, all the
 /// card's. A script and its front end have to be updated together.
 fn whole_card(id: AppId, cx: &Context) -> Vec<Rc<FoundBlock>> {
-    let card = cx.app(id).ok().and_then(|it| it.owner.card.as_ref());
-    let apps =
-        (cx.apps()).filter(|it| it.id == id || card.is_some() && it.owner.card.as_ref() == card);
+    let card = cx.party(id).ok().and_then(|it| it.card());
+    let apps = (cx.parties()).filter(|it| it.id() == id || card.is_some() && it.card() == card);
     let mut digests = HashSet::new();
-    (apps.flat_map(App::blocks))
+    (apps.flat_map(Party::blocks))
         .filter(|it| it.outside().is_some_and(|it| it.parts().next().is_some()))
         .filter(|&it| digests.insert(it.digest()))
         .cloned()
@@ -313,7 +316,7 @@ fn whole_card(id: AppId, cx: &Context) -> Vec<Rc<FoundBlock>> {
 
 /// The outside files that the app last started with, by address.
 fn parts(id: AppId, cx: &Context) -> IndexMap<String, Part> {
-    parts_of(cx.app(id).into_iter().flat_map(App::blocks))
+    parts_of(cx.party(id).into_iter().flat_map(Party::blocks))
 }
 
 fn parts_of<'a>(blocks: impl IntoIterator<Item = &'a Rc<FoundBlock>>) -> IndexMap<String, Part> {
@@ -324,16 +327,14 @@ fn parts_of<'a>(blocks: impl IntoIterator<Item = &'a Rc<FoundBlock>>) -> IndexMa
 }
 
 fn restart_users(addresses: &[String], cx: &mut Context) {
-    // The review of a card without scripts has no place to ask in.
-    let can_start = |app: &&App| !app.is_review() || cx.is_asked_first(app);
     let uses_any = |id: &AppId| parts(*id, cx).keys().any(|it| addresses.contains(it));
-    let users = Vec::from_iter(cx.apps().filter(can_start).map(|it| it.id).filter(uses_any));
+    let users = Vec::from_iter(cx.parties().map(Party::id).filter(uses_any));
     users.into_iter().for_each(|id| cx.restart(id));
 }
 
 /// Takes the progress away, and logs what did not arrive.
 fn report_arrival(id: AppId, cx: &mut Context) {
-    let note = cx.app(id).ok().and_then(|it| it.note.as_ref());
+    let note = cx.party(id).ok().and_then(|it| it.dialogue().note.as_ref());
     if matches!(note, Some((Note::Downloading { .. }, _))) {
         cx.note(id, None);
     }

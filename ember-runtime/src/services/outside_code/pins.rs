@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::kernel::{Context, Finished, Query};
+use crate::kernel::{Context, Finished};
 use crate::protocol::{TaskId, Translatable, Warning};
 
 const VERSION: u32 = 1;
@@ -24,8 +24,6 @@ pub enum PinQuery {
     /// Keeps the host's clean-up away from the copies with these hashes.
     ProtectCopies { hashes: Vec<String> },
 }
-
-impl Query for PinQuery {}
 
 /// What has come of an address.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -20,17 +20,15 @@ use ts_rs::TypeVisitor;
 
 use self::downloads::{Arrival, Downloads};
 use self::tasks::{FileOutcome, VendorFileQuery, VendorFileReport};
-use crate::kernel::{App, Capability, Context, Declarations, Finished, Happening};
-use crate::protocol::{AppId, Command, ConsentTopic, Millis, Note, TaskId};
+use crate::kernel::{App, Capability, Context, Declarations, Finished, Happening, Party};
+use crate::protocol::{AppId, Command, ConsentTopic, LogTopic, Millis, Note, TaskId, Trouble};
 
 #[derive(Default)]
-pub struct VendorFiles {
+pub struct Libraries {
     files: HashMap<String, File>,
     downloads: Downloads,
     /// The files that the user has agreed to download, so that trying again does not ask again.
     agreed: HashSet<String>,
-    /// The apps that show a request of ours.
-    asking: HashSet<AppId>,
     /// The reviews of cards whose download was declined. Their parts ask for themselves.
     declined: HashSet<AppId>,
 }
@@ -44,7 +42,7 @@ enum File {
     DownloadFailed(Text),
 }
 
-impl Capability for VendorFiles {
+impl Capability for Libraries {
     type Request = ();
     type Action = Infallible;
     const REPORTS: &[&str] = &["fileReceived"];
@@ -56,8 +54,7 @@ impl Capability for VendorFiles {
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
-        self.asking.remove(&app);
-        let is_review = cx.app(app).is_ok_and(App::is_review);
+        let is_review = cx.app(app).is_err();
         let (mut loading, mut downloading, mut missing) = (false, 0, Vec::new());
         for library in libraries(app, cx) {
             let file = self.files.entry(library.file.clone());
@@ -70,7 +67,7 @@ impl Capability for VendorFiles {
                 // Of a card, only the parts that need it fail.
                 file if !is_review && let Some(message) = file.failure(&library.title) => {
                     self.show_progress(app, 0, cx);
-                    cx.fail_for_library(app, message);
+                    fail(app, message, cx);
                     return false;
                 }
                 _ => {}
@@ -90,6 +87,28 @@ impl Capability for VendorFiles {
         }
         self.show_progress(app, downloading, cx);
         missing.is_empty() && !loading && downloading == 0
+    }
+
+    fn prepare_review(&mut self, review: AppId, cx: &mut Context) -> bool {
+        self.prepare(review, cx)
+    }
+
+    fn answered(&mut self, party: AppId, allowed: bool, cx: &mut Context) {
+        let mut missing = libraries(party, cx);
+        missing.retain(|it| {
+            self.files.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing))
+                && it.integrity.is_some()
+        });
+        if allowed {
+            self.download(&missing, cx);
+            // Other apps may have been asking for the same files.
+            cx.withdraw_requests();
+        } else if cx.app(party).is_err() {
+            self.declined.insert(party);
+        } else if let Some(LibraryUse { title, .. }) = missing.first() {
+            let message = text!("{} is not installed, and its download was declined", title);
+            fail(party, message, cx);
+        }
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
@@ -113,7 +132,7 @@ impl Capability for VendorFiles {
         }
     }
 
-    fn observe(&mut self, happening: &Happening, cx: &mut Context) {
+    fn observe(&mut self, happening: &Happening, _: &mut Context) {
         match *happening {
             Happening::Command(_, Command::Restart | Command::RestartUnguarded) => {
                 self.files.retain(|_, it| {
@@ -124,27 +143,7 @@ impl Capability for VendorFiles {
                 });
             }
             Happening::AppReset(app) => {
-                self.asking.remove(&app);
                 self.declined.remove(&app);
-            }
-            Happening::DownloadAnswered { app, allowed } if self.asking.remove(&app) => {
-                let mut missing = libraries(app, cx);
-                missing.retain(|it| {
-                    self.files.get(&it.file) == Some(&File::Loaded(FileOutcome::Missing))
-                        && it.integrity.is_some()
-                });
-                if allowed {
-                    self.download(&missing, cx);
-                    // Other apps may have been asking for the same files.
-                    cx.withdraw_download_requests();
-                } else if cx.app(app).is_ok_and(App::is_review) {
-                    self.declined.insert(app);
-                } else if let Some(LibraryUse { title, .. }) = missing.first() {
-                    cx.fail_for_library(
-                        app,
-                        text!("{} is not installed, and its download was declined", title),
-                    );
-                }
             }
             _ => {}
         }
@@ -160,11 +159,10 @@ impl Capability for VendorFiles {
     }
 }
 
-impl VendorFiles {
-    fn ask(&mut self, app: AppId, missing: &[LibraryUse], cx: &mut Context) {
-        self.asking.insert(app);
+impl Libraries {
+    fn ask(&self, app: AppId, missing: &[LibraryUse], cx: &mut Context) {
         let titles: IndexSet<_> = missing.iter().map(|it| it.title.clone()).collect();
-        cx.ask_for_download(
+        cx.request(
             app,
             ConsentTopic::Download {
                 libraries: Vec::from_iter(titles),
@@ -196,7 +194,10 @@ impl VendorFiles {
     }
 
     fn show_progress(&self, app: AppId, files_left: usize, cx: &mut Context) {
-        let note = cx.app(app).ok().and_then(|it| it.note.as_ref());
+        let note = cx
+            .party(app)
+            .ok()
+            .and_then(|it| it.dialogue().note.as_ref());
         if files_left > 0 {
             let kilobytes = self.downloads.kilobytes();
             let progress = Note::Downloading {
@@ -238,6 +239,12 @@ impl File {
     }
 }
 
+fn fail(app: AppId, message: Text, cx: &mut Context) {
+    cx.record(app, LogTopic::Error, message.clone());
+    let message = message.into();
+    cx.halt(app, Trouble::LibraryMissing { message });
+}
+
 fn load(library: &LibraryUse, cx: &mut Context) -> File {
     File::Loading(cx.query(VendorFileQuery::LoadFile {
         file: library.file.clone(),
@@ -248,20 +255,18 @@ fn load(library: &LibraryUse, cx: &mut Context) -> File {
 }
 
 fn libraries(app: AppId, cx: &Context) -> Vec<LibraryUse> {
-    let Ok(app) = cx.app(app) else {
-        return Vec::new();
-    };
-    if let Some(page) = app.page() {
+    if let Some(page) = cx.app(app).ok().and_then(App::page) {
         return page.libraries.clone();
     }
-    let codes = app.blocks().filter_map(|it| it.code().ok());
+    let blocks = cx.party(app).into_iter().flat_map(Party::blocks);
+    let codes = blocks.filter_map(|it| it.code().ok());
     let aliases = codes.flat_map(|it| it.analysis.libraries.iter().cloned());
     ember_page::library_files(&Vec::from_iter(aliases))
 }
 
 /// The user has then agreed to a download, with the libraries that it needs.
 fn has_outside_code(app: AppId, cx: &Context) -> bool {
-    let blocks = cx.app(app).into_iter().flat_map(App::blocks);
+    let blocks = cx.party(app).into_iter().flat_map(Party::blocks);
     let mut files = blocks.flat_map(|it| it.outside()).flat_map(Outside::files);
     files.any(|it| it.kind != OutsideKind::Stylesheet)
 }

@@ -1,0 +1,123 @@
+//! Whose an app is. That gives it its identity and its lifetime.
+
+use std::rc::Rc;
+
+use ember_format::card::Script;
+
+#[derive(Clone, Debug)]
+pub enum Owner {
+    /// A block that the model or the user wrote.
+    Message(InMessage),
+    /// A block that has the code of one of a card's greetings or regex scripts.
+    FrontEnd(InMessage, CardName),
+    /// A card's script, panel or background app.
+    Script(InCard),
+}
+
+/// Where a block stands in the chat.
+#[derive(Clone, Debug, Default)]
+pub struct InMessage {
+    pub chat: String,
+    pub chat_identity: Option<String>,
+    pub stamp: String,
+    pub revision: u32,
+    /// The message's position.
+    pub index: usize,
+    /// The app's place among the apps of the message.
+    pub ordinal: usize,
+    pub hidden: bool,
+    /// The model is still writing the message.
+    pub is_streaming: bool,
+    pub from_character: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct InCard {
+    pub chat: String,
+    pub card: CardName,
+    pub script: Rc<Script>,
+    /// Names the script, as a stamp names a swipe.
+    pub stamp: String,
+    /// A script counts as standing in the chat's last message.
+    pub last_message: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CardName {
+    pub avatar: String,
+    pub name: String,
+}
+
+impl Owner {
+    /// `None` for a script.
+    pub fn message(&self) -> Option<&InMessage> {
+        match self {
+            Self::Message(message) | Self::FrontEnd(message, _) => Some(message),
+            Self::Script(_) => None,
+        }
+    }
+
+    pub(super) fn message_mut(&mut self) -> Option<&mut InMessage> {
+        match self {
+            Self::Message(message) | Self::FrontEnd(message, _) => Some(message),
+            Self::Script(_) => None,
+        }
+    }
+
+    pub fn card_name(&self) -> Option<&CardName> {
+        match self {
+            Self::Message(_) => None,
+            Self::FrontEnd(_, card) | Self::Script(InCard { card, .. }) => Some(card),
+        }
+    }
+
+    /// The avatar of the card that the app is a part of.
+    pub fn card(&self) -> Option<&str> {
+        Some(&self.card_name()?.avatar)
+    }
+
+    pub fn script(&self) -> Option<&Script> {
+        match self {
+            Self::Script(it) => Some(&it.script),
+            _ => None,
+        }
+    }
+
+    pub fn chat(&self) -> &str {
+        match self {
+            Self::Message(it) | Self::FrontEnd(it, _) => &it.chat,
+            Self::Script(it) => &it.chat,
+        }
+    }
+
+    pub fn stamp(&self) -> &str {
+        match self {
+            Self::Message(it) | Self::FrontEnd(it, _) => &it.stamp,
+            Self::Script(it) => &it.stamp,
+        }
+    }
+
+    /// The position of its message or, for a script, of the last one.
+    pub fn index(&self) -> usize {
+        match self {
+            Self::Message(it) | Self::FrontEnd(it, _) => it.index,
+            Self::Script(it) => it.last_message,
+        }
+    }
+
+    pub fn ordinal(&self) -> usize {
+        self.message().map_or(0, |it| it.ordinal)
+    }
+
+    pub fn revision(&self) -> u32 {
+        self.message().map_or(0, |it| it.revision)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.message().is_some_and(|it| it.hidden)
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        self.message().is_some_and(|it| it.is_streaming)
+    }
+}

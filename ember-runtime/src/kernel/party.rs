@@ -1,0 +1,86 @@
+//! What an app and a card's review have in common: code, a place in the user's answers, and a
+//! place to ask in.
+
+use std::rc::Rc;
+
+use ember_broker::Rules;
+use ember_policy::{Question, Subject};
+
+use super::block::FoundBlock;
+use super::log::Log;
+use super::owner::CardName;
+use crate::chat::identity::character_key;
+use crate::protocol::{AppId, CallId, ConsentRequest, Millis, Note};
+
+/// Stands for the source and the message in the answers for a card.
+const CARD: &str = "card";
+
+/// An app or a review. Both take their ids from one series.
+pub trait Party {
+    fn id(&self) -> AppId;
+    /// The key of its chat.
+    fn chat(&self) -> &str;
+    /// The card that it is, or is a part of.
+    fn card(&self) -> Option<&CardName>;
+    /// An app's block, or all of a card's.
+    fn blocks(&self) -> &[Rc<FoundBlock>];
+    /// Who it is to the policy.
+    fn subject(&self) -> &Rc<Subject>;
+    fn dialogue(&self) -> &Dialogue;
+
+    /// Whether it has a request on show.
+    fn is_asking(&self) -> bool {
+        self.dialogue().request.is_some()
+    }
+}
+
+/// What a party has to say to the user.
+#[derive(Default)]
+pub struct Dialogue {
+    pub request: Option<OpenRequest>,
+    /// With the time at which it goes away by itself.
+    pub note: Option<(Note, Option<Millis>)>,
+    pub log: Log,
+}
+
+pub struct OpenRequest {
+    pub shown: ConsentRequest,
+    pub kind: RequestKind,
+}
+
+pub enum RequestKind {
+    Permissions(Question),
+    /// The user wants to change an earlier no.
+    SecondThoughts(Question),
+    /// Whether this call, which is allowed, is meant.
+    Confirmation(CallId),
+    /// The capability at this place in the registry has made it, and is told the answer.
+    Own(usize),
+}
+
+/// All the parts of a card are one to the user's answers, in every chat.
+pub(super) fn card_identity(card: &CardName) -> Subject {
+    Subject {
+        source: CARD.into(),
+        chat: character_key(&card.avatar),
+        message: CARD.into(),
+        title: card.name.clone(),
+        ..Subject::default()
+    }
+}
+
+/// Adds what these blocks may ask for. One that does not parse adds nothing.
+pub(super) fn with_needs(
+    mut subject: Subject,
+    blocks: &[Rc<FoundBlock>],
+    rules: &Rules,
+) -> Subject {
+    for code in blocks.iter().filter_map(|it| it.code().ok()) {
+        let (permissions, origins) = (code.permissions(), code.analysis.origins.iter());
+        subject.reads_story |=
+            code.analysis.tavern_helper || permissions.iter().any(|it| it.reveals_story());
+        subject.permissions.extend(permissions);
+        (subject.origins).extend(origins.flat_map(|it| rules.origin(it)));
+    }
+    subject
+}
