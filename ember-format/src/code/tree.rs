@@ -8,7 +8,9 @@ use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use ember_text::Text;
 use indexmap::IndexSet;
+use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
@@ -17,7 +19,7 @@ use oxc_syntax::reference::ReferenceId;
 use oxc_syntax::scope::{ScopeFlags, ScopeId};
 
 use super::lines::Lines;
-use super::script::{Failure, Form, Parsed};
+use super::script::{Failure, Form, Parsed, parse};
 
 /// Chains such as `a.b().c()` are a loop to the parser, but recursion to a visitor.
 const MAX_DEPTH: usize = 1000;
@@ -108,6 +110,16 @@ impl<'a> Tree<'a> {
             linked: 0,
             effort: Cell::new(0),
         }
+    }
+
+    /// The tree of the body of an async function, or else why it has none and at which offset.
+    pub fn of_function_body(arena: &'a Allocator, code: &str) -> Result<Self, (Text, usize)> {
+        let mut tree = Self::new();
+        parse(arena, code, &[Form::Async])
+            .and_then(|parsed| tree.add(&parsed, Lines::new(code, 1), 0))
+            .map_err(|failure| (failure.message, failure.offset))?;
+        tree.resolve_names();
+        Ok(tree)
     }
 
     /// Adds a unit and returns its index.
