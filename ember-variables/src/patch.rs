@@ -34,6 +34,7 @@ const MANY_REMOVALS: usize = 8;
 /// | null, a boolean, a number or a string | Become this. |
 /// | `["=", value]` | Become this list or object. |
 /// | `["-"]` | Remove this member. |
+/// | `["by", from, to]` | Change this number by `to - from`. Anything else becomes `to`. |
 /// | `["+", text]` | Add to the end of this string. |
 /// | `["order", {"key": patch, …}, [key, position], …]` | Patch members, then move these keys. |
 /// | `["items", length, step, …]` | Edit a list that had `length` items. |
@@ -57,7 +58,26 @@ pub struct Patch(Value);
 impl Patch {
     /// The patch that turns `old` into exactly `new`, with its order of keys.
     pub fn between(old: &Value, new: &Value) -> Self {
-        difference(old, new, 0).map_or_else(Self::default, Self)
+        difference(old, new, Level::default()).map_or_else(Self::default, Self)
+    }
+
+    /// The same, but in another value each number changes by as much as it did here.
+    ///
+    /// ```
+    /// use ember_variables::Patch;
+    /// use serde_json::json;
+    ///
+    /// let purchase = Patch::relative(&json!({ "gold": 110 }), &json!({ "gold": 106 }));
+    /// let mut richer = json!({ "gold": 150 });
+    /// purchase.apply(&mut richer);
+    /// assert_eq!(richer, json!({ "gold": 146 }));
+    /// ```
+    pub fn relative(old: &Value, new: &Value) -> Self {
+        let top = Level {
+            depth: 0,
+            is_relative: true,
+        };
+        difference(old, new, top).map_or_else(Self::default, Self)
     }
 
     /// Makes the change. In a value other than the old one, all that the patch does not name stays.
@@ -75,6 +95,13 @@ impl Default for Patch {
     fn default() -> Self {
         Self(Map::new().into())
     }
+}
+
+/// Where a comparison stands.
+#[derive(Clone, Copy, Default)]
+struct Level {
+    depth: usize,
+    is_relative: bool,
 }
 
 fn form(name: &str, parts: impl IntoIterator<Item = Value>) -> Value {
@@ -122,14 +149,21 @@ fn mark(value: &Value) -> u32 {
     }
 }
 
-fn difference(old: &Value, new: &Value, depth: usize) -> Option<Value> {
+fn difference(old: &Value, new: &Value, level: Level) -> Option<Value> {
     if identical(old, new) {
         return None;
     }
+    let inner = Level {
+        depth: level.depth + 1,
+        ..level
+    };
     let edit = match (old, new) {
-        _ if depth == MAX_DEPTH => None,
-        (Value::Object(old), Value::Object(new)) => Some(object_difference(old, new, depth + 1)),
-        (Value::Array(old), Value::Array(new)) => list_difference(old, new, depth + 1),
+        (Value::Number(_), Value::Number(_)) if level.is_relative => {
+            Some(form("by", [old.clone(), new.clone()]))
+        }
+        _ if level.depth == MAX_DEPTH => None,
+        (Value::Object(old), Value::Object(new)) => Some(object_difference(old, new, inner)),
+        (Value::Array(old), Value::Array(new)) => list_difference(old, new, inner),
         (Value::String(old), Value::String(new)) if old.len() >= LONG_TEXT => {
             new.strip_prefix(old).map(|it| form("+", [it.into()]))
         }
@@ -138,7 +172,7 @@ fn difference(old: &Value, new: &Value, depth: usize) -> Option<Value> {
     Some(edit.unwrap_or_else(|| replacement(new)))
 }
 
-fn object_difference(old: &Map<String, Value>, new: &Map<String, Value>, depth: usize) -> Value {
+fn object_difference(old: &Map<String, Value>, new: &Map<String, Value>, level: Level) -> Value {
     let positions: BTreeMap<_, _> = new.keys().zip(0..).collect();
     let mut members = Map::new();
     // Where each member belongs, in the order that patching alone would leave them.
@@ -146,7 +180,7 @@ fn object_difference(old: &Map<String, Value>, new: &Map<String, Value>, depth: 
     for (key, before) in old {
         order.extend(positions.get(key));
         let patch = match new.get(key) {
-            Some(after) => difference(before, after, depth),
+            Some(after) => difference(before, after, level),
             None => Some(form("-", [])),
         };
         members.extend(patch.map(|it| (key.clone(), it)));
@@ -190,7 +224,7 @@ enum Step {
     Change(usize, usize),
 }
 
-fn list_difference(old: &[Value], new: &[Value], depth: usize) -> Option<Value> {
+fn list_difference(old: &[Value], new: &[Value], level: Level) -> Option<Value> {
     let mut steps = align(old, new);
     if old.len() == new.len() {
         let changed = (0..old.len()).filter(|&at| !identical(&old[at], &new[at]));
@@ -218,7 +252,7 @@ fn list_difference(old: &[Value], new: &[Value], depth: usize) -> Option<Value> 
             }
             (Step::Remove(at), _) => parts.push(form("-", target(at))),
             (Step::Change(at, from), _) => {
-                let patch = difference(&old[at], &new[from], depth);
+                let patch = difference(&old[at], &new[from], level);
                 parts.push(form("~", target(at).into_iter().chain(patch)));
             }
         }
@@ -305,6 +339,7 @@ fn apply(patch: &Value, value: &mut Value) -> bool {
     match (patch, parts(patch)) {
         (Value::Object(members), _) => return apply_members(members, value),
         (_, Some(("=", [new]))) => *value = new.clone(),
+        (_, Some(("by", [from, to]))) => *value = shifted(value, from, to).unwrap_or(to.clone()),
         (_, Some(("+", [Value::String(end)]))) => match value {
             Value::String(text) => text.push_str(end),
             _ => *value = end.as_str().into(),
@@ -329,6 +364,22 @@ fn apply(patch: &Value, value: &mut Value) -> bool {
         _ => *value = patch.clone(),
     }
     true
+}
+
+/// `value + to - from`, unless that is simply `to`. Fractions keep 12 digits, as MVU's sums do.
+fn shifted(value: &Value, from: &Value, to: &Value) -> Option<Value> {
+    let whole = || {
+        value
+            .as_i64()?
+            .checked_add(to.as_i64()?.checked_sub(from.as_i64()?)?)
+    };
+    if let Some(whole) = whole() {
+        return Some(whole.into());
+    }
+    let shift = Some(value.as_f64()? - from.as_f64()?).filter(|it| *it != 0.0)?;
+    let sum: f64 = format!("{:.11e}", to.as_f64()? + shift).parse().ok()?;
+    // Written out, a whole number has no fraction, and is read back as one.
+    sum.to_string().parse().ok()
 }
 
 fn apply_members(patches: &Map<String, Value>, value: &mut Value) -> bool {

@@ -105,3 +105,23 @@ fn a_patch_of_deep_lists_can_be_read_back() {
     let nested = |leaf| (0..100).fold(json!(leaf), |it, _| json!([it]));
     assert_round_trip(&nested(1), &nested(2));
 }
+
+#[test]
+fn a_relative_patch_moves_each_number_by_its_own_difference() {
+    for (from, to, other, expected) in [
+        (json!(110), json!(106), json!(150), json!(146)),
+        (json!(0.1), json!(0.3), json!(0.1), json!(0.3)),
+        (json!(0.1), json!(0.3), json!(0.8), json!(1)),
+        (json!(5), json!(7), json!("many"), json!(7)),
+        (
+            json!([9, "HP"]),
+            json!([7, "HP"]),
+            json!([20, "HP"]),
+            json!([18, "HP"]),
+        ),
+    ] {
+        let mut value = json!({ "a": other });
+        Patch::relative(&json!({ "a": from }), &json!({ "a": to })).apply(&mut value);
+        assert_eq!(value["a"], expected, "{from} to {to}");
+    }
+}
