@@ -9,7 +9,7 @@ import { dirname, join, posix } from 'node:path';
 
 import { cache, libraries as OUTPUT, root } from './lib/paths.mjs';
 
-const CATALOG = join(root, 'ember-format/src/catalog/libraries.json');
+const CATALOG = join(root, 'ember-syntax/src/catalog/libraries.json');
 const FILES = join(root, 'ember-page/src/libraries/files.json');
 const PINS = join(root, 'ember-page/src/libraries/pins.json');
 const CACHE = join(cache, 'libraries');

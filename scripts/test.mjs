@@ -21,7 +21,7 @@ import { ensureSillyTavern } from './lib/sillytavern.mjs';
 
 /** A test file has a server and a browser to itself, which keep a core busy. */
 const AT_ONCE = 2;
-const RUST_LINTERS = ['rustfmt', 'clippy'];
+const RUST_LINTERS = ['rustfmt', 'clippy', 'library'];
 const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
 /** Loading SillyTavern costs as much as six tests, so these files share a page. Only the last may leave it changed. */

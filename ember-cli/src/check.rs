@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::slice;
 
+use ember_analysis::{Analysis, analyze};
 use ember_broker::Rules;
 use ember_format::card::Script;
 use ember_format::card_parts::Parts;
-use ember_format::code::{Analysis, analyze};
-use ember_format::{Artifact, Block, Error, Form, Package, scan};
+use ember_format::{Artifact, Block, Error, Form, Package, is_stand_in_title, scan};
 
 use crate::input::{self, Input};
 use crate::report::{App, FileReport, Lines, Place, Problem, Reason, Review};
@@ -101,6 +101,7 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
         item.shown(index)
             .into_iter()
             .for_each(|text| shown(report, text));
+        report.errors.extend(item.lost_on_import());
         let parts = item.parts().unwrap_or_else(|error| {
             let remedy = "correct `extensions.ember`; Ember runs none of it until then";
             report.errors.push(Problem::new(error.to_string(), remedy));
@@ -133,7 +134,12 @@ fn script(kind: &str, script: &Script) -> App {
         within: Some(format!("{kind} \"{:.80}\"", script.name)),
         line: Some(1),
     };
-    app(&script.block(), &Lines::new(&script.source), place, false)
+    let mut app = app(&script.block(), &Lines::new(&script.source), place, false);
+    if !script.name.is_empty() && app.title.as_deref().is_some_and(is_stand_in_title) {
+        app.title = Some(format!("{:.80}", script.name));
+        app.name.clone_from(&app.title);
+    }
+    app
 }
 
 /// A disabled regex script draws nothing, so nobody is asked about it.

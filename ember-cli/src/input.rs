@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use ember_format::card::{CardFile, Container};
 use ember_format::{Form, Package};
 
-use crate::png::{self, Picture};
 use crate::report::Problem;
 use crate::sillytavern::{self, Json};
 
@@ -28,9 +28,8 @@ pub enum Input {
 
 pub fn read(path: &Path) -> Result<Input, Problem> {
     let bytes = read_bytes(path)?;
-    if bytes.starts_with(png::SIGNATURE) {
-        let json = Picture::read(&bytes)?.main_chunk()?.json()?;
-        return sillytavern::parse(&decode(json)?).map(Input::Tavern);
+    if Container::of(&bytes) != Container::Json {
+        return sillytavern::parse(CardFile::read(&bytes)?.json()).map(Input::Tavern);
     }
     let text = decode(bytes)?;
     let name = path.to_string_lossy().to_lowercase();

@@ -5,7 +5,6 @@ mod check;
 mod convert;
 mod input;
 mod output;
-mod png;
 mod report;
 mod sillytavern;
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use ember_format::{Form, Permission};
+use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -53,7 +54,6 @@ pub struct App {
     pub id: Option<String>,
     pub title: Option<String>,
     /// What readers see it called, which for an app without a title is its first words.
-    #[serde(skip)]
     pub name: Option<String>,
     pub runtime: Option<&'static str>,
     pub digest: Option<String>,
@@ -195,7 +195,7 @@ impl Problem {
     fn render_in(&self, file: &str, within: Option<&str>) -> String {
         let mut out = format!(
             "error: {}\n  --> {}",
-            printable(&self.message),
+            printable(&readable(&self.message)),
             location(file, within, self.line)
         );
         if let (Some(line), Some(column), Some((text, carets))) =
@@ -209,6 +209,13 @@ impl Problem {
             );
         }
         format!("{out}\n  help: {}\n", printable(&self.remedy))
+    }
+}
+
+/// For an error that has no place.
+impl From<ember_format::Error> for Problem {
+    fn from(error: ember_format::Error) -> Self {
+        Self::new(error.cause(), error.remedy())
     }
 }
 
@@ -285,7 +292,7 @@ pub fn render(files: &[FileReport]) -> String {
 fn render_app(out: &mut String, file: &str, app: &App) {
     let file = app.source_file.as_deref().unwrap_or(file);
     let within = app.place.within.as_deref();
-    if let (Some(title), Some(runtime)) = (app.name.as_ref().or(app.title.as_ref()), app.runtime) {
+    if let Some(runtime) = app.runtime {
         let id = app
             .id
             .as_ref()
@@ -295,7 +302,7 @@ fn render_app(out: &mut String, file: &str, app: &App) {
             out,
             "{}: {} ({runtime}{id})",
             location(file, within, app.place.line),
-            printable(title)
+            printable(app.name.as_deref().unwrap_or("untitled"))
         );
         let mut row = |label: &str, items: &[String]| {
             _ = writeln!(
@@ -304,7 +311,7 @@ fn render_app(out: &mut String, file: &str, app: &App) {
                 if items.is_empty() {
                     "none".into()
                 } else {
-                    printable(&items.join(", "))
+                    printable(&readable(&items.join(", ")))
                 }
             );
         };
@@ -345,6 +352,24 @@ fn location(file: &str, within: Option<&str>, line: Option<usize>) -> String {
         "{file}{within}{}",
         line.map(|line| format!(":{line}")).unwrap_or_default()
     ))
+}
+
+/// With the letters that an address has percent-encoded. Encoded ASCII means something else than the plain sign, and stays.
+fn readable(text: &str) -> String {
+    let is_encoded_letter = |it: &[u8]| matches!(it, [b'%', b'8'..=b'9' | b'A'..=b'F' | b'a'..=b'f', low] if low.is_ascii_hexdigit());
+    let (mut plain, mut rest) = (String::new(), text);
+    while let Some(at) = rest.find('%') {
+        let bytes = rest.as_bytes()[at..]
+            .chunks(3)
+            .take_while(|it| is_encoded_letter(it));
+        let (run, after) = rest[at..].split_at((3 * bytes.count()).max(1));
+        plain.extend([
+            &rest[..at],
+            &percent_decode_str(run).decode_utf8().unwrap_or(run.into()),
+        ]);
+        rest = after;
+    }
+    plain + rest
 }
 
 /// A stranger's text must not steer the terminal, or forge a line of the report.

@@ -32,6 +32,7 @@ pub struct Json {
     alternate_greetings: Option<Vec<Option<Text>>>,
     group_only_greetings: Option<Vec<Option<Text>>>,
     extensions: Option<Extensions>,
+    character_book: Option<IgnoredAny>,
 
     #[serde(rename = "scriptName")]
     script_name: Option<Text>,
@@ -134,6 +135,25 @@ impl Json {
     /// Newer cards repeat their fields under `data`, and those count.
     fn card(&self) -> &Self {
         self.data.as_deref().unwrap_or(self)
+    }
+
+    /// SillyTavern reads a card without `spec` as one of version 1, which has only its prose.
+    pub fn lost_on_import(&self) -> Option<Problem> {
+        let (lost, _) = [
+            ("data", self.data.is_some()),
+            ("extensions", self.extensions.is_some()),
+            ("character_book", self.character_book.is_some()),
+            (
+                "alternate_greetings",
+                numbered(&self.alternate_greetings).next().is_some(),
+            ),
+        ]
+        .into_iter()
+        .find(|(_, is_there)| *is_there && self.spec.is_none() && self.kind() == Some("card"))?;
+        Some(Problem::new(
+            format!("the card has no `spec`, so SillyTavern imports it without its `{lost}`"),
+            "give it `spec: chara_card_v2` and `spec_version: '2.0'`, with its fields under `data`",
+        ))
     }
 
     pub fn scripts(&self) -> Vec<Script> {

@@ -501,3 +501,92 @@ proptest! {
         prop_assert_eq!(&folder.build("in/a"), &card);
     }
 }
+
+#[test]
+fn a_charx_card_is_checked_and_keeps_its_assets() {
+    let folder = Folder::started("card-charx");
+    folder
+        .with("mill/charx/assets/icon/图.png", AVATAR)
+        .with("mill/charx/.DS_Store", "");
+    folder.succeed(&["card", "build", "mill"]);
+    let (code, report) = folder.check("renamed.bin", folder.read("mill.charx"));
+    assert_eq!((code, &report["apps"][1]["name"]), (0, &json!("Hero")));
+
+    folder.succeed(&["card", "unpack", "mill.charx", "-o", "again"]);
+    assert_eq!(files_in(&folder.0.join("again/charx")).len(), 1);
+    assert_eq!(folder.read("again/charx/assets/icon/图.png"), AVATAR);
+    assert_eq!(folder.build("again"), folder.build("mill"));
+}
+
+#[test]
+fn no_two_lorebook_entries_get_one_id() {
+    for (row, (written, built)) in [
+        // The second of three was deleted, and a new one added.
+        (vec!["id: 0", "id: 2", ""], json!([0, 2, 3])),
+        (vec!["", "id: 0"], json!([1, 0])),
+        // A file was copied.
+        (vec!["id: 7", "id: '7'", "id: 7"], json!([7, 8, 9])),
+        (vec!["", "id: 5", ""], json!([null, 5, null])),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let folder = Folder::started(&format!("card-ids-{row}"));
+        fs::remove_file(folder.0.join("mill/lorebook/old-mill.md")).unwrap();
+        for (at, id) in written.iter().enumerate() {
+            folder.with(
+                &format!("mill/lorebook/{at}.md"),
+                format!("---\n{id}\n---\nLore"),
+            );
+        }
+        let card = folder.build("mill");
+        let entries = card["data"]["character_book"]["entries"]
+            .as_array()
+            .unwrap();
+        assert_eq!(
+            Value::from_iter(entries.iter().map(|it| it["id"].clone())),
+            built
+        );
+    }
+}
+
+#[test]
+fn a_card_without_spec_gets_one_or_is_told_what_it_loses() {
+    let folder = Folder::new("card-no-spec");
+    folder.with("nested/card.yaml", "data:\n  name: Ash\n  first_mes: Hi\n");
+    assert_eq!(folder.build("nested")["spec"], "chara_card_v2");
+
+    folder.with(
+        "flat/card.yaml",
+        "name: Ash\nfirst_mes: Hi\ncharacter_book: { entries: [] }\n",
+    );
+    let (code, printed) = folder.run(&["card", "build", "flat"]);
+    assert!(
+        code == 1 && printed.contains("without its `character_book`"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn check_gives_names_and_addresses_as_their_author_wrote_them() {
+    let script = |name, content| json!({ "name": name, "enabled": true, "content": content });
+    let scripts = [
+        script(
+            "骰子",
+            "import 'https://cdn.example.com/状态栏%2F%E2%80%AE.js';",
+        ),
+        script("", "go();"),
+    ];
+    let card = json!({ "spec": "chara_card_v2", "data": { "extensions": { "tavern_helper": { "scripts": scripts } } } });
+    let folder = Folder::new("card-names");
+    let (_, report) = folder.check("card.json", card.to_string());
+    assert_eq!(report["apps"][0]["title"], "骰子");
+    let (_, printed) = folder.run(&["check", "card.json"]);
+    for words in [
+        ":1: 骰子 (javascript)",
+        ":1: untitled (javascript)",
+        "https://cdn.example.com/状态栏%2F\u{fffd}.js",
+    ] {
+        assert!(printed.contains(words), "{words}: {printed}");
+    }
+}

@@ -40,7 +40,7 @@ pub struct Artifact {
 
 impl Artifact {
     /// The largest source, in bytes.
-    pub const MAX_SOURCE: usize = crate::runtime::MAX_SOURCE;
+    pub const MAX_SOURCE: usize = ember_syntax::MAX_SOURCE;
 
     /// Checks the source, and normalizes the manifest's id and lists.
     pub fn new(mut manifest: Manifest, source: &str) -> Result<Self, Error> {
@@ -48,7 +48,7 @@ impl Artifact {
         if let Some(alias) = manifest
             .libraries
             .iter()
-            .find(|alias| !crate::catalog::knows(alias))
+            .find(|alias| !ember_syntax::catalog::knows(alias))
         {
             return Err(manifest::unknown_library(alias));
         }
@@ -76,7 +76,7 @@ impl Artifact {
             ..
         } = Self::new(manifest, source)?;
         let declared = manifest.libraries.len();
-        let analysis = crate::code::analyze(manifest.runtime, &source);
+        let analysis = ember_analysis::analyze(manifest.runtime, &source);
         manifest.permissions = analysis.permissions();
         manifest.libraries.extend(analysis.libraries);
         manifest.libraries = first_occurrences(manifest.libraries);

@@ -25,6 +25,7 @@ const FIELDS: [&str; 5] = ["version", "panel", "background", "variables", "guide
 /// # Ok::<(), ember_format::card_parts::PartsError>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Parts {
     /// The panel, if there is one, and then the background apps.
     pub apps: Vec<Script>,
@@ -36,6 +37,7 @@ pub struct Parts {
 
 /// Which of Ember's instructions a card wants in the prompt.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Guide {
     /// `true`: how to write apps, and how to change the variables if there are any.
     #[default]
@@ -49,6 +51,7 @@ pub enum Guide {
 /// Why a card's parts cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.text())]
+#[non_exhaustive]
 pub enum PartsError {
     /// The card is for a later Ember.
     Version(String),

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ember_text::{Text, text};
 
-/// Why a block or a package was refused, where, and what to do about it.
+/// Why a block, a package or a card was refused, where, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}", self.text())]
 pub struct Error {
@@ -18,9 +18,9 @@ pub struct Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The block ends before its closing fence or end tag.
+    /// The block ends before its closing fence or end tag, or the file before its end.
     CutOff,
-    /// The text is not valid UTF-8, JSON or YAML.
+    /// The file is not valid UTF-8, JSON or YAML, or is a damaged picture or archive.
     Syntax,
     /// A field is missing or has the wrong type or value.
     Shape,
@@ -46,6 +46,12 @@ impl Error {
             remedy,
             place: None,
         }
+    }
+
+    /// For a fault that the extension never shows, and that therefore has no translations.
+    #[cfg(feature = "card-files")]
+    pub(crate) fn in_english(kind: ErrorKind, cause: impl Into<String>, remedy: &str) -> Self {
+        Self::new(kind, Text::verbatim(cause.into()), Text::verbatim(remedy))
     }
 
     /// Places the error at these bytes of `text`.

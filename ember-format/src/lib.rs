@@ -1,7 +1,8 @@
-//! Finds, parses and packages the apps in chat messages.
+//! Reads character cards, and finds, parses and packages the apps in chat messages.
 //!
 //! [`scan`] finds a message's [`Block`]s, cheaply. A block gives an [`Artifact`], which is a
 //! [`Manifest`] with its source, and an artifact travels as a [`Package`] or a canonical fence.
+//! A [`card::Card`] is a whole character card, from PNG, JSON or CHARX.
 //! Nothing here runs an app, touches the network or needs a browser.
 //!
 //! ```
@@ -24,49 +25,57 @@
 //! | --- | --- |
 //! | `yaml` (default) | Reading manifests and front matter in blocks |
 //! | `code` (default) | Inference from HTML and JavaScript |
+//! | `card-files` (default) | Cards as PNG, JSON and CHARX files |
 //! | `schema` | JSON Schemas for manifests and packages |
 
 mod artifact;
 mod block;
 pub mod card;
 pub mod card_parts;
-pub mod catalog;
-#[cfg(feature = "code")]
-pub mod code;
 mod error;
 mod form;
 mod header;
-pub mod html;
 mod id;
 mod json;
 mod manifest;
-pub mod name;
+mod name;
 mod package;
 #[cfg(feature = "yaml")]
 mod parse;
-mod permission;
 mod replace;
-mod runtime;
 mod scan;
 #[cfg(feature = "schema")]
 pub mod schema;
-pub mod slash;
 mod title;
 #[cfg(feature = "yaml")]
 mod yaml;
 
 pub use artifact::Artifact;
 pub use block::Block;
+pub use ember_syntax::{Permission, Runtime};
+pub use ember_text::Text;
 pub use error::{Error, ErrorKind};
 pub use form::Form;
 pub use manifest::Manifest;
+pub use name::is_stand_in_title;
 pub use package::Package;
-pub use permission::Permission;
 pub use replace::replace_source;
-pub use runtime::Runtime;
 pub use scan::{ends_inside_fence, scan};
 pub use title::Title;
 
-#[cfg(all(doctest, feature = "yaml", feature = "code"))]
+/// HTML's tokens with their places in the source.
+///
+/// Where raw text begins depends on the tree, which is not built here, so [`Tokens`](html::Tokens)
+/// can be wrong about it in contrived markup. Do not rely on it for safety.
+pub mod html {
+    pub use ember_syntax::html::{Attribute, Tag, Token, Tokens};
+}
+
+/// The part of SillyTavern's slash commands that an app may run.
+pub mod slash {
+    pub use ember_syntax::slash::{Command, Error, MAX_COMMANDS, parse};
+}
+
+#[cfg(all(doctest, feature = "yaml", feature = "code", feature = "card-files"))]
 #[doc = include_str!("../README.md")]
 struct Readme;

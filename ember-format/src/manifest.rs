@@ -1,5 +1,6 @@
 //! What an app says about itself, and the rules that bring it to one normal form.
 
+use ember_syntax::catalog;
 use ember_text::text;
 use serde::Deserialize;
 use serde_json::Value;
@@ -7,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::error::{ErrorKind, excerpt};
 use crate::json::quote;
-use crate::{Error, Permission, Runtime, Title, catalog};
+use crate::{Error, Permission, Runtime, Title};
 
 /// An app's manifest, in format version 2.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -212,7 +213,7 @@ impl Written<'_> {
     fn permissions(&self) -> Result<Vec<Permission>, Error> {
         self.list("permissions", &self.fields.permissions, |name| {
             Permission::named(&name.to_ascii_lowercase()).ok_or_else(|| {
-                let known = Permission::ALL.map(Permission::name).join(", ");
+                let known = Vec::from_iter(Permission::ALL.iter().map(|it| it.name())).join(", ");
                 Error::new(
                     ErrorKind::UnknownPermission,
                     text!(

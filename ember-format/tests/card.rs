@@ -1,6 +1,6 @@
 //! The scripts and front ends of character cards.
 
-use ember_format::card::{is_same_code, regex_front_ends, scripts};
+use ember_format::card::{regex_front_ends, scripts};
 use serde_json::{Value, json};
 
 fn script(name: &str, enabled: bool) -> Value {
@@ -70,19 +70,4 @@ fn only_what_a_reader_would_see_is_a_front_end() {
         { "replaceString": "<b>$1</b>" },
     ] });
     assert_eq!(regex_front_ends(&extensions).len(), 1);
-}
-
-#[test]
-fn code_stays_the_cards_only_without_the_models_text() {
-    let same = |template, shown| is_same_code(template, shown, "李德", "Mira");
-    assert!(same(
-        "hi('{{User}}', '{{char}}')\r\n{{ count }}",
-        "hi('李德', 'Mira')\n{{ count }}"
-    ));
-    assert!(same("<user>$1;", "<user>$1;"));
-    assert!(same("a.replace(b, '$1-$2')", "a.replace(b, '57-')"));
-    assert!(!same("show('$1')", "show('');steal('')"));
-    assert!(!same("hi('{{user}}')", "hi('Ash')"));
-    assert!(!same("go()", "go();steal()"));
-    assert!(!same("go();more()", "go();"));
 }

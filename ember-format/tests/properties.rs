@@ -1,9 +1,8 @@
 //! What holds for every message and every artifact.
 #![cfg(all(feature = "yaml", feature = "code"))]
 
-use ember_format::{
-    Artifact, Form, Manifest, Package, Permission, Runtime, catalog, replace_source, scan,
-};
+use ember_format::{Artifact, Form, Manifest, Package, Permission, Runtime, replace_source, scan};
+use ember_syntax::catalog;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;

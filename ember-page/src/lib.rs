@@ -15,7 +15,7 @@ mod outside;
 mod page;
 mod scripts;
 
-pub use ember_format::code::CodeError;
+pub use ember_analysis::CodeError;
 pub use libraries::{LibrarySetup, LibraryUse, library_files, verify_library_file};
 pub use modules::PageModule;
 pub use options::Options;

@@ -9,10 +9,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use ember_format::catalog;
-use ember_format::code::script::Content;
-use ember_format::code::{ParsedSource, is_web, web_address};
-use ember_format::html::{Attribute, FRAME_ELEMENTS, Tag, Token, starts_with_tag_name};
+use ember_analysis::catalog;
+use ember_analysis::script::Content;
+use ember_analysis::{ParsedSource, is_web, web_address};
+use ember_syntax::html::{Attribute, FRAME_ELEMENTS, Tag, Token, starts_with_tag_name};
 
 use crate::scripts::{PageScript, Rewriter};
 

@@ -1,6 +1,6 @@
 //! The modules that a page's imports resolve to, other than the catalog's.
 
-use ember_variables::mvu::Module;
+use ember_analysis::mvu::Module;
 use serde::Serialize;
 
 /// A module in the frame's import map.

@@ -5,7 +5,7 @@
 //! gives a stand-in for the real `location`, `window` and `document`, and anything else as it is.
 //! Aliases and libraries then get the stand-in too, without being followed.
 
-use ember_format::code::tree::{Node, Tree};
+use ember_analysis::tree::{Node, Tree};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
     Argument, AssignmentTarget, AssignmentTargetProperty, BindingPattern, CallExpression,

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ember_format::Runtime;
-use ember_format::catalog::Library;
-use ember_format::code::{
+use ember_analysis::catalog::Library;
+use ember_analysis::{
     AVATAR_CLASSES, Avatars, CodeError, OutsideKind, OutsideUse, ParsedSource, normalize,
     without_macros,
 };
-use ember_format::html::FRAME_ELEMENTS;
+use ember_syntax::Runtime;
+use ember_syntax::html::FRAME_ELEMENTS;
 use oxc_allocator::Allocator;
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ use crate::scripts::{self, PageScript, Rewriter};
 /// limit.
 ///
 /// ```
-/// use ember_format::Runtime;
+/// use ember_syntax::Runtime;
 /// use ember_page::Options;
 ///
 /// let build = |source| ember_page::build(Runtime::Html, source, &[], Options::default());
@@ -302,7 +302,7 @@ pub struct Page {
 
 /// The script that takes the place of a tag with an address.
 fn script_of_tag(
-    tag: &ember_format::code::OutsideTag,
+    tag: &ember_analysis::OutsideTag,
     file: &OutsideFile,
     deferred: bool,
     options: Options,

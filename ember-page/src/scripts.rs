@@ -6,10 +6,10 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use ember_format::catalog::Library;
-use ember_format::code::script::Form;
-use ember_format::code::tree::{Node, Tree};
-use ember_format::code::{ParsedSource, absolute_import};
+use ember_analysis::catalog::Library;
+use ember_analysis::script::Form;
+use ember_analysis::tree::{Node, Tree};
+use ember_analysis::{ParsedSource, absolute_import};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{ExportAllDeclaration, ExportFromDeclaration, Expression, ImportDeclaration};
 use oxc_span::{GetSpan, Span};

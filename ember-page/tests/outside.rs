@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use ember_format::Runtime::{self, Html, Javascript};
-use ember_format::code::OutsideKind::{Module, Page as LoadedPage, Script};
-use ember_format::code::{Analysis, Fetched};
-use ember_format::{Permission, code};
+use ember_analysis::OutsideKind::{Module, Page as LoadedPage, Script};
+use ember_analysis::{Analysis, Fetched};
 use ember_page::{Absence, CodeError, Options, Outside, OutsideFile, Page, Sources};
+use ember_syntax::Permission;
+use ember_syntax::Runtime::{self, Html, Javascript};
 
 const MVU: &str = "https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js";
 const ZOD_HELPER: &str =
@@ -22,7 +22,7 @@ fn the_modules_of_mvu_are_built_in() {
             ZOD_HELPER,
         ),
     ] {
-        let analysis = code::analyze(Javascript, &source);
+        let analysis = ember_analysis::analyze(Javascript, &source);
         let flags = (analysis.mvu, analysis.mvu_schema);
         assert_eq!(flags, (address == MVU, address == ZOD_HELPER), "{source}");
         assert_eq!(analysis.permissions(), [Permission::VariablesWrite]);
@@ -41,7 +41,7 @@ fn link(
     source: &str,
     web: impl Fn(&str) -> Option<String>,
 ) -> (Result<Page, CodeError>, Analysis) {
-    let own = code::analyze(runtime, source);
+    let own = ember_analysis::analyze(runtime, source);
     let outside = Outside::gather(&own, &mut |wanted| {
         let from = Fetched {
             address: &wanted.named.address,
@@ -227,7 +227,7 @@ fn a_list_of_mirrors_is_fetched_only_for_code_that_loads_such_files() {
         ),
         ("new Image().src = all[2]", &[]),
     ] {
-        let analysis = code::analyze(Javascript, &format!("{list}{code}"));
+        let analysis = ember_analysis::analyze(Javascript, &format!("{list}{code}"));
         let found = analysis.outside.iter().map(|it| (it.kind, &*it.address));
         assert_eq!(Vec::from_iter(found), expected, "{code}");
         assert_eq!(analysis.unsupported, [], "{code}");

@@ -1,8 +1,8 @@
 //! The page that the loader builds, the loop guard and the limits.
 
-use ember_format::Runtime::{self, Html, Javascript};
-use ember_format::{catalog, code};
+use ember_analysis::catalog;
 use ember_page::{self as page, CodeError, Options, Page};
+use ember_syntax::Runtime::{self, Html, Javascript};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -395,7 +395,7 @@ fn no_depth_of_nesting_overflows_the_stack() {
             let nested = |depth| format!("{start}{}a{}", open.repeat(depth), close.repeat(depth));
             assert_eq!(build(Javascript, &nested(50)).err(), None, "{open}");
             for depth in [99, 199, 265, 399, 799] {
-                code::analyze(Javascript, &nested(depth));
+                ember_analysis::analyze(Javascript, &nested(depth));
             }
             let error = build(Javascript, &nested(30_000)).unwrap_err();
             assert!(
@@ -468,7 +468,7 @@ proptest! {
         if let Ok(page) = build(Javascript, &source) {
             let code = &page.scripts[0].code;
             prop_assert_eq!(code.lines().count(), source.lines().count());
-            prop_assert_eq!(code::analyze(Javascript, code).syntax_error, None, "{}", code);
+            prop_assert_eq!(ember_analysis::analyze(Javascript, code).syntax_error, None, "{}", code);
         }
     }
 
@@ -479,7 +479,7 @@ proptest! {
         if let Ok(page) = build(Javascript, &source) {
             let code = &page.scripts[0].code;
             prop_assert_eq!(code.lines().count(), source.lines().count());
-            prop_assert_eq!(code::analyze(Javascript, code).syntax_error, None, "{}", code);
+            prop_assert_eq!(ember_analysis::analyze(Javascript, code).syntax_error, None, "{}", code);
         }
     }
 }

@@ -39,9 +39,7 @@ pub fn typescript() -> String {
     }
     types.alias(
         "Permission",
-        &Permission::ALL
-            .map(|it| format!("{:?}", it.name()))
-            .join(" | "),
+        &Vec::from_iter(Permission::ALL.iter().map(|it| format!("{:?}", it.name()))).join(" | "),
     );
     types.alias("Json<T>", "string & { readonly of?: T }");
     types.alias("UiResult<T>", "{ Ok: T } | { Err: UiError }");

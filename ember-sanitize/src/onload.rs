@@ -3,7 +3,7 @@
 //! Without this, a picture that fades in would stay invisible. What is changed here goes through
 //! the same cleaning as all that the author wrote.
 
-use ember_format::html::onload::{Change, Relative, Restyling, restylings};
+use ember_syntax::html::onload::{Change, Relative, Restyling, restylings};
 
 use crate::tree::{Node, Tree};
 use crate::{Options, address};

@@ -1,8 +1,8 @@
 //! Turns a template's pieces into one function body.
 
+use ember_analysis::normalize;
+use ember_analysis::tree::Tree;
 use ember_format::Permission;
-use ember_format::code::normalize;
-use ember_format::code::tree::Tree;
 use ember_text::text;
 use oxc_allocator::Allocator;
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use ember_format::code::tree::{Node, Tree};
+use ember_analysis::tree::{Node, Tree};
 use indexmap::IndexSet;
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Argument, IdentifierReference, PropertyKey, UnaryOperator};

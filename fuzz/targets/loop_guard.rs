@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use ember_format::{Runtime, code};
+use ember_format::Runtime;
 use ember_page::{Options, build, macros};
 
 const GUARD: &str = "{typeof __emberLoop=='function'&&__emberLoop();";
@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
             assert_eq!(bare(&plain.code), bare(&guarded.code));
             // Each guard is one more level, which can take a script past the limit on nesting.
             let parses = |code: &str| {
-                let error = code::analyze(Runtime::Javascript, code).syntax_error;
+                let error = ember_analysis::analyze(Runtime::Javascript, code).syntax_error;
                 error.is_none_or(|it| it.message.contains("nest"))
             };
             // Browsers take `{let}` for a variable of that name, and oxc does not.

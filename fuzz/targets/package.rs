@@ -14,7 +14,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Err(error) => {
                 let libraries = &package.artifact().manifest().libraries;
                 assert!(
-                    !libraries.iter().all(|it| ember_format::catalog::knows(it)),
+                    !libraries
+                        .iter()
+                        .all(|it| ember_analysis::catalog::knows(it)),
                     "{error}"
                 );
             }

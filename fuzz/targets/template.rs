@@ -3,8 +3,8 @@
 
 #![no_main]
 
+use ember_analysis::{analyze, normalize};
 use ember_format::Runtime;
-use ember_format::code::{analyze, normalize};
 use ember_template::macros::{LIVE, mark, seal, unseal};
 use ember_template::{Entry, compile, has_tags, join};
 

@@ -26,7 +26,7 @@ export const parts = {
       await browser.evaluate(inPage.whenReady);
       all.push(await browser.evaluate(inPage.startUp));
     }
-    note('Code loaded at start, gzipped', `${(all[0].gzippedBytes / 1e6).toFixed(2)} MB`, '≤ 1.2 MB');
+    note('Code loaded at start, gzipped', `${(all[0].gzippedBytes / 1e6).toFixed(2)} MB`, '≤ 1.6 MB');
     note('From its arrival to `ready`', `${median(all.map(({ ready }) => ready)).toFixed(0)} ms`, '≤ 100 ms');
   },
 

@@ -19,6 +19,12 @@ export const LINTERS = {
     const everything = ['--workspace', '--all-targets', '--all-features'];
     run('cargo', ['clippy', ...everything, '--locked', '--', '-D', 'warnings'], { env });
   },
+  library() {
+    ensureRustLinters();
+    run('cargo', ['clippy', '-p', 'ember-format', '--no-default-features', '--locked', '--', '-D', 'warnings']);
+    const crates = ['text', 'syntax', 'analysis', 'format'].flatMap((name) => ['-p', `ember-${name}`]);
+    run('cargo', ['package', ...crates, '--no-verify', '--allow-dirty', '--locked', '--quiet']);
+  },
   prettier: () => prettier('--check'),
   tsc: () => withTypes('typescript/bin/tsc', []),
   eslint: () => withTypes('eslint/bin/eslint.js', ['--max-warnings', '0', '.']),

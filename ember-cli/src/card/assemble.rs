@@ -5,14 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use ember_format::Runtime;
+use ember_format::card::Picture;
 use serde_yaml::value::TaggedValue;
 use serde_yaml::{Mapping, Value};
 
 use super::front_end::{self, FrontEnd};
 use super::tree::{self, text_of};
-use super::{chunks, escape, layout};
+use super::{charx, chunks, escape, importable, layout};
 use crate::input;
-use crate::png::Picture;
 use crate::report::{App, Lines, Problem};
 
 /// An error is ready for the terminal, since only its finder knows which file it is in.
@@ -71,13 +71,14 @@ impl Folder {
             let remedy = "make a card's folder with `ember card new` or `ember card unpack`";
             return Err(Place::top(&self.root).error("there is no card.yaml here", remedy));
         }
-        let card = self.data(&self.own(layout::CARD)?)?;
+        let mut card = self.data(&self.own(layout::CARD)?)?;
         if !tree::is_card(&card) {
             let remedy = "give it `spec: chara_card_v2`, and a `name` under `data`";
             return Err(
                 Place::top(&self.own(layout::CARD)?).error("this is not a character card", remedy)
             );
         }
+        importable::mend(&mut card);
         Ok(card)
     }
 
@@ -87,7 +88,7 @@ impl Folder {
             return Err(Place::top(&self.root).error("a PNG card needs an avatar.png", remedy));
         }
         let avatar = self.own(layout::AVATAR)?;
-        let picture = input::read_bytes(&avatar).and_then(|it| Picture::read(&it));
+        let picture = input::read_bytes(&avatar).and_then(|it| Ok(Picture::read(&it)?));
         let picture = picture.map_err(|it| it.render(&avatar))?;
         let described = if self.has(layout::CHUNKS) {
             self.data(&self.own(layout::CHUNKS)?)?
@@ -96,6 +97,23 @@ impl Folder {
         };
         let chunks = chunks::make(card, &described);
         Ok(picture.with_cards(&chunks.map_err(|it| it.render(&self.root.join(layout::CHUNKS)))?))
+    }
+
+    pub fn charx(&self, card: &Value) -> Outcome<Vec<u8>> {
+        let fail = |problem: Problem| problem.render(&self.root);
+        if card.get("spec").is_none() {
+            let remedy = "give it `spec: chara_card_v3`, with its fields under `data`";
+            return Err(fail(Problem::new("a CHARX card needs a `spec`", remedy)));
+        }
+        let mut assets = Vec::new();
+        if self.has(layout::ASSETS) {
+            let folder = self.own(layout::ASSETS)?;
+            for name in charx::names_in(&folder).map_err(|it| it.render(&folder))? {
+                let path = self.own(&format!("{}/{name}", layout::ASSETS))?;
+                assets.push((name, path));
+            }
+        }
+        charx::write(&tree::to_json(card, false), &assets).map_err(fail)
     }
 
     /// Points a finding about the built card at the file that it came from.
@@ -305,7 +323,7 @@ impl Folder {
                 .iter()
                 .map(|it| it.file_name().to_string_lossy().into_owned()),
         );
-        names.retain(|it| !is_litter(it));
+        names.retain(|it| !layout::is_litter(it));
         names.sort_by_cached_key(|name| {
             let digits = name.split(|it: char| !it.is_ascii_digit()).next();
             (
@@ -374,15 +392,6 @@ fn front_matter(text: &str) -> Option<(&str, &str)> {
     lines.next().filter(|(line, _)| *line == "---")?;
     let (_, closer) = lines.find(|(line, _)| *line == "---")?;
     Some((&text[..closer.start], &text[closer.end..]))
-}
-
-/// What editors and file managers leave in a folder.
-fn is_litter(name: &str) -> bool {
-    name.starts_with('.')
-        || name.ends_with('~')
-        || ["thumbs.db", "desktop.ini"]
-            .iter()
-            .any(|it| it.eq_ignore_ascii_case(name))
 }
 
 pub fn extension(path: &Path) -> String {

@@ -5,11 +5,11 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use ember_format::card::Chunk;
 use serde_yaml::{Mapping, Value};
 
 use super::tree::{self, tagged};
 use crate::input;
-use crate::png::{self, CardChunk};
 use crate::report::Problem;
 
 pub const ABSENT_TAG: &str = "absent";
@@ -20,17 +20,18 @@ pub fn usual(card: &Value) -> Value {
     } else {
         1
     };
-    let keywords = png::KEYWORDS.into_iter().rev().take(count);
+    let keywords = Chunk::KEYWORDS.into_iter().rev().take(count);
     keywords
         .map(|it| Mapping::from_iter([("keyword".into(), it.into())]))
         .collect()
 }
 
-pub fn describe(card: &Value, chunks: &[CardChunk]) -> Value {
-    let describe = |chunk: &CardChunk| {
+pub fn describe(card: &Value, chunks: &[Chunk]) -> Value {
+    let describe = |chunk: &Chunk| {
         let mut fields = Mapping::from_iter([("keyword".into(), chunk.keyword.as_str().into())]);
         let read = chunk
             .json()
+            .map_err(Problem::from)
             .and_then(input::decode)
             .and_then(|it| tree::from_json(&it));
         match read {
@@ -43,15 +44,17 @@ pub fn describe(card: &Value, chunks: &[CardChunk]) -> Value {
     chunks.iter().map(describe).collect()
 }
 
-pub fn make(card: &Value, described: &Value) -> Result<Vec<CardChunk>, Problem> {
+pub fn make(card: &Value, described: &Value) -> Result<Vec<Chunk>, Problem> {
     let make = |item: &Value| {
-        let keyword = item["keyword"].as_str().filter(|it| png::is_keyword(it))?;
+        let keyword = item["keyword"]
+            .as_str()
+            .filter(|it| Chunk::is_keyword(it))?;
         if let Some(damaged) = item.get("damaged") {
             let (keyword, text) = (keyword.into(), STANDARD.decode(damaged.as_str()?).ok()?);
-            return Some(CardChunk { keyword, text });
+            return Some(Chunk { keyword, text });
         }
         let changed = item.get("differs").map(|it| apply(card, it));
-        Some(CardChunk::new(
+        Some(Chunk::new(
             keyword,
             &tree::to_json(changed.as_ref().unwrap_or(card), false),
         ))

@@ -8,9 +8,9 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use ember_analysis::analyze;
+use ember_analysis::script::{Content, without_cdata};
 use ember_format::Runtime;
-use ember_format::code::analyze;
-use ember_format::code::script::{Content, without_cdata};
 use ember_format::html::{Token, Tokens};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{RegExpLiteral, StringLiteral, TaggedTemplateExpression, TemplateElement};

@@ -8,6 +8,8 @@ use serde_yaml::{Mapping, Value};
 pub const CARD: &str = "card.yaml";
 pub const AVATAR: &str = "avatar.png";
 pub const CHUNKS: &str = "chunks.yaml";
+/// The folder of a CHARX card's other files.
+pub const ASSETS: &str = "charx";
 
 pub const TEXT_TAG: &str = "text";
 pub const CRLF_TAG: &str = "text-crlf";
@@ -60,4 +62,13 @@ pub fn numbered(index: usize, count: usize, name: &str) -> String {
     let width = count.to_string().len().max(2);
     let name = format!("{:0width$}-{words:.LONGEST$}", index + 1);
     name.trim_end_matches('-').into()
+}
+
+/// What editors and file managers leave in a folder.
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with('.')
+        || name.ends_with('~')
+        || ["thumbs.db", "desktop.ini"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
 }

@@ -4,9 +4,11 @@
 //! no tags, so nothing that a card says can be taken for one, and unknown fields need no rule.
 
 mod assemble;
+mod charx;
 mod chunks;
 mod escape;
 mod front_end;
+mod importable;
 mod layout;
 mod split;
 mod starter;
@@ -16,9 +18,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use ember_format::card::{CardFile, Container, Picture};
 
 use crate::output::{print, write_file};
-use crate::png::{self, Picture};
 use crate::report::{self, Problem};
 use crate::{check, input};
 use assemble::{Folder, extension};
@@ -39,7 +41,7 @@ pub enum Command {
         /// The folder that holds card.yaml
         #[arg(default_value = ".")]
         folder: PathBuf,
-        /// A .png or .json file; without it the card goes beside the folder
+        /// A .png, .json or .charx file; without it the card goes beside the folder
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
         /// Replace a file that is already there
@@ -48,7 +50,7 @@ pub enum Command {
     },
     /// Turn a card into a folder
     Unpack {
-        /// A character card, as PNG or JSON
+        /// A character card, as PNG, JSON or CHARX
         file: PathBuf,
         /// A folder that is empty, or not there yet; without it, one beside the card
         #[arg(short, long, value_name = "FOLDER")]
@@ -87,7 +89,9 @@ fn new(folder: &Path, name: Option<String>) -> Result<(), String> {
 fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, String> {
     let mut folder = Folder::new(root);
     let card = folder.card()?;
-    let usual = if folder.has(layout::AVATAR) {
+    let usual = if folder.has(layout::ASSETS) {
+        "charx"
+    } else if folder.has(layout::AVATAR) {
         "png"
     } else {
         "json"
@@ -95,10 +99,11 @@ fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, Stri
     let output = output.unwrap_or_else(|| named(root).with_added_extension(usual));
     let bytes = match &*extension(&output) {
         "png" => folder.png(&card)?,
+        "charx" => folder.charx(&card)?,
         "json" => (tree::to_json(&card, true) + "\n").into(),
         _ => {
             let problem = Problem::new(
-                "a card is a .png or .json file",
+                "a card is a .png, .json or .charx file",
                 "end its name with one of them",
             );
             return Err(problem.render(&output));
@@ -124,15 +129,8 @@ fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, Stri
 
 fn unpack(file: &Path) -> Result<Files, Problem> {
     let bytes = input::read_bytes(file)?;
-    let picture = bytes
-        .starts_with(png::SIGNATURE)
-        .then(|| Picture::read(&bytes))
-        .transpose()?;
-    let json = match &picture {
-        Some(picture) => picture.main_chunk()?.json()?,
-        None => bytes,
-    };
-    let card = tree::from_json(&input::decode(json)?)?;
+    let stored = CardFile::read(&bytes)?;
+    let card = tree::from_json(stored.json())?;
     if !tree::is_card(&card) {
         return Err(Problem::new(
             "this is not a character card",
@@ -140,7 +138,11 @@ fn unpack(file: &Path) -> Result<Files, Problem> {
         ));
     }
     let mut files = Files::new();
-    if let Some(picture) = picture {
+    for asset in stored.assets()? {
+        files.insert(format!("{}/{}", layout::ASSETS, asset.path), asset.bytes);
+    }
+    if stored.container() == Container::Png {
+        let picture = Picture::read(&bytes)?;
         files.insert(layout::AVATAR.into(), picture.with_cards(&[]));
         let described = chunks::describe(&card, &picture.cards);
         if described != chunks::usual(&card) {

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
+use ember_syntax::html::starts_with_tag_name;
+
 use super::language::starts_app;
 use super::tag::{Kind, Tag, Token, token};
 use super::text::run_length;
-use crate::html::starts_with_tag_name;
 
 /// Follows one fence's content. Markers must be asked about in order.
 pub(super) struct Literals {

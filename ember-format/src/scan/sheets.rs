@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::html::{Token, Tokens};
+use ember_syntax::html::{Token, Tokens};
 
 /// The `<style>` elements that cards may borrow.
 pub(super) struct Sheets {

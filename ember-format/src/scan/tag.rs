@@ -3,8 +3,9 @@
 //! Nothing here is a security boundary. A script that this misses goes to the sanitizer or to
 //! the host's, which both remove it.
 
+use ember_syntax::html::{self, Attribute, Context};
+
 use super::text::starts_with_folded;
-use crate::html::{self, Attribute, Context};
 
 /// What a tag's name means for finding blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,11 @@
 
 use std::ops::BitOr;
 
+use ember_syntax::html::onload;
+
 use super::tag::{Kind, Tag, Token, token};
 use super::text::starts_with_folded;
 use crate::Form;
-use crate::html::onload;
 
 /// A set of things seen in markup.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -175,7 +176,7 @@ impl Traits {
 
 /// Variables are read under an app's permissions, and only a frame follows their changes.
 pub(super) fn has_macro(markup: &str) -> bool {
-    ember_variables::macros::find(markup).next().is_some()
+    ember_syntax::macros::find(markup).next().is_some()
 }
 
 /// Made-up tags have attributes such as `online` and `one`, so the event's name has to be real.

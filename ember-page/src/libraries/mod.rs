@@ -4,8 +4,8 @@ mod files;
 
 use std::collections::HashSet;
 
-use ember_format::catalog::{self, Library};
-use ember_format::code::CodeError;
+use ember_analysis::CodeError;
+use ember_analysis::catalog::{self, Library};
 use ember_text::text;
 use indexmap::IndexMap;
 use serde::Serialize;

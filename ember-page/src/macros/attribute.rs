@@ -1,6 +1,6 @@
 //! What a browser, or Vue, makes of an attribute's value.
 
-use ember_format::html::{Attribute, FRAME_ELEMENTS, Tag};
+use ember_syntax::html::{Attribute, FRAME_ELEMENTS, Tag};
 use percent_encoding::percent_decode_str;
 
 /// Elements whose attributes decide what is loaded or run.

@@ -49,7 +49,7 @@ pub(super) fn raw_text(text: &str, element: &str) -> String {
     for piece in pieces {
         let name = piece.strip_prefix('/').unwrap_or(piece);
         let is_own =
-            name.len() > element.len() && ember_format::html::starts_with_tag_name(name, element);
+            name.len() > element.len() && ember_syntax::html::starts_with_tag_name(name, element);
         escaped.extend([if is_own { "<\\" } else { "<" }, piece]);
     }
     escaped

@@ -3,8 +3,8 @@
 //! An attribute is decoded, filled in as the language that it holds, and written anew. Its quotes
 //! and character references therefore make no difference.
 
-use ember_format::code::script::{Content, Form, without_cdata};
-use ember_format::html::{Attribute, Tag, Token, Tokens};
+use ember_analysis::script::{Content, Form, without_cdata};
+use ember_syntax::html::{Attribute, Tag, Token, Tokens};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::attribute::{Language, runs_code};

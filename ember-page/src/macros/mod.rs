@@ -16,9 +16,9 @@ mod values;
 
 use std::borrow::Cow;
 
-use ember_format::Runtime;
-use ember_format::code::script::Form;
-use ember_format::code::{OutsideKind, ParsedSource, normalize};
+use ember_analysis::script::Form;
+use ember_analysis::{OutsideKind, ParsedSource, normalize};
+use ember_syntax::Runtime;
 pub use ember_variables::macros::{Macro, Scope, find};
 use oxc_allocator::Allocator;
 use serde_json::Value;
@@ -29,7 +29,7 @@ use values::Values;
 /// `source` with each macro's value in its place, line for line but for the values of data scripts.
 ///
 /// ```
-/// use ember_format::Runtime;
+/// use ember_syntax::Runtime;
 /// use ember_page::macros;
 /// use serde_json::json;
 ///

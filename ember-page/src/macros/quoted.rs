@@ -5,9 +5,9 @@
 
 use std::collections::HashSet;
 
-use ember_format::code::spell;
-use ember_format::code::tree::Tree;
-use ember_format::html::{Token, Tokens};
+use ember_analysis::spell;
+use ember_analysis::tree::Tree;
+use ember_syntax::html::{Token, Tokens};
 use oxc_ast::AstKind;
 use oxc_ast::ast::{Argument, Expression};
 use oxc_span::GetSpan;

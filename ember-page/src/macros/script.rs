@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use ember_format::code::script::Form;
-use ember_format::code::tree::{Node, Tree};
+use ember_analysis::script::Form;
+use ember_analysis::tree::{Node, Tree};
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
 use oxc_ast::ast::PropertyKey;

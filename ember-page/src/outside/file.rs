@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use ember_format::code::{
+use ember_analysis::mvu::Module;
+use ember_analysis::{
     Analysis, Fetched, ImportMap, OutsideKind, ParsedSource, infer_macros, normalize,
     without_macros,
 };
 use ember_text::{Text, text};
-use ember_variables::mvu::Module;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
 

@@ -11,7 +11,7 @@ mod stylesheet;
 use std::collections::{HashSet, VecDeque};
 use std::rc::Rc;
 
-use ember_format::code::{Analysis, ImportMap, OutsideKind, OutsideUse};
+use ember_analysis::{Analysis, ImportMap, OutsideKind, OutsideUse};
 use ember_text::{Text, text};
 use indexmap::IndexMap;
 

@@ -1,6 +1,6 @@
 //! What an app needs once its outside files count as its own source.
 
-use ember_format::code::{Analysis, Need, Unsupported};
+use ember_analysis::{Analysis, Need, Unsupported};
 use ember_text::text;
 
 use super::{Outside, readable_address};

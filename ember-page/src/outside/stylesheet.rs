@@ -1,6 +1,6 @@
 //! Makes a fetched stylesheet fit to stand in a `style` element.
 
-use ember_format::code::join_address;
+use ember_analysis::join_address;
 
 /// `css` on one line, without `<`, and with its addresses made absolute.
 pub(super) fn inline(css: &str, base: &str) -> String {

@@ -3,8 +3,8 @@
 mod browser;
 mod places;
 
-use ember_format::Runtime::{self, Html, Javascript};
 use ember_page::{Options, build, macros};
+use ember_syntax::Runtime::{self, Html, Javascript};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

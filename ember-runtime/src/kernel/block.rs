@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use ember_format::code::{self, Analysis};
+use ember_analysis::Analysis;
 use ember_format::{Artifact, Block, Form, Manifest, Permission};
 use ember_page::{Outside, Page};
 
@@ -98,7 +98,7 @@ impl FoundBlock {
     fn own_code(&self) -> Result<&Code, &ember_format::Error> {
         let parse = || {
             let artifact = self.block.artifact()?;
-            let analysis = code::analyze(artifact.manifest().runtime, artifact.source());
+            let analysis = ember_analysis::analyze(artifact.manifest().runtime, artifact.source());
             Ok(Code {
                 digest: artifact.digest(),
                 artifact,

@@ -1,6 +1,6 @@
 //! Lists what the user has allowed and denied, and takes it back.
 
-use ember_format::name::is_stand_in_title;
+use ember_format::is_stand_in_title;
 use ember_policy::{Decision, Grants, Need, Rule};
 use ember_text::text;
 use indexmap::IndexSet;

@@ -1,6 +1,6 @@
 //! What an app's frame reports and is told. Nothing that it says is trusted.
 
-use ember_format::code::Avatars;
+use ember_analysis::Avatars;
 use ember_page::Page;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,8 @@
 use std::convert::Infallible;
 use std::sync::LazyLock;
 
+use ember_analysis::catalog;
 use ember_format::card_parts;
-use ember_format::catalog;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;

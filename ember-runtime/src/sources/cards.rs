@@ -75,7 +75,12 @@ impl Cards {
         let is_own = |card: &Card| {
             card.front_ends.iter().any(|it| {
                 it.form == found.block.form
-                    && card::is_same_code(&it.body, &found.block.body, &self.user, &card.name.name)
+                    && ember_analysis::is_same_code(
+                        &it.body,
+                        &found.block.body,
+                        &self.user,
+                        &card.name.name,
+                    )
             })
         };
         if self.cards.iter().all(|it| it.front_ends.is_empty()) {
@@ -114,10 +119,11 @@ impl Card {
         };
         let mut scripts = parts.map(|it| it.apps).unwrap_or_default();
         // It stands for the parts, to carry their fault.
-        scripts.extend(fault.as_ref().map(|_| Script {
-            name: data.name.clone(),
-            source: format!("{:#}", extensions["ember"]),
-            ..Script::default()
+        scripts.extend(fault.as_ref().map(|_| {
+            let mut script = Script::default();
+            script.name.clone_from(&data.name);
+            script.source = format!("{:#}", extensions["ember"]);
+            script
         }));
         scripts.extend(for_helper.into_iter().filter(|_| !data.in_helper));
         // Where greetings are all the code there is, each app in them asks for itself.

@@ -1,6 +1,7 @@
 //! Blocks as inert markup: static HTML, and what shows of any block while its message streams.
 
-use ember_format::{Form, name};
+use ember_format::Form;
+use ember_syntax::html;
 use ember_text::{Text, text};
 
 use crate::kernel::{FoundBlock, reading};
@@ -32,7 +33,7 @@ pub fn still_picture(found: &FoundBlock, options: &ember_sanitize::Options) -> O
         _ if block.fenced() && !block.closed || block.body.contains("<%") => false,
         Form::Static => true,
         Form::Html => {
-            let texts = Vec::from_iter(name::texts(&block.body).filter(|it| it.0 != "title"));
+            let texts = Vec::from_iter(html::texts(&block.body).filter(|it| it.0 != "title"));
             !texts.is_empty() && texts.iter().all(|it| !it.1.contains("{{"))
         }
         Form::Javascript | Form::Ember => false,

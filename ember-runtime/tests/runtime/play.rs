@@ -13,7 +13,8 @@ pub const KINDS: u8 = 26;
 
 /// An app that declares every permission and uses Tavern Helper's interface.
 pub fn greedy(id: &str) -> String {
-    bar(&Permission::ALL.map(Permission::name).join(", ")).replace("id: bar", &format!("id: {id}"))
+    bar(&Vec::from_iter(Permission::ALL.iter().map(|it| it.name())).join(", "))
+        .replace("id: bar", &format!("id: {id}"))
 }
 
 pub fn example(descriptor: &Descriptor) -> Value {

@@ -86,7 +86,7 @@ fn each_call_needs_exactly_what_its_descriptor_says() {
 
 #[test]
 fn every_permission_has_a_call_or_is_one_to_read() {
-    for permission in Permission::ALL {
+    for &permission in Permission::ALL {
         assert!(
             permission.reveals_story()
                 || descriptors()

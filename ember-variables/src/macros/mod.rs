@@ -5,63 +5,19 @@
 mod yaml;
 
 use std::borrow::Cow;
-use std::fmt;
 use std::ops::Range;
 
+pub use ember_syntax::macros::Scope;
 use serde_json::Value;
 
 use crate::Path;
 
 /// Once [`expand`] has added this many bytes to a text, later macros stay as they are written.
 pub const MAX_ADDED_BYTES: usize = 4 << 20;
-/// The longest path in a macro, in bytes.
-const MAX_PATH: usize = 500;
 /// The widest margin of a `format_` macro's later lines.
 const MAX_MARGIN: usize = 200;
 
-/// Whose variables a macro reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Scope {
-    /// A message's. In a prompt, those of the last message that has any.
-    Message,
-    /// The chat's.
-    Chat,
-    /// The character card's.
-    Character,
-    /// The preset's.
-    Preset,
-    /// Those shared by all chats.
-    Global,
-}
-
-impl Scope {
-    const ALL: [Self; 5] = [
-        Self::Message,
-        Self::Chat,
-        Self::Character,
-        Self::Preset,
-        Self::Global,
-    ];
-
-    /// The word in the macro, in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Message => "message",
-            Self::Chat => "chat",
-            Self::Character => "character",
-            Self::Preset => "preset",
-            Self::Global => "global",
-        }
-    }
-}
-
-impl fmt::Display for Scope {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(self.name())
-    }
-}
-
-/// One macro in a text.
+/// One macro in a text, which can be given its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Macro<'a> {
     /// Byte offsets, braces included.
@@ -101,21 +57,11 @@ impl Macro<'_> {
 
 /// The macros in `text`, in order.
 pub fn find(text: &str) -> impl Iterator<Item = Macro<'_>> {
-    text.match_indices('{').filter_map(|(start, _)| {
-        let rest = text[start..].strip_prefix("{{")?;
-        let plain = after(rest, "get_");
-        let rest = plain.or_else(|| after(rest, "format_"))?;
-        let (scope, rest) = (Scope::ALL.into_iter())
-            .find_map(|scope| Some((scope, after(after(rest, scope.name())?, "_variable::")?)))?;
-        let mut bytes = rest.bytes().take(MAX_PATH);
-        let length = bytes.position(|it| matches!(it, b'{' | b'}' | b'\r' | b'\n'))?;
-        let following = rest[length..].strip_prefix("}}")?;
-        Some(Macro {
-            span: start..text.len() - following.len(),
-            scope,
-            path: rest[..length].trim(),
-            yaml: plain.is_none(),
-        })
+    ember_syntax::macros::find(text).map(|it| Macro {
+        span: it.span,
+        scope: it.scope,
+        path: it.path,
+        yaml: it.yaml,
     })
 }
 
@@ -166,10 +112,4 @@ fn without_hidden_keys(value: &Value) -> Value {
             .collect(),
         _ => value.clone(),
     }
-}
-
-/// What follows `prefix`, in any letter case.
-fn after<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
 }

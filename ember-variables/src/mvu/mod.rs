@@ -3,7 +3,6 @@
 //! It stores what MagVarUpdate stores, so a chat can move between the two. No value is run as
 //! JavaScript. What only a card's scripts can say, it asks its caller; see [`start`].
 
-mod address;
 mod command;
 mod initial;
 mod js;
@@ -16,7 +15,6 @@ mod rules;
 pub mod table;
 mod update;
 
-pub use address::Module;
 pub use initial::{Book, Entry, load_books};
 pub use placeholder::{PLACEHOLDER, for_readers, with_placeholder, without_placeholder};
 pub use question::{Answer, Edit, Event, Question, Scripts, Verdict};

@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 
 use ember_variables::mvu::{
-    self, Answer, Event, Module, Outcome, Problem, Progress, Reason, Scripts, Source, limits, table,
+    self, Answer, Event, Outcome, Problem, Progress, Reason, Scripts, Source, limits, table,
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -499,35 +499,4 @@ fn old_tables_are_cleaned_except_snapshots_and_can_be_rebuilt() {
         (&chat[1], &chat[50]["snapshot"]),
         (&json!({ "mine": 1 }), &json!(true))
     );
-}
-
-#[test]
-fn only_the_two_well_known_modules_are_recognized() {
-    for (path, module) in [
-        (
-            "gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js",
-            Some(Module::Updater),
-        ),
-        (
-            "gh/magicalastrogy/MagVarUpdate@0.193.0/artifact/bundle.min.js?v=2",
-            Some(Module::Updater),
-        ),
-        (
-            "MagicalAstrogy/MagVarUpdate/refs/heads/beta/artifact/bundle.js",
-            Some(Module::Updater),
-        ),
-        (
-            "gh/StageDog/tavern_resource/dist/util/mvu_zod.js",
-            Some(Module::ZodHelper),
-        ),
-        ("gh/StageDog/tavern_resource/dist/util/common.js", None),
-        ("gh/MagicalAstrogy/MagVarUpdate2/artifact/bundle.js", None),
-        ("gh/other/MagVarUpdate/artifact/bundle.js", None),
-    ] {
-        assert_eq!(
-            Module::at(&format!("https://mirror.example/{path}")),
-            module,
-            "{path}"
-        );
-    }
 }

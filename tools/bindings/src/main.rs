@@ -3,8 +3,6 @@
 //! This is `wasm-bindgen` as a library, so that its version is locked with the
 //! binding's and nobody has to install a matching command.
 
-mod reorder;
-
 use std::{env, error::Error, fs, path::PathBuf};
 
 use wasm_bindgen_cli_support::Bindgen;
@@ -23,11 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .typescript(true)
         .omit_default_module_path(false)
         .reset_state_function(true)
+        .remove_name_section(strip)
+        .remove_producers_section(strip)
         .generate(folder)?;
-    if strip {
-        let file = folder.join("ember_wasm_bg.wasm");
-        fs::write(&file, reorder::by_name(&fs::read(&file)?)?)?;
-    }
     fs::write(folder.join("protocol.ts"), ember_runtime::typescript())?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Asks the user's model for a repair. It is shown the block and its errors, and nothing of the chat.
 
-use ember_format::{Block, Form, code};
+use ember_format::{Block, Form};
 
 use crate::kernel::reading;
 use crate::protocol::{ModelQuestion, Remark, UiError};
@@ -58,7 +58,7 @@ pub(super) fn read_answer(block: &Block, asked: &str, answer: &str) -> Result<St
         let repaired = with_content(block, text);
         let artifact = reading(0, || repaired.artifact()).ok()?;
         let runtime = artifact.manifest().runtime;
-        let parses = reading(0, || code::analyze(runtime, artifact.source()))
+        let parses = reading(0, || ember_analysis::analyze(runtime, artifact.source()))
             .syntax_error
             .is_none();
         let is_new = [&block.body, asked]

@@ -10,7 +10,7 @@ mod tasks;
 use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 
-use ember_format::code::OutsideKind;
+use ember_analysis::OutsideKind;
 use ember_page::{LibraryUse, Outside};
 use ember_text::{Text, text};
 use indexmap::IndexSet;

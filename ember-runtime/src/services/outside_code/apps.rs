@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::rc::Rc;
 
-use ember_format::code::{OutsideKind, OutsideUse};
+use ember_analysis::{OutsideKind, OutsideUse};
 use ember_page::{Absence, Outside, Part, Wanted, readable_address};
 use ember_policy::{Need, Ruling};
 use ember_text::text;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use ember_format::code::{Fetched, ImportMap, OutsideKind};
+use ember_analysis::{Fetched, ImportMap, OutsideKind};
 use ember_page::{OutsideFile, Supplied, Wanted};
 
 use serde::Serialize;

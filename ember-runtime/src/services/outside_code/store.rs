@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use ember_format::code::OutsideKind;
+use ember_analysis::OutsideKind;
 use ember_page::{Absence, Supplied, Wanted};
 use ember_text::{Text, text};
 

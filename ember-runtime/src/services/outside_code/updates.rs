@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use ember_analysis::Analysis;
 use ember_format::Permission;
-use ember_format::code::Analysis;
 use ember_page::{Absence, Outside, Supplied, Wanted, readable_address};
 use ember_text::Text;
 use indexmap::{IndexMap, IndexSet};
