@@ -472,7 +472,10 @@ fn card() -> impl Strategy<Value = Value> {
     (fields.clone(), prop::option::of(fields)).prop_map(|(top, data)| {
         let mut card = top.as_object().cloned().unwrap_or_default();
         card.insert("name".into(), "A".into());
-        card.extend(data.map(|it| ("data".into(), it)));
+        if let Some(data) = data {
+            card.insert("spec".into(), "chara_card_v2".into());
+            card.insert("data".into(), data);
+        }
         card.into()
     })
 }
