@@ -4,6 +4,8 @@ use ember_text::text;
 use serde_json::{Value, json};
 
 use super::js::{self, Lists};
+use super::offered::Offered;
+use super::read::host_macros::without_notes;
 use super::read::{blocks, data};
 use super::reason::{EXCERPT, Problem};
 use super::rules::meta;
@@ -31,8 +33,9 @@ impl Book {
             primary: false,
             entries: vec![Entry {
                 title: Entry::MARKER.into(),
-                // No value can then be taken for a fence or a tag around the values.
+                // No value can then be taken for a note, or a fence or a tag around the values.
                 content: (Value::from(values).to_string())
+                    .replace("{{", "\\u007b\\u007b")
                     .replace('`', "\\u0060")
                     .replace('<', "\\u003c"),
             }],
@@ -61,6 +64,9 @@ impl Entry {
 
 /// Adds the initial values of the `books` that `table` has not loaded yet. Its own values win.
 ///
+/// Of a book that it has loaded, it gets the values that have been added since, at any depth. What
+/// play has removed does not come back.
+///
 /// Give the global books first, then the character's primary book, then its other ones. A book
 /// with an entry that cannot be read is left out whole, and is loaded once it has been mended.
 pub fn load_books(table: &mut Value, books: &[Book]) -> Vec<Problem> {
@@ -87,7 +93,8 @@ pub(super) fn for_greeting(
     js::merge(&mut variables, initial, Lists::Replace);
 
     let mut own = None;
-    let found = blocks::find(text, &["initvar"]);
+    let text = without_notes(text);
+    let found = blocks::find(&text, &["initvar"]);
     for (at, block) in found.iter().filter(|it| it.is_closed).enumerate() {
         if at == limits::INITIAL_BLOCKS {
             let cause = text!("there are over {} blocks", at);
@@ -104,8 +111,9 @@ pub(super) fn for_greeting(
     if let Some(values) = own {
         let primary = books.iter().find(|it| it.primary);
         variables["stat_data"] = values;
-        variables["initialized_lorebooks"] =
-            json!({ primary.map_or("unknown", |it| &it.name): [] });
+        let name = primary.map_or("unknown", |it| &it.name);
+        let offered = variables["initialized_lorebooks"].get(name).cloned();
+        variables["initialized_lorebooks"] = json!({ name: offered.unwrap_or(json!([])) });
         add_values(&mut variables, books);
         if meta::strip(&mut variables["stat_data"].clone()) {
             meta::move_to_schema(&mut variables);
@@ -114,7 +122,7 @@ pub(super) fn for_greeting(
     (variables, problems)
 }
 
-/// Also says whether a book was loaded.
+/// Also says whether a book was loaded, or gave a new value.
 fn add_values(table: &mut Value, books: &[Book]) -> (bool, Vec<Problem>) {
     js::object(table);
     // Early versions of MVU kept a list of names.
@@ -126,31 +134,51 @@ fn add_values(table: &mut Value, books: &[Book]) -> (bool, Vec<Problem>) {
     }
     let (mut loaded, mut problems) = (false, Vec::new());
     for book in books {
-        if table["initialized_lorebooks"].get(&book.name).is_some() {
-            continue;
-        }
-        match values_of(book) {
-            Ok(mut values) => {
-                js::object(&mut values).append(js::object(&mut table["stat_data"]));
-                table["stat_data"] = values;
-                js::object(&mut table["initialized_lorebooks"])
-                    .insert(book.name.clone(), json!([]));
-                loaded = true;
-            }
+        match add_book(table, book) {
+            Ok(has_added) => loaded |= has_added,
             Err(problem) => problems.push(problem),
         }
     }
     (loaded, problems)
 }
 
+fn add_book(table: &mut Value, book: &Book) -> Result<bool, Problem> {
+    let version = Offered::version_of(entries_of(book).map(|it| it.content.as_str()));
+    let record = (table["initialized_lorebooks"].get(&book.name)).map(Offered::read);
+    if (record.iter().flatten()).any(|it| it.is_current(&version)) {
+        return Ok(false);
+    }
+    let mut values = values_of(book)?;
+    let is_first_time = record.is_none();
+    // Loaded without a record. Only at the top, if that is closed, can play have removed nothing.
+    let is_unknown = matches!(record, Some(None));
+    if is_unknown && values == json!({}) {
+        // The host may not have its entries yet, and all of them would then seem new.
+        return Ok(false);
+    }
+    let may_add = !is_first_time && !(is_unknown && table["schema"]["extensible"] == true);
+    let mut offered = record
+        .flatten()
+        .unwrap_or_else(|| Offered::below_the_top(&values));
+    let state = &mut table["stat_data"];
+    let has_added = offered.offer(&values, may_add.then_some(state), version);
+    if is_first_time {
+        js::object(&mut values).append(js::object(&mut table["stat_data"]));
+        table["stat_data"] = values;
+    }
+    js::object(&mut table["initialized_lorebooks"]).insert(book.name.clone(), offered.to_list());
+    Ok(is_first_time || has_added)
+}
+
+fn entries_of(book: &Book) -> impl Iterator<Item = &Entry> {
+    (book.entries.iter()).filter(|it| Entry::has_initial_values(&it.title))
+}
+
 fn values_of(book: &Book) -> Result<Value, Problem> {
     let mut merged = json!({});
-    for entry in book
-        .entries
-        .iter()
-        .filter(|it| Entry::has_initial_values(&it.title))
-    {
-        let values = data::initial_values(unwrapped(&entry.content)).map_err(|cause| {
+    for entry in entries_of(book) {
+        let content = without_notes(&entry.content);
+        let values = data::initial_values(unwrapped(&content)).map_err(|cause| {
             Problem::UnreadableEntry {
                 book: book.name.clone(),
                 entry: entry.title.clone(),

@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::read::blocks;
-
-/// The tag itself.
-pub const PLACEHOLDER: &str = "<StatusPlaceHolderImpl/>";
+use super::read::continued::{PLACEHOLDER, joined, without_gap};
+use super::read::{blocks, commands};
 
 const ECHO_START: &str = "<status_current_variable>";
 const ECHO_END: &str = "</status_current_variable>";
 
 /// A reply as it is stored: with the tag, and without the model's echo of the variables.
+///
+/// Continue writes on after the tag. So the tag goes before a block of commands that is cut off,
+/// and moves from the middle of a command or a sentence to the end.
 pub fn with_placeholder(text: &str) -> String {
     let lower = text.to_ascii_lowercase();
     let (mut out, mut copied) = (String::new(), 0);
@@ -22,10 +23,21 @@ pub fn with_placeholder(text: &str) -> String {
         copied = end;
     }
     out.push_str(&text[copied..]);
-    if !out.contains(PLACEHOLDER) {
-        out.extend(["\n\n", PLACEHOLDER]);
+    let whole = joined(&out);
+    let layout = commands::layout(&whole);
+    if let Some((before, after)) = out.split_once(PLACEHOLDER) {
+        let (prose, is_appended) = without_gap(before);
+        let in_command = |it: &Range<usize>| it.start < prose.len() && prose.len() < it.end;
+        let line = after.lines().next().unwrap_or_default().trim();
+        let in_sentence = !line.is_empty() && !line.starts_with('<');
+        if !is_appended || !(in_sentence || layout.spans.iter().any(in_command)) {
+            return out;
+        }
     }
-    out
+    match layout.cut_off.map(|it| whole.split_at(it)) {
+        Some((prose, block)) => format!("{}\n\n{PLACEHOLDER}\n{block}", prose.trim_end()),
+        None => format!("{whole}\n\n{PLACEHOLDER}"),
+    }
 }
 
 /// A message without the tag and without its blocks of commands, a half-written one included.

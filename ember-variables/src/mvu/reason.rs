@@ -37,6 +37,10 @@ pub enum Reason {
     NoSemicolon,
     WrongArguments,
     NotAPatch,
+    Unreadable,
+    Untagged,
+    Draft,
+    InCode,
     UnknownOperation { name: String },
     CannotMove,
     NoValue,
@@ -72,6 +76,10 @@ impl Reason {
             Self::NotAPatch => {
                 text!("it is not a list of operations that each have an op and a path")
             }
+            Self::Unreadable => text!("it is not written as a command"),
+            Self::Untagged => text!("it is not inside <JSONPatch> tags"),
+            Self::Draft => text!("it is only a draft in the model's reasoning"),
+            Self::InCode => text!("it is in a block of code, outside <UpdateVariable> tags"),
             Self::UnknownOperation { name } => text!("there is no operation named {}", name),
             Self::CannotMove => text!("this card cannot move variables"),
             Self::NoValue => text!("it has no value"),

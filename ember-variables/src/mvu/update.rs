@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use serde_json::{Value, json};
 
-use super::command::Command;
+use super::command::{Command, Found};
 use super::initial::{self, Book};
+use super::list::text_of;
 use super::placeholder::with_placeholder;
 use super::question::{Answer, Event, Question, Scripts, Verdict};
-use super::read::commands;
+use super::read::host_macros::Masked;
+use super::read::{commands, operations};
 use super::reason::{Problem, Reason, Skipped};
 use super::rules::{meta, plain, zod};
 use super::{js, limits};
@@ -137,6 +139,30 @@ impl Waiting {
 /// assert_eq!(outcome.table["stat_data"], json!({ "gold": 7 }));
 /// ```
 pub fn start(table: Value, message: Message, scripts: &Scripts) -> Progress {
+    begin(table, message, commands::find(message.expanded), scripts)
+}
+
+/// Like [`start`], but runs `commands` in place of those in the message. They come from
+/// [`commands_in`](super::commands_in), with their macros expanded.
+///
+/// The message still gives listeners their text, a greeting its initial values, and the outcome
+/// its notes on what cannot be read.
+pub fn start_with(
+    table: Value,
+    message: Message,
+    commands: &[String],
+    scripts: &Scripts,
+) -> Progress {
+    let masked = Masked::new(message.expanded);
+    let unread = commands::find(&masked.text)
+        .into_iter()
+        .filter_map(Result::err);
+    let unread = unread.map(|it| Err(Skipped::new(&masked.restore(&it.command), it.reason)));
+    let found = unread.chain(commands::find(&text_of(commands))).collect();
+    begin(table, message, found, scripts)
+}
+
+fn begin(table: Value, message: Message, found: Vec<Found>, scripts: &Scripts) -> Progress {
     let mut update = Update {
         table,
         scripts: scripts.clone(),
@@ -166,7 +192,7 @@ pub fn start(table: Value, message: Message, scripts: &Scripts) -> Progress {
     js::object(&mut update.table);
     js::object(&mut update.table["stat_data"]).shift_remove(INTERNAL);
     js::order_keys(&mut update.table["stat_data"]);
-    for found in commands::find(message.expanded) {
+    for found in found {
         match found {
             Ok(command) => update.commands.push_back(command),
             Err(skipped) => update.skipped.push(skipped),
@@ -457,7 +483,7 @@ impl Update {
     fn replace_commands(&mut self, commands: &[Value]) {
         self.commands.clear();
         for command in commands.iter().take(limits::COMMANDS) {
-            match Command::from_json(command) {
+            match Command::from_json(command).map(operations::with_pointers) {
                 Some(command) => self.commands.push_back(command),
                 None => self
                     .skipped

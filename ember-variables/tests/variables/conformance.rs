@@ -6,11 +6,17 @@ use serde_json::{Value, json};
 
 use crate::card::{Card, message};
 
-/// For each case with a `quirk`: the `stat_data`, or the `output`, that its author meant.
+/// For each case with a `quirk`, and each in which MVU overlooks a command or counts a draft: the
+/// `stat_data`, or the `output`, that its author meant.
 fn meant() -> Value {
     json!({
         "patch/fence and array on one line": { "lamps": 7 },
         "patch/comment before the array": { "gold": 7 },
+        "patch/prose before the array": { "gold": 16 },
+        "patch/opening and closing spellings differ": { "steps": 10 },
+        "patch/draft inside reasoning counts too": { "gold": 15 },
+        "patch/array without the patch tag": { "gold": 0 },
+        "patch/keys with spaces and tilde escapes": { "Old Mill": { "open days": 4 }, "in/out": 2 },
         "patch/a word on a number": { "gold": 10 },
         "patch/replace without a value": { "gold": 10, "rope": 2 },
         "patch/replace a list of two strings": { "friends": ["Wren", "Tam", "Odo"] },
@@ -109,7 +115,7 @@ fn every_case_gives_what_mvu_gave_or_what_its_author_meant() {
     let mut failures = Vec::new();
     for case in &mut cases {
         let name = case["name"].as_str().unwrap().to_owned();
-        if case["quirk"].is_string() {
+        if case["quirk"].is_string() || meant().get(&name).is_some() {
             let key = if case["kind"] == "macro" {
                 "output"
             } else {

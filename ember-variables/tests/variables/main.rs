@@ -2,10 +2,12 @@
 
 mod card;
 mod conformance;
+mod later_values;
 mod macros;
 mod mvu;
 mod patch;
 mod path;
+mod reading;
 mod zod;
 
 use proptest::prelude::*;

@@ -24,7 +24,7 @@ fn a_table_is_stored_as_mvu_stores_it() {
     let sentence = "ASSIGNED \"cup\" into array 'bag' (found)";
     let expected = json!({
         "display_data": { "hp": 3, "bag": sentence },
-        "initialized_lorebooks": { "own": [] },
+        "initialized_lorebooks": { "own": ["ember:omy8yXm-5chu2iCxakIw"] },
         "stat_data": { "hp": 3, "bag": ["cup"] },
         "delta_data": { "bag": sentence },
         "schema": {
@@ -45,7 +45,7 @@ fn a_table_is_stored_as_mvu_stores_it() {
     let mut variables = json!({ "mine": 1, "delta_data": {} });
     table::store(&with_zod.table, &mut variables);
     let expected = json!({
-        "mine": 1, "initialized_lorebooks": { "own": [] }, "stat_data": { "hp": 3 }, "schema": "没有用别管这个",
+        "mine": 1, "initialized_lorebooks": with_zod.table["initialized_lorebooks"], "stat_data": { "hp": 3 }, "schema": "没有用别管这个",
     });
     assert_eq!(variables, expected);
 }
@@ -166,6 +166,8 @@ fn initial_values_survive_untidy_text() {
     for content in [
         "\u{feff}a:\r\n  b: 1\r\nc: x\r\n",
         "a:\n\tb: 1\nc: x",
+        "{{// Start here.}}\na:\n  {{// of {{user}}: see\n```\nbelow}}\n  b: 1 {{// or 2}}\nc: x{{noop}}",
+        "{{//}} a note }} {{///}}{ a: { b: 1 }, {{ // too }} c: 'x' }",
         "  a:\n    b: 1\n  c: x",
         "Notes\n<InitVar>\r\n``` yaml\r\na: {b: 1}\r\nc: x\r\n```\r\n</initvar>",
         "// start\n{a: {b: 1}, /* then */ c: 'x'}",

@@ -39,6 +39,21 @@ pub fn calculated(text: &str) -> Result<Value, Reason> {
     }
 }
 
+/// An argument for the same value, without the blanks and comments that make no difference.
+pub fn tidied(text: &str) -> String {
+    if text.starts_with(['[', '{'])
+        && let Ok(Some(value)) = json::read_one(text, Words::Calculate)
+    {
+        return value.to_string();
+    }
+    let squeezed = text.replace(' ', "");
+    let is_same = |result| calculated(&squeezed).ok() == js::rounded(result);
+    match math::evaluate(text).is_some_and(is_same) {
+        true => squeezed,
+        false => text.into(),
+    }
+}
+
 /// Also takes `a."b c"` and `a[ 'b' ]`, which Lodash does not.
 pub fn path(text: &str) -> Result<Path, Reason> {
     let text = text.trim();

@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value};
 
-use super::math;
+use super::{host_macros, math};
 use crate::mvu::{js, limits};
 
 /// How many bytes ahead a key is looked for, to tell whether a string has ended.
@@ -32,30 +32,41 @@ pub(super) fn starts_with_bracket(text: &str) -> bool {
     skip_blanks(text).starts_with(['[', '{'])
 }
 
+pub(super) struct Start<'a> {
+    pub value: Value,
+    pub rest: &'a str,
+    /// It is a list, and the text did not end inside it.
+    pub is_whole: bool,
+}
+
 /// The list or object that `text` starts with. Several in a row give a list of them.
-pub(super) fn read_all(text: &str, words: Words) -> Option<Value> {
-    let mut reader = Reader { rest: text, words };
-    let mut values = Vec::new();
+pub(super) fn read_start(text: &str, words: Words) -> Option<Start<'_>> {
+    let mut reader = Reader::new(text, words);
+    let (mut values, mut rest) = (Vec::new(), text);
     while starts_with_bracket(reader.rest) {
         values.push(reader.value(Place::Alone, 0).ok()?);
+        rest = reader.rest;
         while reader.take(&[',', '}', ']']) {}
     }
-    if values.len() == 1 {
-        values.pop()
-    } else {
-        Some(values.into())
-    }
+    Some(Start {
+        is_whole: !reader.has_run_out && values.last().is_some_and(Value::is_array),
+        value: match values.len() {
+            1 => values.pop()?,
+            _ => values.into(),
+        },
+        rest,
+    })
 }
 
 /// The literal that is all of `text`.
 pub(super) fn read_one(text: &str, words: Words) -> Result<Option<Value>, TooDeep> {
-    let mut reader = Reader { rest: text, words };
+    let mut reader = Reader::new(text, words);
     let value = reader.value(Place::Alone, 0)?;
     Ok(skip_blanks(reader.rest).is_empty().then_some(value))
 }
 
 /// Comments count as blanks.
-fn skip_blanks(mut text: &str) -> &str {
+pub(super) fn skip_blanks(mut text: &str) -> &str {
     loop {
         text = text
             .trim_start_matches(|it: char| it.is_whitespace() || "\u{feff}\u{200b}".contains(it));
@@ -126,9 +137,19 @@ fn ends_string(following: &str, place: Place) -> bool {
 struct Reader<'a> {
     rest: &'a str,
     words: Words,
+    /// The text has ended inside a list or a string.
+    has_run_out: bool,
 }
 
 impl<'a> Reader<'a> {
+    fn new(rest: &'a str, words: Words) -> Self {
+        Self {
+            rest,
+            words,
+            has_run_out: false,
+        }
+    }
+
     fn peek(&mut self) -> Option<char> {
         self.rest = skip_blanks(self.rest);
         self.rest.chars().next()
@@ -183,6 +204,7 @@ impl<'a> Reader<'a> {
         let mut items = Vec::new();
         loop {
             while self.take(&[',', '，', '}']) {}
+            self.has_run_out |= self.peek().is_none();
             if self.take(&[']']) || self.rest.is_empty() {
                 return Ok(items.into());
             }
@@ -223,6 +245,7 @@ impl<'a> Reader<'a> {
             }
             out.push(character);
         }
+        self.has_run_out |= end == start.len();
         // The closing quote is missing, so the brackets and commas at the end are not text.
         let is_structure = |it: char| place != Place::Alone && ",{}] \r\n".contains(it);
         self.rest = &start[start[..end].trim_end_matches(is_structure).len()..];
@@ -265,6 +288,9 @@ impl<'a> Reader<'a> {
             "true" | "True" => true.into(),
             "false" | "False" => false.into(),
             "" | "null" | "None" | "undefined" | "NaN" | "Infinity" | "-Infinity" => Value::Null,
+            _ if host_macros::is_bare_value(word) => {
+                format!("{}{word}", host_macros::UNQUOTED).into()
+            }
             _ => {
                 let calculated = || {
                     (self.words == Words::Calculate).then(|| js::rounded(math::evaluate(word)?))?

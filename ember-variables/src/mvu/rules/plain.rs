@@ -7,7 +7,7 @@ use super::meta::{self, Templates};
 use crate::Path;
 use crate::mvu::command::{Command, Verb};
 use crate::mvu::js::{self, Lists};
-use crate::mvu::read::argument::{self, calculated, trim_quotes};
+use crate::mvu::read::argument::{calculated, trim_quotes};
 use crate::mvu::reason::{Reason, excerpt, named};
 use crate::path::index;
 
@@ -31,12 +31,13 @@ pub struct Executor<'a> {
 
 impl Executor<'_> {
     pub fn run(&mut self, command: &Command) -> Result<Change, Reason> {
-        let path = argument::path(&command.args[0])?;
+        let path = command.path(0, self.state)?;
         match (command.verb, &command.args[1..]) {
             (Verb::Set, _) => self.set(path, calculated(command.last_arg())?),
             (Verb::Add, _) => self.add(path, &calculated(command.last_arg())?),
-            (Verb::Insert, [key, value, ..]) => {
-                self.insert(path, Some(calculated(key)?), calculated(value)?)
+            (Verb::Insert, [_, value, ..]) => {
+                let key = calculated(&command.key(self.state))?;
+                self.insert(path, Some(key), calculated(value)?)
             }
             (Verb::Insert, _) => self.insert(path, None, calculated(command.last_arg())?),
             (Verb::Delete, [which, ..]) => self.remove_from(path, &calculated(which)?),

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::Path;
 use crate::mvu::command::{Command, Verb};
 use crate::mvu::question::{Edit, Question, Verdict};
-use crate::mvu::read::argument;
+use crate::mvu::read::{argument, pointer};
 use crate::mvu::reason::{Reason, Skipped, excerpt, named};
 use crate::mvu::{js, limits};
 use crate::path::index;
@@ -53,7 +53,9 @@ impl Executor {
             let edits = match plan(&guessed, command, at == 0 && self.is_second_try) {
                 Ok(plan) => Some(plan.edits),
                 // The schema may yet fill in a default, or turn a text into a number.
-                Err(_) if command.verb == Verb::Add => addition(command).ok().map(|it| vec![it.1]),
+                Err(_) if command.verb == Verb::Add => {
+                    addition(&guessed, command).ok().map(|it| vec![it.1])
+                }
                 Err(_) => None,
             };
             for edit in edits.iter().flatten() {
@@ -162,7 +164,7 @@ impl Plan {
 
 /// The edits of `command`. They can all be applied to `state`.
 fn plan(state: &Value, command: &Command, is_second_try: bool) -> Result<Plan, Reason> {
-    let path = writable(&command.args[0])?;
+    let path = writable(state, command, 0)?;
     let mut has_second_try = false;
     let edits = match command.verb {
         Verb::Set => vec![assignment(
@@ -171,7 +173,7 @@ fn plan(state: &Value, command: &Command, is_second_try: bool) -> Result<Plan, R
             argument::value(command.last_arg())?,
         )?],
         Verb::Add => {
-            let (amount, edit) = addition(command)?;
+            let (amount, edit) = addition(state, command)?;
             let old = path
                 .get(state)
                 .ok_or_else(|| Reason::NotFound { path: named(&path) })?;
@@ -181,7 +183,7 @@ fn plan(state: &Value, command: &Command, is_second_try: bool) -> Result<Plan, R
         }
         Verb::Insert => {
             let key = (command.args.len() > 2)
-                .then(|| argument::value(&command.args[1]))
+                .then(|| argument::value(&command.key(state)))
                 .transpose()?;
             let value = argument::value(command.last_arg())?;
             if let Some(container) = path.get(state).filter(|it| !it.is_null()) {
@@ -203,14 +205,14 @@ fn plan(state: &Value, command: &Command, is_second_try: bool) -> Result<Plan, R
             }
         }
         Verb::Delete => {
-            let parts = command.args.iter().map(|it| writable(it));
+            let parts = (0..command.args.len()).map(|at| writable(state, command, at));
             let parts = parts.collect::<Result<Vec<_>, _>>()?;
             vec![removal(
                 state,
                 &Path::from_keys(parts.iter().flat_map(Path::keys)),
             )?]
         }
-        Verb::Move => movement(state, &path, &writable(command.last_arg())?)?,
+        Verb::Move => movement(state, &path, &writable(state, command, 1)?)?,
     };
     Ok(Plan {
         edits,
@@ -219,9 +221,12 @@ fn plan(state: &Value, command: &Command, is_second_try: bool) -> Result<Plan, R
 }
 
 /// A path without the prefixes that models add. A key that starts with `_` is not theirs to write.
-fn writable(text: &str) -> Result<Path, Reason> {
-    let path = argument::path(text)?;
-    let has_prefix = matches!(path.keys(), [first, _, ..] if first == "stat_data" || first == "status_current_variables");
+fn writable(state: &Value, command: &Command, at: usize) -> Result<Path, Reason> {
+    let path = command.path(at, state)?;
+    // An operation that inserts at the top has only the prefix as its container.
+    let inserts = command.verb == Verb::Insert && !command.pointers.is_empty();
+    let has_prefix = matches!(path.keys(), [first, rest @ ..]
+        if pointer::PREFIXES.contains(&first.as_str()) && (inserts || !rest.is_empty()));
     let path = Path::from_keys(&path.keys()[usize::from(has_prefix)..]);
     if path.keys().iter().any(|it| it.starts_with('_')) {
         return Err(Reason::ReadOnly { path: named(&path) });
@@ -251,8 +256,8 @@ fn assignment(state: &Value, path: &Path, value: Value) -> Result<Edit, Reason> 
     Ok(Edit::Set { path, value })
 }
 
-fn addition(command: &Command) -> Result<(f64, Edit), Reason> {
-    let path = writable(&command.args[0])?.keys().to_vec();
+fn addition(state: &Value, command: &Command) -> Result<(f64, Edit), Reason> {
+    let path = writable(state, command, 0)?.keys().to_vec();
     let value = argument::value(command.last_arg())?;
     let amount = js::to_number(&value).ok_or_else(|| Reason::not_a_number(&value))?;
     Ok((amount, Edit::Add { path, amount }))
