@@ -4,7 +4,8 @@ import { syncAnswers } from './answers';
 import { finishCall, frameOf, mountFrame, unmountFrame } from './frames/live';
 import type { Effect, Event, JsonValue, Outcome, TaskId } from './generated/protocol';
 import { hostState } from './host/chat/busy';
-import { compareChatFileWhenIdle, saveChatUnlessBusy } from './host/chat/chat-file';
+import { workOnChatFile } from './host/chat/chat-saves';
+import { forgetChat } from './host/chat/held-chats';
 import { markMessage, redrawMessage } from './host/chat/messages';
 import { storeInChat } from './host/chat/open-chat';
 import { holdingPlace } from './host/page/reading-place';
@@ -76,10 +77,10 @@ function performOne(effect: Effect): void {
       return refileJournal(effect.from, effect.to);
     case 'storeInChat':
       return storeInChat(effect);
-    case 'compareChatFile':
-      return runTask(effect.task, compareChatFileWhenIdle);
-    case 'saveChat':
-      return runTask(effect.task, saveChatUnlessBusy);
+    case 'chatFile':
+      return runTask(effect.task, () => workOnChatFile(effect));
+    case 'forgetChat':
+      return forgetChat(effect.instance);
     case 'saveOptions':
       return saveOptions(effect);
     case 'syncAnswers':

@@ -4,6 +4,7 @@ import { syncAnswers, watchAnswers } from './answers';
 import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
+import { watchChatSaves } from './host/chat/chat-saves';
 import { watchChatValues } from './host/chat/chat-values';
 import { rewriteSentMessages } from './host/page/composer';
 import { hookFormatter } from './host/page/formatter';
@@ -64,6 +65,7 @@ async function start(): Promise<void> {
   await syncAnswers(true);
   hookFormatter();
   watchAnswers();
+  watchChatSaves();
   watchSwipeDeletions();
   // Before apps hear of the same events, so that they find the new variables.
   watchStory();

@@ -19,8 +19,6 @@ pub enum Privilege {
     Copy,
     /// Downloading a file.
     SaveFile,
-    /// Having the chat saved.
-    SaveChat,
     /// Asking the model without adding a message, three times.
     Ask,
     /// Editing, adding or deleting messages, ten times.

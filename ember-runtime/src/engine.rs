@@ -8,6 +8,7 @@ use crate::protocol::{
     Options, Outcome, SettingsView, Setup, SlotId, Warning,
 };
 use crate::sources::{self, Cards, Messages, Tokens, pins};
+use crate::store::chat_saves;
 use crate::text::short_hash;
 use crate::{capabilities, services};
 
@@ -70,6 +71,7 @@ impl Engine {
                 kernel.open_chat(chat);
             }
             Event::ChatClosed => kernel.close_chat(),
+            Event::ChatFile { event } => chat_saves::receive(&mut kernel.state, event),
             Event::ChatFilesChanged {
                 change,
                 journal_chats,

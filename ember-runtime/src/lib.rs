@@ -32,13 +32,15 @@ mod migrate;
 mod refusal;
 mod services;
 mod sources;
+mod store;
 mod text;
 mod typescript;
 
 pub use capabilities::restored_lorebook;
-pub use chat::identity::chat_key;
+pub use chat::identity::{chat_file_name, chat_key};
 pub use ember_page::verify_library_file;
 pub use engine::{Engine, descriptors};
 pub use kernel::{Descriptor, current_block};
 pub use manage::{Decisions, Inspector, Repair, SavedApps};
+pub use store::chat_file::{file_verdict, place_own_changes};
 pub use typescript::typescript;

@@ -90,7 +90,7 @@ fn explain(note: &Note) -> Text {
         Note::NoModel => text!("no reply can be generated: no model is connected"),
         Note::NoSpeaker => text!("no reply can be generated: every member of the group is muted"),
         Note::ChatChangedElsewhere => {
-            text!("this chat has changed in another tab, and the page must be reloaded")
+            text!("this chat has changed in another tab, and is being brought up to date")
         }
         Note::ServerUnreachable => text!("SillyTavern's server did not answer"),
         Note::ReplyFailed { .. } => text!("the model did not reply"),

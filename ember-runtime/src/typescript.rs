@@ -15,15 +15,8 @@ pub fn typescript() -> String {
     macro_rules! visit {
         ($($name:ty),*) => { $(types.visit::<$name>();)* };
     }
-    visit!(
-        Setup,
-        Event,
-        Effect,
-        Formatting,
-        Formatted,
-        Notice,
-        FileComparison
-    );
+    visit!(Setup, Event, Effect, Formatting, Formatted, Notice);
+    visit!(FileVerdict, OwnChange, OwnChangePlace);
     visit!(
         AppDetails,
         Inspection,

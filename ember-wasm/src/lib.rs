@@ -16,6 +16,7 @@
 mod engine;
 mod inspector;
 mod settings;
+mod store;
 
 pub use engine::Engine;
 use wasm_bindgen::prelude::*;

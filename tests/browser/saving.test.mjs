@@ -48,31 +48,97 @@ async function whileFailing(path, work) {
   await work().finally(() => tavern.page.unrouteAll({ behavior: 'wait' }));
 }
 
-test('a stale tab saves nothing over newer messages, with or without a click', async () => {
+/** Plays a turn in the file, as another device with Ember would. */
+function playElsewhere(text) {
+  const { metadata, messages } = tavern.readChat();
+  tavern.data.writeChat(tavern.current, {
+    speaker: 'Narrator',
+    metadata: { ...metadata, emberSave: text },
+    messages: [...messages, { user: text }, `After ${text}.`],
+  });
+}
+
+function expectTexts(texts) {
+  const textsOf = (messages) => messages.slice(2).map(({ mes }) => mes);
+  return eventually(async () =>
+    assert.deepEqual([textsOf(tavern.readChat().messages), textsOf(await tavern.messages())], [texts, texts]),
+  );
+}
+
+test('a tab that another has passed catches up, with its draft and its clicks', async () => {
   const home = await tavern.openChat([{ user: 'Go' }, KEEPER]);
+  await tavern.page.locator('#send_textarea').fill('My draft');
   await inAnotherTab(async () => {
     await tavern.switchTo(home);
-    for (const length of [4, 6]) {
-      await tavern.send('Onward.');
-      await eventually(() => assert.equal(tavern.readChat().messages.length, length));
-      await tavern.idle();
-    }
+    tavern.model.reply('A bridge.');
+    await tavern.send('Onward.');
+    await eventually(() => assert.equal(tavern.readChat().messages.length, 4));
   });
-  await (await tavern.appFrame()).evaluate(() => localStorage.setItem('timer', '1'));
   await press(tavern, 'Store');
-  await toastWith(tavern, 'changed in another tab');
-  await press(tavern, 'Choose');
-  await tavern.allow();
-  await tavern.block().getByText('Reload the page').waitFor();
-  assert.equal(tavern.readChat().messages.length, 6);
+  await eventually(() => assert.equal(tavern.readChat().metadata.ember?.entries['storage/score'].json, '"7"'));
+  await expectTexts(['Onward.', 'A bridge.']);
+  assert.equal(await tavern.page.locator('#send_textarea').inputValue(), 'My draft');
+});
 
-  await tavern.reload();
-  await expectShown('[1,null]');
+test('sending, swiping, editing and deleting in such a tab erase nothing', async () => {
+  await tavern.openChat([{ user: 'Go' }, 'A road.']);
+  playElsewhere('One');
+  tavern.model.reply('Answered.');
+  await tavern.send('Typed');
+  const texts = ['One', 'After One.', 'Typed', 'Answered.'];
+  await expectTexts(texts);
+
+  const edit = async () => {
+    await tavern.page.locator('.mes[mesid="4"] .mes_edit').click();
+    await tavern.page.locator('.edit_textarea').fill((texts[2] = 'Edited'));
+    await tavern.page.locator('.mes_edit_done:visible').click();
+  };
+  const swipe = () => tavern.page.locator('.last_mes .swipe_right').click();
+  for (const [name, act] of Object.entries({ Two: swipe, Three: edit, Four: () => tavern.command('/cut 0') })) {
+    await tavern.idle();
+    playElsewhere(name);
+    texts.push(name, `After ${name}.`);
+    await act();
+    await expectTexts(texts);
+  }
+  assert.equal(tavern.model.requests.length, 1);
+});
+
+test('a click reaches the server despite a failure and a switch, with no download of the chat', async () => {
+  const home = await tavern.openChat([{ user: 'Go' }, KEEPER]);
+  const other = await tavern.addChat(['Elsewhere.']);
+  const requests = [];
+  await tavern.page.route('**/api/chats/{save,get}', (route) => {
+    if (route.request().postDataJSON().file_name !== home.chat) return route.continue();
+    requests.push(route.request().url().split('/').at(-1));
+    return requests.length === 1 ? route.fulfill({ status: 500 }) : route.continue();
+  });
   await press(tavern, 'Store');
-  await press(tavern, 'Change');
-  await eventually(() =>
-    assert.deepEqual([tavern.readChat().messages[1].variables, tavern.readChat().messages.length], [[{ hp: 9 }], 6]),
+  await expectShown('[1,null]');
+  await tavern.switchTo(other);
+  await eventually(() => assert.equal(tavern.readChat(home).metadata.ember?.entries['storage/score'].json, '"7"'));
+  await tavern.page.unrouteAll({ behavior: 'wait' });
+  assert.deepEqual([requests, tavern.readChat(home).messages.length], [['save', 'save'], 2]);
+});
+
+test('a card without a greeting runs its scripts, and a new name with a colon keeps the answer', async () => {
+  const content = `console.log('Script up'); getChatMessages(0);`;
+  const scripts = [{ type: 'script', enabled: true, id: 'a', name: 'Opener', content }];
+  await tavern.openChat([], { character: { greeting: '', extensions: { tavern_helper: { scripts } } } });
+  const starts = () => tavern.logs.filter((line) => line.includes('Script up')).length;
+  await tavern.page.getByRole('button', { name: 'Allow', exact: true }).click();
+  await eventually(() => assert.equal(starts(), 1));
+  await tavern.send('Hello?');
+  assert.equal(starts(), 1);
+
+  await tavern.openChat([declared(`await ember.state.write({ key: 'k', value: 1 }); root.append('Stored');`)]);
+  await tavern.allow();
+  await expectText(tavern.app().locator('body'), 'Stored');
+  await tavern.command('/renamechat Act 2: Who?');
+  await eventually(async () =>
+    assert.match(await tavern.page.evaluate(() => JSON.stringify(SillyTavern.getContext().chatMetadata)), /\/k"/),
   );
+  await expectText(tavern.app().locator('body'), 'Stored');
 });
 
 test("a slow save of Ember's makes way for the user's edit", async () => {

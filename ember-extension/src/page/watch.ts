@@ -5,10 +5,10 @@ import type { ChatFileChange, MessageView } from '../generated/protocol';
 import { noteBranchPoints, takeParent } from '../host/chat/branches';
 import { changedCards, onCardChange } from '../host/data/cards';
 import { context, externalMediaAllowed } from '../host/api/context';
-import { noteHeldMessages } from '../host/chat/held-messages';
+import { heldChat, watchEmptyChats } from '../host/chat/held-chats';
 import { describeMessage, hasMark, indexOf, revisionOf } from '../host/chat/messages';
 import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/chat/open-chat';
-import { onChatFileChange, onPageChange, redrawAllMessages, watchNewTexts, watchPage } from '../host/page/page-changes';
+import { onChatFileChange, onPageChange, redrawAllMessages, watchPage } from '../host/page/page-changes';
 import { isStreaming } from '../host/page/streaming';
 import { onSwipeKey } from '../host/page/swipe-keys';
 import { journalChats, journalOf } from '../io/journal';
@@ -22,11 +22,11 @@ let reported = new Map<number, number>();
 let openKey: string | undefined;
 
 export function watchChat(): void {
+  watchEmptyChats();
   onPageChange(refresh);
   watchPage((index) => reported.has(index));
   watchDrafts();
   onSwipeKey(claimArrowKey);
-  watchNewTexts();
   onCardChange(refresh);
   onChatFileChange(followChatFiles, (name) =>
     decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))),
@@ -39,7 +39,8 @@ export function refresh(): void {
   if (chatHasChanged()) return reopen();
   // Between two chats the host's list is empty, which says nothing about either.
   if (!isChatOpen()) return;
-  noteHeldMessages();
+  // By the time that the chat is seen to have been left, the host may have let go of its messages.
+  heldChat();
   noteBranchPoints();
   reportCards(false);
   const { chat } = context();
@@ -79,7 +80,6 @@ function reopen(): void {
   const chat = openLoadedChat();
   openKey = chat && chatKey(encode(chat.address));
   if (!chat) return;
-  noteHeldMessages(true);
   const journal = openKey === undefined ? [] : journalOf(openKey);
   send({ kind: 'chatOpened', chat: { ...chat, journal, branchOf: takeParent(chat.address) } });
   reportCards(true);

@@ -17,7 +17,7 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
     storyMovedOn: t`The story has moved on since this message, so nothing was changed.`,
     noModel: t`No model is connected, so there is no reply.`,
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
-    chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page before you go on.`,
+    chatChangedElsewhere: t`This chat has changed in another tab or on another device. Try again once it is up to date here.`,
     serverUnreachable: t`SillyTavern's server did not answer, so nothing was sent.`,
     mediaFailed: 'cause' in note ? mediaWords(siteName(note.origin), note.cause) : '',
     replyFailed:

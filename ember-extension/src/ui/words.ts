@@ -32,7 +32,7 @@ export function errorWords(error: UiError): string {
         answerWithoutCode: t`The model's answer has no code in it that could run.`,
         libraryUnreadable: t`The library is from a newer version of Ember, or damaged, and is left untouched.`,
         notInLibrary: t`This app is no longer in the library.`,
-        chatChangedElsewhere: t`This chat has changed in another tab or on another device. Reload the page first.`,
+        chatChangedElsewhere: t`This chat has changed in another tab or on another device. Close this dialog, and it is brought up to date.`,
       }[error.kind];
   }
 }

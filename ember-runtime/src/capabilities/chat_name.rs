@@ -2,7 +2,6 @@
 
 use std::convert::Infallible;
 
-use crate::chat::identity::address_of;
 use crate::kernel::{Capability, Context, Declarations};
 use crate::protocol::{AppId, FrameId, Start};
 
@@ -22,11 +21,8 @@ impl Capability for ChatName {
         start: &mut Start,
         cx: &mut Context,
     ) -> Option<String> {
-        let app = cx
-            .app(app)
-            .ok()
-            .filter(|it| it.found.shows(|it| it.tavern_helper))?;
-        start.chat_name = address_of(app.owner.chat())?.name;
+        let (app, chat) = cx.app_in_chat(app).ok()?;
+        start.chat_name = (chat.name.clone()).filter(|_| app.found.shows(|it| it.tavern_helper));
         None
     }
 }

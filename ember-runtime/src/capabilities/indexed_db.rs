@@ -271,7 +271,6 @@ impl IndexedDb {
             return Err(full());
         }
         let task = cx.write(permit, Some(call), changes)?;
-        cx.save_after_click(permit);
         self.used = Some((place.0.clone(), after));
         self.database(&place)?.record(&keys);
         self.writes.insert(task, (place, keys));

@@ -117,7 +117,6 @@ impl Capability for WebStorage {
                 )
             };
             cx.write(&permit, None, written.into_iter().map(entry).collect())?;
-            cx.save_after_click(&permit);
         }
         if !all_fit {
             return Err(Refusal::OverLimit(text!("the chat's storage is full")));

@@ -24,10 +24,24 @@ pub fn chat_key(address: &ChatAddress) -> Option<String> {
         Some(group) => format!("{GROUP}{group}"),
         None => address.character.clone()?,
     };
-    Some(join(
-        &owner,
-        address.name.as_ref().filter(|it| !it.is_empty())?,
-    ))
+    let name = address.name.as_ref().filter(|it| !it.is_empty())?;
+    Some(join(&owner, &chat_file_name(name)))
+}
+
+/// A chat's name as the server files it. The host calls a chat now by this, now by what was typed.
+///
+/// ```
+/// assert_eq!(ember_runtime::chat_file_name("Act 2: Who?"), "Act 2 Who");
+/// ```
+pub fn chat_file_name(name: &str) -> String {
+    let is_dropped = |it: char| "/\\?<>:*|\"".contains(it) || it.is_control() && it != '\x7F';
+    name.replace(is_dropped, "")
+}
+
+/// Today's form of a key that an earlier version made.
+pub fn current_key(key: &str) -> String {
+    let current = address_of(key).as_ref().and_then(chat_key);
+    current.unwrap_or_else(|| key.into())
 }
 
 pub fn temporary_key(instance: u32) -> String {

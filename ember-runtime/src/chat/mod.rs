@@ -1,9 +1,9 @@
-//! A chat: who it is, the order of its messages, what Ember stores in it, and saving it.
+//! A chat: who it is, the order of its messages, and what Ember stores in it.
 
 pub mod identity;
 mod open;
-pub mod saving;
 pub mod store;
 pub mod timeline;
 
+pub use crate::store::chat_file as saving;
 pub use open::{Chat, Chats};

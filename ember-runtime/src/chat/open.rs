@@ -1,16 +1,20 @@
-//! The open chat, and those that have just closed and whose apps may still be saving.
+//! The open chat, and those that have just closed and still have something to save.
 
 use super::identity::{chat_key, temporary_key};
-use super::saving::Saver;
 use super::store::{Store, UnsavedPatch};
 use super::timeline::Timeline;
 use crate::limits;
 use crate::migrate::ember4_state::Ember4State;
-use crate::protocol::{Effect, Millis, OpenedChat, TaskId, Warning};
+use crate::protocol::{Effect, Millis, OpenedChat, Warning};
+use crate::store::saver::Saver;
 
 pub struct Chat {
     pub key: String,
+    /// As the host calls it.
+    pub name: Option<String>,
     pub identity: Option<String>,
+    /// The extension's number for the messages that it holds.
+    pub instance: u32,
     /// A temporary chat has no file, and so no journal.
     pub has_file: bool,
     pub store: Store,
@@ -19,20 +23,25 @@ pub struct Chat {
     pub saver: Saver,
     /// What the journal held for variables when the chat opened.
     pub unsaved_patches: Vec<UnsavedPatch>,
+    /// It has been closed and opened again, and saving is the new one's matter.
+    is_superseded: bool,
 }
 
 impl Chat {
-    pub fn open(opened: OpenedChat, effects: &mut Vec<Effect>) -> Self {
+    fn open(opened: OpenedChat, now: Millis, effects: &mut Vec<Effect>) -> Self {
         let file_key = chat_key(&opened.address);
         let mut chat = Self {
             has_file: file_key.is_some(),
             key: file_key.unwrap_or_else(|| temporary_key(opened.instance)),
+            name: opened.address.name,
             identity: opened.integrity,
+            instance: opened.instance,
             store: Store::load(&opened.stored),
             ember4: Ember4State::load(&opened.earlier),
             timeline: Timeline::default(),
-            saver: Saver::default(),
+            saver: Saver::new(now),
             unsaved_patches: Vec::new(),
+            is_superseded: false,
         };
         if chat.ember4.is_newer {
             effects.push(Effect::Warn {
@@ -53,26 +62,69 @@ impl Chat {
                 lines: replay.arrived,
             });
         }
+        if replay.has_play {
+            chat.saver.request(now);
+        }
         chat.unsaved_patches = replay.patches;
         chat
+    }
+
+    /// A closed chat whose file has moved on gets its lines from the journal when it opens again.
+    pub fn can_be_saved_closed(&self) -> bool {
+        self.has_file && !self.is_superseded && !self.saver.is_behind()
     }
 }
 
 #[derive(Default)]
 pub struct Chats {
     pub open: Option<Chat>,
+    /// Each with the time until which its apps may still write.
     closed: Vec<(Chat, Millis)>,
 }
 
 impl Chats {
+    /// The chat before it must have been closed.
+    pub fn open(&mut self, opened: OpenedChat, now: Millis, effects: &mut Vec<Effect>) {
+        let mut chat = Chat::open(opened, now, effects);
+        let earlier = self.closed.iter_mut().map(|it| &mut it.0);
+        for earlier in earlier.filter(|it| it.key == chat.key && !it.is_superseded) {
+            earlier.is_superseded = true;
+            if earlier.instance == chat.instance {
+                chat.saver
+                    .take_over(std::mem::take(&mut earlier.saver), now);
+            } else if earlier.saver.may_have_saved(now) {
+                // The host may have read the file just before that.
+                chat.saver.glance();
+            }
+        }
+        self.open = Some(chat);
+    }
+
     pub fn close(&mut self, now: Millis) {
-        self.closed
-            .retain(|(chat, until)| now < *until || chat.store.has_pending());
-        self.closed.extend(
-            self.open
-                .take()
-                .map(|chat| (chat, now + limits::CLOSING_MS)),
-        );
+        if let Some(mut chat) = self.open.take() {
+            chat.saver.leave();
+            self.closed.push((chat, now + limits::CLOSING_MS));
+        }
+    }
+
+    /// Lets go of the closed chats that have nothing more to write or to save.
+    pub fn drop_closed(&mut self, now: Millis, effects: &mut Vec<Effect>) {
+        let is_done = |(chat, until): &mut (Chat, Millis)| {
+            let is_saving = chat.can_be_saved_closed() && chat.saver.has_work();
+            now >= *until && !chat.store.has_pending() && !is_saving
+        };
+        let dropped = self.closed.extract_if(.., is_done);
+        for instance in Vec::from_iter(dropped.map(|it| it.0.instance)) {
+            if self.all().all(|it| it.0.instance != instance) {
+                effects.push(Effect::ForgetChat { instance });
+            }
+        }
+    }
+
+    /// Each chat, and whether it is the open one.
+    pub fn all(&mut self) -> impl Iterator<Item = (&mut Chat, bool)> {
+        let closed = self.closed.iter_mut().map(|it| (&mut it.0, false));
+        self.open.iter_mut().map(|it| (it, true)).chain(closed)
     }
 
     pub fn get(&self, key: &str) -> Option<&Chat> {
@@ -86,13 +138,5 @@ impl Chats {
             .iter_mut()
             .chain(closed)
             .find(|chat| chat.key == key)
-    }
-
-    /// The chat that this write to the journal is for, and whether it is open.
-    pub fn writing(&mut self, task: TaskId) -> Option<(&mut Chat, bool)> {
-        let closed = self.closed.iter_mut().map(|it| (&mut it.0, false));
-        let open = self.open.iter_mut().map(|it| (it, true));
-        open.chain(closed)
-            .find(|(chat, _)| chat.store.is_writing(task))
     }
 }

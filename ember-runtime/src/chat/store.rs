@@ -21,6 +21,8 @@ const VERSION: u32 = 2;
 pub const PATCH: &str = "patch/";
 /// The same for variables elsewhere. No save of the chat says that such a line has arrived.
 pub const SHARED_PATCH: &str = "shared-patch/";
+/// The key of a line that only says that the lines up to it are play, and so are to be saved soon.
+const PLAYED: &str = "played";
 /// Page loads whose writes the metadata can tell apart.
 const PAGES: usize = 50;
 
@@ -39,6 +41,8 @@ pub struct Store {
     unsaved: BTreeMap<String, Millis>,
     clock: Millis,
     unreadable: bool,
+    /// The chat has been left with a change in the journal alone, so `pages` must not pass that.
+    is_sealed: bool,
 }
 
 /// A change to variables that was authorized and journaled, and has not reached the server.
@@ -48,13 +52,6 @@ impl UnsavedPatch {
     pub fn line(&self) -> &JournalLine {
         &self.0
     }
-
-    /// Whether it changes the story's record, or a message's variables as format 2 did.
-    pub fn is_for_story(&self) -> bool {
-        let json = self.0.json.as_deref().unwrap_or_default();
-        let change: Value = serde_json::from_str(json).unwrap_or_default();
-        change.get("story").is_some() || change["table"]["of"] == "message"
-    }
 }
 
 /// What is to be done about the journal of a chat that opens.
@@ -63,6 +60,15 @@ pub struct Replay {
     pub metadata: Option<Effect>,
     pub arrived: Vec<(String, Millis)>,
     pub patches: Vec<UnsavedPatch>,
+    /// The file lacks something that was play.
+    pub has_play: bool,
+}
+
+/// A write that the journal has taken.
+pub struct Written {
+    pub lines: Vec<JournalLine>,
+    pub metadata: Effect,
+    pub is_play: bool,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +116,7 @@ impl Store {
             journal.into_iter().partition(|line| self.holds(line));
         replay.arrived = arrived.into_iter().map(|it| (it.key, it.at)).collect();
         let mut changed = self.commit(&lines);
+        replay.has_play = lines.iter().any(|it| it.key == PLAYED);
         let patches = lines.into_iter().filter(|line| is_patch(&line.key));
         replay.patches = patches.map(UnsavedPatch).collect();
 
@@ -121,8 +128,9 @@ impl Store {
             changed.extend(apply(&mut self.lasting, &line));
         }
         self.current = self.lasting.clone();
-        let moves_pages = replay.patches.iter().any(|it| it.0.key.starts_with(PATCH));
-        replay.metadata = (!changed.is_empty() || moves_pages).then(|| self.metadata(changed));
+        let moves_pages = !self.unsaved.is_empty();
+        replay.metadata =
+            (!changed.is_empty() || moves_pages).then(|| self.metadata(changed, None));
         replay
     }
 
@@ -144,6 +152,7 @@ impl Store {
         &mut self,
         task: TaskId,
         changes: Vec<StoreChange>,
+        is_play: bool,
         page: &str,
         now: Millis,
     ) -> Vec<JournalLine> {
@@ -166,7 +175,8 @@ impl Store {
             at,
             page: Some(page.into()),
         };
-        let lines: Vec<_> = changes.into_iter().map(line).collect();
+        let played = is_play.then(|| (PLAYED.into(), None));
+        let lines: Vec<_> = changes.into_iter().chain(played).map(line).collect();
         for line in &lines {
             apply(&mut self.current, line);
         }
@@ -182,11 +192,20 @@ impl Store {
         !self.pending.is_empty()
     }
 
-    /// The write is to last. Gives its lines, and the change to the metadata.
-    pub fn finish(&mut self, task: TaskId) -> (Vec<JournalLine>, Effect) {
-        let lines = self.pending.shift_remove(&task).unwrap_or_default();
+    /// The write is to last. `left` names a chat that is no longer open, whose variables cannot
+    /// be changed any more: it gets such a change, and all after it, when it opens again.
+    pub fn finish(&mut self, task: TaskId, left: Option<u32>) -> Option<Written> {
+        let mut lines = self.pending.shift_remove(&task)?;
+        self.is_sealed |= left.is_some() && lines.iter().any(|it| it.key.starts_with(PATCH));
+        if self.is_sealed {
+            return None;
+        }
         let changed = self.commit(&lines);
-        (lines, self.metadata(changed))
+        Some(Written {
+            is_play: lines.pop_if(|it| it.key == PLAYED).is_some(),
+            metadata: self.metadata(changed, left),
+            lines,
+        })
     }
 
     /// The journal did not take the write, which is forgotten.
@@ -207,7 +226,36 @@ impl Store {
             .extract_if(.., |key, _| matches(key))
             .map(|it| it.0)
             .collect();
-        (!keys.is_empty()).then(|| self.metadata(keys))
+        (!keys.is_empty()).then(|| self.metadata(keys, None))
+    }
+
+    /// Changes entries in the same way.
+    pub fn keep(&mut self, changes: Vec<StoreChange>) -> Option<Effect> {
+        if self.unreadable || changes.is_empty() {
+            return None;
+        }
+        let mut keys = Vec::new();
+        for (key, json) in changes {
+            let json = json.map(Rc::<str>::from);
+            for entries in [&mut self.lasting, &mut self.current] {
+                let at = entries.remove(&key).map_or(0, |it| it.1);
+                entries.extend(json.clone().map(|json| (key.clone(), (json, at))));
+            }
+            keys.push(key);
+        }
+        Some(self.metadata(keys, None))
+    }
+
+    /// Notes in `pages` a change that has no line, so that a look at the file tells if it has arrived.
+    pub fn tick(&mut self, page: &str, now: Millis) -> Option<Effect> {
+        if self.unreadable {
+            return None;
+        }
+        // Under the page's own name it would pass for the lines that are still on their way.
+        let latest = self.pages.entry(format!("{page}+")).or_default();
+        *latest = now.max(*latest + 1);
+        self.commit(&[]);
+        Some(self.metadata(Vec::new(), None))
     }
 
     /// The lines that a save which starts now takes to the server.
@@ -231,7 +279,8 @@ impl Store {
             .min()
             .filter(|_| self.pages.len() >= PAGES);
         let mut pages = pages.as_object().into_iter().flatten();
-        pages.any(|(page, at)| at.as_u64() > self.pages.get(page).or(forgotten).copied())
+        !self.unreadable
+            && pages.any(|(page, at)| at.as_u64() > self.pages.get(page).or(forgotten).copied())
     }
 
     /// Whether a file with these `pages` has all that this store has.
@@ -270,7 +319,7 @@ impl Store {
         changed
     }
 
-    fn metadata(&self, keys: Vec<String>) -> Effect {
+    fn metadata(&self, keys: Vec<String>, left: Option<u32>) -> Effect {
         let entry = |key: String| {
             let entry = (self.lasting.get(&key)).map(|(json, at)| Entry {
                 json: json.to_string(),
@@ -279,11 +328,19 @@ impl Store {
             (key, entry)
         };
         Effect::StoreInChat {
+            left,
             version: VERSION,
             entries: keys.into_iter().map(entry).collect(),
             pages: self.pages.clone(),
         }
     }
+}
+
+/// Whether a change under this key is one to variables or to story state.
+pub fn is_story_key(key: &str) -> bool {
+    [PATCH, "story/", "step/"]
+        .iter()
+        .any(|it| key.starts_with(it))
 }
 
 fn is_patch(key: &str) -> bool {
@@ -296,7 +353,10 @@ fn page_of(line: &JournalLine) -> &str {
 
 /// Gives the key, if the line is an entry and nothing later is there.
 fn apply(entries: &mut BTreeMap<String, (Rc<str>, Millis)>, line: &JournalLine) -> Option<String> {
-    if is_patch(&line.key) || entries.get(&line.key).is_some_and(|(_, at)| *at > line.at) {
+    if is_patch(&line.key)
+        || line.key == PLAYED
+        || entries.get(&line.key).is_some_and(|(_, at)| *at > line.at)
+    {
         return None;
     }
     match &line.json {

@@ -6,7 +6,7 @@
 use ember_broker::Rules;
 use ember_format::Permission;
 use ember_page::Outside;
-use ember_policy::{Attempt, Grants, Need, Permit, Privilege, Requirement, Verdict, authorize};
+use ember_policy::{Attempt, Grants, Need, Permit, Requirement, Verdict, authorize};
 use ember_text::{Text, text};
 use serde::Serialize;
 use serde_json::Value;
@@ -24,6 +24,7 @@ use crate::protocol::{
     Millis, Note, Options, TaskId, Trouble, Warning,
 };
 use crate::refusal::Refusal;
+use crate::store::chat_saves::is_play;
 use crate::work::{Takes, takes};
 
 /// Proof that a task was authorized.
@@ -238,7 +239,8 @@ impl<'a> Context<'a> {
     }
 
     /// Changes the store of the app's chat. It comes to `finished` when the journal has the lines,
-    /// and without a `call` it stays in the chat even if the journal fails.
+    /// and without a `call` it stays in the chat even if the journal fails. The chat is then saved
+    /// soon, unless the write only comes of opening it or of scrolling.
     pub fn write(
         &mut self,
         permit: &Permit,
@@ -253,6 +255,9 @@ impl<'a> Context<'a> {
                 "this chat's app data is from a newer Ember, or damaged, and is left untouched"
             )));
         }
+        let (app, now) = (self.state.app(permit.app()), self.now());
+        let is_play = chat.has_file && app.is_some_and(|it| is_play(it, chat, &changes, now));
+        let is_clicked = (app.and_then(App::frame)).is_some_and(|it| it.clicks.is_live(now));
         let task = self.open_task(call, call.is_none());
         let State {
             chats,
@@ -262,7 +267,10 @@ impl<'a> Context<'a> {
             ..
         } = &mut *self.state;
         let chat = chats.get_mut(&key).ok_or(Refusal::CLOSED)?;
-        let mut lines = chat.store.begin(task, changes, page, *now);
+        if is_clicked {
+            chat.saver.attend();
+        }
+        let mut lines = chat.store.begin(task, changes, is_play, page, *now);
         if !chat.has_file {
             lines.clear();
         }
@@ -272,19 +280,6 @@ impl<'a> Context<'a> {
             lines,
         });
         Ok(task)
-    }
-
-    /// Has the chat saved soon, if a click in the app pays for that.
-    pub fn save_after_click(&mut self, permit: &Permit) {
-        let now = self.now();
-        let frame = (self.state.app_mut(permit.app()))
-            .filter(|it| !it.is_closing())
-            .and_then(App::frame_mut);
-        if frame.is_some_and(|it| it.clicks.spend(&[Privilege::SaveChat], now).is_ok())
-            && let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file)
-        {
-            chat.saver.request(now);
-        }
     }
 
     /// Lets the app's click count for this much longer, after slow work that the click has paid for.
@@ -298,16 +293,27 @@ impl<'a> Context<'a> {
     /// Has the chat saved at once, after a change that took a click and that no journal holds.
     pub fn save_now(&mut self, _: &Permit) {
         if let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file) {
-            chat.saver.request_now(self.state.now);
+            chat.saver.force(self.state.now);
+            chat.saver.hurry();
         }
     }
 
-    /// Has the chat saved soon, after a change in its memory that no journal holds.
+    /// Has the chat saved soon, after a change in its memory that no journal holds, unless a save
+    /// of the host's takes that along.
     #[allow(dead_code, reason = "the story is about to use it")]
     pub fn save_soon(&mut self) {
-        if let Some(chat) = self.state.chats.open.as_mut().filter(|it| it.has_file) {
-            chat.saver.request_unjournaled(self.state.now);
+        let state = &mut *self.state;
+        if let Some(chat) = state.chats.open.as_mut().filter(|it| it.has_file) {
+            (state.effects).extend(chat.store.tick(&state.page, state.now));
+            chat.saver.request(state.now);
         }
+    }
+
+    /// Changes entries of the open chat at once, with no line in the journal. They ride on the next save.
+    #[allow(dead_code, reason = "the story is about to use it")]
+    pub fn keep(&mut self, changes: Vec<StoreChange>) {
+        let chat = self.state.chats.open.as_mut();
+        (self.state.effects).extend(chat.and_then(|it| it.store.keep(changes)));
     }
 
     /// Removes entries whose messages are gone.
@@ -318,15 +324,6 @@ impl<'a> Context<'a> {
             .extend(chat.and_then(|it| it.store.discard(matches)));
     }
 
-    /// The story's own lines that the file of the chat that has just opened lacks, in order.
-    #[allow(dead_code, reason = "the story is about to use it")]
-    pub fn take_story_patches(&mut self) -> Vec<UnsavedPatch> {
-        let chat = self.state.chats.open.iter_mut();
-        chat.flat_map(|it| it.unsaved_patches.extract_if(.., |it| it.is_for_story()))
-            .collect()
-    }
-
-    /// All such lines that nobody has taken.
     pub fn take_unsaved_patches(&mut self) -> Vec<UnsavedPatch> {
         let chat = self.state.chats.open.as_mut();
         chat.map(|it| std::mem::take(&mut it.unsaved_patches))

@@ -23,6 +23,7 @@ use crate::protocol::{
     OpenedChat, SlotId, TaskId, Warning,
 };
 use crate::refusal::Refusal;
+use crate::store::chat_saves;
 
 pub struct Kernel {
     pub state: State,
@@ -61,7 +62,8 @@ impl Kernel {
         self.close_chat();
         let parent = opened.branch_of.as_ref().and_then(chat_key);
         let (key, identity) = (chat_key(&opened.address), opened.integrity.clone());
-        self.state.chats.open = Some(Chat::open(opened, &mut self.state.effects));
+        let state = &mut self.state;
+        state.chats.open(opened, state.now, &mut state.effects);
         self.state.announce(Happening::ChatOpened);
         if let Some((from, to)) = parent.zip(key) {
             self.change_grants(|grants| grants.copy_rules(&from, &to, identity.as_deref()));
@@ -179,17 +181,8 @@ impl Kernel {
 
     pub fn finish(&mut self, task: TaskId, result: Result<Value, Text>) {
         let state = &mut self.state;
-        if let Some(Chat {
-            saver, key, store, ..
-        }) = state
-            .chats
-            .open
-            .as_mut()
-            .filter(|it| it.saver.is_running(task))
-        {
-            return state
-                .effects
-                .extend(saver.advance(result, key, store, state.now));
+        if chat_saves::is_running(state, task) {
+            return chat_saves::finish(state, task, result);
         }
         let Some(open) = state.tasks.remove(&task) else {
             return;
@@ -214,7 +207,8 @@ impl Kernel {
         failure: Option<&Text>,
         keep_on_failure: bool,
     ) -> Vec<JournalLine> {
-        let Some((chat, is_open)) = self.state.chats.writing(task) else {
+        let is_writing = |it: &(&mut Chat, bool)| it.0.store.is_writing(task);
+        let Some((chat, is_open)) = self.state.chats.all().find(is_writing) else {
             return Vec::new();
         };
         if let Some(cause) = failure.cloned().map(Into::into) {
@@ -226,10 +220,17 @@ impl Kernel {
                 return Vec::new();
             }
         }
-        let (lines, metadata) = chat.store.finish(task);
-        // A chat that has closed gets its lines from the journal when it opens again.
-        self.state.effects.extend(is_open.then_some(metadata));
-        if is_open { lines } else { Vec::new() }
+        let left = (!is_open).then_some(chat.instance);
+        let Some(written) = chat.store.finish(task, left) else {
+            return Vec::new();
+        };
+        if is_open || chat.can_be_saved_closed() {
+            self.state.effects.push(written.metadata);
+        }
+        if written.is_play {
+            chat.saver.request(self.state.now);
+        }
+        if is_open { written.lines } else { Vec::new() }
     }
 
     /// What the capabilities hold for an app.
@@ -258,15 +259,7 @@ impl Kernel {
             !self.state.changed.is_empty() || apps_running != self.state.kept_running;
         self.views.update(&mut self.state);
 
-        let (task, now) = (self.state.fresh_number(), self.state.now);
-        let mut saver = self.state.chats.open.as_mut().map(|it| &mut it.saver);
-        if let Some(saver) = saver
-            .as_mut()
-            .filter(|it| it.deadline().is_some_and(|at| at <= now))
-        {
-            self.state.effects.push(saver.start(task, now));
-        }
-        let save = saver.and_then(|it| it.deadline());
+        let (save, now) = (chat_saves::settle(&mut self.state), self.state.now);
         let note = self
             .state
             .parties()

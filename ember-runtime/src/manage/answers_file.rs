@@ -8,7 +8,7 @@ use ember_policy::{Decision, Grants, Rule};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::chat::identity::{address_of, character_of};
+use crate::chat::identity::{address_of, character_of, current_key};
 
 const VERSION: u32 = 1;
 
@@ -46,7 +46,8 @@ impl AnswersFile {
         (file["version"] == VERSION).then_some(())?;
         let (decisions, odd_decisions) = rows::<Decision>(&file["decisions"]);
         let (rules, odd_rules) = rows::<Rule>(&file["rules"]);
-        let stored = Grants { decisions, rules };
+        let mut stored = Grants { decisions, rules };
+        stored.refile(|chat| Some(current_key(chat)));
         let mut grants = self
             .earlier
             .take()

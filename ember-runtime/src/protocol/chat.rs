@@ -57,18 +57,6 @@ pub struct JournalLine {
     pub page: Option<String>,
 }
 
-/// How the chat's file on the server differs from the chat in this tab.
-#[derive(Clone, Debug, Default, Deserialize, TS)]
-#[serde(rename_all = "camelCase")]
-pub struct FileComparison {
-    /// Messages in the file that this tab has never held.
-    pub unknown_messages: usize,
-    /// Messages that this tab loaded from the file and still has, and that the file no longer has.
-    pub missing_messages: usize,
-    /// What the file's metadata holds for Ember under `pages`.
-    pub pages: Value,
-}
-
 /// Something that the user has done to chat files.
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(

@@ -8,6 +8,7 @@ use ts_rs::TS;
 
 use super::card::CardView;
 use super::chat::{Entry, JournalLine, Mark};
+use super::chat_file::ChatFileTask;
 use super::guest::{GuestEvent, Start};
 use super::ids::{CallId, FrameId, Millis, SlotId, TaskId};
 use super::options::Options;
@@ -99,19 +100,22 @@ pub enum Effect {
         from: String,
         to: Option<String>,
     },
-    /// Changes the open chat's metadata in memory. An absent entry is removed.
+    /// Changes a chat's metadata in memory. An absent entry is removed.
     StoreInChat {
+        /// The instance of a chat that has been left, or `None` for the open one.
+        left: Option<u32>,
         version: u32,
         entries: Vec<(String, Option<Entry>)>,
         pages: BTreeMap<String, Millis>,
     },
-    /// Waits until the host is idle, and gives a [`FileComparison`](super::FileComparison).
-    CompareChatFile {
+    ChatFile {
         task: TaskId,
+        left: Option<u32>,
+        work: ChatFileTask,
     },
-    /// Gives whether it saved the chat. It does not if the host starts a save of its own.
-    SaveChat {
-        task: TaskId,
+    /// Nothing more will be saved of this chat that has been left.
+    ForgetChat {
+        instance: u32,
     },
     SaveOptions {
         version: u32,
@@ -155,7 +159,11 @@ pub enum Warning {
     ChatNotSaved {
         cause: Translatable,
     },
-    /// The same for character or global variables.
+    /// The file has moved on, and could not be loaded.
+    ChatNotLoaded {
+        cause: Translatable,
+    },
+    /// The journal still has these character or global variables.
     VariablesNotSaved {
         cause: Translatable,
     },

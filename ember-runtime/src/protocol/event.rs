@@ -6,6 +6,7 @@ use ts_rs::TS;
 
 use super::card::CardData;
 use super::chat::{ChatFileChange, OpenedChat, PageView};
+use super::chat_file::ChatFileEvent;
 use super::ids::{CallId, FrameId, SlotId, TaskId};
 use super::translatable::Translatable;
 
@@ -41,6 +42,9 @@ pub enum Event {
         chat: OpenedChat,
     },
     ChatClosed,
+    ChatFile {
+        event: ChatFileEvent,
+    },
     /// The cards of the open chat, and the user's name. A `Page` follows.
     Cards {
         cards: Vec<CardData>,

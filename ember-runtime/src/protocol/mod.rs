@@ -10,6 +10,7 @@
 
 mod card;
 mod chat;
+mod chat_file;
 mod effect;
 mod event;
 mod guest;
@@ -22,6 +23,7 @@ mod view;
 
 pub use card::*;
 pub use chat::*;
+pub use chat_file::*;
 pub use effect::*;
 pub use event::*;
 pub use guest::*;

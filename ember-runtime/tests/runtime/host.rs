@@ -42,6 +42,8 @@ pub struct Host {
     pub chat: ChatFile,
     pub file: ChatFile,
     pub saves: usize,
+    /// The chat that this tab has left, if its file is `file`.
+    pub left: Option<ChatFile>,
     pub journal: BTreeMap<(String, String), JournalLine>,
     pub answers: Option<String>,
     /// The list of outside code, the kept copies by hash, and what each address of the web gives.
@@ -69,11 +71,16 @@ pub struct Host {
 impl Host {
     pub fn store_in_chat(
         &mut self,
+        is_left: bool,
         version: u32,
         entries: Vec<(String, Option<Entry>)>,
         pages: &BTreeMap<String, Millis>,
     ) {
-        let ember = &mut self.chat.ember;
+        let ember = match &mut self.left {
+            Some(chat) if is_left => &mut chat.ember,
+            None if is_left => return,
+            _ => &mut self.chat.ember,
+        };
         let mut all = ember["entries"].as_object().cloned().unwrap_or_default();
         for (key, entry) in entries {
             match entry {
@@ -89,8 +96,33 @@ impl Host {
     }
 
     pub fn compare_file(&self) -> Value {
-        let is_unknown = |it: &&Message| self.chat.messages.iter().all(|ours| ours.sent != it.sent);
-        json!({ "unknownMessages": self.file.messages.iter().filter(is_unknown).count(), "missingMessages": 0, "pages": self.file.ember["pages"] })
+        self.compare_file_with(&self.chat)
+    }
+
+    /// A file with a message that the chat lacks has another tab's mark.
+    fn compare_file_with(&self, chat: &ChatFile) -> Value {
+        let is_known = |it: &Message| chat.messages.iter().any(|ours| ours.sent == it.sent);
+        let summary = |is_ours: bool| json!({ "mark": is_ours.to_string(), "messages": 0, "last": { "text": 0 } });
+        let file = summary(self.file.messages.iter().all(is_known));
+        json!({ "file": file, "known": [summary(true)], "pages": self.file.ember["pages"] })
+    }
+
+    /// After a `CatchUp` the chat has yet to be opened.
+    pub fn work_on_file(&mut self, work: ChatFileTask, is_left: bool) -> Value {
+        let chat = if is_left {
+            self.left.as_ref()
+        } else {
+            Some(&self.chat)
+        };
+        match (work, chat) {
+            (_, None) => return json!({ "file": null, "known": [], "pages": null }),
+            (ChatFileTask::Look, Some(chat)) => return self.compare_file_with(chat),
+            (ChatFileTask::Save, Some(chat)) => {
+                (self.file, self.saves) = (chat.clone(), self.saves + 1)
+            }
+            (ChatFileTask::CatchUp, _) => self.chat = self.file.clone(),
+        }
+        json!(true)
     }
 
     /// Does a capability's task, and gives its data.

@@ -93,6 +93,7 @@ pub fn reaches_beyond(effect: &Effect, free: &[&str]) -> bool {
         Effect::Act { work, .. } => !free.iter().any(|it| work["kind"] == *it),
         Effect::Journal { lines, .. } => lines
             .iter()
+            .filter(|line| line.key != "played")
             .any(|line| !free.iter().any(|it| line.key.starts_with(it))),
         Effect::Resolve { json, .. } => {
             json.contains(r#""value":"#) && json.starts_with(r#"{"key""#)

@@ -218,7 +218,7 @@ fn nothing_is_repaired_over_a_newer_file() {
     let (message, file) = (
         bench.message(),
         FileComparison {
-            unknown_messages: 1,
+            file: Some(FileSummary::default()),
             ..FileComparison::default()
         },
     );

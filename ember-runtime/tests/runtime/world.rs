@@ -237,19 +237,27 @@ impl World {
                 );
             }
             Effect::StoreInChat {
+                left,
                 version,
                 entries,
                 pages,
-            } => host.store_in_chat(version, entries, &pages),
-            Effect::CompareChatFile { task } => {
-                return self.finish(task, "compareChatFile", |host| host.compare_file());
-            }
-            Effect::SaveChat { task } => {
-                return self.finish(task, "saveChat", |host| {
-                    host.saves += 1;
-                    host.save();
-                    json!(true)
+            } => host.store_in_chat(left.is_some(), version, entries, &pages),
+            Effect::ChatFile { task, left, work } => {
+                let kind = match work {
+                    ChatFileTask::Look => "compareChatFile",
+                    ChatFileTask::Save => "saveChat",
+                    ChatFileTask::CatchUp => "catchUp",
+                };
+                let mut is_loaded = false;
+                let done = self.finish(task, kind, |host| {
+                    is_loaded = work == ChatFileTask::CatchUp;
+                    host.work_on_file(work, left.is_some())
                 });
+                if is_loaded {
+                    self.opened.instance += 1;
+                    self.open();
+                }
+                return done;
             }
             Effect::SyncAnswers => self.sync_answers(),
             Effect::WakeAt { at } if at <= self.now => return vec![Event::Timer],

@@ -48,6 +48,7 @@ export interface Metadata {
   world_info?: unknown;
   ember?: ChatData;
   emberUndo?: object;
+  emberSave?: unknown;
   emberV4?: unknown;
 }
 

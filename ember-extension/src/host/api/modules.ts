@@ -59,6 +59,10 @@ const USED = {
     openCharacterChat: typed<(name: string) => Promise<void>>(),
     showMoreMessages: typed<(count: number) => Promise<void>>(),
     saveSettings: typed<() => Promise<void>>(),
+    clearChat: typed<() => Promise<void>>(),
+    printMessages: typed<() => Promise<void>>(),
+    updateChatMetadata: typed<(metadata: object, replace: boolean) => void>(),
+    ensureMessageMediaIsArray: typed<(message: object) => void>(),
   },
   '/scripts/group-chats.js': {
     is_group_generating: typed<boolean>(),
@@ -99,6 +103,9 @@ const USED = {
     generateTextGenWithStreaming:
       typed<(data: object, signal: AbortSignal) => Promise<() => AsyncIterable<{ text: string }>>>(),
   },
+  '/scripts/itemized-prompts.js': {
+    loadItemizedPrompts: typed<(chat: string | undefined) => Promise<void>>(),
+  },
   '/scripts/authors-note.js': {
     setFloatingPrompt: typed<() => void>(),
   },
@@ -131,6 +138,7 @@ const USED = {
       addHook(name: string, hook: (node: Node, data: unknown, config: { MESSAGE_SANITIZE?: boolean }) => void): void;
       sanitize(html: string, config: object): string;
     }>(),
+    gzipSync: typed<(bytes: Uint8Array) => Uint8Array<ArrayBuffer>>(),
     morphdom: typed<(live: Node, next: Element, options: { childrenOnly: true }) => void>(),
     hljs: typed<{
       getLanguage(name: string): object | undefined;

@@ -4,20 +4,25 @@
 // metadata. Such a chat counts as closed, and nothing is written to it.
 
 import type { ChatAddress, Effect, JsonValue, OpenedChat } from '../../generated/protocol';
-import { chatElement, context, currentAvatar, type ChatData, type Metadata } from '../api/context';
+import { context, currentAvatar, type ChatData, type Metadata } from '../api/context';
+import { giveUpUpload } from './chat-file';
+import { heldChat, hold, isInHost, isShown, leftChat, type HeldChat } from './held-chats';
 
 interface Open {
   address: ChatAddress;
   integrity: string | null;
   instance: number;
   data: ChatData | undefined;
+  /** A temporary chat has no file, and so is not held. */
+  held?: HeldChat;
 }
 
 /** Data objects that have been written to since the server sent them. */
 const changedHere = new WeakSet<ChatData>();
 /** A temporary chat is known only by its metadata object. */
 const instances = new WeakMap<Metadata, number>();
-let lastInstance = 0;
+/** Held chats are numbered upwards. */
+let lastInstance = 2 ** 31;
 let open: Open | undefined;
 
 export function isChatOpen(): boolean {
@@ -34,31 +39,28 @@ export function whileOpen(): () => boolean {
   return () => chat !== undefined && isLoaded(chat);
 }
 
-/** Nothing for a temporary chat, which has no file. */
-export function openChatFile(): ChatAddress | undefined {
-  return open?.address.name ? open.address : undefined;
-}
-
 /** Takes up whichever chat is loaded. */
 export function openLoadedChat(): Omit<OpenedChat, 'journal' | 'branchOf'> | undefined {
   open = loadedChat();
   if (!open) return undefined;
-  const { data, ...chat } = open;
+  const { address, integrity, data } = open;
+  if (address.name) open.held = heldChat() ?? holdLoadedChat(address);
   return {
-    ...chat,
+    address,
+    integrity,
+    instance: open.held?.instance ?? open.instance,
     stored: (data ?? null) as JsonValue,
     fromServer: !data || !changedHere.has(data),
     earlier: JSON.stringify(context().chatMetadata.emberV4 ?? null),
   };
 }
 
-/** A chat that has just closed gets the change from the journal when it is opened again. */
-export function storeInChat({ version, entries, pages }: Extract<Effect, { kind: 'storeInChat' }>): void {
-  if (!open || !isLoaded(open)) return;
-  const data = (open.data = Object.assign((context().chatMetadata.ember ??= { version, entries: {} }), {
-    version,
-    pages,
-  }));
+export function storeInChat({ left, version, entries, pages }: Extract<Effect, { kind: 'storeInChat' }>): void {
+  const own = left === null && open && isLoaded(open) ? open : undefined;
+  const metadata = left === null ? own && context().chatMetadata : leftChat(left)?.metadata;
+  if (!metadata) return;
+  const data = Object.assign((metadata.ember ??= { version, entries: {} }), { version, pages });
+  if (own) own.data = data;
   for (const [key, entry] of entries) {
     if (entry) data.entries[key] = entry;
     else delete data.entries[key];
@@ -66,11 +68,18 @@ export function storeInChat({ version, entries, pages }: Extract<Effect, { kind:
   changedHere.add(data);
 }
 
+function holdLoadedChat(address: ChatAddress): HeldChat {
+  // What was left unsaved there comes from the journal now.
+  giveUpUpload(address);
+  const { chat, chatMetadata } = context();
+  return hold(address, { messages: [...chat], metadata: chatMetadata });
+}
+
 function loadedChat(): Open | undefined {
-  const { chat, chatMetadata, groupId, getCurrentChatId } = context();
+  const { chatMetadata, groupId, getCurrentChatId } = context();
   const name = String(getCurrentChatId() ?? '') || null;
-  if (chat.length === 0 || !chatElement().querySelector('.mes') || (name && !chatMetadata.integrity)) return undefined;
-  if (!name && !instances.has(chatMetadata)) instances.set(chatMetadata, ++lastInstance);
+  if (!isShown() || (name && !chatMetadata.integrity)) return undefined;
+  if (!name && !instances.has(chatMetadata)) instances.set(chatMetadata, --lastInstance);
   return {
     address: { character: groupId ? null : currentAvatar(), group: groupId ? String(groupId) : null, name },
     integrity: chatMetadata.integrity ? String(chatMetadata.integrity) : null,
@@ -82,5 +91,5 @@ function loadedChat(): Open | undefined {
 function isLoaded(chat: Open | undefined): boolean {
   const loaded = loadedChat();
   const name = (each: Open | undefined): string => JSON.stringify([each?.address, each?.integrity, each?.instance]);
-  return name(chat) === name(loaded) && chat?.data === loaded?.data;
+  return name(chat) === name(loaded) && chat?.data === loaded?.data && (!chat?.held || isInHost(chat.held));
 }

@@ -4,7 +4,6 @@ import type { TableAddress } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
 import { saveChangedCharacters, setCharacterVariables } from '../data/character-variables';
-import { noteVariablesWritten } from './chat-file';
 import { reportChatValues } from './chat-values';
 import { context, onHostEvent, type Message } from '../api/context';
 import { swipeOf } from './messages';
@@ -46,7 +45,7 @@ function write(table: TableAddress, members: Table): void {
   const refilled = (): Table => refill(isTable(scopeTable(table.of)) ? (scopeTable(table.of) as Table) : {}, members);
   if (table.of === 'character') return setCharacterVariables(members);
   if (table.of === 'global') return void Object.assign((extensionSettings['variables'] ??= {}), { global: refilled() });
-  if (table.of === 'chat') return noteVariablesWritten((chatMetadata.variables = refilled()));
+  if (table.of === 'chat') return void (chatMetadata.variables = refilled());
 
   setSwipeTable(...findSwipe(table), members);
 }

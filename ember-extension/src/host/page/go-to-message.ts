@@ -12,7 +12,7 @@ export async function goToMessage(address: ChatAddress, stamp: string): Promise<
   if (!isOpen(address)) {
     if (isBusy()) return 'busy';
     // The host would make a new chat of that name.
-    if ((await readChatFile(address)).messages.length === 0) return 'gone';
+    if (!(await readChatFile(address))) return 'gone';
     await open(address);
   }
   const index = context().chat.findIndex(({ extra, swipe_info: swipes }) =>

@@ -3,7 +3,6 @@
 import type { ChatAddress, ChatFileChange } from '../../generated/protocol';
 import { readChatFile } from '../chat/chat-file';
 import { chatElement, context, onHostEvent } from '../api/context';
-import { noteHeldMessages } from '../chat/held-messages';
 import { indexOf, redrawMessage } from '../chat/messages';
 import { isStreaming, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE, stopKeepingBlocks } from './streaming';
 
@@ -16,7 +15,6 @@ const HINTS = [
   'MESSAGE_SWIPE_DELETED',
   'SETTINGS_UPDATED',
 ];
-const NEW_TEXTS = ['MESSAGE_SENT', 'MESSAGE_RECEIVED', 'CHARACTER_MESSAGE_RENDERED'];
 const STREAM_ENDS = ['GENERATION_ENDED', 'GENERATION_STOPPED', 'GROUP_WRAPPER_FINISHED'];
 
 const pageListeners: (() => void)[] = [];
@@ -47,12 +45,6 @@ export function watchPage(hasSlots: (index: number) => boolean): void {
   });
   for (const name of HINTS) onHostEvent(name, tell);
   for (const name of STREAM_ENDS) onHostEvent(name, () => setTimeout(() => (redrawLeftovers(), tell())));
-}
-
-export function watchNewTexts(): void {
-  // A message may have been saved as it is now, and other listeners go on to change it.
-  const { eventSource, eventTypes } = context();
-  for (const name of NEW_TEXTS) eventSource.makeFirst(eventTypes[name] as string, () => noteHeldMessages());
 }
 
 /** `chatsNamed` gives the chats that a deletion may concern, since the host tells only the name. */
@@ -86,7 +78,7 @@ export function onChatFileChange(
   for (const event of ['CHAT_DELETED', 'GROUP_CHAT_DELETED']) {
     onHostEvent(event, async (file: string) => {
       for (const chat of chatsNamed(bare(file))) {
-        if ((await readChatFile(chat)).messages.length === 0) listener({ kind: 'deleted', chat });
+        if (!(await readChatFile(chat))) listener({ kind: 'deleted', chat });
       }
     });
   }

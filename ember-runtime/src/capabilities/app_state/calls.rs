@@ -224,7 +224,6 @@ impl Capability for AppState {
             // An equal value may still be on its way into the journal.
             change => {
                 cx.write(&permit, Some(call), Vec::from_iter(change))?;
-                cx.save_after_click(&permit);
             }
         }
         Ok(())

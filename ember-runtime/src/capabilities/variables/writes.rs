@@ -144,9 +144,6 @@ impl Writes {
             Some(call),
             vec![(key.into(), Some(json!(change).to_string()))],
         )?;
-        if !change.is_shared() {
-            cx.save_after_click(&permit);
-        }
         self.journaling.insert(task, (permit, frame, chat));
         Ok(())
     }
