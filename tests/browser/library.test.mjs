@@ -48,6 +48,8 @@ test('an app goes out as a package, comes back, and is reviewed afresh with the 
   const dialog = await inspect(tavern);
   const file = await downloaded(tavern, () => click(dialog, 'Export'));
   await click(dialog, 'Close');
+  // Until the dialog has faded, the page behind it takes no typing.
+  await noDialogs(tavern);
   const { digest, ...rest } = JSON.parse(file.text);
   assert.equal(file.name, `round-trip-${digest.slice(7, 19)}.ember.json`);
   assert.deepEqual(Object.keys(rest), ['kind', 'version', 'artifact']);

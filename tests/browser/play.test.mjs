@@ -12,7 +12,10 @@ const tavern = useTavern();
 
 const CHOICE = fence(
   'js',
-  buttons({ North: `ember.submit({ text: 'North', generate: true })` }).replace(/, \(error\) => .*\)\);/, ');'),
+  buttons({
+    North: `ember.submit({ text: 'North', generate: true })`,
+    South: `ember.submit({ text: 'South', generate: true })`,
+  }).replace(/, \(error\) => .*\)\);/, ');'),
 );
 const SATCHEL = fs.readFileSync(new URL('../../gallery/blocks/satchel.ember', import.meta.url), 'utf8');
 
@@ -30,11 +33,13 @@ async function edit(index, change) {
 
 test('a double click sends once, and a press during the reply gets a note', async () => {
   await tavern.openChat([CHOICE]);
-  await press(tavern, 'North');
+  // Not North: the scripted model is so quick that the next click could pass for this one's second half.
+  await press(tavern, 'South');
   await tavern.allow();
   await expectText(output(tavern), /"generated":true/);
+  await tavern.idle();
   const stream = tavern.model.reply('A long reply.', { holdAt: 'long' });
-  await tavern.app().getByRole('button').dblclick();
+  await tavern.app().getByRole('button', { name: 'North' }).dblclick();
   await stream.held;
   await tavern.page.waitForTimeout(700);
   await press(tavern, 'North');

@@ -6,7 +6,7 @@ import { host, hostHas } from './modules';
 
 declare const toastr: Record<
   'info' | 'success' | 'warning' | 'error',
-  (text: string, title: string, options: object) => void
+  (text: string, title: string, options: object) => ArrayLike<HTMLElement> | undefined
 >;
 
 /**
@@ -27,8 +27,15 @@ export function timeWords(at: number, style: Intl.DateTimeFormatOptions): string
   return new Date(at).toLocaleString(host.getCurrentLocale(), style);
 }
 
+/**
+ * It takes the place of a toast with the same text. Toastr's own `preventDuplicates` goes on
+ * swallowing a text after its toast has gone, for as long as any other is shown.
+ */
 export function toast(level: keyof typeof toastr, text: string, options: object = {}): void {
-  toastr[level](text, 'Ember', { preventDuplicates: true, ...options, escapeHtml: true });
+  const shown = toastr[level](text, 'Ember', { ...options, preventDuplicates: false, escapeHtml: true })?.[0];
+  if (!shown) return;
+  for (const other of [...(shown.parentElement?.children ?? [])])
+    if (other !== shown && other.textContent === shown.textContent) other.remove();
 }
 
 export function morphdom(live: Node, next: Element, options: { childrenOnly: true }): void {
