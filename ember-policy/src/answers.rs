@@ -18,10 +18,24 @@ pub struct Decision {
     pub chat: String,
     /// As in [`Subject`].
     pub message: String,
+    /// As in [`Subject`]. An answer from before this was kept holds for whichever card is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub card: Option<u64>,
     /// Whether each is allowed.
     pub permissions: BTreeMap<Permission, bool>,
     /// Whether each is allowed.
     pub origins: IndexMap<String, bool>,
+    /// Those that were allowed while the app saw nothing of the story. They are asked about again
+    /// once it does.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub without_story: BTreeSet<String>,
+    /// The lorebooks that the request named, of those in [`Subject`]. `None` in an answer that is
+    /// about no lorebook, or is from before this was kept.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lorebooks: Option<BTreeSet<String>>,
+    /// No standing rule covers this app.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_beyond_rules: bool,
     /// The sources of the message's other apps, for which the answers about origins hold too. An
     /// app that is edited or added later is not among them.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
@@ -47,6 +61,12 @@ pub struct Rule {
     /// As in [`Subject`]. A rule without one holds for any chat with that key.
     #[serde(default)]
     pub chat_identity: Option<String>,
+    /// As in [`Decision`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub card: Option<u64>,
+    /// As in [`Decision`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lorebooks: Option<BTreeSet<String>>,
     /// What it allows.
     pub permission: Permission,
     /// Set exactly when the permission is `network.fetch`.
@@ -62,12 +82,14 @@ impl Decision {
         self.message == subject.message
             && self.source == subject.source
             && self.chat == subject.chat
+            && is_same_card(self.card, subject)
     }
 
     /// Whether these answers were given in the same message, and shared with that app.
     pub(crate) fn is_shared_with(&self, subject: &Subject) -> bool {
         self.message == subject.message
             && self.chat == subject.chat
+            && is_same_card(self.card, subject)
             && self.shared_with.contains(&subject.source)
     }
 
@@ -84,6 +106,14 @@ impl Decision {
         }
     }
 
+    /// Whether the app can now do more with an Allow than the user was told.
+    pub(crate) fn is_outgrown(&self, subject: &Subject, need: &Need) -> bool {
+        match need {
+            Need::Origin(origin) => subject.reads_story && self.without_story.contains(origin),
+            _ => is_about_other_lorebooks(self.lorebooks.as_ref(), subject, need),
+        }
+    }
+
     pub(crate) fn remove(&mut self, need: &Need) {
         match need {
             Need::Nothing => {}
@@ -95,6 +125,7 @@ impl Decision {
             }
             Need::Origin(origin) => drop(self.origins.shift_remove(origin)),
         }
+        (self.without_story).retain(|it| self.origins.contains_key(it));
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -114,12 +145,37 @@ impl Rule {
     pub fn applies_to(&self, subject: &Subject) -> bool {
         let is_for_chat = self.chat == subject.chat
             && (self.chat_identity.is_none() || self.chat_identity == subject.chat_identity);
-        subject.from_character && (is_for_chat || subject.character.as_ref() == Some(&self.chat))
+        subject.from_character
+            && is_same_card(self.card, subject)
+            && (is_for_chat || subject.character.as_ref() == Some(&self.chat))
     }
 
-    pub(crate) fn allows(&self, subject: &Subject, need: &Need) -> bool {
+    /// Whether it answers this need of that app.
+    pub fn allows(&self, subject: &Subject, need: &Need) -> bool {
         self.applies_to(subject)
             && self.need() == *need
             && (self.origin.is_none() || self.with_story || !subject.reads_story)
+            && !is_about_other_lorebooks(self.lorebooks.as_ref(), subject, need)
     }
+}
+
+fn is_same_card(card: Option<u64>, subject: &Subject) -> bool {
+    card.is_none() || card == subject.card
+}
+
+fn is_about_other_lorebooks(
+    named: Option<&BTreeSet<String>>,
+    subject: &Subject,
+    need: &Need,
+) -> bool {
+    need.permission().is_some_and(reaches_lorebooks)
+        && named.is_some_and(|it| !subject.lorebooks.is_subset(it))
+}
+
+/// Whether an answer about it holds only for the lorebooks that the request named.
+pub fn reaches_lorebooks(permission: Permission) -> bool {
+    matches!(
+        permission,
+        Permission::LorebookRead | Permission::LorebookWrite
+    )
 }

@@ -173,6 +173,11 @@ impl Permit {
         self.app
     }
 
+    /// Who that app was to the answers.
+    pub fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
     /// What it was given for.
     pub fn need(&self) -> &Need {
         &self.need

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use ember_format::Permission;
 
-use crate::answers::{Decision, Rule};
+use crate::answers::{Decision, Rule, reaches_lorebooks};
 use crate::subject::{Answer, Denial, MAX_ORIGINS, Need, Question, Ruling, Subject};
 
 /// Past this many, the oldest decision is dropped, and its app asks again.
@@ -36,8 +36,9 @@ impl Grants {
         if decision.and_then(|it| it.permissions.get(&permission)) == Some(&false) {
             return Ruling::Denied(Denial::Permission(permission));
         }
+        let is_outgrown = decision.is_some_and(|it| it.is_outgrown(subject, need));
         match (decision.and_then(|it| it.answer(need)), need) {
-            (Some(true), _) => Ruling::Allowed,
+            (Some(true), _) if !is_outgrown => Ruling::Allowed,
             (Some(false), Need::Origin(origin)) => Ruling::Denied(Denial::Origin(origin.clone())),
             _ if self.rule(subject, need).is_some() => Ruling::Allowed,
             (_, Need::Origin(origin))
@@ -48,7 +49,9 @@ impl Grants {
                     false => Ruling::Denied(Denial::Origin(origin.clone())),
                 }
             }
-            (_, Need::Origin(_)) if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) => {
+            (None, Need::Origin(_))
+                if decision.is_some_and(|it| it.origins.len() >= MAX_ORIGINS) =>
+            {
                 Ruling::Denied(Denial::TooManyOrigins)
             }
             _ => Ruling::Open,
@@ -96,21 +99,20 @@ impl Grants {
 
     /// Takes the user's answer. `now` is in milliseconds since the epoch.
     pub fn record(&mut self, subject: &Subject, question: &Question, answer: Answer, now: u64) {
-        let character = subject
-            .character
-            .as_ref()
-            .filter(|_| subject.from_character);
-        if let (Answer::AlwaysForCharacter, Some(character)) = (answer, character) {
-            // With no decision beside them, taking the rules back leaves nothing in any chat.
-            for need in needs(question).chain(
-                question
-                    .permissions
-                    .get(&Permission::NetworkFetch)
-                    .map(|_| NETWORK),
-            ) {
-                self.remove_answers(&need, |it| it.is_about(subject));
+        let scope = match answer {
+            Answer::Always => Some((&subject.chat, subject.chat_identity.clone())),
+            Answer::AlwaysForCharacter => subject.character.as_ref().map(|it| (it, None)),
+            Answer::Allow | Answer::Deny => None,
+        };
+        if let Some((key, identity)) = scope.filter(|_| subject.from_character) {
+            // With no decision beside them, taking the rules back takes back all of this answer.
+            let network = question.permissions.get(&Permission::NetworkFetch);
+            for need in needs(question).chain(network.map(|_| NETWORK)) {
+                let is_no = |it: &Decision| need != NETWORK || it.answer(&need) == Some(false);
+                self.remove_answers(&need, |it| it.is_about(subject) && is_no(it));
             }
-            return needs(question).for_each(|need| self.add_rule(subject, need, character, None));
+            return needs(question)
+                .for_each(|need| self.add_rule(subject, need, key, identity.clone()));
         }
         let allowed = answer != Answer::Deny;
         let mut decision = self.decision(subject).cloned().unwrap_or_else(|| Decision {
@@ -120,6 +122,18 @@ impl Grants {
             title: subject.title.clone(),
             ..Decision::default()
         });
+        (decision.card, decision.is_beyond_rules) = (subject.card, !subject.from_character);
+        if question.permissions.iter().copied().any(reaches_lorebooks) {
+            // What was allowed for other books does not pass to these.
+            if (decision.lorebooks.as_ref()).is_some_and(|it| !subject.lorebooks.is_subset(it)) {
+                (decision.permissions).retain(|it, allowed| !reaches_lorebooks(*it) || !*allowed);
+            }
+            decision.lorebooks = Some(subject.lorebooks.clone());
+        }
+        (decision.without_story).retain(|it| !question.origins.contains(it));
+        if allowed && !subject.reads_story {
+            (decision.without_story).extend(question.origins.iter().cloned());
+        }
         decision
             .permissions
             .extend(question.permissions.iter().map(|it| (*it, allowed)));
@@ -128,11 +142,6 @@ impl Grants {
             .extend(question.origins.iter().map(|it| (it.clone(), allowed)));
         decision.at = now;
         self.put(decision);
-        if answer == Answer::Always && subject.from_character {
-            needs(question).for_each(|need| {
-                self.add_rule(subject, need, &subject.chat, subject.chat_identity.clone())
-            });
-        }
     }
 
     /// Lets the app's answers about origins hold for the other apps of its message, so that ten
@@ -154,6 +163,14 @@ impl Grants {
                     && it.answer(&need) == Some(false)
                     && (subject.reads_story || !it.with_story)
             });
+        }
+    }
+
+    /// For an app that is known to see nothing of the story: no answer so far lets it send any.
+    pub fn note_without_story(&mut self, subject: &Subject) {
+        if let Some(decision) = self.decisions.iter_mut().rfind(|it| it.is_about(subject)) {
+            let allowed = decision.origins.iter().filter(|it| *it.1);
+            decision.without_story = allowed.map(|it| it.0.clone()).collect();
         }
     }
 
@@ -208,21 +225,14 @@ impl Grants {
         (question != Question::default()).then_some(question)
     }
 
-    /// Takes back whatever answers this need of this app, standing rules included.
+    /// Takes back whatever answers this need of this app, standing rules included. The answers
+    /// that other apps have of their own stay.
     pub fn revoke(&mut self, subject: &Subject, need: &Need) {
         let matches = |rule: &&Rule| {
             rule.applies_to(subject)
                 && (rule.need() == *need || *need == NETWORK && rule.origin.is_some())
         };
-        for rule in self
-            .rules
-            .iter()
-            .filter(matches)
-            .cloned()
-            .collect::<Vec<_>>()
-        {
-            self.revoke_rule(&rule);
-        }
+        self.rules.retain(|it| !matches(&it));
         self.remove_answers(need, |decision| decision.is_about(subject));
         let shared = self
             .decisions
@@ -232,15 +242,6 @@ impl Grants {
         for origin in Vec::from_iter(origins.filter(|it| it == need || *need == NETWORK)) {
             self.remove_answers(&origin, |it| it.is_shared_with(subject));
         }
-    }
-
-    /// Takes back a standing rule, and each Allow of the same thing in its chat.
-    pub fn revoke_rule(&mut self, rule: &Rule) {
-        let need = rule.need();
-        self.rules.retain(|it| it != rule);
-        self.remove_answers(&need, |it| {
-            it.chat == rule.chat && it.answer(&need) == Some(true)
-        });
     }
 
     /// Files each answer under the chat that `to` names for its own, or drops it.
@@ -321,6 +322,8 @@ impl Grants {
         self.rules.push(Rule {
             chat: chat.into(),
             chat_identity,
+            card: subject.card,
+            lorebooks: reaches_lorebooks(permission).then(|| subject.lorebooks.clone()),
             with_story: origin.is_some() && subject.reads_story,
             permission,
             origin,

@@ -27,14 +27,16 @@
 
 mod answers;
 mod authorize;
+mod cards;
 mod click;
 mod grants;
 mod subject;
 
-pub use answers::{Decision, Rule};
+pub use answers::{Decision, Rule, reaches_lorebooks};
 pub use authorize::{
     AppId, Attempt, Authorized, Caller, Freshness, Permit, Requirement, Verdict, authorize,
 };
+pub use cards::Card;
 pub use click::{CLICK_LIFETIME_MS, Clicks, Privilege};
 pub use grants::{Grants, MAX_DECISIONS};
 pub use subject::{Answer, Denial, MAX_ORIGINS, Need, Question, Ruling, Subject};

@@ -20,15 +20,20 @@ pub struct Subject {
     pub chat_identity: Option<String>,
     /// The key of the rules for the chat's one character, which hold in all their chats.
     pub character: Option<String>,
+    /// When the card that it comes from was imported or made. That tells the card from an earlier
+    /// one with the same file name.
+    pub card: Option<u64>,
     /// Names one swipe of one message for as long as it exists.
     pub message: String,
     /// Declared or inferred. Nothing outside this set can be granted.
     pub permissions: BTreeSet<Permission>,
     /// The origins that the source names.
     pub origins: IndexSet<String>,
+    /// The lorebooks that its cards name as their own. A card can name any of the user's.
+    pub lorebooks: BTreeSet<String>,
     /// Standing rules cover only what a character wrote.
     pub from_character: bool,
-    /// Whether the app sees any of the story, which it could then send out.
+    /// Whether the app, or any part of its card, sees some of the story, which it could then send out.
     pub reads_story: bool,
     /// For listing the decision. It plays no part in matching.
     pub title: String,
@@ -83,7 +88,7 @@ pub enum Answer {
     Allow,
     /// No, for this app in this message.
     Deny,
-    /// Allow, and the same for whatever characters write in this chat.
+    /// Yes, as a standing rule for whatever characters write in this chat.
     Always,
     /// The same for whatever this chat's character writes in any chat.
     AlwaysForCharacter,

@@ -165,7 +165,7 @@ fn a_standing_rule_covers_the_characters_apps_in_its_chat() {
     ] {
         assert_eq!(outcome(&grants, &subject, need), expected, "{why}");
     }
-    grants.revoke_rule(&grants.rules[0].clone());
+    grants.rules.clear();
     assert_eq!(outcome(&grants, &next, SEND), "ask");
     assert_eq!(
         outcome(&grants, &app(&[Submit]), SEND),

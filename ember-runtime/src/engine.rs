@@ -2,6 +2,7 @@
 
 use crate::chat::identity;
 use crate::kernel::{Descriptor, Kernel, Registry, State};
+use crate::manage::card_answers;
 use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
 use crate::protocol::{
     AppId, ChatAddress, ChatFileChange, Command, Effect, Event, Formatted, Formatting, Millis,
@@ -83,8 +84,12 @@ impl Engine {
                 kernel.receive_early_calls();
             }
             Event::Cards { cards, user } => {
-                self.cards
-                    .update(cards, user, &mut kernel.state, &mut self.tokens)
+                card_answers::follow_open_cards(kernel, &self.settings, &cards);
+                (self.cards).update(cards, user, &mut kernel.state, &mut self.tokens);
+                card_answers::note_cards_without_story(kernel);
+            }
+            Event::Characters { characters } => {
+                card_answers::follow_characters(kernel, &self.settings, characters)
             }
             Event::Press { slot, button, .. } => kernel.press(slot, button),
             Event::Viewport { near, far } => {

@@ -3,6 +3,7 @@
 import { chatKey } from '../generated/ember_wasm';
 import type { ChatFileChange, MessageView } from '../generated/protocol';
 import { noteBranchPoints, takeParent } from '../host/chat/branches';
+import { watchCharacters } from '../host/data/card-identity';
 import { changedCards, onCardChange } from '../host/data/cards';
 import { context, externalMediaAllowed } from '../host/api/context';
 import { heldChat, watchEmptyChats } from '../host/chat/held-chats';
@@ -28,6 +29,7 @@ export function watchChat(): void {
   watchDrafts();
   onSwipeKey(claimArrowKey);
   onCardChange(refresh);
+  watchCharacters((characters) => send({ kind: 'characters', characters }));
   onChatFileChange(followChatFiles, (name) =>
     decode(withEngine((engine) => engine.chatsNamed(name, encode(journalChats())))),
   );

@@ -5,6 +5,7 @@ import { onStatus, status, type Phase } from '../status';
 import { hint } from './controls';
 import { h, present } from './dom';
 import { lorebookSection } from './settings/lorebooks';
+import { openChannelNotice } from './settings/open-channel';
 import { currentSettings, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
 import { librarySection } from './settings/saved-apps';
@@ -48,6 +49,7 @@ export function addDrawer(): void {
     if (current)
       controls.append(
         ...present([
+          openChannelNotice(),
           ...optionControls(current),
           tavernHelperSection(),
           undoSection(),

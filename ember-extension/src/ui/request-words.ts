@@ -26,6 +26,10 @@ export function permissionWords(permission: Permission): string {
   return words[permission];
 }
 
+export function lorebookWords(names: string[]): string {
+  return t`Lorebooks: ${names.map((name) => `“${name}”`).join(', ')}`;
+}
+
 export function siteName(origin: string): string {
   return origin.replace(/^https:\/\//, '');
 }
@@ -59,12 +63,13 @@ function leakWords(leak: Leak): string {
 function question(about: ConsentTopic): Child[] {
   switch (about.kind) {
     case 'permissions': {
-      const { permissions, origins, leak, card, text } = about;
+      const { permissions, origins, lorebooks, leak, card, text } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
-      const wishes = [...named.map(permissionWords), ...origins.map(originWords)];
+      const needs = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
         h('p', {}, card === null ? t`This app asks to:` : t`The card ${card} asks to:`),
-        h('ul', {}, ...wishes.map((wish) => h('li', {}, wish))),
+        h('ul', {}, ...needs.map((need) => h('li', {}, need))),
+        lorebooks.length > 0 && h('p', {}, lorebookWords(lorebooks)),
         text && h('p', { class: 'scope' }, t`It will send:`),
         text && h('blockquote', {}, text),
         leak && h('p', { class: 'caution' }, leakWords(leak)),

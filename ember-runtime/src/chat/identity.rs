@@ -18,6 +18,11 @@ pub fn character_of(key: &str) -> Option<String> {
     (owner == CHARACTER).then_some(avatar)
 }
 
+/// The character whose key this is, or whose chat's.
+pub fn avatar_of(key: &str) -> Option<String> {
+    character_of(key).or_else(|| address_of(key)?.character)
+}
+
 /// The key of a chat that has a file.
 pub fn chat_key(address: &ChatAddress) -> Option<String> {
     let owner = match &address.group {

@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 use super::block::FoundBlock;
 use super::budget::Budget;
 use super::owner::{CardName, Owner};
-use super::party::{Dialogue, Party, card_identity, with_needs};
+use super::party::{Dialogue, Party, any_reads_story, card_identity, with_needs};
 use crate::chat::identity::{address_of, character_key};
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, Millis, SlotId, Trouble};
@@ -38,6 +38,8 @@ pub struct App {
     pub holds_message: bool,
     /// It shows in the panel, wherever its message is.
     pub is_pinned: bool,
+    /// All the parts of its card, which can pass each other what they see.
+    pub(super) card_parts: Rc<[Rc<FoundBlock>]>,
     rules: Rc<Rules>,
     pub(super) subject: OnceCell<Rc<Subject>>,
 }
@@ -129,6 +131,7 @@ impl App {
             reloads: 0,
             holds_message: false,
             is_pinned: false,
+            card_parts: Rc::default(),
             rules,
             subject: OnceCell::new(),
         }
@@ -139,6 +142,7 @@ impl App {
         Self {
             life: Life::Closing(frame, until),
             touched: self.touched,
+            card_parts: self.card_parts.clone(),
             subject: self.subject.clone(),
             ..Self::new(
                 id,
@@ -229,7 +233,11 @@ impl App {
                     title: "Preview".into(),
                     ..Subject::default()
                 },
-                false => with_needs(self.identity(), self.blocks(), &self.rules),
+                false => {
+                    let mut subject = with_needs(self.identity(), self.blocks(), &self.rules);
+                    subject.reads_story = subject.reads_story || any_reads_story(&self.card_parts);
+                    subject
+                }
             })
         })
     }
@@ -250,6 +258,8 @@ impl App {
                 .map(|it| character_key(&it)),
             chat: message.chat,
             chat_identity: message.chat_identity,
+            card: message.character_created,
+            lorebooks: message.lorebooks,
             message: message.stamp,
             from_character: message.from_character,
             title: self.title().unwrap_or_default(),

@@ -1,8 +1,11 @@
 //! Whose an app is. That gives it its identity and its lifetime.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use ember_format::card::Script;
+
+use crate::protocol::Millis;
 
 #[derive(Clone, Debug)]
 pub enum Owner {
@@ -29,6 +32,10 @@ pub struct InMessage {
     /// The model is still writing the message.
     pub is_streaming: bool,
     pub from_character: bool,
+    /// The `created` of the chat's character. A group has none.
+    pub character_created: Option<Millis>,
+    /// Those that the chat's cards name as their own.
+    pub lorebooks: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -42,10 +49,15 @@ pub struct InCard {
     pub last_message: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Which card it is, and all else that an answer for it hangs on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CardName {
     pub avatar: String,
     pub name: String,
+    /// Tells it from an earlier card with the same avatar.
+    pub created: Millis,
+    /// The lorebook that it names as its own.
+    pub lorebook: Option<String>,
 }
 
 impl Owner {

@@ -64,6 +64,8 @@ pub(super) fn card_identity(card: &CardName) -> Subject {
         source: CARD.into(),
         chat: character_key(&card.avatar),
         message: CARD.into(),
+        card: Some(card.created),
+        lorebooks: card.lorebook.iter().cloned().collect(),
         title: card.name.clone(),
         ..Subject::default()
     }
@@ -77,10 +79,15 @@ pub(super) fn with_needs(
 ) -> Subject {
     for code in blocks.iter().filter_map(|it| it.code().ok()) {
         let (permissions, origins) = (code.permissions(), code.analysis.origins.iter());
-        subject.reads_story |=
-            code.analysis.tavern_helper || permissions.iter().any(|it| it.reveals_story());
         subject.permissions.extend(permissions);
         (subject.origins).extend(origins.flat_map(|it| rules.origin(it)));
     }
+    subject.reads_story |= any_reads_story(blocks);
     subject
+}
+
+pub(super) fn any_reads_story(blocks: &[Rc<FoundBlock>]) -> bool {
+    (blocks.iter().filter_map(|it| it.code().ok())).any(|code| {
+        code.analysis.tavern_helper || code.permissions().iter().any(|it| it.reveals_story())
+    })
 }

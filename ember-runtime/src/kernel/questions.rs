@@ -1,7 +1,8 @@
 //! Puts a question about permissions to the user.
 
 use ember_format::Permission;
-use ember_policy::{Need, Question, Ruling};
+use ember_policy::{Need, Question, Ruling, reaches_lorebooks};
+use indexmap::IndexSet;
 
 use super::app::App;
 use super::party::{Party, RequestKind};
@@ -55,6 +56,7 @@ impl State {
         let about = ConsentTopic::Permissions {
             permissions: question.permissions.iter().copied().collect(),
             origins: question.origins.iter().cloned().collect(),
+            lorebooks: lorebooks(self, party, &question),
             leak: leak(self, review.map_or(party, |it| it)),
             always: subject.from_character,
             always_for_character: subject.from_character && subject.character.is_some(),
@@ -63,6 +65,16 @@ impl State {
         };
         self.ask(id, kind(question), about);
     }
+}
+
+fn lorebooks(state: &State, party: &dyn Party, question: &Question) -> Vec<String> {
+    if !question.permissions.iter().copied().any(reaches_lorebooks) {
+        return Vec::new();
+    }
+    let cards = (state.reviews()).filter(|it| party.card().is_none_or(|card| *card == it.card));
+    let others = cards.filter_map(|it| state.other_lorebooks.get(&it.card.avatar));
+    let all = party.subject().lorebooks.iter().chain(others.flatten());
+    Vec::from_iter(IndexSet::<_>::from_iter(all.cloned()))
 }
 
 /// The apps of a chat share storage and can message each other, so they count together.

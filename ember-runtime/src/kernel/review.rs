@@ -31,7 +31,7 @@ pub struct Review {
     pub(super) is_answered: bool,
     chat: String,
     /// Its scripts and front ends.
-    parts: Vec<Rc<FoundBlock>>,
+    pub(super) parts: Rc<[Rc<FoundBlock>]>,
     rules: Rc<Rules>,
     pub(super) subject: OnceCell<Rc<Subject>>,
 }
@@ -130,6 +130,13 @@ impl State {
     ) -> &Review {
         let id = self.fresh_number();
         self.changed.insert(id);
+        let parts = Rc::<[_]>::from(parts);
+        for script in &scripts {
+            if let Some(app) = self.app_mut(*script) {
+                app.card_parts = parts.clone();
+                app.subject.take();
+            }
+        }
         self.reviews.push(Review {
             id,
             slot,

@@ -31,6 +31,8 @@ pub struct State {
     pub options: Options,
     /// SillyTavern's own setting, for the open chat.
     pub external_media: bool,
+    /// By avatar, the lorebooks that a card reaches beside the one that it names.
+    pub other_lorebooks: HashMap<String, Vec<String>>,
     pub grants: Grants,
     pub rules: Rc<Rules>,
     /// Names this page load in the journal.
@@ -72,6 +74,7 @@ impl State {
             host: HostState::default(),
             options,
             external_media: false,
+            other_lorebooks: HashMap::new(),
             grants: Grants::default(),
             rules: Rc::new(Rules::new(own_host)),
             page,
@@ -207,10 +210,12 @@ impl State {
 
     pub fn begin(&mut self, owner: Owner, placement: Placement, found: Rc<FoundBlock>) -> AppId {
         let id = self.fresh_number();
-        self.apps.insert(
-            id,
-            App::new(id, owner, placement, found, self.rules.clone()),
-        );
+        let mut app = App::new(id, owner, placement, found, self.rules.clone());
+        app.card_parts = self
+            .review_of(&app)
+            .map(|it| it.parts.clone())
+            .unwrap_or_default();
+        self.apps.insert(id, app);
         self.changed.insert(id);
         id
     }

@@ -1,12 +1,12 @@
 //! Lists what the user has allowed and denied, and takes it back.
 
 use ember_format::is_stand_in_title;
-use ember_policy::{Decision, Grants, Need, Rule};
+use ember_policy::{Decision, Grants, Need, Rule, Ruling, Subject};
 use ember_text::text;
 use indexmap::IndexSet;
 
-use crate::chat::identity::{address_of, character_of};
-use crate::kernel::Kernel;
+use crate::chat::identity::{address_of, avatar_of, character_of};
+use crate::kernel::{App, Kernel, State};
 use crate::protocol::{
     AppId, ChatAddress, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
 };
@@ -25,8 +25,8 @@ impl Decisions<'_> {
     pub fn records(&self) -> Records {
         let state = &self.kernel.state;
         let Grants { decisions, rules } = &state.grants;
-        let mut answers = Vec::from_iter(rules.iter().rev().map(rule_row));
-        answers.extend(decisions.iter().rev().map(decision_row));
+        let mut answers = Vec::from_iter(rules.iter().rev().map(|it| rule_row(it, state)));
+        answers.extend(decisions.iter().rev().map(|it| decision_row(it, rules)));
         let (mut owners, mut chats) = (IndexSet::new(), IndexSet::new());
         let mut place = |ChatAddress {
                              character,
@@ -48,17 +48,15 @@ impl Decisions<'_> {
         }
     }
 
-    /// Takes back the [`GrantRow`] with this key.
+    /// Takes back the [`GrantRow`] with this key, and nothing else.
     pub fn revoke_row(&mut self, key: &str) {
         self.revoke(|grants| {
             grants.decisions.retain(|it| decision_key(it) != key);
-            if let Some(rule) = grants.rules.iter().find(|it| rule_key(it) == key).cloned() {
-                grants.revoke_rule(&rule);
-            }
+            grants.rules.retain(|it| rule_key(it) != key);
         });
     }
 
-    /// Takes back whatever answers this wish of this app.
+    /// Takes back whatever answers this need of this app.
     pub fn revoke_for_app(&mut self, app: AppId, wanted: Wanted) -> Result<(), UiError> {
         let subject = self
             .kernel
@@ -126,7 +124,7 @@ fn rule_key(it: &Rule) -> String {
     )
 }
 
-fn decision_row(decision: &Decision) -> GrantRow {
+fn decision_row(decision: &Decision, rules: &[Rule]) -> GrantRow {
     let permissions = decision
         .permissions
         .iter()
@@ -156,24 +154,69 @@ fn decision_row(decision: &Decision) -> GrantRow {
         stamp: address_of(&decision.chat).map(|_| decision.message.clone()),
         at: Some(decision.at),
         permissions: permissions.chain(origins).map(row).collect(),
+        lorebooks: decision.lorebooks.iter().flatten().cloned().collect(),
+        covered: rules
+            .iter()
+            .filter(|it| backs(it, decision))
+            .map(rule_permission)
+            .collect(),
+        covers: Vec::new(),
+        own_answers: 0,
     }
 }
 
-fn rule_row(rule: &Rule) -> GrantRow {
-    let wanted = rule.origin.clone().map_or(
-        Wanted::Permission {
-            permission: rule.permission,
-        },
-        |origin| Wanted::Origin { origin },
-    );
+fn rule_row(rule: &Rule, state: &State) -> GrantRow {
+    let is_covered = |subject: &Subject| {
+        subject.permissions.contains(&rule.permission)
+            && rule.allows(subject, &rule.need())
+            && state.grants.ruling(subject, &rule.need()) == Ruling::Allowed
+    };
+    let apps = state
+        .apps()
+        .filter(|it| it.frame().is_some() && is_covered(it.subject()));
+    let title = |app: &App| app.title().filter(|it| !is_stand_in_title(it));
     GrantRow {
         key: rule_key(rule),
         title: None,
         chat: chat_of(&rule.chat),
         stamp: None,
         at: None,
-        permissions: vec![row(wanted, standing_of(rule))],
+        permissions: vec![rule_permission(rule)],
+        lorebooks: rule.lorebooks.iter().flatten().cloned().collect(),
+        covered: Vec::new(),
+        covers: Vec::from_iter(IndexSet::<_>::from_iter(apps.map(title))),
+        own_answers: state
+            .grants
+            .decisions
+            .iter()
+            .filter(|it| backs(rule, it))
+            .count(),
     }
+}
+
+fn rule_permission(rule: &Rule) -> PermissionRow {
+    let permission = rule.permission;
+    let wanted = (rule.origin.clone()).map_or(Wanted::Permission { permission }, |origin| {
+        Wanted::Origin { origin }
+    });
+    row(wanted, standing_of(rule))
+}
+
+/// Whether the rule allows that app something that its own answer allows too.
+fn backs(rule: &Rule, decision: &Decision) -> bool {
+    let is_allowed = match &rule.origin {
+        Some(origin) => {
+            decision.origins.get(origin) == Some(&true)
+                && (rule.with_story || decision.without_story.contains(origin))
+        }
+        None => decision.permissions.get(&rule.permission) == Some(&true),
+    };
+    // A card's own answers are filed under its character's key, and no rule covers a card.
+    is_allowed
+        && !decision.is_beyond_rules
+        && character_of(&decision.chat).is_none()
+        && (rule.chat == decision.chat
+            || character_of(&rule.chat).is_some_and(|it| Some(it) == avatar_of(&decision.chat)))
 }
 
 pub(super) fn standing_of(rule: &Rule) -> Standing {

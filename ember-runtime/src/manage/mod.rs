@@ -1,6 +1,7 @@
 //! What the user does in the Inspector and the settings. The extension calls these directly.
 
 mod answers_file;
+pub mod card_answers;
 mod composer;
 mod decisions;
 mod diagnostics;

@@ -4,7 +4,7 @@ use ember_format::card::Button;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::ids::SlotId;
+use super::ids::{Millis, SlotId};
 
 /// What a card holds that may be code.
 #[derive(Clone, Debug, PartialEq, Default, Deserialize, TS)]
@@ -17,6 +17,25 @@ pub struct CardData {
     pub extensions: String,
     /// Tavern Helper is running its scripts.
     pub in_helper: bool,
+    /// As in [`CharacterData`].
+    pub created: Millis,
+    /// When the card was created that the user has just replaced with this one.
+    pub replaces: Option<Millis>,
+    /// As in [`CharacterData`].
+    pub lorebook: Option<String>,
+    /// The lorebooks that the user has added to it, and the open chat's.
+    pub other_lorebooks: Vec<String>,
+}
+
+/// What is known of a card without opening a chat of it.
+#[derive(Clone, Debug, PartialEq, Default, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CharacterData {
+    pub avatar: String,
+    /// When it was imported or made. The host sets this anew at each import, whatever the file says.
+    pub created: Millis,
+    /// The lorebook that it names as its own, whether or not there is one of that name.
+    pub lorebook: Option<String>,
 }
 
 /// A card that has scripts. The extension makes an element for each slot.

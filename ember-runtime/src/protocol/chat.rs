@@ -132,6 +132,8 @@ pub struct Formatting {
     pub mark: Option<Mark>,
     /// The avatar of the character who wrote it, given only while Tavern Helper is loaded.
     pub speaker: Option<String>,
+    /// When that character's card was created.
+    pub speaker_created: Millis,
 }
 
 /// A message's text with a token in the place of each block.

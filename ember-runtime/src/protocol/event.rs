@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::card::CardData;
+use super::card::{CardData, CharacterData};
 use super::chat::{ChatFileChange, OpenedChat, PageView};
 use super::chat_file::ChatFileEvent;
 use super::ids::{CallId, FrameId, SlotId, TaskId};
@@ -49,6 +49,10 @@ pub enum Event {
     Cards {
         cards: Vec<CardData>,
         user: String,
+    },
+    /// All the user's cards, once, as the page starts.
+    Characters {
+        characters: Vec<CharacterData>,
     },
     /// The user pressed a button of the script in this slot.
     Press {

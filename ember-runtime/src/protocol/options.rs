@@ -1,8 +1,12 @@
 //! The user's switches.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+use super::ids::Millis;
 
 /// What the settings section shows, and the user's settings hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -24,6 +28,8 @@ pub struct Options {
     pub pins: Vec<Pin>,
     /// The avatars of the characters whose front ends Tavern Helper runs, without a sandbox.
     pub left_to_helper: IndexSet<String>,
+    /// When each of those cards was created. A later card of the same avatar is not left to it.
+    pub helper_cards: BTreeMap<String, Millis>,
 }
 
 /// An app that shows in the panel, and not in its message.
@@ -51,6 +57,7 @@ impl Default for Options {
             guide_on_for: IndexSet::new(),
             pins: Vec::new(),
             left_to_helper: IndexSet::new(),
+            helper_cards: BTreeMap::new(),
         }
     }
 }

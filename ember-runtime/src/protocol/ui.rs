@@ -179,6 +179,14 @@ pub struct GrantRow {
     /// A rule has no time.
     pub at: Option<Millis>,
     pub permissions: Vec<PermissionRow>,
+    /// The lorebooks that it was given for, of those that a card names.
+    pub lorebooks: Vec<String>,
+    /// For a decision, what a standing rule would go on allowing without it.
+    pub covered: Vec<PermissionRow>,
+    /// For a rule, the titles of the open chat's running apps that it covers.
+    pub covers: Vec<Option<String>>,
+    /// For a rule, how many apps have an Allow of their own for the same thing.
+    pub own_answers: usize,
 }
 
 /// The user's answers and what apps have done, newest first. Answers of one chat stand together,

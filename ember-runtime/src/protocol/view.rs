@@ -75,6 +75,8 @@ pub enum ConsentTopic {
         #[ts(type = "Permission[]")]
         permissions: Vec<Permission>,
         origins: Vec<String>,
+        /// Those that the permissions for lorebooks would reach.
+        lorebooks: Vec<String>,
         leak: Option<Leak>,
         /// "Always in this chat" is on offer.
         always: bool,

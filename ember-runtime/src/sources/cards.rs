@@ -47,6 +47,8 @@ impl Cards {
         state: &mut State,
         tokens: &mut Tokens,
     ) {
+        let others = |it: &CardData| (it.avatar.clone(), it.other_lorebooks.clone());
+        state.other_lorebooks = cards.iter().map(others).collect();
         let cards: Vec<_> = cards.into_iter().map(|it| Card::read(it, &user)).collect();
         self.user = user;
         self.matches.get_mut().retain(|_, it| it.1.is_some());
@@ -68,6 +70,10 @@ impl Cards {
             .filter_map(|it| it.begin(state, tokens))
             .collect();
         state.effects.push(Effect::ShowCards { cards: views });
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &CardName> {
+        self.cards.iter().map(|it| &it.name)
     }
 
     /// The card whose own front end this block is.
@@ -134,6 +140,8 @@ impl Card {
             name: CardName {
                 avatar: data.avatar,
                 name: data.name,
+                created: data.created,
+                lorebook: data.lorebook,
             },
             in_helper: data.in_helper && declared.has_helper_scripts,
             scripts,
@@ -208,7 +216,7 @@ impl Card {
         }
         let (slot, declared) = (fresh_slot(state), self.declared.clone());
         let review = state.begin_review(chat, self.name.clone(), slot, parts, declared, ids);
-        let CardName { avatar, name } = self.name.clone();
+        let CardName { avatar, name, .. } = self.name.clone();
         (review.is_asked_first || self.in_helper).then_some(CardView {
             avatar,
             name,

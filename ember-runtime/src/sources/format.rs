@@ -112,10 +112,10 @@ fn leave_to_tavern_helper(
     blocks: &mut Vec<Block>,
 ) -> bool {
     let is_left = !message.is_user
-        && message
-            .speaker
-            .as_ref()
-            .is_some_and(|it| options.left_to_helper.contains(it));
+        && message.speaker.as_ref().is_some_and(|it| {
+            options.left_to_helper.contains(it)
+                && (options.helper_cards.get(it)).is_none_or(|it| *it == message.speaker_created)
+        });
     let would_run = |block: &Block| {
         block.fenced()
             && matches!(block.form, Form::Html | Form::Static)

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::cards::Cards;
 use super::still_pictures::static_view;
 use super::tokens::Tokens;
+use crate::chat::identity::avatar_of;
 use crate::chat::timeline::Timeline;
 use crate::kernel::{App, FoundBlock, Happening, InMessage, Kernel, Owner, Placement, State};
 use crate::protocol::{AppId, BlockView, Effect, MessageView, PageView, SlotId};
@@ -274,6 +275,10 @@ fn begin(
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
         owner.from_character = !chat.timeline.is_user(index);
     }
+    let avatar = avatar_of(&owner.chat);
+    let character = cards.names().find(|it| Some(&it.avatar) == avatar.as_ref());
+    owner.character_created = character.map(|it| it.created);
+    owner.lorebooks = cards.names().filter_map(|it| it.lorebook.clone()).collect();
     // Format 1 filed an answer under the digest, which changes when inference does.
     let is_here =
         |it: &&mut ember_policy::Decision| it.message == owner.stamp && it.chat == owner.chat;

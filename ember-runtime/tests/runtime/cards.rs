@@ -18,6 +18,7 @@ pub fn card(scripts: &[&str]) -> CardData {
         avatar: "mira.png".into(),
         name: "Mira".into(),
         extensions: extensions.to_string(),
+        lorebook: Some("Harbour".into()),
         ..CardData::default()
     }
 }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod calls;
+mod card_answers;
 mod card_parts;
 mod cards;
 mod chat_edits;
@@ -21,6 +22,7 @@ mod pins;
 mod play;
 mod properties;
 mod repair;
+mod revocation;
 mod saving;
 mod side_requests;
 mod state;

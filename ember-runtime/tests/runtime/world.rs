@@ -108,6 +108,7 @@ impl World {
             answers,
             pins,
             copies,
+            cards,
             ..
         } = self.host;
         let host = Host {
@@ -117,6 +118,7 @@ impl World {
             answers,
             pins,
             copies,
+            cards,
             hanging: vec!["fetch"],
             ..Host::default()
         };
@@ -147,8 +149,17 @@ impl World {
             ..self.opened.clone()
         };
         self.send(Event::ChatOpened { chat });
+        let plain = CardData {
+            avatar: self.opened.address.character.clone().unwrap_or_default(),
+            lorebook: Some("Harbour".into()),
+            ..CardData::default()
+        };
         self.send(Event::Cards {
-            cards: self.host.cards.clone(),
+            cards: if self.host.cards.is_empty() {
+                vec![plain]
+            } else {
+                self.host.cards.clone()
+            },
             user: "Ash".into(),
         });
         (0..self.host.chat.messages.len()).for_each(|index| self.draw(index));

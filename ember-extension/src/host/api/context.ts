@@ -26,6 +26,7 @@ export interface Message {
 export interface Character {
   avatar: string;
   name: string;
+  create_date?: unknown;
   json_data?: string;
   data?: {
     extensions?: Record<string, unknown>;
@@ -129,6 +130,7 @@ export interface Context {
   getCharacterCardFields: () => CardFields;
   getWorldInfoPrompt: (newestFirst: string[], tokens: number, dryRun: boolean, alsoScanned: object) => Promise<Lore>;
   getWorldInfoNames: () => string[];
+  timestampToMoment: (timestamp: unknown) => { valueOf(): number };
   loadWorldInfo: (name: string) => Promise<{ ember?: unknown } | null>;
   updateWorldInfoList: () => Promise<void>;
   reloadWorldInfoEditor: (name: string) => void;

@@ -4,6 +4,7 @@ import type { CardData } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
 import { changeExtensions, saveChangedCharacters } from './character-variables';
+import { identityOf } from './card-identity';
 import { characterOf, presentCharacters } from './characters';
 import { context, onHostEvent, type Character } from '../api/context';
 import type { Table } from './tables';
@@ -39,11 +40,16 @@ export function onCardChange(listener: () => void): void {
 export function changedCards(opening: boolean): { cards: CardData[]; user: string } | undefined {
   const [characters, user] = [presentCharacters(), String(context().name1)];
   const parts = ({ data }: Character): unknown[] => KEYS.map((key) => data?.extensions?.[key]);
-  const from = [user, ...characters.flatMap((each) => [each.data, runsInHelper(each), ...parts(each)])];
+  const identities = characters.map(identityOf);
+  const from = [
+    user,
+    JSON.stringify(identities),
+    ...characters.flatMap((each) => [each.data, runsInHelper(each), ...parts(each)]),
+  ];
   if (!opening && from.length === readFrom.length && from.every((each, index) => each === readFrom[index])) return;
   readFrom = from;
   const cards = characters.map((character) => ({
-    avatar: character.avatar,
+    ...identityOf(character),
     name: String(character.name),
     greetings: [character.data?.first_mes, character.data?.alternate_greetings]
       .flat()

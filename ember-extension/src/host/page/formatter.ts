@@ -2,7 +2,9 @@
 
 import type { Formatted } from '../../generated/protocol';
 import { format } from '../../runtime';
+import { createdAt } from '../data/card-identity';
 import { declaresVariables } from '../data/cards';
+import { characterOf } from '../data/characters';
 import { chatElement, context, markIn, type HookContext, type Message } from '../api/context';
 import { host } from '../api/modules';
 import { showOriginalMessages, speakerForHelper } from '../neighbours/tavern-helper';
@@ -44,13 +46,15 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   }
   const arrival = arrivals.get(message);
   const received = arrival?.mes === message.mes ? arrival.received : null;
+  const speaker = speakerForHelper(message);
   const formatted = format(text, {
     isUser: Boolean(isUser),
     streaming,
     hasVariables: declaresVariables(),
     received,
     mark: markIn(message.extra),
-    speaker: speakerForHelper(message),
+    speaker,
+    speakerCreated: speaker === null ? 0 : createdAt(characterOf(speaker)),
   });
   if (!formatted) return text;
   if (formatted.mark) markMessage(index, formatted.mark);
@@ -101,6 +105,7 @@ function takeFilledTemplates(records: MutationRecord[]): void {
         received: null,
         mark: null,
         speaker: null,
+        speakerCreated: 0,
       })?.tokens ?? [];
     // A template may leave nothing that is a block.
     if (token) slot.setAttribute(SLOT_ATTRIBUTE, token);

@@ -1,13 +1,14 @@
 // The user's decisions and standing rules, and what apps have done.
 
 import type { Engine } from '../../generated/ember_wasm';
-import type { GrantRow, LogEntry } from '../../generated/protocol';
+import type { GrantRow, LogEntry, PermissionRow } from '../../generated/protocol';
 import { characterName, groupName } from '../../host/data/characters';
 import { goToMessage } from '../../host/page/go-to-message';
 import { t, timeWords, toast } from '../../host/api/widgets';
 import { decode, withEngine } from '../../runtime';
 import { actions, folded, hint, menuButton, part, rows, whileShown } from '../controls';
 import { h } from '../dom';
+import { lorebookWords } from '../request-words';
 import { chatWords, eventRow, reportingFailure, standingWords, wantedWords } from '../words';
 
 /** There can be thousands of decisions. */
@@ -27,10 +28,10 @@ export function recordSections(): HTMLElement {
 
   const grants = part(([list, more, canUndo]: [GrantRow[], boolean, boolean]) => [
     ...grouped(list, (row) =>
-      grantRow(
-        row,
-        change((engine) => engine.revokeRow(row.key)),
-      ),
+      grantRow(row, () => {
+        change((engine) => engine.revokeRow(row.key))();
+        if (row.covered.length > 0) toast('info', t`A standing rule still lets this app: ${listed(row.covered)}`);
+      }),
     ),
     list.length === 0 && hint(t`You have not allowed or denied anything.`),
     actions(
@@ -79,17 +80,22 @@ export function recordSections(): HTMLElement {
   return element;
 }
 
-function grantRow({ title, chat, stamp, at, permissions }: GrantRow, revoke: () => void): HTMLElement {
-  const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) => {
-    const wishes = permissions.filter((row) => row.standing === standing).map(({ wanted }) => wantedWords(wanted));
-    return h(
+function listed(needs: PermissionRow[]): string {
+  return [...new Set(needs.map(({ wanted }) => wantedWords(wanted)))].reduce((all, need) => t`${all}; ${need}`);
+}
+
+function grantRow(row: GrantRow, revoke: () => void): HTMLElement {
+  const { title, chat, stamp, at, permissions, lorebooks, covered, covers, ownAnswers } = row;
+  const answers = [...new Set(permissions.map(({ standing }) => standing))].map((standing) =>
+    h(
       'p',
       {},
       h('span', { class: `ember-standing ember-${standing}` }, standingWords(standing)),
       ' ',
-      wishes.reduce((all, wish) => t`${all}; ${wish}`),
-    );
-  });
+      listed(permissions.filter((each) => each.standing === standing)),
+    ),
+  );
+  const apps = covers.map((each) => each ?? t`Untitled app`).join(', ');
   const name = at === null ? t`Standing rule` : (title ?? t`Untitled app`);
   const show = async (stamp: string): Promise<void> => {
     const outcome = await goToMessage(chat, stamp);
@@ -101,6 +107,10 @@ function grantRow({ title, chat, stamp, at, permissions }: GrantRow, revoke: () 
     {},
     h('b', {}, h('bdi', {}, name)),
     ...answers,
+    lorebooks.length > 0 && hint(lorebookWords(lorebooks)),
+    covered.length > 0 && hint(t`If you revoke this, a standing rule still lets this app: ${listed(covered)}`),
+    apps !== '' && hint(t`Running apps that it covers: ${apps}`),
+    ownAnswers > 0 && hint(t`Apps that keep an answer of their own if you revoke this: ${ownAnswers}`),
     at !== null && hint(timeWords(at, TIME)),
     actions(
       menuButton(t`Revoke`, null, revoke),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ember_format::Permission;
-use ember_policy::Permit;
+use ember_policy::{Permit, reaches_lorebooks};
 use ember_text::{Text, text};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -238,12 +238,13 @@ impl Capability for Lorebooks {
 
     /// The names are given at once by getters, so an app that may come to use its books starts with them.
     fn prepare(&mut self, id: AppId, cx: &mut Context) -> bool {
-        let wants =
-            |it: &Permission| matches!(it, Permission::LorebookRead | Permission::LorebookWrite);
-        let app = cx
-            .app(id)
-            .ok()
-            .filter(|it| it.subject().permissions.iter().any(wants));
+        let app = cx.app(id).ok().filter(|it| {
+            it.subject()
+                .permissions
+                .iter()
+                .copied()
+                .any(reaches_lorebooks)
+        });
         let Some(query) = app.map(listing) else {
             return true;
         };
@@ -309,6 +310,15 @@ impl BookJob {
             }
             _ => {
                 let name = own_book(&names, wanted)?;
+                // The card has come to name another book since, or has left the group.
+                if names.primary.as_ref() == Some(&name)
+                    && !self.permit.subject().lorebooks.contains(&name)
+                {
+                    return Err(Refusal::Declined(text!(
+                        "the user has not been asked about the lorebook {}",
+                        name
+                    )));
+                }
                 let task = LorebookTask::LoadLorebook { name: name.clone() };
                 Next::after(
                     cx.act(&self.permit, None, task),
