@@ -36,6 +36,30 @@ test('no renderer finds markup or an address that is left as code', async () => 
   for (const [id, code] of runnable.entries()) await expectText(tavern.message(id).locator('code').first(), code);
 });
 
+test('shown code of any size reaches the page as one node', async () => {
+  await tavern.openChat(['Here:']);
+  const added = await tavern.page.evaluate(
+    async (mes) => {
+      const { chat, addOneMessage } = SillyTavern.getContext();
+      addOneMessage(chat[chat.push({ ...chat[0], mes, swipes: undefined }) - 1]);
+      const changes = await new Promise((resolve) =>
+        new MutationObserver(resolve).observe(document.querySelector('.last_mes .mes_text'), {
+          childList: true,
+          subtree: true,
+        }),
+      );
+      return changes.flatMap(({ addedNodes }) =>
+        [...addedNodes].map((it) => [it.querySelectorAll('.hljs-tag').length, it.textContent.trim().length]),
+      );
+    },
+    [2000, 100_000].map((count) => fence('html', '<div>'.repeat(count))).join('\n\n'),
+  );
+  assert.deepEqual(added, [
+    [2000, 10_000],
+    [0, 500_000],
+  ]);
+});
+
 test('code that is kept from renderers is highlighted, copies exactly, and is no template', async () => {
   const code = '<div class="a">\n  <%- secret %> & <b>more</b>\n</div>';
   await tavern.openChat([`<think>\n\n${fence('html', code)}\n\n</think>\n\n${fence('text', code)}`]);

@@ -143,7 +143,7 @@ const USED = {
     hljs: typed<{
       getLanguage(name: string): object | undefined;
       highlight(source: string, options: { language: string }): { value: string };
-      highlightAuto(source: string): { value: string };
+      highlightAuto(source: string): { language?: string };
     }>(),
   },
   '/scripts/world-info.js': {

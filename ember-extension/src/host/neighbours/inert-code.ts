@@ -13,6 +13,10 @@ const ATTRIBUTE = 'data-ember-code';
 const RUNNABLE = /<[a-z!]|html>|^\s*https?:\/\/\S+\s*$/i;
 /** A streaming message is drawn more often than this, and so is not highlighted until it rests. */
 const DECORATE_AFTER_MS = 150;
+/** Longer code stays plain, since some of the highlighter's grammars cost the square of its length. */
+const MAX_HIGHLIGHTED = 20_000;
+/** A guess at the language tries every grammar, on this many characters. */
+const SAMPLE = 1000;
 
 let exempt = false;
 
@@ -62,28 +66,42 @@ function disarm(pre: HTMLPreElement): void {
 
 /** ST-Prompt-Template runs `<% … %>` anywhere but in a `<pre>`. An empty element between the signs shows and copies as nothing. */
 function breakTemplateTags(within: Element): void {
-  const texts = within.ownerDocument.createTreeWalker(within, NodeFilter.SHOW_TEXT);
-  while (texts.nextNode()) {
-    const text = texts.currentNode as Text;
-    const at = text.data.search(/<%|%>/);
-    if (at >= 0) text.splitText(at + 1).before(within.ownerDocument.createElement('span'));
+  const { ownerDocument } = within;
+  const walker = ownerDocument.createTreeWalker(within, NodeFilter.SHOW_TEXT);
+  const texts: Text[] = [];
+  while (walker.nextNode()) texts.push(walker.currentNode as Text);
+  for (const text of texts) {
+    const [first = '', ...pieces] = text.data.split(/(?<=<)(?=%)|(?<=%)(?=>)/);
+    if (pieces.length === 0) continue;
+    const broken = ownerDocument.createDocumentFragment();
+    broken.append(first);
+    for (const piece of pieces) broken.append(ownerDocument.createElement('span'), piece);
+    text.replaceWith(broken);
   }
 }
 
+/** The host examines each node that is added to the page by itself, so the code goes back as one. */
 function decorate(code: Element): void {
-  const language = code.parentElement?.getAttribute(ATTRIBUTE) ?? '';
-  const source = code.textContent;
-  if (!language || host.hljs.getLanguage(language)) {
-    code.innerHTML = (language ? host.hljs.highlight(source, { language }) : host.hljs.highlightAuto(source)).value;
-    breakTemplateTags(code);
+  const markup = highlighted(code.textContent, code.parentElement?.getAttribute(ATTRIBUTE) ?? '');
+  const decorated = code.cloneNode(markup === undefined) as Element;
+  if (markup !== undefined) {
+    decorated.innerHTML = markup;
+    breakTemplateTags(decorated);
   }
-  code.classList.add('hljs');
-  code.append(
+  decorated.classList.add('hljs');
+  decorated.append(
     Object.assign(document.createElement('i'), {
       className: 'fa-solid fa-copy code-copy interactable',
       title: t`Copy code`,
     }),
   );
+  code.replaceWith(decorated);
+}
+
+function highlighted(source: string, named: string): string | undefined {
+  if (source.length > MAX_HIGHLIGHTED) return undefined;
+  const language = named || host.hljs.highlightAuto(source.slice(0, SAMPLE)).language;
+  return language && host.hljs.getLanguage(language) ? host.hljs.highlight(source, { language }).value : undefined;
 }
 
 function copyCode(event: Event): void {
