@@ -26,7 +26,7 @@ const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests
 
 /** Loading SillyTavern costs as much as six tests, so these files share a page. Only the last may leave it changed. */
 const TOGETHER = [
-  ['api', 'bundles', 'cases', 'card', 'state', 'dialogs'],
+  ['api', 'bundles', 'cases', 'card', 'data', 'state', 'dialogs'],
   ['indexed-db', 'loader', 'network', 'panel', 'play', 'whole-cards', 'helper'],
   ['isolation', 'story-calls', 'repair', 'lifecycle'],
 ];

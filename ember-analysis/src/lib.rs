@@ -39,7 +39,7 @@ use oxc_allocator::Allocator;
 pub use reader::{InlineScript, OutsideTag};
 pub use same_code::is_same_code;
 pub use source::{Fetched, ParsedSource};
-pub use values::spell;
+pub use values::{HOLE, spell};
 
 /// Reads `source` without running it.
 ///

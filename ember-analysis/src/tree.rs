@@ -64,7 +64,7 @@ pub struct Unit<'a> {
     /// Which of the tree's nodes are its.
     pub nodes: Range<usize>,
     /// How many strings it lies inside.
-    pub(super) quoted: u8,
+    pub quoted: u8,
     /// Its top-level `let`, `const` and `class` names.
     pub lexical: IndexSet<&'a str>,
     /// Its top-level `var` and `function` names.
@@ -217,6 +217,11 @@ impl<'a> Tree<'a> {
     /// `None` for a top-level statement.
     pub fn parent(&self, node: &Node<'a>) -> Option<&Node<'a>> {
         Some(&self.nodes[node.parent?])
+    }
+
+    /// The piece of code that a node is in.
+    pub fn unit_of(&self, node: &Node<'a>) -> &Unit<'a> {
+        &self.units[node.unit]
     }
 
     /// The first and last source line of a node.

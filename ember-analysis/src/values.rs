@@ -15,7 +15,7 @@ use crate::tree::{Tree, Value};
 
 /// Stands for a part of a string that is known only at run time. It is a letter, so code with a
 /// hole in it still parses.
-pub(crate) const HOLE: char = '\u{a66e}';
+pub const HOLE: char = '\u{a66e}';
 
 const BUDGET: usize = 64;
 /// Far more steps than any real bundle takes. Past it, variables are no longer followed.

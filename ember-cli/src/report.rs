@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use ember_format::{Form, Permission};
-use percent_encoding::percent_decode_str;
+use ember_page::readable_address;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -311,7 +311,7 @@ fn render_app(out: &mut String, file: &str, app: &App) {
                 if items.is_empty() {
                     "none".into()
                 } else {
-                    printable(&readable(&items.join(", ")))
+                    printable(&Vec::from_iter(items.iter().map(|it| readable(it))).join(", "))
                 }
             );
         };
@@ -354,22 +354,9 @@ fn location(file: &str, within: Option<&str>, line: Option<usize>) -> String {
     ))
 }
 
-/// With the letters that an address has percent-encoded. Encoded ASCII means something else than the plain sign, and stays.
+/// With the letters of its addresses as a reader knows them.
 fn readable(text: &str) -> String {
-    let is_encoded_letter = |it: &[u8]| matches!(it, [b'%', b'8'..=b'9' | b'A'..=b'F' | b'a'..=b'f', low] if low.is_ascii_hexdigit());
-    let (mut plain, mut rest) = (String::new(), text);
-    while let Some(at) = rest.find('%') {
-        let bytes = rest.as_bytes()[at..]
-            .chunks(3)
-            .take_while(|it| is_encoded_letter(it));
-        let (run, after) = rest[at..].split_at((3 * bytes.count()).max(1));
-        plain.extend([
-            &rest[..at],
-            &percent_decode_str(run).decode_utf8().unwrap_or(run.into()),
-        ]);
-        rest = after;
-    }
-    plain + rest
+    Vec::from_iter(text.split(' ').map(readable_address)).join(" ")
 }
 
 /// A stranger's text must not steer the terminal, or forge a line of the report.

@@ -576,7 +576,7 @@ fn check_gives_names_and_addresses_as_their_author_wrote_them() {
     let scripts = [
         script(
             "骰子",
-            "import 'https://cdn.example.com/状态栏%2F%E2%80%AE.js';",
+            "import 'https://cdn.example.com/状态栏/%E2%80%AE.js';",
         ),
         script("", "go();"),
     ];
@@ -588,7 +588,7 @@ fn check_gives_names_and_addresses_as_their_author_wrote_them() {
     for words in [
         ":1: 骰子 (javascript)",
         ":1: untitled (javascript)",
-        "https://cdn.example.com/状态栏%2F\u{fffd}.js",
+        "https://cdn.example.com/状态栏/%E2%80%AE.js",
     ] {
         assert!(printed.contains(words), "{words}: {printed}");
     }

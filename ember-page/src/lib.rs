@@ -4,6 +4,7 @@
 //! after it, and JavaScript is a fragment with one script. The markup keeps a stub in each
 //! script's place, and the code travels beside it, where no HTML parser can alter it.
 
+mod lenient_json;
 mod libraries;
 mod loop_guard;
 pub mod macros;
@@ -12,6 +13,7 @@ mod modules;
 mod navigation;
 mod options;
 mod outside;
+mod own_code;
 mod page;
 mod scripts;
 
@@ -20,5 +22,6 @@ pub use libraries::{LibrarySetup, LibraryUse, library_files, verify_library_file
 pub use modules::PageModule;
 pub use options::Options;
 pub use outside::{Absence, Outside, OutsideFile, Part, Supplied, Wanted, readable_address};
+pub use own_code::OwnCode;
 pub use page::{Loadable, Page, Sources, build, build_from};
 pub use scripts::{PageScript, ScriptWrap};

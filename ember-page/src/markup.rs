@@ -14,6 +14,7 @@ use ember_analysis::script::Content;
 use ember_analysis::{ParsedSource, is_web, web_address};
 use ember_syntax::html::{Attribute, FRAME_ELEMENTS, Tag, Token, starts_with_tag_name};
 
+use crate::own_code::holds_code;
 use crate::scripts::{PageScript, Rewriter};
 
 /// Elements that are safe only once their attributes have been checked.
@@ -25,6 +26,8 @@ pub(super) struct Writer<'r, 'a> {
     pub html: String,
     /// The texts of data scripts that cannot stand in markup as they are.
     pub texts: Vec<String>,
+    /// Its attributes that hold code, each as `name=value`.
+    pub code_attributes: Vec<String>,
     parsed: &'r ParsedSource<'a>,
     source: &'r str,
     rewriter: Rewriter<'r>,
@@ -43,6 +46,7 @@ impl<'r, 'a> Writer<'r, 'a> {
         Self {
             html: html.into(),
             texts: Vec::new(),
+            code_attributes: Vec::new(),
             parsed,
             source,
             rewriter,
@@ -171,6 +175,11 @@ impl<'r, 'a> Writer<'r, 'a> {
                     .rewrite(&self.parsed.tree, unit, &attribute.value)
             {
                 self.value(attribute, &code);
+                self.code_attributes
+                    .push(format!("{}={code}", attribute.name));
+            } else if holds_code(attribute) {
+                self.code_attributes
+                    .push(format!("{}={}", attribute.name, attribute.value));
             }
         }
         self.copy(tag.range.end, HTML_ESCAPE);

@@ -17,6 +17,7 @@ use crate::markup;
 use crate::modules::{self, PageModule};
 use crate::options::Options;
 use crate::outside::{Outside, OutsideFile, Requests};
+use crate::own_code::{self, OwnCode};
 use crate::scripts::{self, PageScript, Rewriter};
 
 /// Builds the page for `source`, with the named `libraries` and any that it asks for by address.
@@ -46,6 +47,7 @@ pub fn build(
     let sources = Sources {
         runtime,
         source,
+        written: source,
         libraries,
         outside: &Outside::default(),
         filled_pages: &[],
@@ -58,8 +60,10 @@ pub fn build(
 pub struct Sources<'a> {
     /// The language of `source`.
     pub runtime: Runtime,
-    /// The app's own source.
+    /// The app's own source, with the values of its macros.
     pub source: &'a str,
+    /// The same without them.
+    pub written: &'a str,
     /// The aliases of the libraries that it names.
     pub libraries: &'a [String],
     /// Its outside files.
@@ -113,6 +117,17 @@ pub fn build_from(sources: Sources, options: Options) -> Result<Page, CodeError>
         libraries,
         options,
     };
+    let own_texts = &mut builder.page.own_code.texts;
+    *own_texts = if sources.written == sources.source {
+        own_code::texts(&parsed, &source)
+    } else {
+        let marked = own_code::with_holes(&normalize(sources.written));
+        own_code::texts(
+            &ParsedSource::read(&arena, sources.runtime, &marked),
+            &marked,
+        )
+    };
+    own_texts.extend(outside.files().flat_map(|it| it.own_texts.iter().cloned()));
     builder.page.html = builder.markup(&parsed, &source, sources.runtime, None);
     let mut added = HashSet::new();
     for named in uses {
@@ -211,6 +226,7 @@ impl Builder<'_> {
             Runtime::Html => writer.markup(&page.scripts, &indices, &sheets),
         }
         page.texts = writer.texts;
+        page.own_code.attributes.extend(writer.code_attributes);
         writer.html
     }
 
@@ -286,6 +302,8 @@ pub struct Page {
     pub loadables: Vec<Loadable>,
     /// The texts of data scripts that markup could not carry intact.
     pub texts: Vec<String>,
+    /// The code that it may add to its page.
+    pub own_code: OwnCode,
     /// How to set up its libraries, dependencies first.
     pub setups: Vec<LibrarySetup>,
     /// The files of its libraries, dependencies first.

@@ -16,14 +16,20 @@ use oxc_span::{GetSpan, Span};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::lenient_json;
 use crate::loop_guard::{self, guarded_span};
 use crate::navigation;
 use crate::options::Options;
+use crate::own_code::{self, Watched};
 
 /// The real `top` cannot be replaced, as `parent` is.
 const PARENT: &str = "globalThis.parent";
 /// Opens the argument of an `import()`. The fallback lets a function's text also run in a worker.
 const RESOLVE: &str = "(globalThis.__emberResolve??String)(";
+/// Is called with a key and a value that goes into code, and gives the value.
+const WATCH: &str = "(globalThis.__emberWatch??((_,it)=>it))";
+/// Gives code that is only a value, and throws for any other.
+const ONLY_VALUE: &str = "(globalThis.__emberOnlyValue??String)";
 /// Globals that a script cannot declare, or only with effects that nobody means.
 const RESERVED: [&str; 4] = ["top", "window", "document", "location"];
 
@@ -131,8 +137,8 @@ pub(super) struct Rewriter<'b> {
 }
 
 impl Rewriter<'_> {
-    /// The code of a unit with its loops guarded, `top` and `location` replaced and its imports
-    /// made absolute, unless it has none of these.
+    /// The code of a unit with its loops guarded, `top` and `location` replaced, its imports made
+    /// absolute and the values that it makes code of checked, unless it has none of these.
     pub fn rewrite(self, tree: &Tree, unit: usize, code: &str) -> Option<String> {
         let unit = &tree.units[unit];
         let mut edits: Vec<(Range<usize>, Cow<str>)> = Vec::new();
@@ -140,6 +146,14 @@ impl Rewriter<'_> {
             edits.push((start as usize - unit.shift..end as usize - unit.shift, text));
         };
         for node in &tree.nodes[unit.nodes.clone()] {
+            for Watched { span, key } in own_code::watched(tree, node) {
+                edit(span.start, span.start, format!("{WATCH}('{key}',(").into());
+                edit(span.end, span.end, "))".into());
+            }
+            if let Some(span) = lenient_json::evaluated(tree, node) {
+                edit(span.start, span.start, format!("{ONLY_VALUE}(").into());
+                edit(span.end, span.end, ")".into());
+            }
             if let Some(body) = guarded_span(node.kind).filter(|_| self.options.guard_loops) {
                 edit(body.start, body.start, loop_guard::OPENING.into());
                 edit(body.end, body.end, loop_guard::CLOSING.into());

@@ -55,6 +55,7 @@ fn link(
     let sources = Sources {
         runtime,
         source,
+        written: source,
         libraries: &own.libraries,
         outside: &outside,
         filled_pages: &[],

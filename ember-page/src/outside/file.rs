@@ -9,11 +9,12 @@ use ember_analysis::{
     without_macros,
 };
 use ember_text::{Text, text};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use oxc_allocator::Allocator;
 
 use super::{Absence, stylesheet};
 use crate::options::Options;
+use crate::own_code;
 use crate::scripts::Rewriter;
 
 /// A fetched file that can run.
@@ -30,6 +31,8 @@ pub struct OutsideFile {
     /// Its text. A stylesheet's is ready to stand in markup.
     pub text: String,
     pub(crate) requests: Requests,
+    /// Its part of [`OwnCode::texts`](crate::OwnCode::texts).
+    pub(crate) own_texts: IndexSet<String>,
     import_map: ImportMap,
     /// A script's code as it usually runs, so that a large bundle is parsed only once.
     guarded: Option<String>,
@@ -101,6 +104,12 @@ impl OutsideFile {
             }
             OutsideKind::Stylesheet => None,
         };
+        let own_texts = if source == text || from.kind == OutsideKind::Stylesheet {
+            own_code::texts(&parsed, &source)
+        } else {
+            let marked = own_code::with_holes(&text);
+            own_code::texts(&ParsedSource::read_fetched(&arena, &marked, from), &marked)
+        };
         drop(parsed);
         Ok(Self {
             address: from.address.into(),
@@ -109,6 +118,7 @@ impl OutsideFile {
             analysis,
             text,
             requests,
+            own_texts,
             import_map: from.import_map.clone(),
             guarded,
         })

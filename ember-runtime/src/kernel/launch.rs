@@ -149,6 +149,7 @@ fn build(
             let sources = Sources {
                 runtime: manifest.runtime,
                 source,
+                written: &own,
                 libraries: &manifest.libraries,
                 outside: &code.outside,
                 filled_pages,

@@ -1,9 +1,11 @@
 // Closes the ways out that a Content Security Policy leaves open: connection hints, WebRTC,
-// and new frames or documents, whose fresh globals would bring both back.
+// and new frames or documents, whose fresh globals would bring both back. It also keeps
+// data from running as the app's code.
 //
 // This must run before any other code keeps a copy of a method that it replaces.
 
 import { guardElements } from './elements';
+import { guardForeignCode } from './foreign-code';
 import { needsNonces, requireNonces } from './nonces';
 import { guardParsing } from './parsing';
 import { addPolicy } from './policy';
@@ -19,7 +21,9 @@ export function installGuards(): void {
   }
   if (needsNonces) requireNonces();
   guardPrinting();
-  guardParsing(enforceTrustedTypes());
+  const trust = enforceTrustedTypes();
+  guardForeignCode(trust);
+  guardParsing(trust);
   guardWrite();
   guardElements();
 }

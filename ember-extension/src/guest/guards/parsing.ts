@@ -1,6 +1,7 @@
 // Guards every call that turns text into elements.
 
-import { FRAME_NAMES, withoutFramesAndLinks } from './markup';
+import { guarded, removeForeignCode } from './foreign-code';
+import { FRAME_NAMES } from './markup';
 import {
   HTML_NAMESPACE,
   getterOf,
@@ -22,7 +23,7 @@ const inFragment = uncurry(DocumentFragment.prototype.querySelectorAll as Query<
 const contentOf = getterOf(HTMLTemplateElement.prototype, 'content');
 const FRAMES_AND_LINKS = `${FRAME_NAMES.join()},link,meta,template`;
 
-const clean = (markup: unknown): string => withoutFramesAndLinks(text(markup));
+const clean = (markup: unknown): string => guarded(text(markup));
 
 export function guardParsing(trust: (markup: string) => unknown): void {
   for (const owner of [Element.prototype, ShadowRoot.prototype]) {
@@ -58,6 +59,7 @@ export function guardParsing(trust: (markup: string) => unknown): void {
     if (kind === 'text/html') return parse(self, clean(markup), kind);
     const parsed = parse(self, trust(text(markup)), kind) as Document;
     removeFramesAndLinks(inDocument(parsed, FRAMES_AND_LINKS));
+    removeForeignCode(parsed);
     return parsed;
   });
 

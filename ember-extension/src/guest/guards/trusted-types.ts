@@ -4,7 +4,7 @@
 // later browser adds, and one that no replacement can reach: assigning a `javascript:` address
 // to `location`. Where the sandbox lets that run, its result is a document with fresh globals.
 
-import { withoutFramesAndLinks } from './markup';
+import { guarded } from './foreign-code';
 import { addPolicy } from './policy';
 import { uncurry } from './primitives';
 
@@ -23,7 +23,7 @@ export function enforceTrustedTypes(): (markup: string) => unknown {
 
   const own = factory.createPolicy('ember', { createHTML: same });
   factory.createPolicy('default', {
-    createHTML: withoutFramesAndLinks,
+    createHTML: guarded,
     createScript: (input, _type, sink) => (sink === 'Location href' ? null : input),
     createScriptURL: same,
   });

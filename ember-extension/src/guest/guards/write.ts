@@ -6,6 +6,7 @@
 // So that parser is never written to. The text is parsed by itself, and put after the script.
 
 import { withNonces } from '../../frames/nonce';
+import { guardedStart } from './foreign-code';
 import { restoreListeners } from './listeners';
 import { withoutFramesAndLinks } from './markup';
 import { needsNonces } from './nonces';
@@ -24,6 +25,7 @@ const VOID_NAMES = /^(area|base|br|col|embed|hr|img|input|link|meta|source|track
 
 export function guardWrite(): void {
   const held = new WeakMap<Document, string>();
+  const unjudged = new WeakMap<Document, string>();
   let parsed = false;
   const isInFirstParse = (target: Document): boolean => {
     parsed ||= readyState(document) !== 'loading';
@@ -36,7 +38,9 @@ export function guardWrite(): void {
     for (let index = 0; index < pieces.length; index++) markup += text(pieces[index]);
     markup += end;
     if (isInFirstParse(target)) return writeAfterScript(markup);
-    markup = (heldFor(held, target) ?? '') + markup;
+    const { ready, rest } = guardedStart((heldFor(unjudged, target) ?? '') + markup);
+    hold(unjudged, target, rest);
+    markup = (heldFor(held, target) ?? '') + text(ready);
     const cut = exec(UNFINISHED_NAME, markup)?.index ?? markup.length;
     hold(held, target, slice(markup, cut));
     // A write may open the document anew, which an empty one does before any script can run.

@@ -2,6 +2,7 @@
 
 import type { BrokeredResponse } from '../../frames/envelope';
 import { call } from '../channel';
+import { addOwnText } from '../guards/foreign-code';
 import { onHost, readLocal, remote } from './address';
 
 const NO_BODY = [204, 205, 304];
@@ -24,7 +25,11 @@ export async function brokeredFetch(input: RequestInfo | URL, init?: RequestInit
     { kind: 'fetch', url: remote(written) ?? onHost(written) ?? written, method, headers: [...headers], media: false },
     { body: body?.size ? body : undefined, signal: request.signal },
   );
-  return toResponse(response as BrokeredResponse, method);
+  const answer = response as BrokeredResponse;
+  // A page that the app keeps on a site is part of it. What a service answers is not.
+  if (method === 'GET' && answer.status === 200 && /^[^?#]*\.html?(?:[?#]|$)/i.test(answer.url))
+    addOwnText(new TextDecoder().decode(answer.body));
+  return toResponse(answer, method);
 }
 
 /** A font, or a stylesheet that names some. */

@@ -2,6 +2,7 @@
 
 import { wording } from '../../phrase';
 import { boot, call } from '../channel';
+import { mayFollow } from '../guards/foreign-code';
 import { listenFirst } from '../guards/listeners';
 import { replaceMethod } from '../guards/primitives';
 import { readLocal, remote } from '../network/address';
@@ -40,10 +41,12 @@ function onClick(event: Event): void {
   if (!link) return;
   const follow = (): void => {
     event.preventDefault();
-    const address = (link.getAttribute('href') ?? link.getAttribute('xlink:href') ?? '').trim();
+    const attribute = link.hasAttribute('href') ? 'href' : 'xlink:href';
+    const written = link.getAttribute(attribute) ?? '';
+    const address = written.trim();
     const name = link.getAttribute('download');
     if (address.startsWith('#')) scrollToFragment(address);
-    else if (/^javascript:/i.test(address)) runScript(address.slice('javascript:'.length));
+    else if (/^javascript:/i.test(address)) runScript(attribute, written);
     else if (name !== null) save(address, name).catch((error: unknown) => showMessage((error as Error).message));
     else if (address) showAddress(address);
   };
@@ -76,7 +79,9 @@ function scrollToFragment(hash: string): void {
   if (navigator.userActivation.isActive) target?.scrollIntoView({ block: 'nearest' });
 }
 
-function runScript(source: string): void {
+function runScript(attribute: string, address: string): void {
+  if (!mayFollow(attribute, address)) return;
+  const source = address.trim().slice('javascript:'.length);
   const script = Object.assign(document.createElement('script'), { text: decode(source) });
   document.documentElement.appendChild(script).remove();
 }
