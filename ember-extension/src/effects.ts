@@ -6,7 +6,8 @@ import type { Effect, Event, JsonValue, Outcome, TaskId } from './generated/prot
 import { hostState } from './host/chat/busy';
 import { workOnChatFile } from './host/chat/chat-saves';
 import { forgetChat } from './host/chat/held-chats';
-import { markMessage, redrawMessage } from './host/chat/messages';
+import { redrawMessage } from './host/chat/messages';
+import { markWithKey } from './host/chat/mirror';
 import { storeInChat } from './host/chat/open-chat';
 import { holdingPlace } from './host/page/reading-place';
 import { keepingEnd, watchScrolling } from './host/page/scroll';
@@ -62,7 +63,7 @@ function performOne(effect: Effect): void {
     case 'redraw':
       return redrawMessage(effect.message);
     case 'mark':
-      return markMessage(effect.message, effect.mark);
+      return markWithKey(effect);
     case 'resolve':
     case 'reject':
       return finishCall(effect);

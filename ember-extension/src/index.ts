@@ -13,7 +13,6 @@ import { clearPrompts, watchGenerations } from './host/prompt/prompts';
 import { earlierSettings, storedSettings } from './host/data/settings';
 import { watchStory } from './host/chat/story';
 import { userHandle } from './host/data/user-files';
-import { watchSwipeDeletions } from './host/chat/variables';
 import { translated } from './host/api/widgets';
 import { loadJournal } from './io/journal';
 import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
@@ -66,7 +65,6 @@ async function start(): Promise<void> {
   hookFormatter();
   watchAnswers();
   watchChatSaves();
-  watchSwipeDeletions();
   // Before apps hear of the same events, so that they find the new variables.
   watchStory();
   watchGenerations();

@@ -21,7 +21,7 @@ import { networkTasks } from './io/fetch';
 import { outsideCodeTasks } from './io/outside-code';
 import { vendorFileTasks } from './io/vendor-files';
 import type { TaskHandlers } from './runtime';
-import { updateFaultTasks } from './ui/card-area';
+import { storyNoteTasks } from './ui/card-area';
 import { scriptButtonTasks } from './ui/script-buttons';
 
 const handlers: TaskHandlers<Task['kind']> = {
@@ -43,7 +43,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...storyTasks,
   ...sideRequestTasks,
   ...turnTasks,
-  ...updateFaultTasks,
+  ...storyNoteTasks,
   ...variableTasks,
   ...vendorFileTasks,
 };

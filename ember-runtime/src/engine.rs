@@ -148,7 +148,12 @@ impl Engine {
         if self.kernel.settle() && self.answers.lacks_any_of(&self.kernel.state.grants) {
             self.kernel.state.effects.push(Effect::SyncAnswers);
         }
-        std::mem::take(&mut self.kernel.state.effects)
+        let State { chats, effects, .. } = &mut self.kernel.state;
+        chats
+            .open
+            .iter_mut()
+            .for_each(|it| it.hand_over_story(effects));
+        std::mem::take(effects)
     }
 
     /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.

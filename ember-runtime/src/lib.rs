@@ -33,6 +33,7 @@ mod refusal;
 mod services;
 mod sources;
 mod store;
+mod story;
 mod text;
 mod typescript;
 

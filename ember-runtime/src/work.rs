@@ -57,14 +57,14 @@ pub const WORK: &[(&str, Takes)] = &[
 
     // Variables and the updater
     ("followChatValues", NoPermit(Looks)),
-    ("followStory", NoPermit(Looks)),
     ("storySettled", NoPermit(TakesBack)),
+    ("readSwipeVariables", NoPermit(Looks)),
     ("readUpdateInputs", NoPermit(Looks)),
-    ("readTableKeys", NoPermit(Looks)),
+    ("expandMacros", NoPermit(Looks)),
     ("showUpdateFaults", NoPermit(Shows)),
-    ("storeUpdate", Permit(&[VariablesWrite])),
-    ("editTables", Permit(&[VariablesWrite])),
-
+    ("showDeleted", NoPermit(Shows)),
+    ("storeTable", Permit(&[VariablesWrite])),
+    ("storeText", Permit(&[VariablesWrite])),
     // Saving
     ("readTable", NoPermit(Looks)),
     ("writeTable", Permit(&[VariablesWrite, SharedVariablesWrite])),

@@ -121,6 +121,9 @@ test('turns played with the review unanswered or denied count once it is allowed
   await answer('Allow');
   await expectText(bar('coins'), '14');
   await tavern.page.evaluate(() => SillyTavern.getContext().deleteMessage(2));
+  await expectText(area(), /What the deleted messages changed still counts/);
+  await expectState({ coins: 14 });
+  await answer('Take it back');
   await expectState({ coins: 13 });
 });
 

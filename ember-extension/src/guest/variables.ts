@@ -2,6 +2,7 @@
 
 import { boot, call, on, toJson } from './channel';
 import { report } from './loader/errors';
+import { difference } from './tavern-helper/difference';
 import { chatValue, snapshot, type Known } from './tavern-helper/snapshot';
 import { isTable, keysOf, valueAt, type Table } from './tavern-helper/tables';
 
@@ -21,23 +22,38 @@ export const variables = {
   /** Gives a function that stops it. */
   watch(listener: (values: Table, before: Table | undefined) => void): () => void {
     let told: string | undefined;
-    let isStopped = false;
-    const tell = (): void => {
+    return follow(() => {
       const [before, now] = [told, JSON.stringify(valuesIn(current()))];
-      if (isStopped || now === before) return;
+      if (now === before) return;
       told = now;
-      try {
-        listener(JSON.parse(now) as Table, before === undefined ? before : (JSON.parse(before) as Table));
-      } catch (error) {
-        report(error);
-      }
-    };
-    // Not only new values: after a deletion the latest are some that the frame already had.
-    on('snapshot', tell);
-    tell();
-    return () => void (isStopped = true);
+      listener(JSON.parse(now) as Table, before === undefined ? before : (JSON.parse(before) as Table));
+    });
+  },
+  /** Says whether the story ends at this app's message, now and whenever that changes. Gives a function that stops it. */
+  watchIsLast(listener: (isLast: boolean) => void): () => void {
+    let told: boolean | undefined;
+    return follow(() => {
+      const isLast = snapshot.own >= snapshot.length - 1;
+      if (isLast !== told) listener((told = isLast));
+    });
   },
 };
+
+/** Not only for new values: after a deletion the latest are some that the frame already had. */
+function follow(look: () => void): () => void {
+  let isStopped = false;
+  const tell = (): void => {
+    try {
+      if (!isStopped) look();
+    } catch (error) {
+      report(error);
+    }
+  };
+  current();
+  on('snapshot', tell);
+  tell();
+  return () => void (isStopped = true);
+}
 
 function get(path?: unknown): unknown {
   const values = valuesIn(current()) ?? {};
@@ -50,7 +66,8 @@ function update(change: (values: Table) => unknown): Promise<Table> {
     const [before, after] = [valuesIn(known), valuesIn(known) ?? {}];
     await change(after);
     const [old, wanted] = [before, after].map((values) => toJson({ stat_data: values })) as [string, string];
-    await call({ kind: 'variables', of: 'message', tag: known?.tag ?? 0, before: old, after: wanted, isCurrent: true });
+    const table = { of: 'message', tag: known?.tag ?? 0, isLatest: Boolean(boot.script), isCurrent: true } as const;
+    await call({ kind: 'variables', ...table, ...difference(old, wanted) });
     return after;
   });
   lastChange = done.catch(() => undefined);
@@ -60,11 +77,7 @@ function update(change: (values: Table) => unknown): Promise<Table> {
 /** The table of the app's message, or of the nearest before it that has values. */
 function current(): Known | undefined {
   if (!boot.snapshot) throw new TypeError('write ember.variables in full, so that Ember can see that this app uses it');
-  for (let index = snapshot.own; index >= 0; index--) {
-    const known = chatValue('message', index);
-    if (known?.json.includes('"stat_data":')) return known;
-  }
-  return chatValue('message', snapshot.own);
+  return chatValue('message', snapshot.nearest);
 }
 
 function valuesIn(known: Known | undefined): Table | undefined {

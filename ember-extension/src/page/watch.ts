@@ -7,7 +7,8 @@ import { watchCharacters } from '../host/data/card-identity';
 import { changedCards, onCardChange } from '../host/data/cards';
 import { context, externalMediaAllowed } from '../host/api/context';
 import { heldChat, watchEmptyChats } from '../host/chat/held-chats';
-import { describeMessage, hasMark, indexOf, revisionOf } from '../host/chat/messages';
+import { indexOf, revisionOf } from '../host/chat/messages';
+import { forgetMirror, takeDelta } from '../host/chat/mirror';
 import { chatHasChanged, isChatOpen, openLoadedChat } from '../host/chat/open-chat';
 import { onChatFileChange, onPageChange, redrawAllMessages, watchPage } from '../host/page/page-changes';
 import { isStreaming } from '../host/page/streaming';
@@ -48,18 +49,14 @@ export function refresh(): void {
   const { chat } = context();
   const slots = collectSlots();
   const messages: MessageView[] = [];
-  let authors = '';
   reported = new Map();
-  for (const [index, message] of chat.entries()) {
-    authors += message.is_user ? 'u' : 'c';
-    const own = slots.get(index);
-    if (!own && !hasMark(message)) continue;
-    const streaming = index === chat.length - 1 && isStreaming(index);
-    const view = { ...describeMessage(message, index), streaming, slots: own ?? [] };
-    if (own) reported.set(index, view.revision);
-    messages.push(view);
+  for (const [index, own] of [...slots].sort(([one], [other]) => one - other)) {
+    const message = chat[index];
+    if (!message) continue;
+    reported.set(index, revisionOf(message));
+    messages.push({ index, streaming: index === chat.length - 1 && isStreaming(index), slots: own });
   }
-  send({ kind: 'page', page: { authors, messages, externalMedia: externalMediaAllowed() } });
+  send({ kind: 'page', page: { chat: takeDelta(), messages, externalMedia: externalMediaAllowed() } });
 }
 
 /** Before an app's call is heard: its message may have changed without a trace in the page. */
@@ -79,6 +76,7 @@ export function startOver(): void {
 function reopen(): void {
   send({ kind: 'chatClosed' });
   dropAllSlots();
+  forgetMirror();
   const chat = openLoadedChat();
   openKey = chat && chatKey(encode(chat.address));
   if (!chat) return;

@@ -5,7 +5,7 @@ import type { AppView, CardView, SlotId } from '../generated/protocol';
 import { placeCardArea } from '../host/page/card-places';
 import { keepingEnd } from '../host/page/scroll';
 import { t, translated } from '../host/api/widgets';
-import type { TaskHandlers } from '../runtime';
+import { report, type TaskHandlers } from '../runtime';
 import { menuButton } from './controls';
 import { h, present } from './dom';
 
@@ -21,11 +21,24 @@ const reviews = new Map<HTMLElement, Review>();
 const reviewList = h('div');
 const notes = h('div');
 const faults = h('div', { role: 'status' });
+const deleted = h('div', { role: 'status' });
 const close = menuButton(t`Close`, null, closeAll, { class: 'menu_button ember-button ember-close' });
-const area = h('section', { class: 'ember-cards', 'aria-label': t`Card` }, notes, faults, reviewList, close);
+const area = h('section', { class: 'ember-cards', 'aria-label': t`Card` }, notes, faults, deleted, reviewList, close);
 let takeOver: (avatar: string) => void;
 
-export const updateFaultTasks: TaskHandlers<'showUpdateFaults'> = {
+export const storyNoteTasks: TaskHandlers<'showUpdateFaults' | 'showDeleted'> = {
+  showDeleted({ count, isTakenBack }) {
+    const words = isTakenBack
+      ? t`What the deleted messages changed has been taken back.`
+      : t`What the deleted messages changed still counts.`;
+    const toggle = (): void => report({ kind: 'takeBackDeleted', isTakenBack: !isTakenBack });
+    const note = count > 0 && h('p', {}, words, menuButton(isTakenBack ? t`Undo` : t`Take it back`, null, toggle));
+    keepingEnd(() => {
+      deleted.replaceChildren(...present([note]));
+      if (!area.isConnected) placeCardArea(area);
+      arrange();
+    });
+  },
   showUpdateFaults({ message, skipped, problems }) {
     const summary =
       skipped.length > 0
@@ -70,7 +83,7 @@ export function noteReviewView(element: HTMLElement, { request, note, trouble, d
 }
 
 function arrange(): void {
-  let canClose = notes.childElementCount + faults.childElementCount > 0;
+  let canClose = notes.childElementCount + faults.childElementCount + deleted.childElementCount > 0;
   for (const [element, { news, closed, isAsking }] of reviews) {
     element.hidden = news === closed && !isAsking;
     canClose ||= news !== closed;
@@ -81,8 +94,7 @@ function arrange(): void {
 
 function closeAll(): void {
   for (const review of reviews.values()) review.closed = review.news;
-  notes.replaceChildren();
-  faults.replaceChildren();
+  for (const part of [notes, faults, deleted]) part.replaceChildren();
   arrange();
 }
 

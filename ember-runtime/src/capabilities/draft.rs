@@ -118,7 +118,7 @@ impl Capability for Drafts {
         }
         let now = cx
             .open_chat()
-            .map(|it| (it.key.clone(), it.timeline.last_user_message()));
+            .map(|it| (it.key.clone(), it.story.mirror.last_user_message()));
         let mut text = composer.to_owned();
         for (call, wanted) in self.waiting.drain(..) {
             if std::mem::replace(&mut self.since, now.clone()) == now {

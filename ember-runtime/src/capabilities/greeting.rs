@@ -95,7 +95,7 @@ impl Capability for Greetings {
             )));
         }
         let is_own_reply =
-            app.spoke_at.is_some() && app.spoke_at >= chat.timeline.last_user_message();
+            app.spoke_at.is_some() && app.spoke_at >= chat.story.mirror.last_user_message();
         match cx.host().busy && !is_own_reply {
             true => Err(Refusal::Noted(Note::Busy)),
             false => Ok(()),

@@ -195,7 +195,10 @@ impl Capability for Injections {
         };
         self.make_room(app.id, &pieces, limit)?;
         let is_clicked = app.frame().is_some_and(|it| it.clicks.is_live(cx.now()));
-        let (clicked_at, permit) = (is_clicked.then(|| chat.timeline.length()), Rc::new(permit));
+        let (clicked_at, permit) = (
+            is_clicked.then(|| chat.story.mirror.length()),
+            Rc::new(permit),
+        );
         for piece in pieces {
             let key = (app.id, piece.id.clone());
             self.held.insert(
@@ -451,7 +454,7 @@ fn may_inject(app: &App, cx: &Context) -> bool {
 
 fn is_recent(app: &App, cx: &Context) -> bool {
     cx.open_chat()
-        .is_some_and(|chat| chat.timeline.is_recent(app.owner.index()))
+        .is_some_and(|chat| chat.story.mirror.is_recent(app.owner.index()))
 }
 
 #[cfg(test)]

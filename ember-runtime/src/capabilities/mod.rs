@@ -22,7 +22,6 @@ mod reply_allowance;
 mod side_requests;
 mod slash;
 mod turns;
-mod updater;
 mod variables;
 mod web_storage;
 
@@ -48,7 +47,7 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<side_requests::SideRequests>();
     all.add::<slash::Slash>();
     all.add::<turns::Turns>();
-    all.add::<updater::Updater>();
+    all.add::<crate::story::Updater>();
     all.add::<variables::Variables>();
     all.add::<web_storage::WebStorage>();
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use super::updater::mvu_review;
 use crate::kernel::{Capability, Context, Declarations};
+use crate::story::mvu_review;
 use crate::text::{parse_json, without_templates};
 
 #[derive(Clone, Debug, Deserialize, TS)]

@@ -258,7 +258,7 @@ impl Capability for Turns {
     }
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
-        let length = cx.open_chat().map(|it| it.timeline.length());
+        let length = cx.open_chat().map(|it| it.story.mirror.length());
         match *happening {
             Happening::ChatOpened => self.past = Past::default(),
             Happening::PageChanged => {
@@ -339,7 +339,7 @@ impl Job for Turn {
             past.last_sent = Some(Sent {
                 app: app.id,
                 text,
-                index: chat.timeline.length(),
+                index: chat.story.mirror.length(),
                 at: cx.now(),
             });
         }
@@ -374,7 +374,7 @@ impl Job for Turn {
                 app,
                 member: self.wanted.member,
                 before,
-                after: chat.timeline.length(),
+                after: chat.story.mirror.length(),
             });
         }
     }
@@ -443,7 +443,7 @@ impl Turn {
     }
 
     fn generate(&mut self, past: &mut Past, cx: &mut Context) -> Stage<Self> {
-        let length = self.open_chat(cx)?.timeline.length();
+        let length = self.open_chat(cx)?.story.mirror.length();
         if let Some(note) = obstacle_to_reply(cx) {
             return Err(Refusal::Noted(note));
         }

@@ -2,11 +2,11 @@
 
 use super::identity::{chat_key, temporary_key};
 use super::store::{Store, UnsavedPatch};
-use super::timeline::Timeline;
 use crate::limits;
 use crate::migrate::ember4_state::Ember4State;
 use crate::protocol::{Effect, Millis, OpenedChat, Warning};
 use crate::store::saver::Saver;
+use crate::story::Story;
 
 pub struct Chat {
     pub key: String,
@@ -19,7 +19,7 @@ pub struct Chat {
     pub has_file: bool,
     pub store: Store,
     pub ember4: Ember4State,
-    pub timeline: Timeline,
+    pub story: Story,
     pub saver: Saver,
     /// What the journal held for variables when the chat opened.
     pub unsaved_patches: Vec<UnsavedPatch>,
@@ -38,7 +38,7 @@ impl Chat {
             instance: opened.instance,
             store: Store::load(&opened.stored),
             ember4: Ember4State::load(&opened.earlier),
-            timeline: Timeline::default(),
+            story: Story::default(),
             saver: Saver::new(now),
             unsaved_patches: Vec::new(),
             is_superseded: false,
@@ -56,6 +56,7 @@ impl Chat {
         }
         let replay = chat.store.replay(opened.journal);
         effects.extend(replay.metadata);
+        chat.story = Story::load(&chat.store);
         if opened.from_server && !replay.arrived.is_empty() {
             effects.push(Effect::TrimJournal {
                 chat: chat.key.clone(),
@@ -67,6 +68,19 @@ impl Chat {
         }
         chat.unsaved_patches = replay.patches;
         chat
+    }
+
+    /// Adds the story's new marks and entries to the effects. They come first, so that whatever the
+    /// other effects make the host do finds them there.
+    pub fn hand_over_story(&mut self, effects: &mut Vec<Effect>) {
+        let entries = self.store.keep(self.story.take_unstored());
+        let marks = self.story.mirror.take_marks();
+        let after_opening = effects
+            .iter()
+            .rposition(|it| matches!(it, Effect::StoreInChat { .. }));
+        let at = after_opening.map_or(0, |it| it + 1);
+        effects.splice(at..at, entries);
+        effects.splice(..0, marks);
     }
 
     /// A closed chat whose file has moved on gets its lines from the journal when it opens again.

@@ -217,19 +217,7 @@ impl Store {
         }
     }
 
-    /// Removes entries without a line in the journal, so that they go with the host's next save
-    /// and not before.
-    pub fn discard(&mut self, matches: impl Fn(&str) -> bool) -> Option<Effect> {
-        self.current.retain(|key, _| !matches(key));
-        let keys: Vec<_> = self
-            .lasting
-            .extract_if(.., |key, _| matches(key))
-            .map(|it| it.0)
-            .collect();
-        (!keys.is_empty()).then(|| self.metadata(keys, None))
-    }
-
-    /// Changes entries in the same way.
+    /// Changes entries without a line in the journal, so that they go with the next save.
     pub fn keep(&mut self, changes: Vec<StoreChange>) -> Option<Effect> {
         if self.unreadable || changes.is_empty() {
             return None;
@@ -338,7 +326,7 @@ impl Store {
 
 /// Whether a change under this key is one to variables or to story state.
 pub fn is_story_key(key: &str) -> bool {
-    [PATCH, "story/", "step/"]
+    [PATCH, "record/", "step/"]
         .iter()
         .any(|it| key.starts_with(it))
 }

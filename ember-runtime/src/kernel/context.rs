@@ -25,6 +25,7 @@ use crate::protocol::{
 };
 use crate::refusal::Refusal;
 use crate::store::chat_saves::is_play;
+use crate::story::Story;
 use crate::work::{Takes, takes};
 
 /// Proof that a task was authorized.
@@ -97,6 +98,16 @@ impl<'a> Context<'a> {
 
     pub fn open_chat(&self) -> Option<&Chat> {
         self.state.chats.open.as_ref()
+    }
+
+    /// That of the open chat.
+    pub fn story(&mut self) -> Option<&mut Story> {
+        Some(&mut self.state.chats.open.as_mut()?.story)
+    }
+
+    /// That of a chat which may have just closed.
+    pub fn story_of(&mut self, chat: &str) -> Option<&mut Story> {
+        Some(&mut self.state.chats.get_mut(chat)?.story)
     }
 
     /// The app with its chat, which may have just closed.
@@ -300,7 +311,6 @@ impl<'a> Context<'a> {
 
     /// Has the chat saved soon, after a change in its memory that no journal holds, unless a save
     /// of the host's takes that along.
-    #[allow(dead_code, reason = "the story is about to use it")]
     pub fn save_soon(&mut self) {
         let state = &mut *self.state;
         if let Some(chat) = state.chats.open.as_mut().filter(|it| it.has_file) {
@@ -310,18 +320,9 @@ impl<'a> Context<'a> {
     }
 
     /// Changes entries of the open chat at once, with no line in the journal. They ride on the next save.
-    #[allow(dead_code, reason = "the story is about to use it")]
     pub fn keep(&mut self, changes: Vec<StoreChange>) {
         let chat = self.state.chats.open.as_mut();
         (self.state.effects).extend(chat.and_then(|it| it.store.keep(changes)));
-    }
-
-    /// Removes entries whose messages are gone.
-    pub fn discard_entries(&mut self, matches: impl Fn(&str) -> bool) {
-        let chat = self.state.chats.open.as_mut();
-        self.state
-            .effects
-            .extend(chat.and_then(|it| it.store.discard(matches)));
     }
 
     pub fn take_unsaved_patches(&mut self) -> Vec<UnsavedPatch> {
@@ -389,7 +390,7 @@ impl<'a> Context<'a> {
 
     /// Counts the app as the sender of the next message.
     pub fn mark_last_sender(&mut self, permit: &Permit) {
-        let length = self.open_chat().map(|it| it.timeline.length());
+        let length = self.open_chat().map(|it| it.story.mirror.length());
         if let Some(app) = self.state.app_mut(permit.app()) {
             app.spoke_at = length;
         }

@@ -54,7 +54,7 @@ pub(super) fn mount_next(
         lines[usize::from(app.is_script())].push(batch_of(state, app));
     }
     // A script stands at the last message, and would start with the greeting's values before that is known.
-    let knows_end = (state.chats.open.as_ref()).is_some_and(|it| it.timeline.is_read);
+    let knows_end = (state.chats.open.as_ref()).is_some_and(|it| it.story.mirror.is_read);
     let waiting = state
         .apps()
         .filter(|app| matches!(app.life, Life::Unread | Life::Waiting(_)))

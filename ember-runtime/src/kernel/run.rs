@@ -217,6 +217,7 @@ impl Kernel {
             });
             if !keep_on_failure {
                 chat.store.abandon(task);
+                chat.story.reload(&chat.store);
                 return Vec::new();
             }
         }

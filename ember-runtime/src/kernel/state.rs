@@ -179,8 +179,8 @@ impl State {
         // An app that sent the user's last message is still part of the conversation.
         let is_old = |app: &App| {
             self.chats.open.as_ref().is_some_and(|chat| {
-                chat.timeline.has_moved_on_from(app.owner.index())
-                    && app.spoke_at < chat.timeline.last_user_message()
+                chat.story.mirror.has_moved_on_from(app.owner.index())
+                    && app.spoke_at < chat.story.mirror.last_user_message()
             })
         };
         let freshness = match self.app(party.id()) {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::ids::{Millis, SlotId};
+use super::mirror::{ChatDelta, Mark};
 
 /// Where a chat's file is. A temporary chat has no name.
 #[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize, TS)]
@@ -71,23 +72,12 @@ pub enum ChatFileChange {
     CharacterDeleted { character: String },
 }
 
-/// What Ember keeps in a message's `extra`.
-#[derive(Clone, Debug, PartialEq, Default, Serialize, Deserialize, TS)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Mark {
-    /// Names this swipe of this message, whatever its position.
-    pub stamp: Option<String>,
-    /// The hash of a block that a stream error cut off, though it looks closed.
-    pub cut_off: Option<String>,
-}
-
 /// The chat as the page shows it.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct PageView {
-    /// One letter for each message of the chat: `u` for the user's, `c` for any other.
-    pub authors: String,
-    /// The messages that have slots or a mark on any swipe, in order.
+    pub chat: ChatDelta,
+    /// The messages that have slots, in order.
     pub messages: Vec<MessageView>,
     /// SillyTavern's external-media setting for this character or group.
     pub external_media: bool,
@@ -98,16 +88,7 @@ pub struct PageView {
 #[serde(rename_all = "camelCase")]
 pub struct MessageView {
     pub index: usize,
-    pub swipe: usize,
-    /// Changes whenever the message's text or swipe does.
-    pub revision: u32,
-    /// The speaker's name and the time of sending.
-    pub origin: String,
-    pub hidden: bool,
     pub streaming: bool,
-    pub mark: Option<Mark>,
-    /// The stamp of each of its swipes.
-    pub swipe_stamps: Vec<Option<String>>,
     pub slots: Vec<SlotView>,
 }
 

@@ -7,10 +7,11 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::card::CardView;
-use super::chat::{Entry, JournalLine, Mark};
+use super::chat::{Entry, JournalLine};
 use super::chat_file::ChatFileTask;
 use super::guest::{GuestEvent, Start};
 use super::ids::{CallId, FrameId, Millis, SlotId, TaskId};
+use super::mirror::Mark;
 use super::options::Options;
 use super::translatable::Translatable;
 use super::view::BlockView;
@@ -58,8 +59,10 @@ pub enum Effect {
     Redraw {
         message: usize,
     },
+    /// Replaces the mark of one swipe of the message with this key.
     Mark {
-        message: usize,
+        message: u32,
+        swipe: usize,
         mark: Mark,
     },
     /// Ends a call. `json` is its result as JSON text.

@@ -162,8 +162,10 @@ pub struct StorageChange {
 pub struct Snapshot {
     /// The position of the app's message.
     pub own: usize,
+    /// The message whose variables hold there.
+    pub nearest: usize,
     pub length: usize,
-    /// The last message that is not hidden.
+    /// The message whose variables are the present.
     pub latest: usize,
     /// The last message that is not a swipe in the making.
     pub last: usize,

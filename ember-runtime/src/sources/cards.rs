@@ -172,7 +172,10 @@ impl Card {
     /// Gives a view if the card has scripts or variables.
     fn begin(&self, state: &mut State, tokens: &mut Tokens) -> Option<CardView> {
         let chat = state.chats.open.as_ref()?;
-        let (chat, last_message) = (chat.key.clone(), chat.timeline.length().saturating_sub(1));
+        let (chat, last_message) = (
+            chat.key.clone(),
+            chat.story.mirror.length().saturating_sub(1),
+        );
         let now = state.now;
         let mut find = |block| {
             let token = tokens.remember(block, now);

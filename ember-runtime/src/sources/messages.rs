@@ -10,9 +10,11 @@ use super::cards::Cards;
 use super::still_pictures::static_view;
 use super::tokens::Tokens;
 use crate::chat::identity::avatar_of;
-use crate::chat::timeline::Timeline;
 use crate::kernel::{App, FoundBlock, Happening, InMessage, Kernel, Owner, Placement, State};
-use crate::protocol::{AppId, BlockView, Effect, MessageView, PageView, SlotId};
+use crate::protocol::{
+    AppId, BlockView, ChatDelta, Effect, MessageView, PageView, SlotId, SlotView,
+};
+use crate::story::Shift;
 
 pub struct Messages {
     own_host: String,
@@ -43,6 +45,34 @@ enum Content {
 /// A change in any of these makes it another app: its stamp, revision, ordinal and block.
 type AppKey = (String, u32, usize, *const FoundBlock);
 
+/// A message with slots, and what the mirror knows of it.
+struct Drawn {
+    index: usize,
+    revision: u32,
+    hidden: bool,
+    streaming: bool,
+    /// One with apps has a stamp.
+    stamp: Option<String>,
+    slots: Vec<SlotView>,
+}
+
+impl Drawn {
+    fn of(view: MessageView, state: &mut State, tokens: &Tokens) -> Option<Self> {
+        let story = &mut state.chats.open.as_mut()?.story;
+        let is_app = |it: &SlotView| tokens.get(&it.token).is_some_and(|it| it.is_app());
+        let stamp = (view.slots.iter().any(is_app)).then(|| story.stamp(view.index));
+        let message = story.mirror.messages().get(view.index)?;
+        Some(Self {
+            index: view.index,
+            revision: message.revision,
+            hidden: message.hidden,
+            streaming: view.streaming,
+            stamp: stamp.flatten(),
+            slots: view.slots,
+        })
+    }
+}
+
 /// One look at the page.
 struct Pass<'a> {
     state: &'a mut State,
@@ -69,16 +99,19 @@ impl Messages {
 
     pub fn reconcile(
         &mut self,
-        mut page: PageView,
+        page: PageView,
         kernel: &mut Kernel,
         tokens: &mut Tokens,
         cards: &Cards,
     ) {
-        let Some(moved) = read_timeline(&mut page, kernel, tokens) else {
+        let Some(moved) = read_chat(page.chat, kernel) else {
             return;
         };
         let state = &mut kernel.state;
         state.external_media = page.external_media;
+        let messages: Vec<_> = (page.messages.into_iter())
+            .filter_map(|it| Drawn::of(it, state, tokens))
+            .collect();
         let key = |it: &App| {
             (
                 it.owner.stamp().to_owned(),
@@ -100,7 +133,7 @@ impl Messages {
         };
         let holders = pass.state.apps().filter(|it| it.holds_message);
         let held: Vec<_> = holders.map(App::slot).collect();
-        for message in &page.messages {
+        for message in &messages {
             match message.slots.iter().any(|it| held.contains(&it.id)) {
                 true => self.hold_message(message, &mut pass),
                 false => self.reconcile_message(message, &mut pass),
@@ -118,9 +151,8 @@ impl Messages {
         // A chat opens at its end, so an app that has the last message to itself can start while
         // the host still lays out the page.
         if !self.slots.is_empty() && !std::mem::replace(&mut self.has_drawn, true) {
-            let length = state.chats.open.as_ref().map(|it| it.timeline.length());
-            let newest = page
-                .messages
+            let length = state.chats.open.as_ref().map(|it| it.story.mirror.length());
+            let newest = messages
                 .last()
                 .filter(|it| Some(it.index + 1) == length && it.slots.len() == 1);
             state
@@ -130,7 +162,7 @@ impl Messages {
     }
 
     /// An app has changed this message, and all its blocks go on as they were.
-    fn hold_message(&mut self, message: &MessageView, pass: &mut Pass) {
+    fn hold_message(&mut self, message: &Drawn, pass: &mut Pass) {
         for view in &message.slots {
             self.slots.extend(pass.earlier_slots.remove_entry(&view.id));
             if let Some(id) = pass.state.app_in_slot(view.id) {
@@ -143,7 +175,7 @@ impl Messages {
         }
     }
 
-    fn reconcile_message(&mut self, message: &MessageView, pass: &mut Pass) {
+    fn reconcile_message(&mut self, message: &Drawn, pass: &mut Pass) {
         let (mut must_redraw, mut ordinal) = (false, 0);
         for view in message
             .slots
@@ -160,7 +192,7 @@ impl Messages {
                 slot.revision = message.revision;
             }
             let is_current = slot.revision == message.revision;
-            let stamp = message.mark.as_ref().and_then(|mark| mark.stamp.clone());
+            let stamp = message.stamp.clone();
             let external_media = pass.external_media;
             let mut show = |view_of_block| {
                 pass.state.effects.push(Effect::Show {
@@ -234,21 +266,11 @@ impl Messages {
 }
 
 /// Gives the stamps of the messages that were moved, whose answers are forgotten.
-fn read_timeline(page: &mut PageView, kernel: &mut Kernel, tokens: &Tokens) -> Option<Vec<String>> {
+fn read_chat(delta: ChatDelta, kernel: &mut Kernel) -> Option<Vec<String>> {
     let state = &mut kernel.state;
     let chat = state.chats.open.as_mut()?;
-    let is_app = |token: &str| tokens.get(token).is_some_and(|it| it.is_app());
-    let has_apps = |it: &MessageView| it.slots.iter().any(|it| is_app(&it.token));
-    let before = std::mem::replace(
-        &mut chat.timeline,
-        Timeline::read(page, has_apps, &mut state.effects),
-    );
-    let length = chat.timeline.length();
-    let (moved, deleted, key) = (
-        chat.timeline.moved_since(&before),
-        chat.timeline.deleted_since(&before),
-        chat.key.clone(),
-    );
+    let Shift { moved, deleted } = chat.story.take(delta, &chat.store);
+    let (length, key) = (chat.story.mirror.length(), chat.key.clone());
     state.place_cards(length.saturating_sub(1));
     if !deleted.is_empty() {
         state.announce(Happening::SwipesDeleted(deleted));
@@ -273,7 +295,7 @@ fn begin(
 ) -> AppId {
     if let Some(chat) = &state.chats.open {
         (owner.chat, owner.chat_identity) = (chat.key.clone(), chat.identity.clone());
-        owner.from_character = !chat.timeline.is_user(index);
+        owner.from_character = !chat.story.mirror.is_user(index);
     }
     let avatar = avatar_of(&owner.chat);
     let character = cards.names().find(|it| Some(&it.avatar) == avatar.as_ref());

@@ -16,7 +16,7 @@ const STARTING_MS: Millis = 2_000;
 pub fn is_play(app: &App, chat: &Chat, changes: &[StoreChange], now: Millis) -> bool {
     let started = app.frame().and_then(|it| it.started);
     let has_run = started.is_some_and(|at| now >= at + STARTING_MS);
-    let is_current = chat.saver.is_played && !chat.timeline.has_reply_after(app.owner.index());
+    let is_current = chat.saver.is_played && !chat.story.mirror.has_reply_after(app.owner.index());
     let mut keys = changes.iter().map(|it| &it.0);
     keys.any(|key| {
         key != SHARED_PATCH && (app.touched.is_some() || is_current || has_run && is_story_key(key))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ember_runtime::protocol::*;
 use serde_json::{Value, json};
 
-use crate::host_story::Story;
+use crate::host_story::{Story, Swipe};
 
 pub const IDLE: HostState = HostState {
     busy: false,
@@ -21,7 +21,9 @@ pub struct Message {
     pub streaming: bool,
     pub swipe: usize,
     pub mark: Option<Mark>,
-    pub earlier_stamps: Vec<Option<String>>,
+    /// The selected one's place is not kept up to date.
+    pub swipes: Vec<Swipe>,
+    pub has_arrived: bool,
     pub sent: u32,
     pub revision: u32,
     pub variables: Option<Value>,
@@ -188,8 +190,8 @@ impl Host {
             }
             "pickGreeting" => {
                 let greeting = &mut self.chat.messages[0];
-                greeting.earlier_stamps = vec![greeting.mark.take().and_then(|it| it.stamp)];
-                (greeting.swipe, greeting.variables) = (1, None);
+                greeting.select(1);
+                greeting.mark = None;
                 greeting.revision += 1_000;
                 return json!(true);
             }
@@ -198,7 +200,7 @@ impl Host {
         Value::Null
     }
 
-    /// A text is its message's. A table's tag is its message's position, and 100 more for each swipe.
+    /// A text is its message's. The runtime gives a message's table another.
     pub fn chat_values(&self) -> Value {
         let messages = &self.chat.messages;
         let value = |name: &Value| {
@@ -223,18 +225,11 @@ impl Host {
                 .then(|| json!({ "number": message.swipe, "sentAt": message.sent.to_string() }));
             Some(json!([{ "name": name, "tag": tag, "json": value.to_string() }, swipe]))
         };
-        let with = |property: fn(&Message) -> bool| {
-            Vec::from_iter((0..messages.len()).filter(|it| property(&messages[*it])))
-        };
         json!({
             "kind": "chatValues",
             "number": self.following["number"],
             "values": Vec::from_iter(self.following["names"].as_array().into_iter().flatten().filter_map(value)),
-            "outline": {
-                "length": messages.len(),
-                "hidden": with(|it| it.hidden),
-                "withTables": with(|it| it.variables.is_some()),
-                "unfinished": false,
+            "surroundings": {
                 "widerKeys": Vec::from_iter(self.chat.variables.as_object().into_iter().flat_map(|it| it.keys())),
                 "user": "Ash",
                 "character": "Mira",

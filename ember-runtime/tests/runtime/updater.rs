@@ -22,32 +22,16 @@ fn playing(messages: &[&str], events: &[&str]) -> World {
     world
 }
 
+fn is_settled(world: &mut World) -> bool {
+    world.await_story();
+    world.host.story.settled == world.host.story.awaited
+}
+
 fn gold(world: &World) -> Vec<Option<i64>> {
     let messages = world.host.chat.messages.iter();
     messages
         .map(|it| it.variables.as_ref()?["stat_data"]["gold"].as_i64())
         .collect()
-}
-
-#[test]
-fn an_edit_reaches_later_messages_and_keeps_what_the_player_changed() {
-    let mut world = playing(&["Hello.", &gains(1), &gains(2)], &[]);
-    assert_eq!(gold(&world), [10, 11, 13].map(Some));
-    assert!(
-        world.messages()[2]
-            .text
-            .ends_with("<StatusPlaceHolderImpl/>")
-    );
-    world.messages()[1].variables.as_mut().unwrap()["stat_data"]["hat"] = json!("red");
-    world.rewrite(1, &gains(100));
-    assert_eq!(gold(&world), [10, 110, 112].map(Some));
-    assert_eq!(
-        world.messages()[1].variables.as_ref().unwrap()["stat_data"]["hat"],
-        "red"
-    );
-    world.swipe(2, &gains(5));
-    assert_eq!(gold(&world), [10, 110, 115].map(Some));
-    assert_eq!(world.host.saves, 0);
 }
 
 #[test]
@@ -67,26 +51,13 @@ fn tables_that_a_chat_opens_with_are_trusted() {
 }
 
 #[test]
-fn old_tables_go_and_come_back_when_they_are_needed() {
-    let mut world = playing(&["Hello."], &[]);
-    (1..40).for_each(|_| world.say(&gains(1), false));
-    assert_eq!(
-        gold(&world)[..21],
-        [&[Some(10)], &[None; 19][..], &[Some(30)]].concat()
-    );
-    world.messages().truncate(15);
-    world.show();
-    assert_eq!(gold(&world), Vec::from_iter((10..25).map(Some)));
-}
-
-#[test]
 fn the_prompt_waits_for_a_listener_but_not_for_ever() {
     let mut world = playing(&["Hello."], &[ENDED]);
     let question = world.effects.iter().find_map(|it| match it {
         Effect::Tell {
             event: GuestEvent::MvuQuestion { number, json },
             ..
-        } => Some((*number, json.replace("\"gold\":10", "\"gold\":50"))),
+        } => Some((*number, json.replace("\"gold\":100", "\"gold\":50"))),
         _ => None,
     });
     let (number, json) = question.unwrap();
@@ -97,12 +68,12 @@ fn the_prompt_waits_for_a_listener_but_not_for_ever() {
     );
     world.say(&gains(1), false);
     assert_eq!(
-        (gold(&world), world.host.story.is_settled()),
+        (gold(&world), is_settled(&mut world)),
         (vec![Some(50), None], false)
     );
     world.wait(10_000);
     assert_eq!(
-        (gold(&world), world.host.story.is_settled()),
+        (gold(&world), is_settled(&mut world)),
         (vec![Some(50), Some(51)], true)
     );
 }
@@ -110,11 +81,11 @@ fn the_prompt_waits_for_a_listener_but_not_for_ever() {
 #[test]
 fn nothing_is_stored_and_nothing_waits_without_an_allow() {
     let mut world = World::with_card(card(&[MVU]), &["Hello.", &gains(1)]);
-    assert!(world.host.story.is_settled());
+    assert!(is_settled(&mut world));
     world.answer_review(Choice::Deny);
     world.wait(60_000);
     assert_eq!(
-        (gold(&world), world.host.story.is_settled()),
+        (gold(&world), is_settled(&mut world)),
         (vec![None, None], true)
     );
 }
@@ -132,13 +103,4 @@ fn a_value_in_the_prompt_is_no_macro_and_no_template() {
         json!(effects)[0]["work"]["texts"],
         json!([[1, "{{get_message_variable::b}} <\u{200B}% run() %> null"]])
     );
-}
-
-#[test]
-fn initial_values_outlast_a_reload_and_give_way_to_another_devices() {
-    assert_eq!(gold(&playing(&["Hello."], &[]).reload()), [Some(10)]);
-    let mut world = playing(&["Hello."], &[]);
-    world.host.file.messages[0].variables =
-        Some(json!({ "stat_data": { "gold": 99 }, "schema": {} }));
-    assert_eq!(gold(&world.reload()), [Some(99)]);
 }

@@ -45,6 +45,8 @@ pub struct World {
     /// Whether a frame reports at once that it has started.
     pub frames_start: bool,
     pub external_media: bool,
+    /// If there is a list, the story's tasks and the journal wait in it until they are released.
+    pub held: Option<Vec<Effect>>,
     numbers: u32,
 }
 
@@ -88,6 +90,7 @@ impl World {
             effects: Vec::new(),
             frames_start: true,
             external_media: false,
+            held: None,
             numbers: (now - 1_000_000) as u32 * 1_000,
         };
         world.sync_answers();
@@ -148,6 +151,10 @@ impl World {
             journal: lines.map(|it| it.1.clone()).collect(),
             ..self.opened.clone()
         };
+        self.host.story.forget();
+        self.messages()
+            .iter_mut()
+            .for_each(|it| it.has_arrived = false);
         self.send(Event::ChatOpened { chat });
         let plain = CardData {
             avatar: self.opened.address.character.clone().unwrap_or_default(),
@@ -168,17 +175,44 @@ impl World {
     /// Gives the effects of this event alone. What they lead to happens too.
     pub fn send(&mut self, event: Event) -> Vec<Effect> {
         let first = self.engine.step(event, self.now);
-        let mut events = VecDeque::from_iter(first.iter().flat_map(|it| self.perform(it.clone())));
+        let events = VecDeque::from_iter(first.iter().flat_map(|it| self.perform(it.clone())));
+        self.send_all(events);
+        first
+    }
+
+    fn send_all(&mut self, mut events: VecDeque<Event>) {
+        let most = self.effects.len() + 5_000;
         while let Some(event) = events.pop_front() {
+            assert!(
+                self.effects.len() < most,
+                "no end to {:?}",
+                &self.effects[most - 8..]
+            );
             for effect in self.engine.step(event, self.now) {
-                events.extend(self.perform(effect));
+                let (instance, caused) = (self.opened.instance, self.perform(effect));
+                // A catch-up is told at once, and what was queued about the old chat would come after it.
+                events.retain(|it| {
+                    instance == self.opened.instance || !matches!(it, Event::Page { .. })
+                });
+                events.extend(caused);
             }
         }
-        first
     }
 
     fn perform(&mut self, effect: Effect) -> Vec<Event> {
         self.effects.push(effect.clone());
+        let can_wait = match &effect {
+            Effect::Act { work, .. } | Effect::Query { work, .. } => work.get("place").is_some(),
+            other => matches!(other, Effect::Journal { .. }),
+        };
+        match self.held.as_mut().filter(|_| can_wait) {
+            Some(held) => held.push(effect),
+            None => return self.perform_now(effect),
+        }
+        Vec::new()
+    }
+
+    fn perform_now(&mut self, effect: Effect) -> Vec<Event> {
         let host = &mut self.host;
         match effect {
             Effect::Show { slot, view } => drop(self.views.insert(slot, view)),
@@ -196,30 +230,46 @@ impl World {
                 return Vec::from_iter(self.frames_start.then_some(started));
             }
             Effect::Unmount { frame } => assert!(self.frames.remove(&frame).is_some()),
-            Effect::Mark { message, mark } => host.chat.messages[message].mark = Some(mark),
+            Effect::Mark {
+                message,
+                swipe,
+                mark,
+            } => {
+                let found = host
+                    .chat
+                    .messages
+                    .iter_mut()
+                    .filter(|it| it.sent == message);
+                found.for_each(|it| *it.parts_of(swipe).0 = Some(mark.clone()));
+            }
             Effect::Resolve { call, json } => {
                 self.end(call, Ok(serde_json::from_str(&json).unwrap()))
             }
             Effect::Reject { call, message, .. } => self.end(call, Err(message)),
             Effect::Act { task, work } | Effect::Query { task, work } => {
                 let kind = work["kind"].as_str().unwrap();
+                if host.story.is_outdated(&work, &host.chat.messages) {
+                    let message = serde_json::from_value(json!("the message has changed")).unwrap();
+                    let (outcome, host) = (Outcome::Failed { message }, self.state);
+                    return vec![
+                        self.page(),
+                        Event::Done {
+                            task,
+                            outcome,
+                            host,
+                        },
+                    ];
+                }
                 let done = self.finish(task, kind, |host| host.work(&work));
-                let values = ["followChatValues", "writeTable", "pickGreeting"].contains(&kind)
-                    && !self.host.following.is_null();
-                let page = (kind == "pickGreeting").then(|| self.page());
-                let report = values.then(|| Event::Report {
+                let changes_chat =
+                    ["writeTable", "pickGreeting", "storeTable", "storeText"].contains(&kind);
+                let page = changes_chat.then(|| self.page());
+                let has_values =
+                    (changes_chat || kind == "followChatValues") && !self.host.following.is_null();
+                let report = has_values.then(|| Event::Report {
                     report: self.host.chat_values(),
                 });
-                let story = ["followStory", "storeUpdate", "editTables"]
-                    .contains(&kind)
-                    .then(|| self.story())
-                    .flatten();
-                return page
-                    .into_iter()
-                    .chain(story)
-                    .chain(report)
-                    .chain(done)
-                    .collect();
+                return page.into_iter().chain(report).chain(done).collect();
             }
             Effect::Journal { task, chat, lines } => {
                 let write = |host: &mut Host| {
@@ -350,10 +400,8 @@ impl World {
     /// A new swipe, which inherits the mark as it does in SillyTavern. Gives back the old one.
     pub fn swipe(&mut self, index: usize, text: &str) -> Message {
         let before = self.messages()[index].clone();
-        self.messages()[index].swipe += 1;
-        self.messages()[index]
-            .earlier_stamps
-            .push(before.mark.clone().and_then(|it| it.stamp));
+        self.messages()[index].select(before.swipe + 1);
+        self.messages()[index].has_arrived = true;
         self.rewrite(index, text);
         before
     }
@@ -386,42 +434,35 @@ impl World {
             .collect();
     }
 
-    fn page(&self) -> Event {
-        let messages = &self.host.chat.messages;
+    fn page(&mut self) -> Event {
+        let Host { story, chat, .. } = &mut self.host;
         let view = |(index, it): (usize, &Message)| MessageView {
             index,
-            swipe: it.swipe,
-            revision: it.revision,
-            origin: it.sent.to_string(),
-            hidden: it.hidden,
             streaming: it.streaming,
-            mark: it.mark.clone(),
-            swipe_stamps: it.earlier_stamps.clone(),
             slots: it.slots.clone(),
         };
-        let authors = messages
+        let drawn = chat
+            .messages
             .iter()
-            .map(|it| if it.is_user { 'u' } else { 'c' })
-            .collect();
+            .enumerate()
+            .filter(|it| !it.1.slots.is_empty());
         Event::Page {
             page: PageView {
-                authors,
-                messages: messages.iter().enumerate().map(view).collect(),
+                messages: drawn.map(view).collect(),
+                chat: story.delta(&mut chat.messages),
                 external_media: self.external_media,
             },
         }
     }
 
     pub fn reconcile(&mut self) -> Vec<Effect> {
-        self.send(self.page())
+        let page = self.page();
+        self.send(page)
     }
 
     /// Reconciles, with everything near the viewport.
     pub fn show(&mut self) {
         self.reconcile();
-        if let Some(story) = self.story() {
-            self.send(story);
-        }
         self.report_values();
         self.send(Event::Viewport {
             near: self.slots(),
@@ -429,11 +470,27 @@ impl World {
         });
     }
 
-    fn story(&mut self) -> Option<Event> {
-        let Host { story, chat, .. } = &mut self.host;
-        story.is_followed.then(|| Event::Report {
-            report: story.report(&chat.messages),
-        })
+    /// As the host does before a prompt. `host.story.settled` catches up when it may go on.
+    pub fn await_story(&mut self) {
+        self.reconcile();
+        self.host.story.awaited += 1;
+        let report = json!({ "kind": "storyAwaited", "number": self.host.story.awaited });
+        self.send(Event::Report { report });
+    }
+
+    /// Does those of the held tasks that `are_due`, and says whether there were any.
+    pub fn release(&mut self, are_due: fn(&Effect) -> bool) -> bool {
+        let mut has_any = false;
+        while let Some(effect) = self
+            .held
+            .as_mut()
+            .and_then(|it| Some(it.remove(it.iter().position(are_due)?)))
+        {
+            has_any = true;
+            let events = self.perform_now(effect);
+            self.send_all(events.into());
+        }
+        has_any
     }
 
     pub fn report_values(&mut self) {
@@ -493,7 +550,7 @@ impl World {
     }
 
     pub fn call_from(&mut self, frame: FrameId, request: &str) -> CallId {
-        let (call, request) = (self.number(), request.into());
+        let (call, request) = (self.number(), self.with_real_tag(request));
         self.send(Event::Call {
             frame,
             call,
@@ -503,6 +560,23 @@ impl World {
             host: self.state,
         });
         call
+    }
+
+    /// Tests name a message's table by its position, and 100 more for each swipe.
+    fn with_real_tag(&mut self, request: &str) -> String {
+        let mut call: Value = serde_json::from_str(request).unwrap_or_default();
+        let tag = call["tag"].as_u64().filter(|_| call["of"] == "message");
+        let stamp = tag.and_then(|tag| {
+            let Host { chat, file, .. } = &mut self.host;
+            let at = tag as usize % 100;
+            let message = chat.messages.get_mut(at).or(file.messages.get_mut(at))?;
+            message.parts_of(tag as usize / 100).0.clone()?.stamp
+        });
+        let Some(stamp) = stamp else {
+            return request.into();
+        };
+        call["tag"] = u32::from_str_radix(&stamp[..8], 16).unwrap().into();
+        call.to_string()
     }
 
     pub fn answer(&mut self, index: usize, choice: Choice) {

@@ -8,6 +8,7 @@ import type { ValueKind } from '../../generated/protocol';
 import { phrase } from '../../phrase';
 import { boot, toJson } from '../channel';
 import { log } from '../console';
+import { difference } from './difference';
 import { scriptVariables, writeScriptVariables } from './script-variables';
 import { inOrder } from './slash';
 import { chatValue, notAllowed, onChatValue, snapshot } from './snapshot';
@@ -23,6 +24,8 @@ interface Place {
   of: ValueKind | 'script';
   tag: number;
   json: string;
+  /** The app means the latest table, whichever that is. */
+  isLatest?: boolean;
 }
 
 /** By place. */
@@ -120,10 +123,14 @@ function placeOf(option: Option | undefined, writing: boolean): Place {
     throw new RangeError(
       `message ${index} is too far from this app and from the chat's end for Ember to give its variables`,
     );
-  return place ?? raise(notAllowed(phrase`the variables of message ${index}`, 'host.variables.read'));
+  if (!place) throw notAllowed(phrase`the variables of message ${index}`, 'host.variables.read');
+  return {
+    ...place,
+    isLatest: index >= latest && (id === 'latest' || wanted < 0 || index !== snapshot.own || !!boot.script),
+  };
 }
 
-function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
+function write({ of, tag, json: seen, isLatest = false }: Place, table: unknown): Promise<void> {
   if (!isTable(table)) throw new TypeError('variables must be an object');
   const json = toJson(table) as string;
   if (json === seen) return Promise.resolve();
@@ -134,25 +141,14 @@ function write({ of, tag, json: seen }: Place, table: unknown): Promise<void> {
   waiting.writes += 1;
   // A value that is sure to be refused is not shown even for a moment.
   if (!snapshot.readOnly) unanswered.set(key, waiting);
-  const [before, after] = withoutCommonMembers(seen, json);
   const { signal } = waiting.calls;
   const end = (refusal?: Error): void => {
     if (--waiting.writes === 0 && unanswered.get(key) === waiting) unanswered.delete(key);
     if (refusal && !signal.aborted && refusal.message !== lastRefusal)
       log('warn', phrase`Variables were not changed: ${(lastRefusal = refusal.message)}`);
   };
-  return inOrder({ kind: 'variables', of, tag, before, after, isCurrent: false }, { signal }).then(() => end(), end);
-}
-
-/** Keeps a small change to a large table within the size of one call. */
-function withoutCommonMembers(one: string, other: string): [string, string] {
-  const [first, second] = [JSON.parse(one) as Table, JSON.parse(other) as Table];
-  for (const key of Object.keys(first)) {
-    if (!Object.hasOwn(second, key) || JSON.stringify(first[key]) !== JSON.stringify(second[key])) continue;
-    Reflect.deleteProperty(first, key);
-    Reflect.deleteProperty(second, key);
-  }
-  return [JSON.stringify(first), JSON.stringify(second)];
+  const request = { kind: 'variables', of, tag, ...difference(seen, json), isLatest, isCurrent: false } as const;
+  return inOrder(request, { signal }).then(() => end(), end);
 }
 
 function raise(error: Error): never {

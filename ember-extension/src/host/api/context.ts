@@ -117,7 +117,7 @@ export interface Context {
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;
-    makeFirst(type: string, listener: () => unknown): void;
+    makeFirst(type: string, listener: (...args: never[]) => unknown): void;
     emit(type: string, ...args: unknown[]): Promise<void>;
   };
   messageFormatter: {
@@ -181,6 +181,7 @@ export function hasLaterMark(extra: Extra | undefined): boolean {
 /** Ember's mark in a message's `extra`, which anybody may have written. */
 export function markIn(extra: Extra | undefined): Mark | null {
   if (!extra?.ember) return null;
-  const { stamp, cutOff } = extra.ember as Record<string, unknown>;
-  return { stamp: typeof stamp === 'string' ? stamp : null, cutOff: typeof cutOff === 'string' ? cutOff : null };
+  const { stamp, cutOff, seal } = extra.ember as Record<string, unknown>;
+  const text = (value: unknown): string | null => (typeof value === 'string' ? value : null);
+  return { stamp: text(stamp), cutOff: text(cutOff), seal: text(seal) };
 }

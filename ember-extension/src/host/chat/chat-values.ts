@@ -4,14 +4,15 @@
 // after whatever may have changed one: an event, something that the user did, or a save.
 
 import { HOST_EVENTS, MVU_UPDATE_ENDED, type MessageText } from '../../frames/tavern-helper-events';
-import type { ChatValue, ChatValueQuery, Outline, SwipeAddress, ValueName } from '../../generated/protocol';
+import type { ChatValue, ChatValueQuery, Surroundings, SwipeAddress, ValueName } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
 import { context, type Message } from '../api/context';
 import { revisionOf, roleOf, swipeOf } from './messages';
+import { isMirrorBehind, keyOf as keyOfMessage, mirrorVersion } from './mirror';
 import { chatHasChanged } from './open-chat';
-import { hasMembers, isTable } from '../data/tables';
-import { scopeTable, swipeAddress, swipeTables, tagOf } from './variable-places';
+import { isTable } from '../data/tables';
+import { scopeTable, swipeAddress, swipeTables } from './variable-places';
 
 /** A value, and the things that it was made from. While those stay, it is not made again. */
 interface Known {
@@ -67,7 +68,8 @@ function lookSoon(): void {
 export function reportChatValues(): void {
   if (following.names.length === 0 && lastReport !== '') return;
   // The runtime takes a text only from the message that it believes to be there.
-  if (following.names.length > 0 && (chatHasChanged() || following.names.some(isNewText))) refresh();
+  if (following.names.length > 0 && (chatHasChanged() || isMirrorBehind() || following.names.some(isNewText)))
+    refresh();
 
   const { chat } = context();
   const { number, names, often } = following;
@@ -82,23 +84,16 @@ export function reportChatValues(): void {
     const json = now.tag === old?.tag && now.json === old.json ? null : now.json;
     values.push([{ name, tag: now.tag, json }, message && name.of === 'message' ? swipeAddress(message) : null]);
   }
-  const outline = outlineOf(chat);
-  const summary = JSON.stringify([outline, values.map(([, swipe]) => swipe)]);
+  const surroundings = surroundingsOf();
+  const summary = JSON.stringify([surroundings, mirrorVersion(), values.map(([, swipe]) => swipe)]);
   if (summary === lastReport && values.every(([{ json }]) => json === null)) return;
   lastReport = summary;
-  report({ kind: 'chatValues', number, outline, values });
+  report({ kind: 'chatValues', number, surroundings, values });
 }
 
-function outlineOf(chat: Message[]): Outline {
+function surroundingsOf(): Surroundings {
   const { name1, name2 } = context();
-  const positions = (holds: (message: Message) => boolean): number[] =>
-    chat.flatMap((message, index) => (holds(message) ? index : []));
-  const last = chat.at(-1);
   return {
-    length: chat.length,
-    hidden: positions((message) => message.is_system),
-    withTables: positions((message) => hasMembers(swipeTables(message)[swipeOf(message)])),
-    unfinished: Array.isArray(last?.swipes) && swipeOf(last) >= last.swipes.length,
     widerKeys: (['chat', 'character', 'global'] as const).flatMap((of) =>
       Object.keys(Object(scopeTable(of)) as object),
     ),
@@ -134,10 +129,10 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
   const tables = swipeTables(message);
   switch (of) {
     case 'message':
-      return value(tagOf(message), [tables[swipe]], () => table(tables[swipe]));
+      return value(keyOfMessage(message), [swipe, tables[swipe]], () => table(tables[swipe]));
     case 'swipes': {
       const others = swipes.map((_, index) => (index === swipe ? null : tables[index]));
-      return value(tagOf(message), others, () => others.map(table));
+      return value(revisionOf(message), others, () => others.map(table));
     }
     case 'text':
       return value(revisionOf(message), [name, hidden, swipes.length], (): MessageText => {

@@ -1,7 +1,7 @@
 // Reads and touches up single messages.
 
-import type { Mark, MessageView, SpeakerRole } from '../../generated/protocol';
-import { context, hasLaterMark, MARK_VERSION, markIn, type Message } from '../api/context';
+import type { Mark, SpeakerRole } from '../../generated/protocol';
+import { context, hasLaterMark, MARK_VERSION, type Extra, type Message } from '../api/context';
 
 const revisions = new WeakMap<Message, { mes: string; swipe: number; revision: number }>();
 let lastRevision = 0;
@@ -26,22 +26,15 @@ export function roleOf({ is_user: isUser, extra }: Pick<Message, 'is_user' | 'ex
   return extra?.['type'] === 'narrator' ? 'system' : isUser ? 'user' : 'assistant';
 }
 
-export function describeMessage(message: Message, index: number): Omit<MessageView, 'slots' | 'streaming'> {
-  const swipe = swipeOf(message);
-  return {
-    index,
-    swipe,
-    revision: revisionOf(message),
-    origin: JSON.stringify([message.name, message.send_date]),
-    hidden: Boolean(message.is_system),
-    mark: markIn(message.extra),
-    swipeStamps: Array.from(swipeInfo(message), (info) => markIn(info?.extra)?.stamp ?? null),
-  };
+/** With a swipe in the making. */
+export function swipeCount(message: Message): number {
+  return Math.max(Array.isArray(message.swipes) ? message.swipes.length : 0, swipeOf(message) + 1);
 }
 
-/** Whether any swipe of it has a mark. */
-export function hasMark(message: Message): boolean {
-  return Boolean(message.extra?.ember) || swipeInfo(message).some((info) => info?.extra?.ember);
+/** The `extra` that has this swipe's mark. While the host swipes, the message's own is the last swipe's. */
+export function extraOf(message: Message, swipe: number): Extra | undefined {
+  const kept = swipeInfo(message)[swipe]?.extra;
+  return kept?.ember || swipe !== swipeOf(message) ? kept : message.extra;
 }
 
 function swipeInfo({ swipe_info: info }: Message): NonNullable<Message['swipe_info']> {
@@ -59,11 +52,10 @@ export function indexOf(element: Element): number {
 }
 
 /** The mark goes with the host's next save; it needs none of its own. */
-export function markMessage(index: number, mark: Mark): void {
-  const message = context().chat[index];
-  if (!message || hasLaterMark(message.extra)) return;
+export function markSwipe(message: Message, swipe: number, mark: Mark): void {
+  if (hasLaterMark(extraOf(message, swipe))) return;
   const stored = Object.fromEntries(Object.entries(mark).filter(([, value]) => value !== null));
-  for (const holder of [message, message.swipe_info?.[swipeOf(message)]]) {
+  for (const holder of [swipe === swipeOf(message) && message, swipeInfo(message)[swipe]]) {
     if (holder && typeof holder === 'object')
       holder.extra = Object.assign(holder.extra || {}, { ember: { version: MARK_VERSION, ...stored } });
   }

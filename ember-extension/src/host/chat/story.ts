@@ -1,144 +1,80 @@
-// Tells the updater of the chat's messages, and makes the host wait for it.
+// Says what the host's events mean for the story, and makes the host wait for the updater.
 
-import type { StoryMessage } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
-import { context, onHostEvent, type Message } from '../api/context';
-import { host } from '../api/modules';
-import { swipeOf } from './messages';
-import { chatHasChanged } from './open-chat';
-import { onPageChange } from '../page/page-changes';
-import { followReply } from '../page/scroll';
-import { isTable } from '../data/tables';
+import { context, onHostEvent } from '../api/context';
 import { isMvuInHelper, onHelperScriptsChange } from '../neighbours/tavern-helper';
-import { swipeTables, tagOf } from './variable-places';
+import { followReply } from '../page/scroll';
+import { noteArrived, noteEdited, noteSwipeDeleted } from './mirror';
+import { swipeTables } from './variable-places';
 
 /** The runtime's own waits are shorter. This one is for a runtime that has started over. */
 const PATIENCE_MS = 45_000;
 /** With these, the host announces a message that was there before. */
 const NOT_NEW = ['first_message', 'continue', 'append', 'appendFinal'];
 
-let tableKeys: string[] = [];
-/** Every swipe and every text that the runtime has heard of in this chat. */
-const messagesByTag = new Map<number, Message>();
-let texts: string[] = [];
-const textNumbers = new Map<string, number>();
-const arrived = new Set<number>();
-let lastReport = '';
-let reports = 0;
-let settled = 0;
-const release: (() => void)[] = [];
+let lastNumber = 0;
+let hasVariables = false;
+const waiting = new Map<number, () => void>();
 
-export const storyTasks: TaskHandlers<'followStory' | 'storySettled'> = {
-  followStory(query) {
-    forgetStory();
-    tableKeys = query.tableKeys;
-    // The page that comes with the cards has yet to be reported.
-    queueMicrotask(reportStory);
-  },
-  storySettled({ number }) {
-    settled = number;
-    if (settled === reports) release.splice(0).forEach((resolve) => resolve());
+export const storyTasks: TaskHandlers<'storySettled'> = {
+  storySettled(settled) {
+    hasVariables = settled.hasVariables;
+    for (const [number, release] of waiting) if (number <= settled.number) release();
   },
 };
 
 export function watchStory(): void {
-  onPageChange(() => reportStory());
-  onHelperScriptsChange(() => reportStory());
-  // The host draws and saves the message after these, so it takes the update along.
+  const { eventSource, eventTypes } = context();
+  // Before any other listener can have the chat looked at.
+  const first = (name: string, listener: (...args: never[]) => void): void =>
+    eventSource.makeFirst(eventTypes[name] as string, listener);
+  onHelperScriptsChange(refresh);
   for (const name of ['MESSAGE_SENT', 'MESSAGE_RECEIVED']) {
-    onHostEvent(name, (index: number, type: string) => {
+    first(name, (index: number, type: string) => {
       const message = context().chat[index];
-      if (message && tableKeys.length > 0 && !NOT_NEW.includes(type) && !isMvuInHelper()) arrived.add(tagOf(message));
-      return type === 'first_message' ? reportStory() : updated();
+      if (message && !NOT_NEW.includes(type) && !isMvuInHelper()) noteArrived(message);
     });
+    // The host draws and saves the message after these, so it takes the update along.
+    onHostEvent(name, (_: number, type: string) => (type === 'first_message' ? undefined : storySettled()));
   }
   // The status bar comes after the host has scrolled to the reply's end.
-  onHostEvent('MESSAGE_SENT', () => tableKeys.length > 0 && followReply());
-  onHostEvent('MESSAGE_EDITED', updated);
+  onHostEvent('MESSAGE_SENT', () => hasVariables && followReply());
+  // The editor does not wait. The record notes the edit at once, and is saved with the text.
+  first('MESSAGE_EDITED', (index: number) => {
+    const message = context().chat[index];
+    if (message) noteEdited(message);
+  });
+  onHostEvent('MESSAGE_EDITED', refresh);
+  first('MESSAGE_SWIPE_DELETED', dropVariablesOfSwipe);
   // A listener may ask the model on the side, and must not wait for itself.
   onHostEvent('GENERATION_AFTER_COMMANDS', (type: string, _: unknown, dryRun: boolean) =>
-    dryRun || type === 'quiet' ? undefined : updated(),
+    dryRun || type === 'quiet' ? undefined : storySettled(),
   );
 }
 
-/** Does nothing unless it has changed, or the runtime is to hear it `again`. */
-export function reportStory(again = false): void {
-  if (tableKeys.length === 0 || chatHasChanged()) return;
-  const { chat } = context();
-  const messages = chat
-    .slice(0, isLastUnfinished() ? -1 : undefined)
-    .map((message) => describe(message, swipeOf(message)));
-  const [only] = chat.length === 1 ? chat : [];
-  const others = Array.isArray(only?.swipes) ? [...only.swipes.keys()].filter((swipe) => swipe !== swipeOf(only)) : [];
-  const story = {
-    messages,
-    greetings: others.map((swipe) => describe(only as Message, swipe)),
-    hasOtherUpdater: isMvuInHelper(),
-  };
-  const summary = JSON.stringify(story);
-  if (summary === lastReport && !again) return;
-  lastReport = summary;
-  report({ kind: 'story', number: ++reports, ...story });
-}
-
-/** Gives the swipe a tag by which it can be found again. */
-export function rememberSwipe(message: Message, swipe: number): number {
-  const tag = tagOf(message, swipe);
-  messagesByTag.set(tag, message);
-  return tag;
-}
-
-export function messageWithTag(tag: number): Message | undefined {
-  return messagesByTag.get(tag);
-}
-
-export function textWithNumber(number: number): string {
-  return texts[number] ?? '';
-}
-
-export function textNumberOf(message: Message, swipe: number): number {
-  const text = String((swipe === swipeOf(message) ? message.mes : message.swipes?.[swipe]) ?? '');
-  if (!textNumbers.has(text)) textNumbers.set(text, texts.push(text) - 1);
-  return textNumbers.get(text) as number;
-}
-
-function forgetStory(): void {
-  [tableKeys, texts, lastReport] = [[], [], ''];
-  for (const known of [messagesByTag, textNumbers, arrived]) known.clear();
-  settled = reports;
-  release.splice(0).forEach((resolve) => resolve());
-}
-
-async function updated(): Promise<void> {
-  if (tableKeys.length === 0) return;
+/** Resolves when the variables show all that is in the chat now. */
+export function storySettled(): Promise<void> {
   refresh();
-  reportStory();
-  if (settled === reports) return;
-  await new Promise<void>((resolve) => {
-    release.push(resolve);
-    setTimeout(resolve, PATIENCE_MS);
+  return new Promise((resolve) => {
+    const number = ++lastNumber;
+    const release = (): void => {
+      waiting.delete(number);
+      clearTimeout(timer);
+      resolve();
+    };
+    const timer = setTimeout(release, PATIENCE_MS);
+    waiting.set(number, release);
+    report({ kind: 'storyAwaited', number });
   });
 }
 
-function isLastUnfinished(): boolean {
-  const { chat, streamingProcessor: stream } = context();
-  const last = chat.at(-1);
-  if (!last || last.is_user) return false;
-  const isSwipeInTheMaking = Array.isArray(last.swipes) && swipeOf(last) >= last.swipes.length;
-  const isStreaming =
-    stream && stream.type !== 'impersonate' && !stream.isFinished && !stream.isStopped && host.isGenerating();
-  return isSwipeInTheMaking || Boolean(isStreaming);
-}
-
-function describe(message: Message, swipe: number): StoryMessage {
-  const [tag, table] = [rememberSwipe(message, swipe), swipeTables(message)[swipe]];
-  return {
-    tag,
-    swipe,
-    text: textNumberOf(message, swipe),
-    isReply: !message.is_user && !message.extra?.['type'] && !message.extra?.['isSmallSys'],
-    hasTable: isTable(table) && tableKeys.every((key) => table[key] !== undefined),
-    arrived: arrived.has(tag),
-  };
+/** The host takes a swipe out of its other lists, but not out of the variables. */
+function dropVariablesOfSwipe({ messageId, swipeId }: { messageId: number; swipeId: number }): void {
+  const message = context().chat[messageId];
+  if (!message) return;
+  noteSwipeDeleted(message, swipeId);
+  if (typeof message.variables !== 'object' || !message.variables) return;
+  const tables = swipeTables(message);
+  message.variables = (message.swipes ?? []).map((_, swipe) => tables[swipe < swipeId ? swipe : swipe + 1] ?? {});
 }

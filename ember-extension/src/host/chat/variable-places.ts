@@ -6,19 +6,6 @@ import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
 import type { Table } from '../data/tables';
 
-const tags = new WeakMap<Message, number[]>();
-let lastTag = 0;
-
-/** A number for each swipe, which stays with it when its message moves. */
-export function swipeTags(message: Message): number[] {
-  if (!tags.has(message)) tags.set(message, []);
-  return tags.get(message) as number[];
-}
-
-export function tagOf(message: Message, swipe = swipeOf(message)): number {
-  return (swipeTags(message)[swipe] ??= ++lastTag);
-}
-
 export function swipeAddress(message: Message, number = swipeOf(message)): SwipeAddress {
   return {
     number,

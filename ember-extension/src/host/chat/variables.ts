@@ -5,12 +5,12 @@ import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
 import { saveChangedCharacters, setCharacterVariables } from '../data/character-variables';
 import { reportChatValues } from './chat-values';
-import { context, onHostEvent, type Message } from '../api/context';
+import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
 import { flushSettings } from '../data/settings';
 import { isTable, refill, type Table } from '../data/tables';
-import { scopeTable, setSwipeTable, swipeAddress, swipeTables, swipeTags } from './variable-places';
+import { scopeTable, setSwipeTable, swipeAddress, swipeTables } from './variable-places';
 
 export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable'> = {
   readTable({ table }) {
@@ -27,18 +27,6 @@ export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable
   },
   saveTable: ({ of }) => (of === 'global' ? flushSettings() : saveChangedCharacters()),
 };
-
-/** The host takes a swipe out of its other lists, but not out of the variables. */
-export function watchSwipeDeletions(): void {
-  onHostEvent('MESSAGE_SWIPE_DELETED', ({ messageId, swipeId }: { messageId: number; swipeId: number }) => {
-    const message = context().chat[messageId];
-    if (!message) return;
-    swipeTags(message).splice(swipeId, 1);
-    if (typeof message.variables !== 'object' || !message.variables) return;
-    const tables = swipeTables(message);
-    message.variables = (message.swipes ?? []).map((_, swipe) => tables[swipe < swipeId ? swipe : swipe + 1] ?? {});
-  });
-}
 
 function write(table: TableAddress, members: Table): void {
   const { chatMetadata, extensionSettings } = context();

@@ -2,20 +2,12 @@
 
 import type { BookData } from '../../generated/protocol';
 import { extraBooksOf, presentCharacters } from './characters';
-import { context, type Character } from '../api/context';
+import { type Character } from '../api/context';
 import { host } from '../api/modules';
 
 interface Entry {
   comment?: unknown;
   content?: unknown;
-}
-
-/** The host's macros that only give a value. A text may be expanded again whenever it is replayed. */
-const HARMLESS_MACRO =
-  /\{\{\s*(?:user|char|group|newline|random|pick|roll|time|date|weekday|isotime|isodate|getvar|getglobalvar)\b[^{}]*\}\}|<user>|<char>/gi;
-
-export function withHarmlessMacros(text: string): string {
-  return text.replace(HARMLESS_MACRO, (macro) => context().substituteParams(macro));
 }
 
 /** The global books, then each character's primary book and their other ones. */
@@ -36,7 +28,7 @@ export function readInitialValues(marker: string): Promise<BookData[]> {
         const { comment, content } = entry ?? {};
         if (typeof comment !== 'string' || typeof content !== 'string' || !comment.toLowerCase().includes(marker))
           return [];
-        return [[comment, withHarmlessMacros(content)]];
+        return [[comment, content]];
       });
       return { name, primary: owner !== undefined, entries };
     }),

@@ -9,7 +9,7 @@ import { chatElement, context, markIn, type HookContext, type Message } from '..
 import { host } from '../api/modules';
 import { showOriginalMessages, speakerForHelper } from '../neighbours/tavern-helper';
 import { keepCodeFromRenderers, leaveCodeAlone } from '../neighbours/inert-code';
-import { indexOf, markMessage, noteDrawn } from '../chat/messages';
+import { indexOf, markSwipe, noteDrawn, swipeOf } from '../chat/messages';
 import { carry, filledFence, type Carried } from '../neighbours/prompt-templates';
 import { isStreaming, keepBlocksInPlace, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './streaming';
 
@@ -57,7 +57,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
     speakerCreated: speaker === null ? 0 : createdAt(characterOf(speaker)),
   });
   if (!formatted) return text;
-  if (formatted.mark) markMessage(index, formatted.mark);
+  if (formatted.mark) markSwipe(message, swipeOf(message), formatted.mark);
   leaveCodeAlone(formatted.leftToHelper);
   for (const carried of formatted.templates.map(carry)) {
     if (carried)

@@ -1,6 +1,6 @@
 //! Reading and writing an app's values.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ember_format::Permission;
 use ember_policy::Permit;
@@ -15,7 +15,7 @@ use ts_rs::TS;
 use super::inherit::inheritance;
 use super::owner::{chat_prefix, check_limits, owner_of, stamp_in, story_prefix};
 use super::runs::Runs;
-use super::story::Place;
+use super::steps::Place;
 use crate::capabilities::arguments::Arguments;
 use crate::chat::Chat;
 use crate::chat::store::StoreChange;
@@ -25,6 +25,7 @@ use crate::kernel::{
 use crate::limits;
 use crate::protocol::{AppId, CallId, Inspection, Millis};
 use crate::refusal::Refusal;
+use crate::story::STATE_PREFIX;
 use crate::text::parse_json;
 
 const READ: Descriptor = Descriptor {
@@ -174,7 +175,7 @@ impl Capability for AppState {
         // The apps that would supersede a closing one have closed with it.
         let is_old = is_superseded(app, cx)
             || app.is_closing()
-                && chat.timeline.has_reply_after(app.owner.index())
+                && chat.story.mirror.has_reply_after(app.owner.index())
                 && app.found.state_id().is_some();
         if app.touched.is_none() && is_old {
             Err(SUPERSEDED)
@@ -242,9 +243,7 @@ impl Capability for AppState {
             Happening::ChatOpened => *self = Self::default(),
             Happening::PageChanged | Happening::GrantsChanged => self.runs.must_plan = true,
             Happening::FrameClosed(frame) => self.runs.forget_frame(*frame),
-            Happening::SwipesDeleted(stamps) => cx.discard_entries(|key| {
-                stamp_in(key).is_some_and(|it| stamps.iter().any(|gone| gone == it))
-            }),
+            Happening::SwipesDeleted(stamps) => free_deleted(stamps, cx),
             Happening::Repairing(app) => {
                 // Ember 4's state may be known only by the digest that is about to change.
                 if let Ok((app, chat)) = cx.app_in_chat(*app)
@@ -297,6 +296,7 @@ impl AppState {
         } else {
             place.result(key)
         };
+        self.runs.note_read(app, key, &value);
         Some(value.to_string())
     }
 
@@ -341,12 +341,17 @@ impl AppState {
             let others = place.results().into_iter().filter(|it| it.0 != key);
             check_limits(others.map(|it| it.1.to_string().len()).chain([json.len()]))?;
         }
+        let believed = self.runs.note_written(app, key, &value);
         if at_start {
             self.runs
                 .write_at_start(app, &mut place, key, value, cx.now());
         } else {
+            // The click is what it changes in the value that the app has, whatever is stored by now.
+            let mut result = place.result(key);
+            Patch::relative(believed.as_ref().unwrap_or(&result), &value).apply(&mut result);
             let started = place.change(key).after_start(&place.value_before(key));
-            place.step.keys.entry(key.into()).or_default().click = Patch::between(&started, &value);
+            place.step.keys.entry(key.into()).or_default().click =
+                Patch::relative(&started, &result);
         }
         let Some(change) = place.to_store(chat) else {
             return Ok(None);
@@ -354,7 +359,7 @@ impl AppState {
         let prefix = story_prefix(&owner_of(app));
         let is_in_chat = |rest: &str| {
             rest.split_once('/')
-                .is_some_and(|it| chat.timeline.has_stamp(it.0))
+                .is_some_and(|it| chat.story.mirror.has_stamp(it.0))
         };
         let others = chat
             .store
@@ -371,6 +376,25 @@ impl AppState {
         self.runs.must_plan = true;
         Ok(Some(change))
     }
+}
+
+/// Removes what belonged to these swipes, but for the steps that the present still follows from.
+fn free_deleted(stamps: &[String], cx: &mut Context) {
+    let Some(Chat { story, store, .. }) = cx.open_chat() else {
+        return;
+    };
+    let present = story
+        .stamp_at(story.mirror.length())
+        .map(|it| story.steps_to(it));
+    let present: HashSet<_> = present.into_iter().flatten().collect();
+    let deleted: HashSet<_> = stamps.iter().map(String::as_str).collect();
+    let is_freed = |key: &&str| {
+        stamp_in(key).is_some_and(|it| {
+            deleted.contains(it) && !(key.starts_with(STATE_PREFIX) && present.contains(it))
+        })
+    };
+    let keys = store.under("").map(|it| it.0).filter(is_freed);
+    cx.keep(keys.map(|it| (it.into(), None)).collect());
 }
 
 /// The app's values in the chat scope as JSON text, with those that it has yet to inherit.

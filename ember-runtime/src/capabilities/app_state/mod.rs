@@ -11,6 +11,6 @@ mod calls;
 mod inherit;
 mod owner;
 mod runs;
-mod story;
+mod steps;
 
 pub use calls::AppState;

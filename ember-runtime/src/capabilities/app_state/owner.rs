@@ -5,6 +5,7 @@ use ember_text::text;
 use crate::kernel::App;
 use crate::limits;
 use crate::refusal::Refusal;
+use crate::story::STATE_PREFIX;
 
 /// The name that an app's state is filed under.
 pub fn owner_of(app: &App) -> String {
@@ -19,7 +20,7 @@ pub fn chat_prefix(owner: &str) -> String {
 }
 
 pub fn story_prefix(owner: &str) -> String {
-    format!("step/{owner}/")
+    format!("{STATE_PREFIX}{owner}/")
 }
 
 /// The stamp of the swipe without which an entry of the store means nothing.

@@ -2,18 +2,18 @@
 //!
 //! What an app writes as it starts counts once for each source and each state before it. An app
 //! whose start has not been run on those is run, in the order of the chat, wherever the user has
-//! scrolled. When it starts again, its writes change nothing, and it is given the input that
-//! leads it to the stored result, so that it also shows that result.
+//! scrolled. When it starts again, its writes change nothing, and it is given a value from
+//! the record with which it also shows the stored result.
 
 use std::collections::HashMap;
 
 use ember_format::Permission;
 use ember_variables::Patch;
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::owner::owner_of;
-use super::story::{Place, basis, walk};
+use super::steps::{Place, basis, walk};
 use crate::kernel::{App, Context};
 use crate::migrate::format1::UNKNOWN_RUN;
 use crate::protocol::{AppId, FrameId, Millis};
@@ -28,8 +28,10 @@ const SILENT_MS: Millis = 2_000;
 #[derive(Default)]
 pub struct Runs {
     runs: HashMap<FrameId, Run>,
-    /// What to give an app for a key when it next starts.
-    inputs: HashMap<(AppId, String), Input>,
+    /// How many of a key's inputs have not led an app to show its result.
+    tries: HashMap<(AppId, String), Tries>,
+    /// What each frame believes a key to hold, if it has read that.
+    believed: HashMap<(FrameId, String), Value>,
     /// The apps whose start is out of date, for each owner in the order of the chat.
     outdated: Vec<Vec<(AppId, String)>>,
     /// `outdated` has to be worked out again.
@@ -50,16 +52,17 @@ struct Run {
 struct KeyRun {
     /// This run makes the key's start, instead of repeating it.
     counts: bool,
+    /// The key's value before the app, when this run first used it.
+    before: Value,
     input: Value,
     was_read: bool,
     written: Option<Value>,
 }
 
-struct Input {
-    /// The result that it is meant to lead to.
+struct Tries {
+    /// The result that they were meant to lead to.
     result: Value,
-    value: Value,
-    is_last_try: bool,
+    count: usize,
 }
 
 impl Runs {
@@ -92,15 +95,29 @@ impl Runs {
     ) {
         let run = self.key_run(app, place, key, now);
         if run.counts {
-            let before = place.value_before(key);
             let change = place.step.keys.entry(key.into()).or_default();
-            (change.basis, change.start) = (basis(app, &before), Patch::between(&before, &value));
+            (change.basis, change.start) = (
+                basis(app, &run.before),
+                Patch::relative(&run.before, &value),
+            );
         }
         run.written = Some(value);
     }
 
     pub fn forget_frame(&mut self, frame: FrameId) {
         self.runs.remove(&frame);
+        self.believed.retain(|it, _| it.0 != frame);
+    }
+
+    pub fn note_read(&mut self, app: &App, key: &str, value: &Value) {
+        let place = app.frame().map(|it| (it.id, key.to_owned()));
+        self.believed.extend(place.zip(Some(value.clone())));
+    }
+
+    /// Gives what the frame believed until now.
+    pub fn note_written(&mut self, app: &App, key: &str, value: &Value) -> Option<Value> {
+        let believed = self.believed.get_mut(&(app.frame()?.id, key.into()))?;
+        Some(std::mem::replace(believed, value.clone()))
     }
 
     pub fn settle(&mut self, cx: &mut Context) {
@@ -166,18 +183,18 @@ impl Runs {
                 true => change.click.is_empty(),
                 false => change.basis != basis(app, &before),
             };
-            let input = match self
-                .inputs
+            let tried = self
+                .tries
                 .get(&(app.id, key.into()))
-                .filter(|it| it.result == result)
-            {
-                Some(input) if !counts => input.value.clone(),
-                _ if !counts && (change.from_result || !change.click.is_empty()) => result,
-                _ => before,
-            };
+                .filter(|it| it.result == result);
+            let mut inputs = change.inputs(&before).into_iter();
+            let input = inputs
+                .nth(tried.map_or(0, |it| it.count))
+                .filter(|_| !counts);
             KeyRun {
                 counts,
-                input,
+                input: input.unwrap_or_else(|| before.clone()),
+                before,
                 was_read: false,
                 written: None,
             }
@@ -185,7 +202,7 @@ impl Runs {
     }
 
     fn plan(&mut self, cx: &Context) {
-        self.inputs.retain(|(app, _), _| cx.app(*app).is_ok());
+        self.tries.retain(|(app, _), _| cx.app(*app).is_ok());
         self.outdated.clear();
         let Some(chat) = cx
             .open_chat()
@@ -203,7 +220,7 @@ impl Runs {
         for mut apps in owners.into_values() {
             apps.sort_by_key(|it| (it.owner.index(), it.owner.ordinal()));
             let mut outdated = Vec::new();
-            walk(&apps, chat, cx, |app, _, before, step| {
+            walk(&apps, chat, cx, &mut |app, _, before, step| {
                 let basis = basis(app, before);
                 if step.ran != basis && step.ran != UNKNOWN_RUN {
                     outdated.push((app.id, basis));
@@ -269,33 +286,28 @@ impl Runs {
                 place.result(key),
                 run.written.as_ref().unwrap_or(&run.input),
             );
+            let (before, change) = (place.value_before(key), place.change(key));
             let tried = self
-                .inputs
+                .tries
                 .get(&(id, key.clone()))
                 .filter(|it| it.result == result);
+            let count = tried.map_or(0, |it| it.count);
             if *shown == result {
-                let needed_result = tried.is_some_and(|it| it.value == result);
+                let needed_result = count > 0 && run.input == result && change.click.is_empty();
                 place
                     .step
                     .keys
                     .entry(key.clone())
-                    .and_modify(|it| it.from_result |= needed_result && it.click.is_empty());
-            } else if tried.is_none_or(|it| !it.is_last_try) {
-                let is_last_try = run.input == result;
-                let value = if is_last_try {
-                    without_change(&result, shown)
-                } else {
-                    result.clone()
-                };
-                must_restart |= value != run.input;
-                self.inputs.insert(
-                    (id, key.clone()),
-                    Input {
-                        result,
-                        value,
-                        is_last_try,
-                    },
-                );
+                    .and_modify(|it| it.from_result |= needed_result);
+                if needed_result {
+                    self.tries.remove(&(id, key.clone()));
+                }
+            } else if count + usize::from(!run.counts) < change.inputs(&before).len() {
+                // A start that has just counted was given none of them.
+                let count = count + usize::from(!run.counts);
+                must_restart = true;
+                self.tries
+                    .insert((id, key.clone()), Tries { result, count });
             }
         }
         place.step.ran = current;
@@ -310,51 +322,5 @@ impl Runs {
         if must_restart && !is_in_play {
             cx.restart(id);
         }
-    }
-}
-
-/// A start turned `result` into `changed`. This is the value that it would turn into `result`, as
-/// far as it adds to numbers and lists.
-fn without_change(result: &Value, changed: &Value) -> Value {
-    match (result, changed) {
-        (Value::Number(result), Value::Number(changed)) => {
-            let whole = || {
-                result
-                    .as_i64()?
-                    .checked_mul(2)?
-                    .checked_sub(changed.as_i64()?)
-            };
-            whole().map_or_else(
-                || {
-                    json!(
-                        result
-                            .as_f64()
-                            .zip(changed.as_f64())
-                            .map(|(a, b)| 2.0 * a - b)
-                    )
-                },
-                Value::from,
-            )
-        }
-        (Value::Object(result), Value::Object(changed)) => {
-            let member = |(key, it): (&String, &Value)| {
-                (
-                    key.clone(),
-                    without_change(it, changed.get(key).unwrap_or(it)),
-                )
-            };
-            result.iter().map(member).collect()
-        }
-        (Value::Array(result), Value::Array(changed)) if changed.starts_with(result) => {
-            let mut items = result.clone();
-            for added in &changed[result.len()..] {
-                items
-                    .iter()
-                    .rposition(|it| it == added)
-                    .map(|at| items.remove(at));
-            }
-            items.into()
-        }
-        _ => result.clone(),
     }
 }

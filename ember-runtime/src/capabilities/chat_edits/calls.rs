@@ -323,7 +323,7 @@ impl ChatJob {
     /// Ids count in the chat as the changes before this one have left it.
     fn locate(&self, holds: &mut Holds, cx: &Context) -> Result<ChatChange, Refusal> {
         let chat = cx.open_chat().filter(|it| it.key == self.chat);
-        let length = chat.ok_or(Refusal::CLOSED)?.timeline.length();
+        let length = chat.ok_or(Refusal::CLOSED)?.story.mirror.length();
         let Some((permit, edit)) = &self.edit else {
             return Ok(ChatChange::default());
         };

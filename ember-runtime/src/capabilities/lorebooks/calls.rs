@@ -188,7 +188,7 @@ impl Capability for Lorebooks {
         // Scrolling must not change the story.
         let is_behind = !app.is_script()
             && app.touched.is_none()
-            && chat.timeline.has_reply_after(app.owner.index());
+            && chat.story.mirror.has_reply_after(app.owner.index());
         if is_behind && !matches!(action.work, Work::Read(_)) {
             return Err(Refusal::Declined(text!(
                 "the story has moved on, so this app changes lorebooks only after a click in it"

@@ -9,33 +9,47 @@ use ts_rs::TS;
 use crate::kernel::{App, Context};
 use crate::limits;
 use crate::protocol::{ValueKind, ValueName};
+use crate::story::Story;
 
-/// The shape of the chat. Lists hold positions, in order.
+/// What frames are told beside the messages and their variables.
 #[derive(Clone, Debug, PartialEq, Default, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct Outline {
-    pub length: usize,
-    pub hidden: Vec<usize>,
-    /// The messages whose selected swipe has variables.
-    pub with_tables: Vec<usize>,
-    /// The last message is a swipe in the making.
-    pub unfinished: bool,
+pub struct Surroundings {
     /// The top-level keys of the chat's variables, the character's and the global ones.
     pub wider_keys: Vec<String>,
     pub user: String,
     pub character: String,
 }
 
-impl Outline {
-    /// The last message that is not hidden.
-    pub fn latest(&self) -> usize {
-        (0..self.length)
-            .rfind(|it| self.hidden.binary_search(it).is_err())
-            .unwrap_or(0)
-    }
+/// The shape of the chat when its values were last reported.
+#[derive(Clone, Debug, PartialEq, Default)]
+pub struct Outline {
+    pub length: usize,
+    /// The message whose variables are the present.
+    pub latest: usize,
+    /// The last message, but for a swipe in the making.
+    pub last: usize,
+    /// The messages whose selected swipe has variables, in order.
+    pub with_tables: Vec<usize>,
+    pub surroundings: Surroundings,
+}
 
-    pub fn last(&self) -> usize {
-        self.length.saturating_sub(1 + usize::from(self.unfinished))
+impl Outline {
+    pub fn of(story: &Story, surroundings: Surroundings) -> Self {
+        let messages = story.mirror.messages();
+        let with_variables = |at: &usize| messages[*at].selected().has_variables();
+        // Tavern Helper's is the last message that is not hidden. Hiding one does not rewind a story.
+        let latest = (story.mirror.latest_table().filter(|_| story.is_folded))
+            .or(messages.iter().rposition(|it| !it.hidden));
+        let is_swiping = (messages.last())
+            .is_some_and(|it| it.is_unfinished && it.swipe > 0 && !it.selected().has_variables());
+        Self {
+            length: messages.len(),
+            latest: latest.unwrap_or(0),
+            last: messages.len().saturating_sub(1 + usize::from(is_swiping)),
+            with_tables: (0..messages.len()).filter(with_variables).collect(),
+            surroundings,
+        }
     }
 
     /// Whether `getAllVariables` would give this app too little without `host.variables.read`:
@@ -48,10 +62,11 @@ impl Outline {
                 !source[..at].ends_with(is_word) && !source[at + key.len()..].starts_with(is_word)
             })
         };
-        let is_only_source = self.with_tables.is_empty() && !self.wider_keys.is_empty();
+        let is_only_source =
+            self.with_tables.is_empty() && !self.surroundings.wider_keys.is_empty();
         // MVU can leave a copy of its table in the chat's variables.
-        let mut keys =
-            (self.wider_keys.iter()).filter(|it| !mvu::table::KEYS.contains(&it.as_str()));
+        let mut keys = (self.surroundings.wider_keys.iter())
+            .filter(|it| !mvu::table::KEYS.contains(&it.as_str()));
         app.found
             .shows(|it| it.permissions().contains(&Permission::VariablesRead))
             && (is_only_source || keys.any(is_named))
@@ -92,7 +107,7 @@ impl Access {
             own: app.owner.index(),
             nearest: outline.nearest_table(app.owner.index()),
             length: outline.length,
-            latest: outline.latest(),
+            latest: outline.latest,
             has_message: !app.is_script(),
             messages: cx.permit(app, Permission::ChatRead).is_some(),
             variables: cx.permit(app, Permission::VariablesRead).is_some(),

@@ -4,19 +4,20 @@ use ember_format::Permission;
 use ember_policy::Permit;
 use ember_text::text;
 use ember_variables::Patch;
-use ember_variables::mvu::table::is_valid;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use super::subscribers::{ChatValueQuery, ChatValueReport, Subscribers};
-use super::writes::{TableAddress, TableChange, TableQuery, TableTask, Writes};
+use super::recorded::{Recorded, StoryChange};
+use super::subscribers::{ChatValueQuery, ChatValueReport, GivenTable, Subscribers};
+use super::writes::{TableChange, TableQuery, TableTask, Writes};
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
 };
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, Note, Start, ValueKind};
 use crate::refusal::Refusal;
+use crate::story::Story;
 use crate::text::parse_json;
 
 const WRITE: Descriptor = Descriptor {
@@ -46,6 +47,12 @@ pub enum VariablesRequest {
         tag: u32,
         before: String,
         after: String,
+        /// What both texts start with, and what both end with.
+        #[serde(default)]
+        around: (String, String),
+        /// It is meant for whichever table is the latest when it arrives.
+        #[serde(default)]
+        is_latest: bool,
         /// It is meant to change the story as it stands now, or nothing.
         #[serde(default)]
         is_current: bool,
@@ -56,13 +63,18 @@ pub enum VariablesRequest {
 pub struct Variables {
     subscribers: Subscribers,
     writes: Writes,
-    /// The table whose base the journal was last given. Further changes to it build on that.
-    based: Option<TableAddress>,
+    recorded: Recorded,
+}
+
+/// One call's change. MVU's part of a message's variables goes into the story's record.
+pub struct Write {
+    story: Option<StoryChange>,
+    plain: TableChange,
 }
 
 impl Capability for Variables {
     type Request = VariablesRequest;
-    type Action = TableChange;
+    type Action = Write;
     const CALLS: &[Descriptor] = &[WRITE, WRITE_SHARED];
     const REPORTS: &[&str] = &["chatValues", "hostEvent"];
 
@@ -79,31 +91,45 @@ impl Capability for Variables {
         call: Call,
         request: VariablesRequest,
         cx: &Context,
-    ) -> Result<Parsed<TableChange>, Refusal> {
+    ) -> Result<Parsed<Write>, Refusal> {
         let VariablesRequest::Variables {
             of,
             tag,
             before,
             after,
+            around: (head, tail),
+            is_latest,
             is_current,
         } = request;
-        let (old, new) = (table(&before)?, table(&after)?);
+        let (mut old, mut new) = (
+            table([&head, &before, &tail])?,
+            table([&head, &after, &tail])?,
+        );
         // Status bars write back what they read, every few seconds and in any order of keys.
         if old == new {
             return Ok(Parsed::Answer(Value::Null));
         }
-        let frame = cx.app(call.app)?.frame().ok_or(Refusal::CLOSED)?.id;
+        let (app, chat) = cx.app_in_chat(call.app)?;
+        let (frame, story) = (app.frame().ok_or(Refusal::CLOSED)?.id, &chat.story);
         let gone = || {
             Refusal::Unavailable(text!(
                 "these variables are gone, or this app may not read them"
             ))
         };
-        let (table, size) = self
-            .subscribers
-            .table(frame, of, tag)
-            .cloned()
-            .ok_or_else(gone)?;
-        if is_current && self.subscribers.outline().with_tables.last() > Some(&table.index) {
+        let is_latest =
+            is_latest && of == ValueKind::Message && story.is_folded && !app.is_closing();
+        let given = (self.subscribers.present_table().filter(|_| is_latest))
+            .or(self.subscribers.table(frame, of, tag));
+        let GivenTable {
+            address: table,
+            stamp,
+            size,
+        } = given.cloned().ok_or_else(gone)?;
+        let is_past = match story.is_folded {
+            true => story.mirror.is_past(table.index),
+            false => story.mirror.latest_table() > Some(table.index),
+        };
+        if is_current && is_past {
             return Err(Refusal::Noted(Note::StoryMovedOn));
         }
         if after.len() > before.len() && size + after.len() - before.len() > limits::VARIABLES {
@@ -112,6 +138,8 @@ impl Capability for Variables {
                 limits::VARIABLES
             )));
         }
+        let story = (stamp.filter(|_| story.is_folded))
+            .and_then(|it| StoryChange::take(it, &mut old, &mut new));
         let change = TableChange {
             table,
             patch: Patch::between(&old, &new),
@@ -125,7 +153,10 @@ impl Capability for Variables {
         };
         Ok(descriptor
             .plan(
-                change,
+                Write {
+                    story,
+                    plain: change,
+                },
                 text!(
                     "change {} variables",
                     json!(of).as_str().unwrap_or_default()
@@ -135,9 +166,9 @@ impl Capability for Variables {
     }
 
     /// Scrolling must not change the story, and a status bar writes as soon as it starts.
-    fn check(&self, app: AppId, _: &TableChange, cx: &Context) -> Result<(), Refusal> {
+    fn check(&self, app: AppId, _: &Write, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
-        if app.touched.is_none() && chat.timeline.has_reply_after(app.owner.index()) {
+        if app.touched.is_none() && chat.story.mirror.has_reply_after(app.owner.index()) {
             return Err(Refusal::Declined(text!(
                 "the story has moved on, so this app changes variables only after a click in it"
             )));
@@ -149,44 +180,54 @@ impl Capability for Variables {
         &mut self,
         call: CallId,
         permit: Permit,
-        mut change: TableChange,
+        Write {
+            story,
+            plain: mut change,
+        }: Write,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
-        if change.table.of == ValueKind::Message && self.based.as_ref() != Some(&change.table) {
-            let known = self.subscribers.json_of(&change.table);
-            change.base = known.and_then(|it| parse_json(it).ok()).filter(is_valid);
-            self.based = change.base.as_ref().map(|_| change.table.clone());
-        }
         if app.holds_message && change.table.index == app.owner.index() {
             change.table.swipe = None;
         }
         if app.touched.is_some() {
             self.subscribers.forget_restarts();
         }
+        let Some(story) = story else {
+            return self.writes.begin(call, permit, &change, cx);
+        };
+        if change.patch.is_empty() {
+            return self.recorded.begin(Some(call), &permit, story, cx);
+        }
+        self.recorded.begin(None, &permit, story, cx)?;
         self.writes.begin(call, permit, &change, cx)
     }
 
     fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        self.writes.finished(finished, cx);
+        if let Some(finished) = self.recorded.finished(finished, cx) {
+            self.writes.finished(finished, cx);
+        }
     }
 
-    fn report(&mut self, report: &Value, _: &mut Context) {
+    fn report(&mut self, report: &Value, cx: &mut Context) {
         if let Ok(report) = ChatValueReport::deserialize(report) {
-            self.subscribers.report(report, self.writes.writer());
+            let writer = self.writes.writer().or(self.recorded.writer());
+            let mut closed = Story::default();
+            self.subscribers
+                .report(report, writer, cx.story().unwrap_or(&mut closed));
         }
     }
 
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         if *happening == Happening::ChatOpened {
             self.subscribers.forget_restarts();
-            self.based = None;
             self.writes.replay(cx);
         }
     }
 
     fn settle(&mut self, cx: &mut Context) {
         self.subscribers.settle(cx);
+        self.recorded.settle(cx);
     }
 
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
@@ -216,8 +257,8 @@ impl Capability for Variables {
     }
 }
 
-fn table(json: &str) -> Result<Value, Refusal> {
-    match parse_json(json) {
+fn table(json: [&str; 3]) -> Result<Value, Refusal> {
+    match parse_json(&json.concat()) {
         Ok(table) if table.is_object() => Ok(table),
         Ok(_) => Err(Refusal::Invalid(text!("variables must be an object"))),
         Err(error) => Err(Refusal::Invalid(text!(

@@ -6,8 +6,8 @@
 mod access;
 mod calls;
 mod macros;
+mod recorded;
 mod subscribers;
 mod writes;
 
 pub use calls::Variables;
-pub use writes::greeting_entry;

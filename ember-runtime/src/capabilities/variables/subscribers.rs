@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::access::{Access, Outline};
+use super::access::{Access, Outline, Surroundings};
 use super::macros::{Filled, expand};
 use super::writes::{SwipeAddress, TableAddress};
 use crate::kernel::{App, Context};
@@ -17,6 +17,7 @@ use crate::limits;
 use crate::protocol::{
     AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
 };
+use crate::story::Story;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
@@ -44,7 +45,7 @@ pub enum ChatValueReport {
     /// The values that the query with this number asked for, as they are now.
     ChatValues {
         number: u32,
-        outline: Outline,
+        surroundings: Surroundings,
         values: Vec<(ChatValue, Option<SwipeAddress>)>,
     },
     /// One of the host's events, with the message id or count that it carries.
@@ -70,13 +71,22 @@ pub struct Subscribers {
     restarts: HashMap<AppId, u32>,
 }
 
-/// The tables that a frame has been given, by their tags, with their sizes.
-type GivenTables = HashMap<(ValueKind, u32), (TableAddress, usize)>;
+/// The tables that a frame has been given, by their tags.
+type GivenTables = HashMap<(ValueKind, u32), GivenTable>;
 
+#[derive(Clone)]
+pub struct GivenTable {
+    pub address: TableAddress,
+    /// For a message's, that of the step whose result it shows.
+    pub stamp: Option<String>,
+    pub size: usize,
+}
+
+#[derive(Clone)]
 struct Known {
     tag: u32,
     json: String,
-    swipe: Option<SwipeAddress>,
+    table: GivenTable,
     changed: u32,
 }
 
@@ -94,49 +104,88 @@ struct Subscriber {
 }
 
 impl Subscribers {
-    pub fn report(&mut self, report: ChatValueReport, writer: Option<FrameId>) {
-        let (number, outline, values) = match report {
+    pub fn report(&mut self, report: ChatValueReport, writer: Option<FrameId>, story: &mut Story) {
+        let (number, surroundings, values) = match report {
             ChatValueReport::HostEvent { name, argument } => {
                 return self.events.push((name, argument));
             }
             ChatValueReport::ChatValues {
                 number,
-                outline,
+                surroundings,
                 values,
-            } => (number, outline, values),
+            } => (number, surroundings, values),
         };
         self.clock += 1;
-        (self.answered, self.outline) = (number, outline);
+        (self.answered, self.outline) = (number, Outline::of(story, surroundings));
         // A write can change what is to be followed, and is then told with the next report.
         self.writer = writer.or(self.writer);
         let mut before = std::mem::take(&mut self.values);
         for (ChatValue { name, tag, json }, swipe) in values {
-            let fresh = json.map(|json| Known {
+            let ValueName { of, index } = name;
+            let stamp = (of == ValueKind::Message)
+                .then(|| story.stamp_of_table(index))
+                .flatten();
+            let tag = (stamp.as_ref())
+                .and_then(|it| u32::from_str_radix(&it[..8], 16).ok())
+                .unwrap_or(tag);
+            let old = before.swap_remove(&name);
+            let kept = old
+                .as_ref()
+                .filter(|it| json.is_none() && it.tag == tag)
+                .map(|it| it.changed);
+            let Some(json) = json.or(old.map(|it| it.json)) else {
+                continue;
+            };
+            let table = GivenTable {
+                address: TableAddress { of, index, swipe },
+                stamp,
+                size: json.len(),
+            };
+            let known = Known {
                 tag,
                 json,
-                swipe: None,
-                changed: self.clock,
-            });
-            self.values.extend(
-                fresh
-                    .or_else(|| before.swap_remove(&name))
-                    .map(|it| (name, Known { swipe, ..it })),
-            );
+                table,
+                changed: kept.unwrap_or(self.clock),
+            };
+            self.values.insert(name, known);
+        }
+        if story.is_folded {
+            self.lend_present();
         }
     }
 
-    /// A table that the frame has been given, and its size.
-    pub fn table(&self, frame: FrameId, of: ValueKind, tag: u32) -> Option<&(TableAddress, usize)> {
+    /// A reply has no variables until it has ended. Meanwhile it shows the present ones, so that
+    /// what an app writes there is a change to those, and not a whole table over the reply's own.
+    fn lend_present(&mut self) {
+        let Some(present) = self.values.get(&self.present()).cloned() else {
+            return;
+        };
+        let latest = self.outline.latest;
+        let later = self
+            .values
+            .iter_mut()
+            .filter(|it| it.0.of == ValueKind::Message && it.0.index > latest);
+        for (_, known) in later.filter(|_| !self.outline.with_tables.is_empty()) {
+            *known = present.clone();
+            known.changed = self.clock;
+        }
+    }
+
+    fn present(&self) -> ValueName {
+        ValueName {
+            of: ValueKind::Message,
+            index: self.outline.latest,
+        }
+    }
+
+    /// A table that the frame has been given.
+    pub fn table(&self, frame: FrameId, of: ValueKind, tag: u32) -> Option<&GivenTable> {
         self.tables.get(&frame)?.get(&(of, tag))
     }
 
-    /// The JSON of a table as it was last reported, if some app may read it.
-    pub fn json_of(&self, table: &TableAddress) -> Option<&str> {
-        let known = self.values.get(&ValueName {
-            of: table.of,
-            index: table.index,
-        })?;
-        (known.swipe == table.swipe).then_some(&known.json)
+    /// The table that every frame has as the latest, or is about to.
+    pub fn present_table(&self) -> Option<&GivenTable> {
+        Some(&self.values.get(&self.present())?.table)
     }
 
     /// Whether the app's first snapshot can be made. If not, the values for it are on their way.
@@ -312,7 +361,7 @@ impl Subscribers {
         }
         // An app that has just changed its own message may still name the table that it had.
         let tables = self.tables.entry(frame).or_default();
-        tables.retain(|_, it| app.holds_message && it.0.index == access.own);
+        tables.retain(|_, it| app.holds_message && it.address.index == access.own);
         let mut values = Vec::new();
         for (&name, known) in self.values.iter().filter(|it| access.covers(*it.0)) {
             let knows = told.is_some_and(|(then, at)| then.covers(name) && known.changed <= at);
@@ -322,18 +371,13 @@ impl Subscribers {
                 json: (!knows).then(|| known.json.clone()),
             });
             if !matches!(name.of, ValueKind::Text | ValueKind::Swipes) {
-                let address = TableAddress {
-                    of: name.of,
-                    index: name.index,
-                    swipe: known.swipe.clone(),
-                };
-                tables.insert((name.of, known.tag), (address, known.json.len()));
+                tables.insert((name.of, known.tag), known.table.clone());
             }
         }
-        let Outline {
+        let Surroundings {
             user, character, ..
-        } = self.outline.clone();
-        let last = self.outline.last();
+        } = self.outline.surroundings.clone();
+        let last = self.outline.last;
         let macros = [
             ("user", user),
             ("char", character),
@@ -355,6 +399,7 @@ impl Subscribers {
         };
         let Access {
             own,
+            nearest,
             length,
             latest,
             read_only,
@@ -362,6 +407,7 @@ impl Subscribers {
         } = access;
         Some(Snapshot {
             own,
+            nearest,
             length,
             latest,
             last,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::chat::store::{PATCH, SHARED_PATCH, StoreChange};
+use crate::chat::store::{PATCH, SHARED_PATCH};
 use crate::kernel::{Context, Finished, Warrant};
 use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind, Warning};
 use crate::refusal::Refusal;
@@ -83,21 +83,6 @@ impl TableChange {
     pub fn is_shared(&self) -> bool {
         matches!(self.table.of, ValueKind::Character | ValueKind::Global)
     }
-}
-
-/// The journal's entry for the updater's change to one swipe of the greeting.
-pub fn greeting_entry(number: usize, sent_at: String, old: &Value, new: &Value) -> StoreChange {
-    let change = TableChange {
-        table: TableAddress {
-            of: ValueKind::Message,
-            index: 0,
-            swipe: Some(SwipeAddress { number, sent_at }),
-        },
-        patch: Patch::between(old, new),
-        is_initial: !is_valid(old),
-        base: None,
-    };
-    (PATCH.into(), Some(json!(change).to_string()))
 }
 
 struct Write {

@@ -205,22 +205,67 @@ fn an_answer_that_comes_turns_late_reaches_the_later_messages() {
 }
 
 #[test]
-fn the_story_follows_swipes_and_deletions_and_frees_what_is_gone() {
+fn the_story_follows_swipes_outlasts_earlier_deletions_and_frees_what_is_gone() {
     let mut story = Story::with(ADD_TEN, &["a", "b"]);
-    let mut first = story.world.swipe(1, "No app here.");
+    story.world.swipe(1, "No app here.");
     story.world.say(&block("c"), false);
     story.expect(2, json!(20));
-    first.earlier_stamps = Vec::new();
-    story.world.messages()[1] = first;
+    story.world.messages()[1].select(0);
+    story.world.messages()[1].revision = 9_999;
     story.world.draw(1);
     story.world.show();
     story.expect(2, json!(30));
     story.world.delete(0);
+    story.expect(1, json!(30));
+    let report = json!({ "kind": "takeBackDeleted", "isTakenBack": true });
+    story.world.send(Event::Report { report });
     story.expect(1, json!(20));
-    story.world.say("The end.", false);
-    (0..2).for_each(|_| story.world.delete(0));
-    assert!(story.world.entries().is_empty());
-    assert!(story.world.reload().entries().is_empty());
+    let steps = |world: &World| {
+        world
+            .entries()
+            .keys()
+            .filter(|it| it.starts_with("step/"))
+            .count()
+    };
+    let before = steps(&story.world);
+    story.world.delete(1);
+    assert_eq!(steps(&story.world.reload()), before - 1);
+}
+
+#[test]
+fn apps_that_read_at_the_same_moment_both_add_their_item() {
+    let mut world = World::with(&[&block("rope"), &block("sword")]);
+    let reads = [0, 1].map(|it| world.call(it, read("story", "k")));
+    world.answer(1, Choice::Always);
+    let mut shown = BTreeMap::new();
+    for (index, item) in [(0, "rope"), (1, "sword")] {
+        let value = COLLECT(
+            world.endings[&reads[index]].clone().unwrap()["value"].clone(),
+            item,
+        );
+        let frame = world.frame(index).unwrap();
+        world.call_from(frame, &write("story", "k", value.clone()).to_string());
+        shown.insert(frame, value);
+    }
+    Story {
+        world,
+        start: COLLECT,
+        shown,
+    }
+    .expect(1, json!(["rope", "sword"]));
+}
+
+#[test]
+fn a_click_keeps_its_price_when_an_earlier_block_is_edited() {
+    let add: Start = |it, amount| json!(it.as_i64().unwrap_or(0) + amount.parse::<i64>().unwrap());
+    let mut story = Story::with(add, &["100", "10"]);
+    story
+        .world
+        .clicked(1, write("story", "k", json!(106)))
+        .unwrap();
+    story.world.rewrite(0, &block("140"));
+    story.settle();
+    story.reload().expect(1, json!(146));
 }
 
 #[test]

@@ -3,6 +3,8 @@
 //! A step keeps what the app wrote as it started apart from what came of the player's clicks. The
 //! first is a function of the messages and can be made again; the second must be kept.
 
+use std::collections::HashMap;
+
 use ember_variables::Patch;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -18,7 +20,7 @@ pub type Values = IndexMap<String, Value>;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Step {
+pub struct StateStep {
     /// The [`basis`] of the last whole run of the app's start.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub ran: String,
@@ -45,7 +47,7 @@ pub struct Place {
     /// The step's key in the store.
     pub key: String,
     pub before: Values,
-    pub step: Step,
+    pub step: StateStep,
 }
 
 impl KeyChange {
@@ -60,9 +62,31 @@ impl KeyChange {
         self.click.apply(&mut value);
         value
     }
+
+    /// What to give an app that starts again, so that it comes to show the result. They are tried
+    /// in this order. Some apps take what they read as it is, and others add to it.
+    pub fn inputs(&self, before: &Value) -> Vec<Value> {
+        let result = self.result(before);
+        let mut inputs = match () {
+            () if !self.click.is_empty() => {
+                let mut clicked = if before.is_null() {
+                    blank(&result)
+                } else {
+                    before.clone()
+                };
+                self.click.apply(&mut clicked);
+                vec![result, clicked]
+            }
+            () if self.from_result => vec![result],
+            () => vec![before.clone(), result],
+        };
+        inputs.push(before.clone());
+        inputs.dedup();
+        inputs
+    }
 }
 
-impl Step {
+impl StateStep {
     pub fn apply(&self, values: &mut Values) {
         for (key, change) in &self.keys {
             let value = values.entry(key.clone()).or_default();
@@ -76,7 +100,7 @@ impl Step {
 impl Place {
     pub fn of(app: &App, chat: &Chat, cx: &Context) -> Self {
         let mut found = None;
-        walk(&[app], chat, cx, |_, key, before, step| {
+        walk(&[app], chat, cx, &mut |_, key, before, step| {
             found = Some(Self {
                 key,
                 before: before.clone(),
@@ -109,8 +133,21 @@ impl Place {
         let mut step = self.step.clone();
         step.keys
             .retain(|_, it| !it.start.is_empty() || !it.click.is_empty());
-        let json = (step != Step::default()).then(|| json!(step).to_string());
+        let json = (step != StateStep::default()).then(|| json!(step).to_string());
         (json.as_deref() != chat.store.get(&self.key)).then(|| (self.key.clone(), json))
+    }
+}
+
+/// A value of the same shape with nothing in it.
+fn blank(value: &Value) -> Value {
+    match value {
+        Value::Number(_) => 0.into(),
+        Value::Array(_) => json!([]),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, it)| (key.clone(), blank(it)))
+            .collect(),
+        _ => value.clone(),
     }
 }
 
@@ -119,30 +156,41 @@ pub fn basis(app: &App, before: &impl Serialize) -> String {
     short_hash(&[&app.found.block.body, &json!(before).to_string()])[..12].into()
 }
 
-/// Goes once through the story of the owner of `apps`, which are in the order of the chat. Each
-/// is visited with its step's key, the values before it, and its step.
+/// Goes through the story of the owner of `apps`, which are in the order of the chat. Each is
+/// visited with its step's key, the values before it, and its step.
 pub fn walk<'a>(
     apps: &[&'a App],
     chat: &Chat,
     cx: &Context,
-    mut visit: impl FnMut(&'a App, String, &Values, &Step),
+    visit: &mut dyn FnMut(&'a App, String, &Values, &StateStep),
 ) {
-    let Some(prefix) = apps.first().map(|it| story_prefix(&owner_of(it))) else {
+    let Some(last) = apps.last() else {
         return;
     };
+    let prefix = story_prefix(&owner_of(last));
+    let line = chat.story.steps_to(last.owner.stamp());
+    let order: HashMap<_, _> = line.into_iter().zip(0..).collect();
     let position = |(rest, json)| {
         let (stamp, nth) = str::split_once(rest, '/')?;
         Some((
-            (chat.timeline.position(stamp)?, nth.parse::<usize>().ok()?),
+            (*order.get(stamp)?, nth.parse::<usize>().ok()?),
+            stamp,
             json,
         ))
     };
     let mut steps: Vec<_> = chat.store.under(&prefix).filter_map(position).collect();
     steps.sort_unstable();
     // The chat file is a stranger's text until it has been parsed.
-    let parse = |json: &str| serde_json::from_str::<Step>(json).unwrap_or_default();
+    let parse = |json: &str| serde_json::from_str::<StateStep>(json).unwrap_or_default();
     let (mut steps, mut values) = (steps.into_iter().peekable(), Values::new());
+    let mut reached = 0;
     for app in apps {
+        // A message that was moved or put in later can stand beside the line.
+        let Some(&at) = order.get(app.owner.stamp()).filter(|it| **it >= reached) else {
+            walk(&[app], chat, cx, visit);
+            continue;
+        };
+        reached = at;
         let is_earlier_twin = |it: &&App| {
             it.owner.stamp() == app.owner.stamp()
                 && it.owner.ordinal() < app.owner.ordinal()
@@ -152,8 +200,14 @@ pub fn walk<'a>(
                     .is_some_and(|it| Some(it) == app.found.state_id())
         };
         let nth = cx.apps().filter(is_earlier_twin).count();
-        while let Some((_, json)) = steps.next_if(|(at, _)| *at < (app.owner.index(), nth)) {
-            parse(json).apply(&mut values);
+        while let Some((_, stamp, json)) = steps.next_if(|it| it.0 < (at, nth)) {
+            let mut step = parse(json);
+            if chat.story.is_taken_back(stamp) {
+                step.keys
+                    .values_mut()
+                    .for_each(|it| it.start = Patch::default());
+            }
+            step.apply(&mut values);
         }
         let key = format!("{prefix}{}/{nth}", app.owner.stamp());
         let step = chat.store.get(&key).map(parse).unwrap_or_default();

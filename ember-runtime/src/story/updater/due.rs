@@ -1,0 +1,108 @@
+//! Which message the updater has to take up next.
+
+use std::collections::HashMap;
+
+use ember_variables::mvu::{Event, Scripts};
+
+use super::tables::is_needed;
+use crate::story::lines::Story;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// The initial values of this swipe of the first message.
+    Greeting(usize),
+    /// The step of a new message, with the card's listeners.
+    Step,
+    /// The step of an old message from before the record, which no listener is to hear again.
+    OldStep,
+    /// The step of a message whose commands have changed.
+    Revision,
+    /// Only the status bar's tag in its text.
+    Placeholder,
+}
+
+/// `greeted` has what was registered when each greeting got its values in this page.
+pub fn next(
+    story: &mut Story,
+    greeted: &HashMap<usize, Scripts>,
+    scripts: &Scripts,
+) -> Option<(usize, Goal)> {
+    let length = story.mirror.finished().len();
+    if let Some(swipe) = due_greeting(story, greeted, scripts) {
+        return Some((0, Goal::Greeting(swipe)));
+    }
+    let last_known = (0..length).rfind(|it| is_known(story, *it)).unwrap_or(0);
+    let edited = story
+        .record
+        .edited()
+        .filter_map(|it| story.mirror.position(it));
+    let edited = edited.filter(|it| *it <= last_known && *it < length).min();
+    // The difference can only be carried through messages that have steps.
+    let unlinked =
+        edited.and_then(|from| (from.max(1)..=last_known).find(|it| !is_linked(story, *it)));
+    let lacking = (0..length).find(|&index| {
+        let is_wanted = index > last_known
+            || is_needed(index, length)
+            || story.mirror.messages()[index].has_arrived;
+        is_wanted && !is_known(story, index)
+    });
+    let Some(mut index) = unlinked.or(lacking.filter(|_| edited.is_none())) else {
+        return edited.map(|it| (it, Goal::Revision));
+    };
+    while index > 0 && !is_known(story, index - 1) {
+        index -= 1;
+    }
+    let message = &story.mirror.messages()[index];
+    Some(match () {
+        () if index == 0 => (0, Goal::Greeting(message.swipe)),
+        () if index > last_known || message.has_arrived && !is_known(story, index) => {
+            (index, Goal::Step)
+        }
+        () => (index, Goal::OldStep),
+    })
+}
+
+/// Whether its variables can be had: from the record, or from a table that is its own.
+fn is_known(story: &mut Story, index: usize) -> bool {
+    let message = &story.mirror.messages()[index];
+    message.has_table() && (!message.has_arrived || index == 0) || story.line_at(index).is_some()
+}
+
+fn is_linked(story: &mut Story, index: usize) -> bool {
+    story.head(index) != index
+        || story.line_at(index).is_some()
+            && story
+                .step_at(index)
+                .is_some_and(|it| it.checkpoint.is_none())
+}
+
+/// Until the story begins, every greeting has values, and a schema or a listener that registers
+/// late still gets its say.
+fn due_greeting(
+    story: &mut Story,
+    greeted: &HashMap<usize, Scripts>,
+    scripts: &Scripts,
+) -> Option<usize> {
+    let [message] = story.mirror.finished() else {
+        return None;
+    };
+    let hears_start = |it: &Scripts| it.events.contains(&Event::Initialized);
+    let lacks = |then: &Scripts| {
+        scripts.schema && !then.schema || hears_start(scripts) && !hears_start(then)
+    };
+    let is_due = |number: &usize| {
+        let swipe = &message.swipes[*number];
+        let step = swipe.stamp().and_then(|it| story.step(it));
+        match step.filter(|it| !it.runs.is_empty()) {
+            Some(_) => false,
+            None => {
+                !swipe.has_table() && step.is_none_or(|it| !it.is_made())
+                    || greeted.get(number).is_some_and(lacks)
+            }
+        }
+    };
+    [message.swipe]
+        .into_iter()
+        .chain(0..message.swipes.len())
+        .find(is_due)
+}

@@ -1,0 +1,54 @@
+// The story's record, where the host's own ways matter. Its rules are tested in Rust.
+
+import assert from 'node:assert/strict';
+import { test } from '#test';
+
+import { expectText, fence, useTavern } from '../support/index.mjs';
+import { playAtRandom } from '../support/random-player.mjs';
+import { gains, shop, Shopper } from '../support/shop.mjs';
+
+const tavern = useTavern();
+const player = new Shopper(tavern);
+
+test('a random player ends with the gold that they have counted', async () => {
+  await player.begin();
+  await playAtRandom(player, {
+    seed: Number(process.env.EMBER_SEED ?? 7_654_321),
+    actions: Number(process.env.EMBER_ACTIONS ?? 14),
+  });
+});
+
+test('a purchase outlasts a Continue, an edit, a failed reply, a deleted swipe and a branch', async () => {
+  await player.begin();
+  await player.turn(`${gains(10)} _.add('luck', {{roll:d1000}});`);
+  const { luck } = await player.values();
+  await player.buy(tavern.app(0, 2).getByRole('button'));
+  await player.generate(` ${gains(500)}`, () => tavern.command('/continue'));
+  await player.expect({ gold: 606 });
+  await player.edit(2, '10', '50');
+  await player.expect({ gold: 646, luck, day: 2 });
+
+  await player.turn('', { status: 500 });
+  tavern.errors.length = 0;
+  await player.buy(tavern.app(0, 2).getByRole('button'));
+  await player.turn(gains(1));
+  assert.match(JSON.stringify(tavern.model.lastPrompt), /Purse: 642\./);
+  await player.generate(gains(2), () => player.swipe('right'));
+  await tavern.command('/delswipe');
+  await player.expect({ gold: 643, things: 2 });
+  await tavern.command('/branch-create 2');
+  await expectText(tavern.app(0, 2).locator('output'), '642');
+});
+
+test('a small change to large variables is stored', async () => {
+  const variables = { gold: 100, log: Array.from({ length: 12_000 }, (_, day) => `${day}`.padEnd(100, '.')) };
+  const button = `root.append('Change'); onclick = async () => {
+    await ember.variables.set('gold', 2);
+    await ember.variables.update(({ log }) => log.push('End'));
+    root.textContent = ember.variables.get('gold') + ember.variables.get('log').at(-1);
+  };`;
+  const greeting = { mes: fence('js', button), variables: [{ stat_data: variables, schema: {} }] };
+  await player.begin({ name: shop.name, extensions: { ember: { version: 1, variables: { gold: 100 } } } }, [greeting]);
+  await tavern.app().getByText('Change').click();
+  await expectText(tavern.app().locator('body'), '2End');
+});
