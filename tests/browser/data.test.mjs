@@ -41,6 +41,7 @@ const NAMES = [
   '" onmouseover="use(`stolen`)',
   '\\',
   ");use('stolen');//",
+  ');use(`stolen`);//',
   "use('stolen')",
   "0);use('stolen'",
   '${use("stolen")}',

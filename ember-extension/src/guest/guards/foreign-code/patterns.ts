@@ -16,13 +16,14 @@ const TOKENS =
   /\/\/.*|<!--.*|\/\*[^]*?(?:\*\/|$)|(['"`])(?:\\[^]|(?!\1)[^\\])*(\1)?|\/(?<=(?:^|[(,=:[!&|?{};>]|return)\s*\/)(?:\\.|\[(?:\\.|[^\]\n])*\]|[^/\n])*\/?|\ua66e/g;
 
 const INSIDE = {
-  "'": /^(?:[^'\\\n\r]|\\[^])*$/,
-  '"': /^(?:[^"\\\n\r]|\\[^])*$/,
+  // No line may end in one, since an empty gap between two slashes makes a comment of the rest.
+  "'": /^(?:(?!['\\]).|\\.)*$/,
+  '"': /^(?:(?!["\\]).|\\.)*$/,
   // Nor may it make a substitution with what stands beside it.
   '`': /^(?!\{)(?:[^`\\$]|\$(?=[^{])|\\[^])*$/,
 };
 const SCALARS =
-  /(['"])(?:(?!\1)[^\\\n\r]|\\[^])*(\1)?|(?<![\p{L}\d_$])[\p{L}_$][\p{L}\d_$]*(?=\s*:)|-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|Infinity)|true|false|null|undefined|NaN/gu;
+  /(['"])(?:(?!\1|\\).|\\.)*(\1)?|(?<![\p{L}\d_$])[\p{L}_$][\p{L}\d_$]*(?=\s*:)|-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|Infinity)|true|false|null|undefined|NaN/gu;
 const WORD = /^[\p{L}\d_$]*$/u;
 const NAME = /^[\p{L}\d_$.]+$/u;
 
@@ -86,8 +87,9 @@ function placesIn(code: string): { places: Place[]; isClosed: boolean } {
     const hasCodeInside = quote === '`' && token.replace(/\$\{[^{}\ua66e]*\}/g, '').includes('${');
     if (hasCodeInside || (quote && !closer)) return { places, isClosed: false };
     for (const before of token.split(VALUE).slice(0, -1)) {
-      const isEscaped = before.replaceAll('\\\\', '').endsWith('\\');
-      places.push(quote && !isEscaped ? (quote as Quote) : 'word');
+      // With nothing in the gap, this backslash would take the quote after it.
+      if (before.replaceAll('\\\\', '').endsWith('\\')) return { places, isClosed: false };
+      places.push((quote as Quote | undefined) ?? 'word');
     }
   }
   return { places, isClosed: true };
