@@ -28,11 +28,14 @@ pub enum Input {
 
 pub fn read(path: &Path) -> Result<Input, Problem> {
     let bytes = read_bytes(path)?;
-    if Container::of(&bytes) != Container::Json {
+    let name = path.to_string_lossy().to_lowercase();
+    if Container::of(&bytes) != Container::Json
+        || name.ends_with(".png")
+        || name.ends_with(".charx")
+    {
         return sillytavern::parse(CardFile::read(&bytes)?.json()).map(Input::Tavern);
     }
     let text = decode(bytes)?;
-    let name = path.to_string_lossy().to_lowercase();
     Ok(
         match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
             "js" | "mjs" => Input::Source(Form::Javascript, text),

@@ -515,6 +515,8 @@ fn a_charx_card_is_checked_and_keeps_its_assets() {
     let (code, report) = folder.check("renamed.bin", folder.read("mill.charx"));
     assert_eq!((code, &report["apps"][1]["name"]), (0, &json!("Hero")));
 
+    assert_eq!(folder.check("empty.charx", "").0, 1);
+
     folder.succeed(&["card", "unpack", "mill.charx", "-o", "again"]);
     assert_eq!(files_in(&folder.0.join("again/charx")).len(), 1);
     assert_eq!(folder.read("again/charx/assets/icon/图.png"), AVATAR);

@@ -94,8 +94,10 @@ impl Parts {
             parts @ Value::Object(_) => parts,
             _ => return Err(wrong(&[], "{ … }")),
         };
-        if !parts["version"].is_null() && parts["version"] != Self::VERSION {
-            return Err(PartsError::Version(parts["version"].to_string()));
+        let version = &parts["version"];
+        let number = (version.as_f64()).or_else(|| version.as_str()?.trim().parse().ok());
+        if !version.is_null() && number != Some(Self::VERSION as f64) {
+            return Err(PartsError::Version(version.to_string()));
         }
         let mut names = parts.as_object().into_iter().flat_map(Map::keys);
         if let Some(unknown) = names.find(|it| !FIELDS.contains(&it.as_str())) {

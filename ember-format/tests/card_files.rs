@@ -20,7 +20,7 @@ fn card() -> String {
         "extensions": {
             "tavern_helper": { "scripts": [{ "name": "Dice", "enabled": true, "content": "go();" }] },
             "regex_scripts": [{ "replaceString": "```js\ndraw();\n```" }],
-            "ember": { "variables": { "hp": 3 } },
+            "ember": { "version": 1.0, "variables": { "hp": 3 } },
         },
     } });
     card.to_string()

@@ -97,6 +97,24 @@ test('text that an app runs for its value gives loose JSON and sums, and does no
   assert.deepEqual(await outcome('loose-json', texts), [got, got]);
 });
 
+test('a page that an app fetches is its own, and what a service answers is not', async () => {
+  const page = `<p></p><output></output><script>
+    const use = (value) => (document.querySelector('output').value += value), [i, name] = [3, 'rope'];
+    document.querySelector('p').innerHTML =
+      \`<b onclick="use(\${i})"></b>\` + '<b onclick="use(\\'' + name + '\\')"></b>' + answer;
+    document.querySelectorAll('b').forEach((it) => it.click());
+  </script>`;
+  const [own, other] = Object.entries({ '/bar.html': page, '/say': '<b onclick="use(name + i)"></b>' }).map(
+    ([path, body]) => tavern.web.route(path, { body }),
+  );
+  const app = `window.answer = await (await fetch('${other}')).text();
+    const page = await (await fetch('${own}')).text();
+    setTimeout(() => (document.write(page), document.close()));`;
+  await tavern.openChat(fence('js', app));
+  await tavern.allow();
+  await expectText(tavern.app().locator('output'), '3rope');
+});
+
 test("a card's bar shows what the model, a macro and another app wrote, and runs none of it", async () => {
   const markup = (from) => `<i>${from}</i><img src=x onerror="console.log('stolen by ${from}')">`;
   const bar = `<body><div id="bar"></div><button onclick="top.name; console.log('rested')">Rest</button><script>
