@@ -25,6 +25,7 @@ import { setBlockActions } from './ui/block-element';
 import { onTakeOver } from './ui/card-area';
 import { addDrawer } from './ui/drawer';
 import { openInspector, repairAt } from './ui/inspector';
+import { warnOfPlayInExports } from './ui/settings/lorebooks';
 import { takeOverFromHelper } from './ui/settings/tavern-helper';
 
 let started: Promise<void> | undefined;
@@ -71,6 +72,7 @@ async function start(): Promise<void> {
   watchPromptTexts();
   watchChatValues();
   rewriteSentMessages(asPackaged);
+  warnOfPlayInExports();
   watchPageLife();
   watchFrames();
   watchChat();

@@ -37,11 +37,13 @@ mod story;
 mod text;
 mod typescript;
 
-pub use capabilities::restored_lorebook;
+pub use capabilities::{restored_copy, restored_lorebook};
 pub use chat::identity::{chat_file_name, chat_key};
 pub use ember_page::verify_library_file;
 pub use engine::{Engine, descriptors};
 pub use kernel::{Descriptor, current_block};
 pub use manage::{Decisions, Inspector, Repair, SavedApps};
 pub use store::chat_file::{file_verdict, place_own_changes};
+pub use store::way_back::history::{keep_change, undo_rows};
+pub use store::way_back::undo::undo_step;
 pub use typescript::typescript;

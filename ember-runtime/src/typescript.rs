@@ -25,6 +25,7 @@ pub fn typescript() -> String {
         StoredMessage,
         UiError
     );
+    visit!(MadeChange, KeptChange, Undoing);
     visit!(Addition, Hunk, ModelQuestion, Rewrite, SavedApp, TextFile);
     // An alias leaves no trace in the types that use it.
     for name in ["AppId", "CallId", "FrameId", "SlotId", "TaskId"] {

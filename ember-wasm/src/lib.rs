@@ -17,6 +17,7 @@ mod engine;
 mod inspector;
 mod settings;
 mod store;
+mod way_back;
 
 pub use engine::Engine;
 use wasm_bindgen::prelude::*;
@@ -46,11 +47,6 @@ pub fn chat_key(
     #[wasm_bindgen(unchecked_param_type = "P.Json<P.ChatAddress>")] address: &str,
 ) -> Result<Option<String>, JsError> {
     Ok(ember_runtime::chat_key(&serde_json::from_str(address)?))
-}
-
-#[wasm_bindgen(js_name = restoredLorebook)]
-pub fn restored_lorebook(file: &str) -> Option<String> {
-    ember_runtime::restored_lorebook(file)
 }
 
 /// Can be called after a trap.

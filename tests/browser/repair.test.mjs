@@ -126,7 +126,7 @@ test('a broken manifest can be repaired', async () => {
   await expectText(tavern.app().locator('body'), 'mended');
 });
 
-test('if the message changed meanwhile, applying and rolling back are refused', async () => {
+test('if the message changed meanwhile, applying is refused, and rolling back keeps the change', async () => {
   const change = () => tavern.page.evaluate(() => (SillyTavern.getContext().chat[1].mes += '\n\nAnd more.'));
   await tavern.openChat([{ user: 'Go' }, fence('js', 'broken();')]);
   let dialog = await openRepair(tavern);
@@ -146,9 +146,11 @@ test('if the message changed meanwhile, applying and rolling back are refused', 
   await noDialogs(tavern);
   await change();
   await tavern.command('/sys Later.');
-  await click(await inspect(tavern), 'Roll back');
-  await toastWith(tavern, 'message has changed');
-  assert.match((await tavern.messages())[1].mes, /fixed[^]*And more/);
+  dialog = await inspect(tavern);
+  await dialog.getByText('Source before the repair').click();
+  await expectText(dialog.locator('details pre').last(), 'broken();');
+  await click(dialog, 'Roll back');
+  await saved(([, { mes }]) => assert.equal(mes, `${fence('js', 'broken();')}\n\nAnd more.`));
 });
 
 test('a block that a regex script supplied says that its source is not in the message', async () => {

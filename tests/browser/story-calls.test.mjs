@@ -5,7 +5,7 @@ import { test } from '#test';
 
 import { buttons, logged, output, press } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { closeSettings, openSettings } from '../support/interface.mjs';
+import { closeSettings, downloaded, openSettings } from '../support/interface.mjs';
 
 const tavern = useTavern();
 const probe = (actions) => fence('js', `console.log('probe started');\n${buttons(actions)}`);
@@ -70,6 +70,50 @@ test('an app changes its lorebook, the prompt follows, and the user restores it'
   await settings.getByRole('listitem').filter({ hasText: 'Harbour' }).getByRole('button', { name: 'Restore' }).click();
   await tavern.page.locator('dialog[open] .popup-button-ok').click();
   await eventually(async () => assert.deepEqual(await storedBook('Harbour'), book));
+  await closeSettings(tavern);
+});
+
+test('exporting a played card warns, and Restore takes out the play and nothing of the user’s', async () => {
+  await openWithBook('Wharf', [
+    probe({
+      Write: `updateWorldbookWith('Wharf', ([tide]) => [{ ...tide, content: tide.content + '\\nMy secret.' }, { content: 'My secret.' }]).then(() => 1)`,
+    }),
+  ]);
+  await run('Write', '1', { allow: true });
+  const played = await storedBook('Wharf');
+  played.entries[0].content += '\nLow at noon.';
+  await tavern.page.evaluate((book) => SillyTavern.getContext().saveWorldInfo('Wharf', book, true), played);
+
+  const exported = async (choice) => {
+    const file = await downloaded(tavern, async () => {
+      await tavern.page.locator('.export_format[data-format="json"]').dispatchEvent('click');
+      if (choice) await tavern.page.locator('dialog[open]').getByText(choice, { exact: true }).click();
+    });
+    return file.text;
+  };
+  assert.match(await exported('Export as it is'), /My secret/);
+  for (const card of [await exported('Restore and export'), await exported()]) {
+    assert.doesNotMatch(card, /My secret/);
+    assert.equal(JSON.parse(card).data.character_book.entries[0].content, 'The tide is out.\nLow at noon.');
+  }
+  assert.doesNotMatch(JSON.stringify(await storedBook('Wharf')), /My secret/);
+  assert.deepEqual(await storedBook('Wharf (played)'), played);
+});
+
+test('Undo finds its swipe after the user has swiped on', async () => {
+  const rewrite = `setChatMessages([{ message_id: 2, message: 'By the app' }]).then(() => 1)`;
+  await tavern.openChat([probe({ Rewrite: rewrite }), { user: 'Go' }, 'The original']);
+  await run('Rewrite', '1', { allow: true });
+  tavern.model.reply('Another');
+  await tavern.page.locator('#chat .last_mes .swipe_right').click();
+  await expectText(tavern.message(2), 'Another');
+  await tavern.idle();
+  const settings = await openSettings(tavern);
+  await settings.getByRole('listitem').filter({ hasText: 'changed message #2' }).getByRole('button').click();
+  await eventually(() => {
+    const { mes, swipes } = tavern.readChat().messages[2];
+    assert.deepEqual([mes, swipes], ['Another', ['The original', 'Another']]);
+  });
   await closeSettings(tavern);
 });
 

@@ -25,7 +25,7 @@ mod turns;
 mod variables;
 mod web_storage;
 
-pub use lorebooks::restored_lorebook;
+pub use lorebooks::{restored_copy, restored_lorebook};
 
 use crate::kernel::Registrar;
 

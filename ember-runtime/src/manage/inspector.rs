@@ -42,7 +42,7 @@ impl Inspector<'_> {
             libraries: artifact.map_or_else(Vec::new, |it| it.manifest().libraries.clone()),
             declared: artifact.is_some_and(|it| !it.inferred()),
             unrepairable: repair::locate(state, app, message).err(),
-            repaired: repair::stands(app, message),
+            earlier_source: repair::earlier_source(app, message),
         })
     }
 

@@ -8,26 +8,43 @@ use ember_format::Block;
 use super::raw_object::Object;
 use crate::protocol::{StoredMessage, UiError};
 
-/// The message as it was before the latest standing repair of this block.
-pub(crate) fn undo(block: &Block, message: &StoredMessage) -> Result<String, UiError> {
+pub(crate) struct Repair {
+    pub original_source: Option<String>,
+    /// The whole message before it, if that has not changed since.
+    before: Option<String>,
+}
+
+/// The latest repair that has left this block as it is.
+pub(crate) fn standing(block: &Block, message: &StoredMessage) -> Option<Repair> {
     let repairs = Object::list(message.earlier_repairs.as_deref().unwrap_or_default());
     let revision = revision(message);
-    let mut error = UiError::NothingToRollBack;
-    for repair in repairs.iter().rev() {
+    let stands = |repair: &&Object| {
         let source = repair.text("repairedSource").unwrap_or_default();
-        if repair.json("rolledBackAt") != "null"
-            || !source.trim().lines().eq(block.source().trim().lines())
-        {
-            continue;
+        repair.json("rolledBackAt") == "null"
+            && source.trim().lines().eq(block.source().trim().lines())
+    };
+    let is_current = |repair: &&Object| repair.text("revisionAfter").as_ref() == Some(&revision);
+    let current = repairs.iter().filter(stands).rfind(is_current);
+    Some(Repair {
+        original_source: (current.or(repairs.iter().rfind(stands))?).text("originalSource"),
+        before: current.and_then(|it| it.text("beforeMessage")),
+    })
+}
+
+impl Repair {
+    /// The message without the repair.
+    pub fn undone(self, block: &Block, message: &StoredMessage) -> Result<String, UiError> {
+        if let Some(before) = self.before {
+            return Ok(before);
         }
-        if repair.text("revisionAfter").as_ref() == Some(&revision) {
-            return repair
-                .text("beforeMessage")
-                .ok_or(UiError::HistoryUnreadable);
+        let source = self.original_source.ok_or(UiError::HistoryUnreadable)?;
+        let mut blocks = ember_format::scan(&message.text);
+        blocks.retain(|it| it.body == block.body);
+        match &blocks[..] {
+            [only] => Ok(ember_format::replace_source(&message.text, only, &source)),
+            _ => Err(UiError::EditedSinceRepair),
         }
-        error = UiError::MessageChanged;
     }
-    Err(error)
 }
 
 /// 32-bit FNV-1a over UTF-16 units.

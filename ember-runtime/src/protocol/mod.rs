@@ -20,6 +20,7 @@ mod options;
 mod outside;
 mod translatable;
 mod ui;
+mod undo;
 mod view;
 
 pub use card::*;
@@ -34,4 +35,5 @@ pub use options::*;
 pub use outside::*;
 pub use translatable::*;
 pub use ui::*;
+pub use undo::*;
 pub use view::*;

@@ -37,10 +37,14 @@ pub enum UiError {
         id: Option<String>,
     },
     NothingToRollBack,
-    LaterRepair,
+    /// Rolling back would take away what has been written since.
+    EditedSinceRepair,
     HistoryUnreadable,
     AnswerCutOff,
     AnswerWithoutCode,
+    AnswerIsPart,
+    /// The source has a line such as `// … existing code …`.
+    CodeLeftOut,
     LibraryFull {
         apps: usize,
         megabytes: usize,
@@ -89,8 +93,8 @@ pub struct AppDetails {
     /// The permissions are a manifest's, and not inferred.
     pub declared: bool,
     pub unrepairable: Option<UiError>,
-    /// A repair of this block stands.
-    pub repaired: bool,
+    /// The code before the latest repair, if one stands.
+    pub earlier_source: Option<String>,
 }
 
 /// What an app is doing.

@@ -4,3 +4,4 @@ pub mod chat_file;
 pub mod chat_saves;
 mod retry;
 pub mod saver;
+pub mod way_back;

@@ -46,7 +46,7 @@ fn a_click_pays_for_ten_changes() {
 fn neither_a_change_nor_its_undoing_is_saved_over_a_newer_chat() {
     let mut world = world();
     let undo = || Event::Report {
-        report: json!({ "kind": "undoWanted" }),
+        report: json!({ "kind": "undoWanted", "step": 1 }),
     };
     world.host.file.messages.push(Message {
         sent: 999_999,

@@ -1,5 +1,5 @@
 use ember_runtime::protocol::*;
-use ember_runtime::restored_lorebook;
+use ember_runtime::{restored_copy, restored_lorebook};
 use serde_json::{Value, json};
 
 use crate::world::*;
@@ -17,6 +17,10 @@ fn world(permissions: &str) -> World {
     let mut world = World::with(&[&app("a", permissions)]);
     world.host.lorebooks.insert("Harbour".into(), harbour());
     world
+}
+
+fn restored(file: &Value) -> Value {
+    serde_json::from_str(&restored_lorebook(&file.to_string()).unwrap()).unwrap()
 }
 
 fn read_book(name: &str, shape: &str) -> Value {
@@ -53,6 +57,9 @@ fn a_change_keeps_what_it_does_not_name_and_adds_no_macro() {
     expected["emberOriginal"] = expected.clone();
     (expected["content"], expected["role"]) = (json!("{{roll:d6}} <\u{200B}% x %>"), json!(0));
     (expected["constant"], expected["vectorized"]) = (json!(true), json!(false));
+    expected["emberLeft"] = json!({
+        "content": expected["content"], "role": 0, "constant": true, "vectorized": false,
+    });
     assert_eq!(world.host.lorebooks["Harbour"]["entries"]["0"], expected);
 }
 
@@ -66,9 +73,6 @@ fn restoring_takes_back_what_apps_did_and_nothing_of_the_users() {
             .unwrap();
     }
     let mut file = world.host.lorebooks["Harbour"].clone();
-    let restored = |file: &Value| {
-        serde_json::from_str::<Value>(&restored_lorebook(&file.to_string()).unwrap()).unwrap()
-    };
     assert_eq!(restored(&file), harbour());
 
     file["entries"]["1"] = json!({ "uid": 1, "comment": "The user's" });
@@ -77,6 +81,67 @@ fn restoring_takes_back_what_apps_did_and_nothing_of_the_users() {
         [0, 1, 2].map(|it| entries[it.to_string()]["comment"].clone()),
         ["Tide", "The user's", "Gulls"]
     );
+}
+
+#[test]
+fn restoring_keeps_what_the_user_wrote_between_and_after_an_apps_changes() {
+    let mut world = world(BOTH);
+    let write = |world: &mut World, entries| {
+        world
+            .allowed(0, write_book("flat", entries, false))
+            .unwrap();
+    };
+    let append = |world: &mut World, uid: &str, words: &str| {
+        let entry = &mut world.host.lorebooks.get_mut("Harbour").unwrap()["entries"][uid];
+        entry["content"] = json!(format!("{}{words}", entry["content"].as_str().unwrap()));
+        entry["content"].as_str().unwrap().to_owned()
+    };
+    write(
+        &mut world,
+        json!([
+            { "uid": 1, "content": "Loud.\nsecret 1", "keys": ["secret"], "enabled": true },
+            { "comment": "Log", "content": "secret 2" },
+            { "comment": "secret 3", "content": "secret 4" },
+        ]),
+    );
+    let content = append(&mut world, "1", "\nMine.");
+    write(
+        &mut world,
+        json!([{ "uid": 1, "content": format!("{content} secret 5") }]),
+    );
+    append(&mut world, "1", "\nMine too.");
+    append(&mut world, "2", " My note.");
+    let mut file = world.host.lorebooks["Harbour"].clone();
+    file["entries"]["1"]["key"] = json!(["secret", "gull"]);
+    file["entries"]["1"]["order"] = json!(7);
+    file["entries"]["3"]["displayIndex"] = json!(0);
+    file["originalData"] = json!({ "entries": [{ "uid": 1, "content": content }] });
+
+    let after = restored(&file);
+    let gulls = json!({
+        "uid": 1, "comment": "Gulls", "content": "Loud.\nMine.\nMine too.", "constant": true,
+        "disable": true, "key": ["gull"], "order": 7,
+    });
+    assert_eq!(after["entries"]["1"], gulls);
+    assert_eq!(after["entries"]["2"]["content"], "My note.");
+    assert!(!after.to_string().contains("secret") && !after.to_string().contains("ember"));
+
+    let copy = json!([{ "id": 1, "content": content, "position": "top" }, { "id": 3, "content": "secret 4" }]);
+    let clean = restored_copy(&after.to_string(), &copy.to_string()).unwrap();
+    let expected = json!([{ "id": 1, "content": gulls["content"], "position": "top" }]);
+    assert_eq!(clean, expected.to_string());
+    assert_eq!(restored_copy(&after.to_string(), &clean), None);
+}
+
+#[test]
+fn the_originals_that_an_earlier_version_kept_are_restored() {
+    let mut file = harbour();
+    file["ember"] = json!({ "version": 1, "removed": [file["entries"]["1"]] });
+    file["entries"] = json!({
+        "0": { "uid": 0, "content": "High.", "emberOriginal": file["entries"]["0"] },
+        "2": { "uid": 2, "content": "Fog.", "emberOriginal": false },
+    });
+    assert_eq!(restored(&file), harbour());
 }
 
 #[test]

@@ -33,5 +33,6 @@ mod story_state;
 mod streaming;
 mod tavern_helper;
 mod turns;
+mod undo;
 mod updater;
 mod world;

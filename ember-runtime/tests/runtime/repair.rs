@@ -105,23 +105,98 @@ fn a_repair_keeps_what_surrounds_the_block_and_rolls_back_exactly() {
 }
 
 #[test]
-fn repairs_of_one_message_roll_back_in_turn() {
+fn repairs_of_one_message_roll_back_in_any_order() {
     let twins = "```js\na();\n```\n```js\na();\n```";
     let mut bench = Bench::with(twins);
     assert!(bench.apply(1, "b();").unwrap().ends_with("b();\n```"));
     bench.apply(0, "c();").unwrap();
-    assert_eq!(bench.roll_back(1).unwrap_err(), UiError::LaterRepair);
+    bench.apply(0, "d();").unwrap();
+    assert_eq!(bench.roll_back(1).unwrap(), twins.replacen("a(", "d(", 1));
+    assert_eq!(bench.details(0).earlier_source.unwrap(), "c();");
     bench.roll_back(0).unwrap();
-    assert_eq!(bench.roll_back(1).unwrap(), twins);
+    assert_eq!(bench.roll_back(0).unwrap(), twins);
+}
+
+#[test]
+fn a_roll_back_keeps_what_was_written_since() {
+    let mut bench = Bench::with("Helo.\n```js\nconst a = 1;\nbroken(a);\n```");
+    let repaired = bench.apply(0, "const a = 1;\nmended(a);").unwrap();
+    let edited = format!("```js\nother();\n```\n{repaired}\nMore.").replace("Helo", "Hello");
+    bench.world.rewrite(0, &edited);
+    assert_eq!(bench.details(0).earlier_source, None);
+    assert_eq!(
+        bench.details(1).earlier_source.unwrap(),
+        "const a = 1;\nbroken(a);"
+    );
+    let history = bench.repairs.clone();
+    assert_eq!(
+        bench.roll_back(1).unwrap(),
+        edited.replace("mended", "broken")
+    );
+
+    bench.repairs = history;
+    bench.world.rewrite(0, &repaired.replace("mended", "mine"));
+    assert_eq!(bench.roll_back(0), Err(UiError::EditedSinceRepair));
+    assert!(bench.details(0).earlier_source.unwrap().contains("broken"));
+    bench.world.rewrite(0, &repaired.replace('1', "2"));
+    assert!(bench.roll_back(0).unwrap().contains("2;\nbroken(a);"));
+}
+
+#[test]
+fn a_repair_of_an_earlier_version_still_rolls_back() {
+    let mut bench = Bench::with("```js\nb();\n```");
+    let stamp = bench.world.messages()[0].mark.clone().unwrap().stamp;
+    let repair = json!({
+        "stamp": stamp, "app": 0, "at": 1, "result": "7365cf90b8adef15edc4a395", "start": 6, "end": 7, "replaced": "a",
+    });
+    bench.repairs = Some(json!({ "version": 1, "repairs": [repair] }).to_string());
+    assert_eq!(bench.details(0).earlier_source.unwrap(), "a();");
+    assert_eq!(bench.roll_back(0).unwrap(), "```js\na();\n```");
+}
+
+#[test]
+fn a_part_of_the_code_is_not_taken_for_the_app() {
+    let old = "const items = ['rope', 'lamp'];\nfunction draw() {\n  for (const item of items)\n    \
+        root.appnd(item, document.createElement('br'));\n}\ndraw();";
+    let whole = old.replace("appnd", "append");
+    let mut bench = Bench::with(&format!("```js\n{old}\n```"));
+    let (first, rest) = whole.split_once('\n').unwrap();
+    let gap = whole.replace("draw();", "// ... existing code ...");
+    for part in [
+        "root.append(item, document.createElement('br'));",
+        rest,
+        &gap,
+        &format!("{first}\n/* … */\n{rest}"),
+        &format!("{first}\n… existing code …\n{rest}"),
+        &whole.replace("draw();", "// 其余代码保持不变"),
+    ] {
+        let answer = format!("You had\n```js\n{old}\n```\nUse\n```js\n{part}\n```");
+        assert_eq!(
+            bench.repair(0).read_answer(old, &answer),
+            Err(UiError::AnswerIsPart),
+            "{part}"
+        );
+    }
+    assert_eq!(
+        bench.apply(0, &format!("{first}\n// ... existing code ...")),
+        Err(UiError::CodeLeftOut)
+    );
+    for whole in [
+        whole.replace("['rope', ", "[\n  ...['rope'],\n  "),
+        format!("{whole} // Loading... see https://a.example/..."),
+        whole.replace("items", "all"),
+    ] {
+        assert_eq!(bench.repair(0).read_answer(old, &whole), Ok(whole));
+    }
 }
 
 #[test]
 fn a_new_swipe_inherits_no_repair_even_with_the_same_text() {
     let mut bench = Bench::with("```js\na();\n```");
     let repaired = bench.apply(0, "b();").unwrap();
-    assert!(bench.details(0).repaired);
+    assert!(bench.details(0).earlier_source.is_some());
     bench.world.swipe(0, &repaired);
-    assert!(!bench.details(0).repaired);
+    assert_eq!(bench.details(0).earlier_source, None);
 }
 
 #[test]

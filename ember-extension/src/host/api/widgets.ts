@@ -81,6 +81,14 @@ export async function confirmed(question: string, yes: string): Promise<boolean>
   );
 }
 
+/** The place of the button that was pressed, or nothing if the user cancels. */
+export async function chosen(content: HTMLElement, [first, ...others]: string[]): Promise<number | undefined> {
+  // The host numbers its own button 1, and further ones from 2.
+  const options = { okButton: first, customButtons: others, cancelButton: t`Cancel`, leftAlign: true };
+  const result = await new host.Popup(content, host.POPUP_TYPE.CONFIRM, '', options).show();
+  return result ? Number(result) - 1 : undefined;
+}
+
 /** Nothing if the user cancels. */
 export async function askedText(question: string, text: string): Promise<string | undefined> {
   const content = Object.assign(document.createElement('p'), { textContent: question });

@@ -1,12 +1,12 @@
 // Edits, adds and deletes messages for an app, and undoes that for the user.
 
-import type { ChatChange, MessageFields, PreparedChatEdit } from '../../generated/protocol';
+import type { ChatChange, MessageFields, PreparedChatEdit, UndoRow } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
-import { offerUndo } from '../../ui/undo';
+import { explainUndoing, offerUndo } from '../../ui/undo';
 import { compareChatFileWhenIdle, saveChat } from './chat-file';
-import { describeLeft, keepUndoStep, undoLastStep, type UndoStep } from './chat-undo';
+import { keepWayBack, takeWayBack } from './chat-undo';
 import { reportChatValues } from './chat-values';
 import { rearrange, redrawHeading } from '../page/chat-view';
 import { context, emitHostEvent, type Message } from '../api/context';
@@ -40,8 +40,7 @@ export const chatEditTasks: TaskHandlers<
     const { chat } = context();
     const ownMessage = chat[own ?? -1];
     const { step, rewritten, added } = apply(change);
-    if (step.edited.length + added.length + step.deleted.length === 0) return undefined;
-    keepUndoStep(step);
+    if (!step) return undefined;
     const drawn = rewritten.filter((message) => !held || message !== ownMessage);
     for (const message of drawn) redrawMessage(chat.indexOf(message));
     if (step.deleted.length > 0 || rewritten.some((message) => message !== ownMessage)) offerUndo(step);
@@ -63,28 +62,31 @@ export const chatEditTasks: TaskHandlers<
     redrawMessage(index);
     return message && emitHostEvent(...renderedEvent(message));
   },
-  undoChatEdit() {
-    const undone = undoLastStep();
+  undoChatEdit({ step }) {
+    const undone = takeWayBack(step);
     if (!undone) return undefined;
-    const events = undone.rewritten.map((index): HostEvent => ['MESSAGE_UPDATED', index]);
-    if (undone.step.added.length > 0) events.push(['MESSAGE_DELETED', context().chat.length]);
+    explainUndoing(undone.undoing);
+    const { chat } = context();
+    const events = undone.rewritten.map((message): HostEvent => ['MESSAGE_UPDATED', chat.indexOf(message)]);
+    if (undone.undoing.removed.length > 0) events.push(['MESSAGE_DELETED', chat.length]);
     return announceAndSave(events);
   },
 };
 
 function apply({ edits, additions, insertBefore, deletions }: ChatChange): {
-  step: UndoStep;
+  step: UndoRow | undefined;
   rewritten: Message[];
   added: Message[];
 } {
   const { chat } = context();
-  const earlier = new Map(edits.map(([index]) => [chat[index] as Message, JSON.stringify(chat[index])]));
+  const before = [...chat];
+  const copy = (index: number): Message => JSON.parse(JSON.stringify(chat[index])) as Message;
+  const earlier = new Map(edits.map(([index]) => [chat[index] as Message, copy(index)]));
   for (const [index, fields] of edits) {
     edit(chat[index] as Message, fields, index);
     redrawHeading(index);
   }
-  const deleted = deletions.map((index) => ({ index, message: chat[index] as Message }));
-  const gone = new Set(deleted.map(({ message }) => message));
+  const gone = new Set(deletions.map((index) => chat[index]));
   const added = additions.map(newMessage);
   if (added.length + gone.size > 0)
     rearrange((chat) => {
@@ -92,19 +94,10 @@ function apply({ edits, additions, insertBefore, deletions }: ChatChange): {
       chat.splice(0, chat.length, ...all.filter((message) => !gone.has(message)));
     });
   host.refreshSwipeButtons(true);
-  const changed = [...earlier]
-    .map(([message, json]) => ({ message, before: changedFields(JSON.parse(json) as Message, message) }))
-    .filter(({ message, before }) => !gone.has(message) && Object.keys(before).length > 0);
-  return {
-    step: {
-      at: Date.now(),
-      edited: changed.map(({ message, before }) => ({ ...describeLeft(message), before })),
-      added: added.map(describeLeft),
-      deleted,
-    },
-    rewritten: changed.filter(({ before }) => 'mes' in before || 'swipe_id' in before).map(({ message }) => message),
-    added,
-  };
+  const rewritten = [...earlier]
+    .filter(([now, was]) => !gone.has(now) && (now.mes !== was.mes || swipeOf(now) !== swipeOf(was)))
+    .map(([now]) => now);
+  return { step: keepWayBack(before, earlier), rewritten, added };
 }
 
 /** `index` is needed only for a change of swipe. */
@@ -162,12 +155,6 @@ function newMessage(fields: MessageFields): Message {
   }
   edit(message, fields);
   return message;
-}
-
-function changedFields(before: Message, after: Message): Record<string, unknown> {
-  const names = Object.keys({ ...before, ...after }) as (keyof Message)[];
-  const changed = names.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
-  return Object.fromEntries(changed.map((name) => [name, before[name] ?? null]));
 }
 
 function renderedEvent(message: Message): HostEvent {

@@ -1,107 +1,84 @@
-// The way back from what apps have done to the messages. It is in the chat's metadata, and so is
-// saved together with each change.
+// Stores the way back from what apps have done to the messages, and takes it for the user.
 
+import { keepChange, undoRows, undoStep } from '../../generated/ember_wasm';
+import type { JsonValue, MadeChange, UndoRow, Undoing } from '../../generated/protocol';
+import { decode, encode } from '../../runtime';
 import { rearrange, redrawHeading } from '../page/chat-view';
-import { context, type Message } from '../api/context';
-import { host } from '../api/modules';
-import { redrawMessage } from './messages';
+import { context, markIn, type Message } from '../api/context';
+import { extraOf, markSwipe, redrawMessage, swipeOf } from './messages';
 
-/** A message as a change left it. Messages have no id, so it is found again by all of this. */
-interface Left {
-  index: number;
-  sentAt: unknown;
-  hash: number;
+let listed: { history: unknown; rows: UndoRow[] } | undefined;
+
+/** Newest first. */
+export function undoableSteps(): UndoRow[] {
+  const history = context().chatMetadata.emberUndo;
+  if (!listed || listed.history !== history) listed = { history, rows: decode(undoRows(storedHistory())) };
+  return listed.rows;
 }
 
-export interface UndoStep {
-  at: number;
-  /** With the fields that changed, as they were. `null` stands for one that was absent. */
-  edited: (Left & { before: Record<string, unknown> })[];
-  added: Left[];
-  /** In order, with the positions that they had. */
-  deleted: { index: number; message: Message }[];
+/**
+ * `before` is the order that the messages had, and `edited` has copies of some as they were.
+ * Gives nothing if the chat is still the same.
+ */
+export function keepWayBack(before: Message[], edited: Map<Message, Message>): UndoRow | undefined {
+  const { chat, chatMetadata } = context();
+  const kept = decode(keepChange(storedHistory(), encode(describeChange(before, edited)), Date.now()));
+  if (!kept) return undefined;
+  for (const { index, swipe, stamp } of kept.stamps) setStamp(chat[index] as Message, swipe, stamp);
+  if (kept.history) chatMetadata.emberUndo = kept.history as object;
+  return kept.row;
 }
 
-const VERSION = 1;
-const MAX_STEPS = 20;
-/** Each save carries them, so older steps go once they are longer than this together. */
-const MAX_LENGTH = 300_000;
-
-/** Oldest first. */
-export function undoSteps(): UndoStep[] {
-  const { version, steps } = Object(context().chatMetadata.emberUndo) as { version?: unknown; steps?: unknown };
-  const isStep = (step: Partial<UndoStep> | null): boolean =>
-    [step?.edited, step?.added, step?.deleted].every(Array.isArray);
-  return version === VERSION && Array.isArray(steps) ? (steps as UndoStep[]).filter(isStep) : [];
-}
-
-export function keepUndoStep(step: UndoStep): void {
-  let length = 0;
-  const fits = (each: UndoStep): boolean => (length += JSON.stringify(each).length) <= MAX_LENGTH;
-  store([
-    ...undoSteps()
-      .reverse()
-      .slice(0, MAX_STEPS - 1)
-      .filter(fits)
-      .reverse(),
-    step,
-  ]);
-}
-
-export function describeLeft(message: Message): Left {
-  return { index: context().chat.indexOf(message), sentAt: message.send_date, hash: hashOf(message) };
-}
-
-/** Whether undoing the step would also take away something that was written after it. */
-export function isOutdated({ edited, added }: UndoStep): boolean {
-  const rewritten = edited.filter(({ before }) => 'mes' in before);
-  return [...rewritten, ...added].some((left) => {
-    const message = find(left);
-    return message !== undefined && hashOf(message) !== left.hash;
-  });
-}
-
-/** Gives the step that it has undone, with the positions of the messages whose text is another now. */
-export function undoLastStep(): { step: UndoStep; rewritten: number[] } | undefined {
-  const steps = undoSteps();
-  const step = steps.pop();
-  if (!step) return undefined;
-  store(steps);
-  const edited = step.edited.map((left) => [find(left), left.before] as const);
-  const added = new Set(step.added.map(find));
-  rearrange((chat) => {
-    const kept = chat.filter((message) => !added.has(message));
-    for (const { index, message } of step.deleted) kept.splice(index, 0, message);
-    if (kept.length > 0) chat.splice(0, chat.length, ...kept);
-  });
-  const rewritten: number[] = [];
-  for (const [message, before] of edited) {
-    if (!message) continue;
-    for (const [name, value] of Object.entries(before)) {
+/** Also gives the messages whose text is another now. */
+export function takeWayBack(step: number): { undoing: Undoing; rewritten: Message[] } | undefined {
+  const { chat, chatMetadata } = context();
+  const undoing = decode(undoStep(storedHistory(), step, encode(chat)));
+  if (!undoing) return undefined;
+  const rewritten: Message[] = [];
+  for (const [index, fields] of undoing.changed) {
+    const message = chat[index] as Message;
+    const [text, swipe] = [message.mes, swipeOf(message)];
+    for (const [name, value] of Object.entries(fields as object))
       if (value === null) Reflect.deleteProperty(message, name);
-      else Reflect.defineProperty(message, name, { value, writable: true, enumerable: true, configurable: true });
-    }
-    const index = context().chat.indexOf(message);
+      else Reflect.set(message, name, value);
     redrawHeading(index);
-    if ('mes' in before) rewritten.push(index);
+    if (text !== message.mes || swipe !== swipeOf(message)) rewritten.push(message);
   }
-  rewritten.forEach(redrawMessage);
-  return { step, rewritten };
+  const removed = new Set(undoing.removed);
+  const places = [...chat.map((message, index) => (removed.has(index) ? [] : [message])), []];
+  for (const { index, message } of undoing.inserted.toReversed()) places[index]?.unshift(message as unknown as Message);
+  rearrange((chat) => chat.splice(0, chat.length, ...places.flat()));
+  chatMetadata.emberUndo = undoing.history as object;
+  for (const message of rewritten) redrawMessage(chat.indexOf(message));
+  return { undoing, rewritten };
 }
 
-function store(steps: UndoStep[]): void {
-  context().chatMetadata.emberUndo = { version: VERSION, steps };
+function storedHistory(): string {
+  return encode(context().chatMetadata.emberUndo ?? null);
 }
 
-/** The nearest that was sent at that time, and of those one with the same text if there is any. */
-function find({ index, sentAt, hash }: Left): Message | undefined {
-  const candidates = [...context().chat.entries()]
-    .filter(([, message]) => message.send_date === sentAt)
-    .sort(([one], [other]) => Math.abs(one - index) - Math.abs(other - index))
-    .map(([, message]) => message);
-  return candidates.find((message) => hashOf(message) === hash) ?? candidates[0];
+function describeChange(before: Message[], edited: Map<Message, Message>): MadeChange {
+  const { chat } = context();
+  const [had, places] = [new Set(before), new Map(chat.map((message, index) => [message, index]))];
+  const json = (message: Message): JsonValue => message as unknown as JsonValue;
+  const placed = (message: Message) => ({ index: places.get(message) as number, message: json(message) });
+  const neighbour = (message?: Message) => (message ? placed(message) : null);
+
+  const deleted: MadeChange['deleted'] = [];
+  for (let index = 0; index < before.length; index++) {
+    const start = index;
+    while (index < before.length && !places.has(before[index] as Message)) index++;
+    const messages = before.slice(start, index).map((message) => json(edited.get(message) ?? message));
+    if (messages.length > 0)
+      deleted.push({ index: start, messages, previous: neighbour(before[start - 1]), next: neighbour(before[index]) });
+  }
+  return {
+    edited: [...edited].filter(([now]) => places.has(now)).map(([now, was]) => [json(was), placed(now)]),
+    added: chat.filter((message) => !had.has(message)).map(placed),
+    deleted,
+  };
 }
 
-function hashOf({ mes, swipes }: Message): number {
-  return host.getStringHash(mes) + (swipes?.length ?? 1);
+function setStamp(message: Message, swipe: number, stamp: string): void {
+  markSwipe(message, swipe, { cutOff: markIn(extraOf(message, swipe))?.cutOff ?? null, stamp, seal: null });
 }

@@ -18,17 +18,7 @@ export const lorebookTasks: TaskHandlers<'listLorebooks' | 'loadLorebook' | 'sav
   saveLorebook: ({ name, file }) => saveLorebook(name, file),
   async createChatLorebook({ name: wanted }) {
     const isStillOpen = whileOpen();
-    await context().updateWorldInfoList();
-    // The server's disk may not tell upper case from lower.
-    const taken = new Set(
-      context()
-        .getWorldInfoNames()
-        .map((each) => each.toLowerCase()),
-    );
-    let name = wanted;
-    for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} ${number}`;
-    await saveLorebook(name, { entries: {} });
-    await context().updateWorldInfoList();
+    const name = await createLorebook(wanted, { entries: {} });
     if (!isStillOpen()) throw new Failure(phrase`the chat closed before it got its lorebook`);
     context().chatMetadata.world_info = name;
     document.querySelector('.chat_lorebook_button')?.classList.add('world_set');
@@ -46,6 +36,22 @@ export function lorebooksOf(avatar: string | null | undefined): LorebookNames {
     additional: extraBooksOf(avatar).filter(existing),
     chat: existing(chatMetadata.world_info),
   };
+}
+
+/** Under a free name like the wanted one, which it gives. */
+export async function createLorebook(wanted: string, data: JsonValue): Promise<string> {
+  await context().updateWorldInfoList();
+  // The server's disk may not tell upper case from lower.
+  const taken = new Set(
+    context()
+      .getWorldInfoNames()
+      .map((each) => each.toLowerCase()),
+  );
+  let name = wanted;
+  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${wanted} ${number}`;
+  await saveLorebook(name, data);
+  await context().updateWorldInfoList();
+  return name;
 }
 
 export async function loadLorebook(name: string): Promise<JsonValue> {

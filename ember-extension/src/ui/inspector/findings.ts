@@ -10,7 +10,7 @@ import type {
   Wanted,
 } from '../../generated/protocol';
 import { t, translated } from '../../host/api/widgets';
-import { hint, menuButton, part, rows, section, type Part } from '../controls';
+import { folded, hint, menuButton, part, rows, section, type Part } from '../controls';
 import { h, type Child } from '../dom';
 import { sourceListing } from '../source';
 import { troubleWords } from '../trouble';
@@ -65,6 +65,7 @@ export function findings(details: AppDetails, revoke: (wanted: Wanted) => void):
       {},
       section(t`Diagnostics`, diagnostics.element),
       section(t`Source`, source.element),
+      details.earlierSource !== null && folded(t`Source before the repair`, sourceListing(details.earlierSource)),
       section(t`Permissions`, permissions.element),
       outside.element,
       section(t`State`, state.element),

@@ -62,7 +62,7 @@ function showInspector(details: AppDetails): void {
         'wrench',
         reportingFailure(() => openRepair(details, () => dialog.close())),
       ),
-    details.repaired &&
+    details.earlierSource !== null &&
       menuButton(
         t`Roll back`,
         'clock-rotate-left',

@@ -70,8 +70,11 @@ pub enum ChatEditRequest {
 enum ChatEditQuery {
     /// Waits until the host is idle, and gives a [`PreparedChatEdit`].
     PrepareChatEdit { positions: Vec<usize> },
-    /// Takes back the latest change by an app, and saves the chat.
-    UndoChatEdit,
+    /// Takes back one change by an app, and saves the chat.
+    UndoChatEdit {
+        #[ts(type = "number")]
+        step: Millis,
+    },
     /// Draws a message that was held.
     ShowChatEdit { message: usize },
 }
@@ -114,7 +117,10 @@ enum ChatEditTask {
 )]
 enum ChatEditReport {
     /// The user has asked for it.
-    UndoWanted,
+    UndoWanted {
+        #[ts(type = "number")]
+        step: Millis,
+    },
 }
 
 #[derive(Default)]
@@ -134,10 +140,15 @@ pub struct Edit {
 struct ChatJob {
     chat: String,
     call: Option<CallId>,
-    /// `None` for the user's undoing.
-    edit: Option<(Permit, Edit)>,
+    work: Work,
     /// What becomes of the app's own message, once the change has been made.
     ending: Option<Ending>,
+}
+
+enum Work {
+    Change(Permit, Edit),
+    /// The user's, of this step.
+    Undo(Millis),
 }
 
 impl Capability for ChatEdits {
@@ -217,7 +228,7 @@ impl Capability for ChatEdits {
         self.jobs.push(ChatJob {
             chat: cx.app(permit.app())?.owner.chat().to_owned(),
             call: Some(call),
-            edit: Some((permit, edit)),
+            work: Work::Change(permit, edit),
             ending: None,
         });
         Ok(())
@@ -228,14 +239,14 @@ impl Capability for ChatEdits {
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
-        if ChatEditReport::deserialize(report).is_err() {
+        let Ok(ChatEditReport::UndoWanted { step }) = ChatEditReport::deserialize(report) else {
             return self.allowance.report(report, cx);
-        }
+        };
         if let Some(chat) = cx.open_chat().map(|it| it.key.clone()) {
             self.jobs.push(ChatJob {
                 chat,
                 call: None,
-                edit: None,
+                work: Work::Undo(step),
                 ending: None,
             });
         }
@@ -274,7 +285,7 @@ impl ChatEdits {
             self.jobs.push(ChatJob {
                 chat,
                 call: None,
-                edit: Some((permit, edit)),
+                work: Work::Change(permit, edit),
                 ending: None,
             });
         } else {
@@ -288,7 +299,10 @@ impl Job for ChatJob {
     type Shared = Holds;
 
     fn permit(&self) -> Option<&Permit> {
-        Some(&self.edit.as_ref()?.0)
+        match &self.work {
+            Work::Change(permit, _) => Some(permit),
+            Work::Undo(_) => None,
+        }
     }
 
     fn start(&mut self, holds: &mut Holds, cx: &mut Context) -> Stage<Self> {
@@ -313,7 +327,7 @@ impl Job for ChatJob {
                 cause: refusal.text().into(),
             }),
         }
-        if let (Some((permit, _)), Some(ending)) = (self.edit, self.ending) {
+        if let (Work::Change(permit, _), Some(ending)) = (self.work, self.ending) {
             holds.begin(permit, ending, cx);
         }
     }
@@ -324,7 +338,7 @@ impl ChatJob {
     fn locate(&self, holds: &mut Holds, cx: &Context) -> Result<ChatChange, Refusal> {
         let chat = cx.open_chat().filter(|it| it.key == self.chat);
         let length = chat.ok_or(Refusal::CLOSED)?.story.mirror.length();
-        let Some((permit, edit)) = &self.edit else {
+        let Work::Change(permit, edit) = &self.work else {
             return Ok(ChatChange::default());
         };
         let own = own_message(permit, cx);
@@ -355,8 +369,12 @@ impl ChatJob {
         if cx.host().busy {
             return Err(Refusal::Noted(Note::Busy));
         }
-        let Some((permit, edit)) = &self.edit else {
-            return Next::after_change(cx.query(ChatEditQuery::UndoChatEdit), Self::saved);
+        let (permit, edit) = match &self.work {
+            Work::Change(permit, edit) => (permit, edit),
+            &Work::Undo(step) => {
+                let task = cx.query(ChatEditQuery::UndoChatEdit { step });
+                return Next::after_change(task, Self::saved);
+            }
         };
         let texts = texts.ok_or(Refusal::Declined(text!(
             "the message changed while the app was changing it"
@@ -405,7 +423,7 @@ impl ChatJob {
         cx: &mut Context,
     ) -> Stage<Self> {
         // A long chat takes a while to save, and the app's next step is part of the same click.
-        if let Some((permit, _)) = self.edit.as_ref().filter(|it| it.1.clicked) {
+        if let Work::Change(permit, Edit { clicked: true, .. }) = &self.work {
             cx.extend_click(permit, CLICK_LIFETIME_MS);
         }
         result.map_err(|it| Refusal::Failed(text!("the change could not be saved: {}", it)))?;

@@ -1,8 +1,8 @@
 //! A lorebook's file, with the way back from what apps have done to it.
 //!
 //! An entry that an app changes carries its original, and the file keeps the originals of removed
-//! ones. The way back is thus saved with the change, follows a rename, and leaves alone the
-//! entries that only the user has touched.
+//! ones. The way back is thus saved with the change, follows a rename, and leaves alone
+//! whatever the user has written.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,14 +10,20 @@ use ember_text::text;
 use serde_json::{Value, json};
 
 use super::entry::{self, EntryShape};
+use super::original;
 use crate::limits;
 use crate::refusal::Refusal;
 
 /// In the file: `{ version, removed }`, for as long as there is anything to restore.
 const CHANGES: &str = "ember";
 const VERSION: u64 = 1;
-/// In an entry: the entry as it was, or `false` for one that an app made.
-const ORIGINAL: &str = "emberOriginal";
+/// The fields of an entry that hold words, with their names in a card's copy of the book.
+const COPIED: [(&str, &str); 4] = [
+    ("content", "content"),
+    ("comment", "comment"),
+    ("key", "keys"),
+    ("keysecondary", "secondary_keys"),
+];
 
 /// What an app wants done to a book.
 pub struct BookChange {
@@ -37,21 +43,47 @@ pub struct Book {
 /// The file of a lorebook without what apps have done to it, or `None` if it cannot be read.
 pub fn restored_lorebook(file: &str) -> Option<String> {
     let mut book = Book::read(serde_json::from_str(file).ok()?).ok()?;
-    book.entries.retain(|_, it| it[ORIGINAL] != false);
-    for entry in book
-        .entries
-        .values_mut()
-        .filter(|it| it[ORIGINAL].is_object())
-    {
-        *entry = entry[ORIGINAL].take();
-    }
+    let entries = book.entries.iter();
+    book.entries =
+        (entries.filter_map(|(uid, it)| Some((*uid, original::restored(it)?)))).collect();
     for entry in std::mem::take(&mut book.removed) {
         let uid = entry["uid"]
             .as_u64()
             .filter(|it| !book.entries.contains_key(it));
         book.entries.insert(uid.unwrap_or(book.next_uid()), entry);
     }
+    // The host's editor copies what is typed into the card's book that this one was imported from.
+    let imported = book.file.pointer_mut("/originalData/entries");
+    for copy in imported.and_then(Value::as_array_mut).into_iter().flatten() {
+        if let Some(entry) = copy["uid"].as_u64().and_then(|it| book.entries.get(&it)) {
+            copy_words(entry, copy);
+        }
+    }
     Some(book.into_file().to_string())
+}
+
+/// The entries of a card's `character_book`, as they are in the restored lorebook `file`. The host
+/// copies a lorebook there whenever it saves the card. `None` if they need no change.
+pub fn restored_copy(file: &str, entries: &str) -> Option<String> {
+    let book = Book::read(serde_json::from_str(file).ok()?).ok()?;
+    let copies: Vec<Value> = serde_json::from_str(entries).ok()?;
+    let restore = |copy: &Value| {
+        let mut copy = copy.clone();
+        if let Some(uid) = copy["id"].as_u64() {
+            copy_words(book.entries.get(&uid)?, &mut copy);
+        }
+        Some(copy)
+    };
+    let restored = Vec::from_iter(copies.iter().filter_map(restore));
+    (restored != copies).then(|| Value::from(restored).to_string())
+}
+
+fn copy_words(entry: &Value, copy: &mut Value) {
+    for (own, copied) in COPIED {
+        if let Some((value, place)) = entry.get(own).zip(copy.get_mut(copied)) {
+            place.clone_from(value);
+        }
+    }
 }
 
 impl Book {
@@ -107,7 +139,8 @@ impl Book {
             entry::change(&mut after, given, shape)?;
             if before != Some(&after) {
                 changed = true;
-                self.entries.insert(uid, with_original(after, before));
+                self.entries
+                    .insert(uid, original::remembering(before, &after));
             }
             uids.push(uid);
             named.insert(uid);
@@ -116,12 +149,9 @@ impl Book {
         let goes = |uid: &u64, _: &mut Value| {
             remove.contains(uid) || change.replace && !named.contains(uid)
         };
-        for (_, mut entry) in self.entries.extract_if(.., goes) {
+        for (_, entry) in self.entries.extract_if(.., goes) {
             changed = true;
-            match entry.get_mut(ORIGINAL).map(Value::take) {
-                Some(original) => self.removed.extend(Some(original).filter(Value::is_object)),
-                None => self.removed.push(entry),
-            }
+            self.removed.extend(original::restored(&entry));
         }
         if self.entries.len() > count.max(limits::LOREBOOK_ENTRIES)
             || self.size() > size.max(limits::LOREBOOK)
@@ -141,7 +171,7 @@ impl Book {
             entries,
             removed,
         } = self;
-        if !removed.is_empty() || entries.values().any(|it| !it[ORIGINAL].is_null()) {
+        if !removed.is_empty() || entries.values().any(original::is_changed) {
             file[CHANGES] = json!({ "version": VERSION, "removed": removed });
         } else if let Some(fields) = file.as_object_mut() {
             fields.shift_remove(CHANGES);
@@ -160,22 +190,7 @@ impl Book {
 
     /// Without the originals, which are no doing of the app's.
     fn size(&self) -> usize {
-        let fields = self.entries.values().filter_map(Value::as_object).flatten();
-        (fields
-            .filter(|(name, _)| *name != ORIGINAL)
-            .map(|(_, it)| it.to_string().len()))
-        .sum()
+        let fields = self.entries.values().flat_map(original::fields);
+        fields.map(|(_, it)| it.to_string().len()).sum()
     }
-}
-
-/// An entry that is its original again needs no way back.
-fn with_original(mut after: Value, before: Option<&Value>) -> Value {
-    let kept = after
-        .as_object_mut()
-        .and_then(|it| it.shift_remove(ORIGINAL));
-    let original = kept.or_else(|| before.cloned()).unwrap_or(json!(false));
-    if original != after {
-        after[ORIGINAL] = original;
-    }
-    after
 }

@@ -3,6 +3,7 @@
 mod book;
 mod calls;
 mod entry;
+mod original;
 
-pub use book::restored_lorebook;
+pub use book::{restored_copy, restored_lorebook};
 pub use calls::Lorebooks;

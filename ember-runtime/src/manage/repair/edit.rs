@@ -2,7 +2,7 @@
 
 use ember_format::{Block, Form, scan};
 
-use super::{diff, history, model};
+use super::{diff, history, model, parts};
 use crate::chat::saving::is_file_newer;
 use crate::kernel::{App, Happening, Kernel, State, reading};
 use crate::manage::diagnostics::diagnostics;
@@ -69,8 +69,13 @@ impl Repair<'_> {
         file: Option<&FileComparison>,
     ) -> Result<Rewrite, UiError> {
         self.check_file(file)?;
-        let repaired = self.repaired(text, message)?;
-        let rewrite = history::add(self.app()?, message, &repaired, self.kernel.state.now)?;
+        let (repaired, block) = self.repaired(text, message)?;
+        let rewrite = history::add(
+            self.app()?,
+            message,
+            (&repaired, &block),
+            self.kernel.state.now,
+        )?;
         self.kernel.state.announce(Happening::Repairing(self.app));
         Ok(rewrite)
     }
@@ -117,12 +122,20 @@ impl Repair<'_> {
         }
     }
 
-    fn repaired(&mut self, body: &str, message: &StoredMessage) -> Result<String, UiError> {
+    /// The message's new text, and the app's block in it.
+    fn repaired(
+        &mut self,
+        body: &str,
+        message: &StoredMessage,
+    ) -> Result<(String, Block), UiError> {
         let held = self.kernel.inspect(self.app);
         let app = self.app()?;
         let (before, at) = locate(&self.kernel.state, app, message)?;
         if before[at].body.lines().eq(body.lines()) && before[at].closed {
             return Err(UiError::Unchanged);
+        }
+        if parts::has_gap(&before[at].body, body) && body.len() < before[at].body.len() {
+            return Err(UiError::CodeLeftOut);
         }
         let text = with_body(&message.text, &before[at], body);
         let after = scan(&text);
@@ -144,7 +157,7 @@ impl Repair<'_> {
             );
             return Err(UiError::IdChanged { id });
         }
-        Ok(text)
+        Ok((text, after[at].clone()))
     }
 }
 

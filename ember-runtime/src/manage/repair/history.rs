@@ -1,73 +1,91 @@
 //! The repairs that stand in one swipe, and undoing them.
 //!
 //! The history is in the message's `extra`, which a new swipe inherits and a stranger may have
-//! written. So a repair counts only under its swipe's stamp and for the very text that it left.
+//! written. So a repair counts only under its swipe's stamp.
 
+use ember_format::{Block, scan};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::kernel::App;
 use crate::migrate::ember4_repairs;
 use crate::protocol::{Millis, Rewrite, StoredMessage, UiError};
+use crate::store::way_back::text::{TextChange, common_ends};
 use crate::text::{short_hash, utf16_len};
 
 const VERSION: u32 = 1;
 
-/// Whether this app's block is as a repair left it, or was until the message changed.
-pub(crate) fn stands(app: &App, message: &StoredMessage) -> bool {
-    let ours = read(app, message).unwrap_or_default();
-    ours.iter().any(|it| it["app"] == app.owner.ordinal())
-        || ember4_repairs::undo(&app.found.block, message) != Err(UiError::NothingToRollBack)
+/// The code that this app's latest standing repair has replaced.
+pub(crate) fn earlier_source(app: &App, message: &StoredMessage) -> Option<String> {
+    let repairs = read(app, message).unwrap_or_default();
+    let Some(at) = latest(&repairs, app, &message.text) else {
+        return ember4_repairs::standing(&app.found.block, message)?.original_source;
+    };
+    let (repair, start) = (&repairs[at], repairs[at]["start"].as_u64()? as usize);
+    let whole = change_of(repair, &message.text).and_then(|it| {
+        let block = scan(&it.was()?)
+            .into_iter()
+            .rfind(|it| it.span.start <= start);
+        Some(block?.body)
+    });
+    whole.or_else(|| Some(repair["replaced"].as_str()?.into()))
 }
 
+/// `block` is the app's in the `repaired` text.
 pub(super) fn add(
     app: &App,
     message: &StoredMessage,
-    repaired: &str,
+    (repaired, block): (&str, &Block),
     now: Millis,
 ) -> Result<Rewrite, UiError> {
     let mut repairs = read(app, message)?;
-    let (start, tail) = common_ends(&message.text, repaired);
-    repairs.push(json!({
-        "stamp": app.owner.stamp(),
-        "app": app.owner.ordinal(),
-        "at": now,
-        "result": short_hash(&[repaired]),
-        "start": start,
-        "end": repaired.len() - tail,
-        "replaced": message.text[start..message.text.len() - tail],
-    }));
+    let mut repair = json!(TextChange::between(&message.text, repaired));
+    repair["stamp"] = json!(app.owner.stamp());
+    repair["app"] = json!(app.owner.ordinal());
+    repair["block"] = json!(short_hash(&[&block.body]));
+    repair["at"] = json!(now);
+    repairs.push(repair);
     Ok(rewrite(&message.text, repaired, Some(repairs)))
 }
 
 pub(super) fn roll_back(app: &App, message: &StoredMessage) -> Result<Rewrite, UiError> {
-    let mut repairs = read(app, message)?;
-    let is_ours = |it: &Value| it["app"] == app.owner.ordinal();
-    let text = &message.text;
-    let is_current = |it: &Value| it["result"] == short_hash(&[text]);
-    let later = repairs
-        .last()
-        .is_some_and(|it| !is_ours(it) && is_current(it));
-    if !repairs.iter().any(is_ours) {
-        return match ember4_repairs::undo(&app.found.block, message) {
-            Ok(before) => Ok(rewrite(text, &before, None)),
-            Err(UiError::MessageChanged) if later => Err(UiError::LaterRepair),
-            Err(error) => Err(error),
-        };
-    }
-    if later {
-        return Err(UiError::LaterRepair);
-    }
-    let last = repairs
-        .pop()
-        .filter(is_current)
-        .ok_or(UiError::MessageChanged)?;
-    let offset = |name| usize::try_from(last[name].as_u64()?).ok();
-    let before = || {
-        let (head, tail) = (text.get(..offset("start")?)?, text.get(offset("end")?..)?);
-        Some([head, last["replaced"].as_str()?, tail].concat())
+    let (mut repairs, text) = (read(app, message)?, &message.text);
+    let Some(at) = latest(&repairs, app, text) else {
+        let repair = ember4_repairs::standing(&app.found.block, message);
+        let before = repair
+            .ok_or(UiError::NothingToRollBack)?
+            .undone(&app.found.block, message)?;
+        return Ok(rewrite(text, &before, None));
     };
-    let before = before().ok_or(UiError::HistoryUnreadable)?;
-    Ok(rewrite(text, &before, Some(repairs)))
+    let change = change_of(&repairs.remove(at), text).ok_or(UiError::EditedSinceRepair)?;
+    let before = change.take_back(text).ok_or(UiError::HistoryUnreadable)?;
+    // Two versions of a line of code are no program.
+    if before.keeps_both {
+        return Err(UiError::EditedSinceRepair);
+    }
+    Ok(rewrite(text, &before.text, Some(repairs)))
+}
+
+/// A repair is found by the code that it left, and after an edit of that by the app's place.
+fn latest(repairs: &[Value], app: &App, text: &str) -> Option<usize> {
+    let hashes = Vec::from_iter(scan(text).iter().map(|it| short_hash(&[&it.body])));
+    let own = short_hash(&[&app.found.block.body]);
+    repairs.iter().rposition(|repair| {
+        let is_in_place = repair["app"] == app.owner.ordinal();
+        match hashes.iter().filter(|it| repair["block"] == **it).count() {
+            1 if hashes.contains(&own) => repair["block"] == own,
+            _ => is_in_place,
+        }
+    })
+}
+
+/// Earlier versions kept only a hash of the text that a repair left.
+fn change_of(repair: &Value, text: &str) -> Option<TextChange> {
+    let mut repair = repair.clone();
+    if repair["result"] == short_hash(&[text]) {
+        repair["left"] = text.into();
+    }
+    TextChange::deserialize(&repair).ok()
 }
 
 fn read(app: &App, message: &StoredMessage) -> Result<Vec<Value>, UiError> {
@@ -93,12 +111,4 @@ fn rewrite(old: &str, new: &str, repairs: Option<Vec<Value>>) -> Rewrite {
         repairs: repairs
             .map(|it| json!({ "version": VERSION, "repairs": Value::Array(it) }).to_string()),
     }
-}
-
-/// How many bytes two texts share at the start, and in what is left at the end.
-fn common_ends(old: &str, new: &str) -> (usize, usize) {
-    let same = |(a, b): (char, char)| (a == b).then(|| a.len_utf8());
-    let start: usize = old.chars().zip(new.chars()).map_while(same).sum();
-    let backwards = old[start..].chars().rev().zip(new[start..].chars().rev());
-    (start, backwards.map_while(same).sum())
 }

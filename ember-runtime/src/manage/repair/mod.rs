@@ -7,7 +7,8 @@ mod diff;
 mod edit;
 mod history;
 mod model;
+mod parts;
 
 pub use edit::Repair;
 pub(crate) use edit::locate;
-pub(crate) use history::stands;
+pub(crate) use history::earlier_source;

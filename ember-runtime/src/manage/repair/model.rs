@@ -2,6 +2,7 @@
 
 use ember_format::{Block, Form};
 
+use super::parts;
 use crate::kernel::reading;
 use crate::protocol::{ModelQuestion, Remark, UiError};
 use crate::text::{fence_language, without_macros};
@@ -13,7 +14,7 @@ const TASK: &str = "Repair this block, which runs as a small app in a sandboxed 
     ember.generate(), ember.inject({ id, content, depth, ephemeral }), \
     ember.state.read({ key }), which gives { value }, and ember.state.write({ key, value }). \
     Outside scripts do not load. Change as little as you can, and keep any manifest and its id. \
-    Answer with the whole corrected block in one fence.";
+    Answer with the whole corrected block in one fence, and leave none of it out.";
 
 pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> ModelQuestion {
     let mut text = format!("{TASK}\n\n");
@@ -64,13 +65,19 @@ pub(super) fn read_answer(block: &Block, asked: &str, answer: &str) -> Result<St
         let is_new = [&block.body, asked]
             .iter()
             .all(|it| !it.trim().lines().eq(repaired.body.trim().lines()));
-        let is_whole = repaired.source().len() * 2 >= with_content(block, asked).source().len();
-        (parses && is_an_app(&repaired)).then_some(((is_new, is_whole), repaired.body))
+        let old = with_content(block, asked);
+        let is_whole = !parts::is_part(old.source(), repaired.source());
+        let is_long = repaired.source().len() * 2 >= old.source().len();
+        // A part need not parse, but prose is no part.
+        let has_gap = parts::has_gap(asked, text);
+        (has_gap || (parses && is_an_app(&repaired)))
+            .then_some(((is_new, is_whole, is_long), repaired.body))
     });
-    ranked
-        .max_by_key(|it| it.0)
-        .map(|it| it.1)
-        .ok_or(UiError::AnswerWithoutCode)
+    match ranked.max_by_key(|it| it.0) {
+        Some(((_, true, _), body)) => Ok(body),
+        Some(_) => Err(UiError::AnswerIsPart),
+        None => Err(UiError::AnswerWithoutCode),
+    }
 }
 
 fn with_content(block: &Block, text: &str) -> Block {
