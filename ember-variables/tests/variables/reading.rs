@@ -151,6 +151,7 @@ fn a_near_miss_is_applied_or_reported() {
             &[],
         ),
         ("<JSONPatch>CALL</JSONPatch>", 1, &[]),
+        ("<update>Day 3: rain</update><update>LIST</update>", 1, &[]),
         ("_.Add ('gold', 1);", 1, &[]),
         (
             "<UpdateVariable>\n<Analysis>gold: N</Analysis>\nNo changes.\n// 0\n</UpdateVariable>",
@@ -196,6 +197,19 @@ fn a_near_miss_is_applied_or_reported() {
         ("_.add（'gold', 1）；", 0, &[Reason::Unreadable]),
         ("_.increase('gold', 1);", 0, &unknown("increase")),
     ]);
+}
+
+/// With a search to the end of the text for each piece, this would take minutes.
+#[test]
+fn a_long_text_of_openings_is_read_to_its_end_or_refused() {
+    let pieces = "<think>|<script>|<UpdateVariable><Analysis>|<JSONPatch>[<JSONPatch>/*|```js\n|~~~ |\
+        _.x(|_.|{op:|{op:1} a |- op: |[ |{{a|{{//|<| onclick=|<StatusPlaceHolderImpl/>";
+    for piece in pieces.split('|') {
+        for start in ["", "<think>", "<UpdateVariable>\n"] {
+            let text = format!("{CALL}{start}{}", piece.repeat(100_000 / piece.len()));
+            assert_eq!(commands_in(&text), ["_.add('gold',1);"], "{start}{piece}");
+        }
+    }
 }
 
 #[test]

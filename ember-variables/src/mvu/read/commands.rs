@@ -18,6 +18,8 @@ use crate::mvu::reason::{Reason, Skipped};
 
 /// Each unclosed call, fence or tag is searched to the end of the text.
 const MAX_UNCLOSED: usize = 32;
+/// How many bytes after its tag a list is looked for, to tell whether it replaces the one before.
+const NEAR: usize = 500;
 
 pub fn find(text: &str) -> Vec<Found> {
     if text.len() > limits::TEXT_BYTES {
@@ -278,11 +280,17 @@ impl<'a> Scanner<'a> {
         self.has_real_block |= scope.standing == Standing::Counts;
 
         let is_cut_off = closer.is_none() && body.end == self.text.len();
+        // A card may also use `<update>` for something of its own.
+        let is_mvus = tag.name != "update";
         let has_said_why = self.found[count..].iter().any(|it| it.1.is_err());
         let tail = self.text[self.read_to.clamp(body.start, body.end)..body.end].trim();
         if is_cut_off && !has_said_why && !tail.trim_matches('`').is_empty() {
             self.skip(tag.start..body.end, Reason::Unclosed, scope);
-        } else if closer.is_some() && self.read_to == read_to && self.states_a_change(&body) {
+        } else if closer.is_some()
+            && is_mvus
+            && self.read_to == read_to
+            && self.states_a_change(&body)
+        {
             self.skip(body.clone(), Reason::Unreadable, scope);
         }
         let end = closer.map_or(body.end, |it| it.end);
@@ -333,8 +341,8 @@ impl<'a> Scanner<'a> {
         }
         let list = operations::read(body);
         let starts_again = next.is_some_and(|it| {
-            it.opens(Kind::Patch)
-                && json::starts_with_bracket(blocks::unfenced(&self.text[it.end..]))
+            let following = &self.text[it.end..self.text.floor_char_boundary(it.end + NEAR)];
+            it.opens(Kind::Patch) && json::starts_with_bracket(blocks::unfenced(following))
         });
         self.read_to = next.map_or(end, |it| it.end);
         if !is_closed && (!list.is_whole || starts_again) {
@@ -373,13 +381,16 @@ impl<'a> Scanner<'a> {
         let next = self
             .tags_in(rest.clone())
             .find(|it| matches!(it.kind, Kind::Patch | Kind::Update) || it.ends(Kind::Reasoning));
-        let range = rest.start..next.map_or(rest.end, |it| it.start);
+        let limit = next.map_or(rest.end, |it| it.start);
+        let range = rest.start..limit;
         let list = operations::read(&self.text[range.clone()]);
         let range = range.start..range.start + list.length;
         if !scope.in_update {
             if !list.found.iter().any(Result::is_ok) {
-                self.unclosed += usize::from(!list.is_whole);
-                return list.is_whole.then_some(range.end);
+                // Without its end, it may have run on over commands.
+                let has_end = list.is_whole || range.end < limit;
+                self.unclosed += usize::from(!has_end);
+                return has_end.then_some(range.end);
             }
             self.skip(range.clone(), Reason::Untagged, scope);
         } else if !list.is_whole && range.end == self.text.len() {
