@@ -378,9 +378,13 @@ fn steps_in_a_circle_or_beyond_reading_stop_nothing() {
 #[test]
 fn an_app_that_writes_all_the_time_does_not_fill_the_record() {
     let mut game = played(&[2_000]);
-    for _ in 0..300 {
-        game.buy();
+    for count in 1..=150 {
+        let call = game.buy();
         game.world.wait(1_100);
+        assert_eq!(
+            (game.world.endings[&call].clone(), game.purse().1),
+            (Ok(Value::Null), count)
+        );
     }
     assert!(
         game.world.entries().len() < 80,
@@ -388,5 +392,5 @@ fn an_app_that_writes_all_the_time_does_not_fill_the_record() {
         game.world.entries().len()
     );
     game.edit(2, "2000", "3000");
-    assert_eq!(game.reload().purse(), (1_900, 300));
+    assert_eq!(game.reload().purse(), (2_500, 150));
 }

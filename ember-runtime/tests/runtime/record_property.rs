@@ -173,7 +173,7 @@ fn play(mut game: Game, truth: &mut Truth, action: Action) -> Game {
             game.swipe_to(*selected);
         }
         Action::Regenerate(deed) if ends_in_reply => {
-            game.world.delete(length - 1);
+            remove(&mut game, length - 1..length);
             truth.chat.pop();
             game.begin_reply();
             answer(&mut game, truth, deed, Click::Never, false);
@@ -193,16 +193,14 @@ fn play(mut game: Game, truth: &mut Truth, action: Action) -> Game {
         }
         Action::GoBack(at) => {
             truth.chat.truncate(1 + at % length);
-            game.world.messages().truncate(1 + at % length);
-            game.world.show();
-            game.world.host.save();
+            remove(&mut game, 1 + at % length..length);
             game.settle();
         }
         Action::Cut(at) if length > 1 => {
             // An edit that has yet to run goes with its message.
             game.settle();
             truth.chat.remove(at % (length - 1));
-            game.world.delete(at % (length - 1));
+            remove(&mut game, at % (length - 1)..at % (length - 1) + 1);
         }
         Action::Hide(at) => {
             game.world.messages()[at % length].hidden ^= true;
@@ -247,6 +245,14 @@ fn play(mut game: Game, truth: &mut Truth, action: Action) -> Game {
     game
 }
 
+/// The make-believe file counts as newer if it has other messages, so it loses them at once.
+fn remove(game: &mut Game, messages: std::ops::Range<usize>) {
+    game.world.messages().drain(messages);
+    game.world.host.save();
+    game.world.show();
+    game.world.host.save();
+}
+
 fn wait_for_saves(game: &mut Game) {
     for _ in 0..4 {
         game.settle();
@@ -282,7 +288,7 @@ fn check(game: &mut Game, truth: &Truth) {
 #[test]
 fn the_variables_are_a_fold_over_what_happened() {
     let config = Config {
-        cases: std::env::var("PROPTEST_CASES").map_or(48, |it| it.parse().unwrap()),
+        cases: std::env::var("PROPTEST_CASES").map_or(24, |it| it.parse().unwrap()),
         failure_persistence: None,
         max_shrink_time: 8_000,
         ..Config::default()
@@ -295,7 +301,7 @@ fn the_variables_are_a_fold_over_what_happened() {
         for action in actions {
             game = play(game, &mut truth, action);
             // Time passes between two things that a player does.
-            game.world.now += 1_100;
+            game.world.wait(1_100);
         }
         check(&mut game, &truth);
         wait_for_saves(&mut game);

@@ -228,7 +228,7 @@ impl Tables {
         }
         let table = &self.results[&line];
         let seal = Seal::new(line, table);
-        self.sealing = Some((SwipePlace::of(&message), seal));
+        (self.sealing, self.read) = (Some((SwipePlace::of(&message), seal)), None);
         let mark = Mark {
             seal: Some(seal.text()),
             ..message.selected().mark.clone().unwrap_or_default()
