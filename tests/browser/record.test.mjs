@@ -52,3 +52,34 @@ test('a small change to large variables is stored', async () => {
   await tavern.app().getByText('Change').click();
   await expectText(tavern.app().locator('body'), '2End');
 });
+
+test('a cut patch, a later initial value and an app’s undone deletion all fit the record', async () => {
+  await player.begin();
+  const reply = `<think>${gains(7)}</think>Paid. <JSONPatch>[{"op": "delta", "path": "/gold", "value": 10}]</JSONPatch>`;
+  const cut = reply.indexOf('"value"');
+  await player.turn(reply.slice(0, cut));
+  await player.area.getByText('it is cut off').waitFor({ state: 'attached' });
+  await player.generate(reply.slice(cut), () => tavern.command('/continue'));
+  await player.expect({ gold: 110 });
+
+  await tavern.page.evaluate(async () => {
+    const { characters, characterId, loadWorldInfo, saveWorldInfo } = SillyTavern.getContext();
+    const name = characters[characterId].data.extensions.world;
+    const book = await loadWorldInfo(name);
+    book.entries[0].content += '\n{{// New.}}\nfame: 1';
+    await saveWorldInfo(name, book, true);
+  });
+  await player.turn(`${gains(1)} _.add('fame', 1);`);
+  await player.edit(2, '10', '20');
+  await player.expect({ gold: 121, fame: 2 });
+
+  const remove = `root.append('Remove'); onclick = () => deleteChatMessages([4]);`;
+  await player.turn(`${gains(100)}\n\n${fence('js', remove)}`);
+  await tavern.app(0, 6).getByText('Remove').click();
+  await tavern.allow(0, 6);
+  await tavern.page.locator('.toast-message', { hasText: 'deleted message #4' }).click();
+  await tavern.page.locator('dialog[open] .popup-button-ok').click();
+  await expectText(tavern.message(5), 'On.');
+  await player.turn(gains(1000));
+  await player.expect({ gold: 1221, fame: 2 });
+});
