@@ -1,6 +1,5 @@
 // Performs what the runtime decided. Outcomes go back as events.
 
-import { syncAnswers } from './answers';
 import { finishCall, frameOf, mountFrame, unmountFrame } from './frames/live';
 import type { Effect, Event, JsonValue, Outcome, TaskId } from './generated/protocol';
 import { hostState } from './host/chat/busy';
@@ -11,11 +10,14 @@ import { markWithKey } from './host/chat/mirror';
 import { storeInChat } from './host/chat/open-chat';
 import { holdingPlace } from './host/page/reading-place';
 import { keepingEnd, watchScrolling } from './host/page/scroll';
-import { saveOptions } from './host/data/settings';
+import { copyOptions } from './host/data/settings';
+import { deleteUserFile } from './host/data/user-files';
 import { addToJournal, refileJournal, trimJournal } from './io/journal';
 import { recordRunningApps, recordUnguardedApps } from './io/running-apps';
 import { filesFor } from './io/vendor-files';
+import { workOnFile } from './own-files';
 import { replaceCardSlots, showBlock, slotOf } from './page/slots';
+import { startOver } from './page/watch';
 import { causeOf } from './phrase';
 import { send, sendLater } from './runtime';
 import { performTask } from './tasks';
@@ -82,10 +84,15 @@ function performOne(effect: Effect): void {
       return runTask(effect.task, () => workOnChatFile(effect));
     case 'forgetChat':
       return forgetChat(effect.instance);
-    case 'saveOptions':
-      return saveOptions(effect);
-    case 'syncAnswers':
-      return void syncAnswers();
+    case 'file':
+      return runTask(effect.task, () => workOnFile(effect));
+    case 'deleteFile':
+      // A file that stays behind only takes room.
+      return void deleteUserFile(effect.name).catch(() => undefined);
+    case 'copyOptions':
+      return copyOptions(effect);
+    case 'startOver':
+      return queueMicrotask(startOver);
     case 'recordRunningApps':
       return recordRunningApps(effect);
     case 'recordUnguardedApps':

@@ -1,6 +1,5 @@
 // Starts the parts in order, and says why if that fails.
 
-import { syncAnswers, watchAnswers } from './answers';
 import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
@@ -12,10 +11,12 @@ import { watchPromptTexts } from './host/prompt/prompt-texts';
 import { clearPrompts, watchGenerations } from './host/prompt/prompts';
 import { earlierSettings, storedSettings } from './host/data/settings';
 import { watchStory } from './host/chat/story';
-import { userHandle } from './host/data/user-files';
+import { watchKeptVariables } from './host/data/kept-variables';
+import { keepOutOfCleanUp, userHandle } from './host/data/user-files';
 import { translated } from './host/api/widgets';
 import { loadJournal } from './io/journal';
 import { findFrozenApps, suspectedApps, unguardedApps, watchPageLife } from './io/running-apps';
+import { readFilesAtStart, storedFiles, watchOwnFiles } from './own-files';
 import { startOver, watchChat } from './page/watch';
 import { causeOf } from './phrase';
 import { loadRuntime, send, startRuntime } from './runtime';
@@ -42,10 +43,11 @@ async function start(): Promise<void> {
   const isolation = checkIsolation();
   // Awaited below, and not at all if loading fails first.
   isolation.catch(() => undefined);
-  await Promise.all([loadRuntime(), loadJournal(userHandle), findFrozenApps()]);
+  await Promise.all([loadRuntime(), loadJournal(userHandle), readFilesAtStart(), findFrozenApps()]);
 
   startRuntime({
     stored: () => ({
+      ...storedFiles(),
       settings: storedSettings(),
       earlierSettings: earlierSettings(),
       suspectedApps: suspectedApps(),
@@ -55,16 +57,17 @@ async function start(): Promise<void> {
     recovered() {
       closeAllFrames();
       clearPrompts();
-      void syncAnswers(true)
-        .then(startOver)
-        .then(() => isolation)
-        .then(confirm, fail);
+      startOver();
+      void isolation.then(confirm, fail);
     },
     failed: fail,
   });
-  await syncAnswers(true);
+  // What follows from the files, such as the journal's old keys being renewed, comes before any chat.
+  send({ kind: 'timer' });
   hookFormatter();
-  watchAnswers();
+  watchOwnFiles();
+  keepOutOfCleanUp();
+  watchKeptVariables();
   watchChatSaves();
   // Before apps hear of the same events, so that they find the new variables.
   watchStory();

@@ -17,7 +17,7 @@ import { Failure, phrase } from './phrase';
 import { status } from './status';
 
 export interface Surroundings {
-  stored(): Pick<Setup, 'settings' | 'earlierSettings' | 'suspectedApps' | 'unguardedApps'>;
+  stored(): Omit<Setup, 'secret' | 'ownHost' | 'crashedOn'>;
   perform(effects: Effect[], cause: Event): void;
   /** The runtime has forgotten everything, and must be told about the page again. */
   recovered(): void;

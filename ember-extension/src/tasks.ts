@@ -2,7 +2,7 @@
 
 import type { Task } from './generated/protocol';
 import { avatarTasks } from './host/data/avatars';
-import { scriptDataTasks } from './host/data/cards';
+import { keptVariableTasks } from './host/data/kept-variables';
 import { chatEditTasks } from './host/chat/chat-edits';
 import { chatValueTasks } from './host/chat/chat-values';
 import { clipboardTasks } from './host/page/clipboard';
@@ -32,13 +32,13 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...downloadTasks,
   ...draftTasks,
   ...greetingTasks,
+  ...keptVariableTasks,
   ...lorebookTasks,
   ...networkTasks,
   ...outsideCodeTasks,
   ...promptTasks,
   ...promptTextTasks,
   ...scriptButtonTasks,
-  ...scriptDataTasks,
   ...storyTableTasks,
   ...storyTasks,
   ...sideRequestTasks,

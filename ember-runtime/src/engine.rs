@@ -3,13 +3,17 @@
 use crate::chat::identity;
 use crate::kernel::{Descriptor, Kernel, Registry, State};
 use crate::manage::card_answers;
-use crate::manage::{AnswersFile, Decisions, Inspector, Repair, SavedApps, Settings, Undo};
+use crate::manage::{
+    ANSWERS_FILE, AnswersFile, Decisions, Inspector, OPTIONS_FILE, Repair, SavedApps, Settings,
+    Undo,
+};
 use crate::protocol::{
     AppId, ChatAddress, ChatFileChange, Command, Effect, Event, Formatted, Formatting, Millis,
-    Options, Outcome, SettingsView, Setup, SlotId, Warning,
+    Options, Outcome, SettingsView, Setup, SlotId,
 };
 use crate::sources::{self, Cards, Messages, Tokens, pins};
-use crate::store::chat_saves;
+use crate::store::files::Files;
+use crate::store::{card_values, chat_saves};
 use crate::text::short_hash;
 use crate::{capabilities, services};
 
@@ -31,12 +35,15 @@ impl Engine {
     /// No app runs until [`Event::IsolationConfirmed`].
     pub fn new(setup: Setup) -> Self {
         let mut effects = Vec::new();
-        let (settings, loaded) =
+        let (mut settings, loaded) =
             Settings::load(&setup.settings, &setup.earlier_settings, &mut effects);
         let page = short_hash(&["page", &setup.secret])[..10].into();
         let mut state = State::new(&setup.own_host, page, loaded.options);
         state.effects = effects;
-        Self {
+        state.files = Files::new(state.page.clone(), setup.files, setup.file_journal);
+        settings.open(&mut state.files, &state.options);
+        let answers = AnswersFile::open(&mut state.files, loaded.grants);
+        let mut engine = Self {
             kernel: Kernel::new(
                 state,
                 registry(),
@@ -47,10 +54,13 @@ impl Engine {
             messages: Messages::new(setup.own_host),
             cards: Cards::default(),
             settings,
-            answers: AnswersFile::new(loaded.grants),
+            answers,
             undo: None,
             saved_apps: SavedApps::new(loaded.library),
-        }
+        };
+        engine.follow_files();
+        engine.refile_journal(setup.journal_chats, |key| Some(identity::current_key(key)));
+        engine
     }
 
     /// Takes what has happened, and gives what is to be done.
@@ -73,6 +83,7 @@ impl Engine {
             }
             Event::ChatClosed => kernel.close_chat(),
             Event::ChatFile { event } => chat_saves::receive(&mut kernel.state, event),
+            Event::FilesChanged { name } => kernel.state.files.read_again(name.as_deref()),
             Event::ChatFilesChanged {
                 change,
                 journal_chats,
@@ -145,8 +156,15 @@ impl Engine {
             Event::IsolationConfirmed => kernel.isolated = true,
             Event::Timer => {}
         }
-        if self.kernel.settle() && self.answers.lacks_any_of(&self.kernel.state.grants) {
-            self.kernel.state.effects.push(Effect::SyncAnswers);
+        self.store_options();
+        if self.follow_files() {
+            self.kernel.state.effects.push(Effect::StartOver);
+        }
+        if self.kernel.settle()
+            && let Some(change) = self.answers.change_for(&self.kernel.state.grants)
+        {
+            self.kernel.state.change_file(ANSWERS_FILE, &change);
+            self.kernel.settle();
         }
         let State { chats, effects, .. } = &mut self.kernel.state;
         chats
@@ -173,33 +191,16 @@ impl Engine {
         sources::still_picture(self.tokens.get(token)?, &options)
     }
 
-    /// Takes the file of answers as the server has it, or `None` if there is none. Gives the text
-    /// to store, if this tab has answers to add.
-    pub fn merge_answers(&mut self, file: Option<&str>) -> Option<String> {
-        let Some(merged) = self.answers.merge(file, &self.kernel.state.grants) else {
-            self.kernel.state.effects.push(Effect::Warn {
-                warning: Warning::AnswersUnreadable,
-            });
-            return None;
-        };
-        self.kernel.change_grants(|grants| *grants = merged.grants);
-        merged.file
-    }
-
-    /// The text that [`merge_answers`](Self::merge_answers) gave has been stored.
-    pub fn answers_stored(&mut self, file: &str) {
-        self.answers.written(file);
-    }
-
     /// The chats of this name that Ember holds anything for. The host does not say whose it deleted.
     pub fn chats_named(&self, name: &str, journal_chats: &[String]) -> Vec<ChatAddress> {
         let grants = &self.kernel.state.grants;
         let answered = (grants.decisions.iter().map(|it| &it.chat))
             .chain(grants.rules.iter().map(|it| &it.chat));
+        let name = identity::chat_file_name(name);
         let keys = std::collections::BTreeSet::from_iter(answered.chain(journal_chats));
         keys.into_iter()
             .filter_map(|it| identity::address_of(it))
-            .filter(|it| it.name.as_deref() == Some(name))
+            .filter(|it| it.name.as_ref() == Some(&name))
             .collect()
     }
 
@@ -261,9 +262,35 @@ impl Engine {
     fn follow_chat_files(&mut self, change: &ChatFileChange, journal_chats: Vec<String>) {
         self.kernel
             .change_grants(|grants| grants.refile(|chat| identity::after(change, chat)));
-        let moves = journal_chats
-            .into_iter()
-            .map(|from| (identity::after(change, &from), from));
+        let state = &mut self.kernel.state;
+        if let Some(change) = card_values::follow(&mut state.files, change) {
+            state.change_file(card_values::VARIABLES_FILE, &change);
+        }
+        self.refile_journal(journal_chats, |key| identity::after(change, key));
+    }
+
+    fn store_options(&mut self) {
+        if let Some(change) = self.settings.change_for(&self.kernel.state.options) {
+            self.kernel.state.change_file(OPTIONS_FILE, &change);
+        }
+    }
+
+    /// Takes in the answers and options of other tabs. Returns whether every message must be drawn again.
+    fn follow_files(&mut self) -> bool {
+        let state = &self.kernel.state;
+        if let Some(new) = self.answers.follow(&state.files, &state.grants) {
+            self.kernel.change_grants(|grants| *grants = new);
+        }
+        let Some(options) = self.settings.follow(&self.kernel.state.files) else {
+            return false;
+        };
+        let must_redraw = self.set_options(options);
+        pins::arrange(&mut self.kernel.state);
+        must_redraw
+    }
+
+    fn refile_journal(&mut self, chats: Vec<String>, to: impl Fn(&str) -> Option<String>) {
+        let moves = chats.into_iter().map(|from| (to(&from), from));
         let moves = moves.filter(|(to, from)| to.as_ref() != Some(from));
         self.kernel
             .state

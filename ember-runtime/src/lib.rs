@@ -44,6 +44,7 @@ pub use engine::{Engine, descriptors};
 pub use kernel::{Descriptor, current_block};
 pub use manage::{Decisions, Inspector, Repair, SavedApps};
 pub use store::chat_file::{file_verdict, place_own_changes};
+pub use store::overlay::overlaid;
 pub use store::way_back::history::{keep_change, undo_rows};
 pub use store::way_back::undo::undo_step;
 pub use typescript::typescript;

@@ -67,9 +67,12 @@ pub const WORK: &[(&str, Takes)] = &[
     ("storeText", Permit(&[VariablesWrite])),
     // Saving
     ("readTable", NoPermit(Looks)),
-    ("writeTable", Permit(&[VariablesWrite, SharedVariablesWrite])),
-    ("saveTable", Permit(&[SharedVariablesWrite])),
-    ("saveScriptData", Permit(&[SharedVariablesWrite])),
+    ("writeTable", Permit(&[VariablesWrite])),
+    ("readSharedTable", NoPermit(Looks)),
+    ("writeGlobals", Permit(&[SharedVariablesWrite])),
+    ("layOverCard", NoPermit(OwnData)),
+    ("listCardFiles", NoPermit(OwnData)),
+    ("handOverVariables", NoPermit(UserAsked)),
 
     // Lorebooks
     ("listLorebooks", NoPermit(Looks)),

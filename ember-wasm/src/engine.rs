@@ -1,4 +1,4 @@
-//! Events in, effects out, and the files that Ember keeps.
+//! Events in, effects out.
 
 use serde_json::{from_str, to_string};
 use wasm_bindgen::prelude::*;
@@ -41,16 +41,6 @@ impl Engine {
     #[wasm_bindgen(js_name = stillPicture)]
     pub fn still_picture(&self, token: &str, external_media: bool) -> Option<String> {
         self.0.still_picture(token, external_media)
-    }
-
-    #[wasm_bindgen(js_name = mergeAnswers)]
-    pub fn merge_answers(&mut self, file: Option<String>) -> Option<String> {
-        self.0.merge_answers(file.as_deref())
-    }
-
-    #[wasm_bindgen(js_name = answersStored)]
-    pub fn answers_stored(&mut self, file: &str) {
-        self.0.answers_stored(file);
     }
 
     #[wasm_bindgen(js_name = chatsNamed, unchecked_return_type = "P.Json<P.ChatAddress[]>")]

@@ -1,4 +1,4 @@
-//! What is decided about a chat's file without the engine's state.
+//! What is decided about files without the engine's state.
 
 use ember_runtime::protocol::{MessagePrint, OwnChange};
 use serde_json::{from_str, to_string};
@@ -26,4 +26,9 @@ pub fn place_own_changes(
 #[wasm_bindgen(js_name = chatFileName)]
 pub fn chat_file_name(name: &str) -> String {
     ember_runtime::chat_file_name(name)
+}
+
+#[wasm_bindgen]
+pub fn overlaid(overlay: &str, base: &str) -> String {
+    ember_runtime::overlaid(overlay, base)
 }

@@ -51,7 +51,9 @@ export class UserData {
     this.write('backgrounds/__transparent.png', fs.readFileSync(stock('backgrounds/__transparent.png')));
     fs.cpSync(stock('themes'), this.path('themes'), { recursive: true });
     fs.cpSync(stock('presets/openai'), this.path('OpenAI Settings'), { recursive: true });
-    for (const name of ['answers', 'library']) fs.rmSync(this.path(`user/files/ember-${name}.json`), { force: true });
+    const files = fs.existsSync(this.path('user/files')) ? fs.readdirSync(this.path('user/files')) : [];
+    for (const name of files.filter((each) => /^ember-(answers|library|options|variables|card-)/.test(each)))
+      fs.rmSync(this.path(`user/files/${name}`));
     this.write('settings.json', fs.readFileSync(stock('settings.json')));
     this.mergeSettings({
       firstRun: false,

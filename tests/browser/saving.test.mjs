@@ -1,6 +1,7 @@
 // Nothing that Ember saves costs a message, and nothing that an app saves is lost.
 
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from '#test';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -13,6 +14,7 @@ import {
   openRepair,
   openSettings,
   storedFile,
+  storedForCard,
   toastWith,
 } from '../support/interface.mjs';
 
@@ -224,7 +226,7 @@ test('a game that stores sixteen keys a frame goes on running', async () => {
   assert.equal(await tavern.block().getByRole('button', { name: 'Repair' }).count(), 0);
 });
 
-test("a stale tab's settings bring back no answer and drop no saved app", async () => {
+test("a stale tab's settings bring back no answer, and drop no option or saved app", async () => {
   const home = await tavern.openChat([declared(`root.append('up'); await ember.inject({ content: 'A hint.' });`)]);
   await tavern.allow();
   await eventually(async () => assert.deepEqual(await injected(tavern), ['A hint.']));
@@ -234,12 +236,15 @@ test("a stale tab's settings bring back no answer and drop no saved app", async 
     await click(dialog.getByRole('listitem').filter({ hasText: 'host.inject' }), 'Revoke');
     await click(dialog, 'Save to library');
     await toastWith(tavern, 'is now in the library');
+    await click(dialog, 'Close');
+    await (await openSettings(tavern)).getByLabel('Inject compact instructions').uncheck();
+    await eventually(() => assert.equal(storedFile(tavern, 'options').options.guide, false));
   });
   await eventually(async () => assert.deepEqual(await injected(tavern), []));
-  await (await openSettings(tavern)).getByLabel('Inject compact instructions').uncheck();
-  await eventually(() => assert.equal(tavern.data.readSettings().extension_settings.ember.options.guide, false));
-  await closeSettings(tavern);
+  await tavern.page.evaluate(async () => (await import('/script.js')).saveSettings());
   await tavern.reload();
+  assert.equal(await (await openSettings(tavern)).getByLabel('Inject compact instructions').isChecked(), false);
+  await closeSettings(tavern);
   await tavern.block().getByText('This app asks to:').waitFor();
   assert.equal(storedFile(tavern, 'library').apps.length, 1);
   const offered = await tavern.page.evaluate(async () =>
@@ -266,41 +271,30 @@ test('with the connection cut, nothing claims success', async () => {
   assert.match((await tavern.messages())[0].mes, /old/);
 });
 
-for (const [form, extensions, expected] of [
-  ['the older keys', { TavernHelper_scripts: [] }, { TavernHelper_characterScriptVariables: { wins: 1 } }],
-  [
-    'pairs',
-    {
-      tavern_helper: [
-        ['scripts', []],
-        ['variables', { wins: 4 }],
-      ],
-    },
-    {
-      tavern_helper: [
-        ['scripts', []],
-        ['variables', { wins: 5 }],
-      ],
-    },
-  ],
-]) {
-  test(`a character variable is written in the card's own form: ${form}`, async () => {
-    const source = buttons({
-      Win: `updateVariablesWith(({ wins = 0 }) => ({ wins: wins + 1 }), { type: 'character' })`,
-    });
-    const { avatar } = await tavern.openChat([fence('js', source)], { character: { extensions } });
-    await tavern.block().getByText('which every chat shares').waitFor();
-    await tavern.allow();
-    await press(tavern, 'Win');
-    await eventually(async () => {
-      const card = await tavern.page.evaluate(async (avatar) => {
-        const headers = SillyTavern.getContext().getRequestHeaders();
-        return (
-          await fetch('/api/characters/get', { method: 'POST', headers, body: JSON.stringify({ avatar_url: avatar }) })
-        ).json();
-      }, avatar);
-      const stored = Object.entries(card.data.extensions).filter(([key]) => /helper/i.test(key));
-      assert.deepEqual(Object.fromEntries(stored), { ...extensions, ...expected });
-    });
+test("what a card's panel stores is not in the card, and outlasts a reload with no save of the settings", async () => {
+  const source = `const types = ['script', 'character', 'global'];
+const show = () => (out.value = types.map((type) => getVariables({ type }).wins));
+const out = root.appendChild(document.createElement('output'));
+root.appendChild(Object.assign(document.createElement('button'), { textContent: 'Win' })).onclick = () => {
+  for (const type of types) updateVariablesWith(({ wins = 0 }) => ({ wins: wins + 1 }), { type });
+  show();
+};
+show();`;
+  const extensions = {
+    ember: { version: 1, panel: { runtime: 'javascript', source } },
+    tavern_helper: [['variables', { wins: 4 }]],
+  };
+  const { avatar } = await tavern.openChat(['Hello.'], { character: { extensions } });
+  const panel = () => tavern.page.locator('.ember-panel').frameLocator('iframe').frameLocator('iframe');
+  const card = () => fs.readFileSync(tavern.data.path(`characters/${avatar}`));
+  await tavern.page.getByRole('button', { name: 'Allow', exact: true }).click();
+  await expectText(panel().locator('output'), ',4,');
+  const before = card();
+  await whileFailing('settings/save', async () => {
+    await panel().getByRole('button', { name: 'Win' }).click();
+    await eventually(() => assert.deepEqual(storedForCard(tavern, avatar).character, { '["wins"]': '5' }));
+    assert.ok(card().equals(before));
+    await tavern.reload();
   });
-}
+  await expectText(panel().locator('output'), '1,5,1');
+});

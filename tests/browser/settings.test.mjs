@@ -3,7 +3,7 @@ import { test } from '#test';
 
 import { declared, expectFrames, injected, pressInBar } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
-import { click, closeSettings, openSettings, storedFile, storedSettings, toastWith } from '../support/interface.mjs';
+import { click, closeSettings, openSettings, storedFile, toastWith } from '../support/interface.mjs';
 
 const tavern = useTavern();
 
@@ -25,7 +25,7 @@ test('the stop switch ends every app at once, and lasts through a reload', async
   await (await openSettings(tavern)).getByLabel('Stop all apps').check();
   await expectFrames(tavern, 0);
   await expectInjected([]);
-  await eventually(() => assert.equal(storedSettings(tavern).ember.options.runApps, false));
+  await eventually(() => assert.equal(storedFile(tavern, 'options').options.runApps, false));
 
   await tavern.reload();
   await tavern.block(0).getByText('Apps are switched off').waitFor();
@@ -52,7 +52,7 @@ test('the guide can be edited, counted, reset, and switched off for one characte
 
   await click(await open(), 'Reset');
   await tavern.page.getByRole('dialog').getByText('Replace', { exact: true }).click();
-  await eventually(() => assert.equal(storedSettings(tavern).ember.options.guideText, null));
+  await eventually(() => assert.equal(storedFile(tavern, 'options').options.guideText, null));
   assert.match(await prompt(), /Interactive blocks/);
   await (await open()).getByLabel('Inject compact instructions').uncheck();
   assert.doesNotMatch(await prompt(), /Interactive blocks/);
@@ -86,7 +86,10 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   await openSettings(tavern);
   await click(decisions, 'Clear decisions');
   await expectInjected([]);
-  await eventually(() => assert.deepEqual(storedFile(tavern, 'answers'), { version: 1, decisions: [], rules: [] }));
+  await eventually(() => {
+    const { decisions, rules } = storedFile(tavern, 'answers');
+    assert.deepEqual([decisions, rules], [[], []]);
+  });
   await events.getByText('allowed: host.inject').waitFor();
 });
 

@@ -4,6 +4,7 @@ import { test } from '#test';
 import { continueCrossing, ferry } from '../../gallery/ferry.mjs';
 import { logged } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { storedForCard } from '../support/interface.mjs';
 
 const tavern = useTavern();
 const area = () => tavern.page.getByRole('region', { name: 'Card', exact: true });
@@ -168,16 +169,8 @@ test('listeners change the result, scripts share events and globals, and one tha
   await tavern.app(0).getByText('Listening').waitFor();
   await tavern.page.getByRole('button', { name: 'Count', exact: true }).click();
   assert.equal(await logged(tavern, 'heard'), 'heard 6,8,7');
-  const stored = (avatar) =>
-    fetch('/api/characters/get', {
-      method: 'POST',
-      headers: SillyTavern.getContext().getRequestHeaders(),
-      body: JSON.stringify({ avatar_url: avatar }),
-    }).then((response) => response.json());
-  await eventually(async () =>
-    assert.deepEqual((await tavern.page.evaluate(stored, avatar)).data.extensions.tavern_helper.scripts[4].data, {
-      presses: 1,
-    }),
+  await eventually(() =>
+    assert.deepEqual(Object.values(storedForCard(tavern, avatar).scripts), [{ '["presses"]': '1' }]),
   );
 
   tavern.model.reply(delta('/coins', 2));

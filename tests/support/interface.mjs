@@ -57,7 +57,7 @@ export function storedSettings(tavern) {
   return tavern.data.readSettings().extension_settings;
 }
 
-/** Ember's file of `answers` or its `library`, as the server has it on disk. */
+/** One of Ember's own files, such as `answers` or `library`, as the server has it on disk. */
 export function storedFile(tavern, name) {
   return JSON.parse(fs.readFileSync(tavern.data.path(`user/files/ember-${name}.json`), 'utf8'));
 }
@@ -74,4 +74,9 @@ function panelIsOpen(tavern) {
 
 function toggle(tavern) {
   return tavern.page.locator('#extensions-settings-button .drawer-toggle').click();
+}
+
+/** What play has stored for a card, as the server has it on disk. */
+export function storedForCard(tavern, avatar) {
+  return storedFile(tavern, storedFile(tavern, 'variables').cards[avatar].slice('ember-'.length, -'.json'.length));
 }

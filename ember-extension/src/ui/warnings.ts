@@ -13,7 +13,8 @@ export function warn(warning: Warning): void {
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Try again once it is up to date here.`,
     chatNotSaved: t`The chat could not be saved (${cause}). Ember keeps trying, and what apps have saved is kept in this browser.`,
     chatNotLoaded: t`This chat has changed in another tab or on another device, and could not be loaded (${cause}). Ember keeps trying, and saves nothing over it.`,
-    variablesNotSaved: t`An app's variables could not be saved (${cause}). They are kept in this browser.`,
+    fileNotReached: t`Ember's files on the server could not be reached (${cause}). Ember keeps trying, and keeps your answers, options and variables in this browser.`,
+    fileUnreadable: t`One of Ember's files on the server is from a newer version, or damaged. It is left untouched, and nothing can be stored in it.`,
     outsideCodeNotKept: t`Downloaded code could not be kept (${cause}). It runs until you reload.`,
     journalUnavailable: t`This browser does not let Ember store data (${cause}), so apps cannot save.`,
   };

@@ -1,4 +1,4 @@
-//! What a card's script has that other apps lack: buttons, and variables that are kept in the card.
+//! What a card's script has that other apps lack: buttons, and variables of its own.
 
 use std::collections::HashMap;
 
@@ -6,13 +6,19 @@ use ember_format::Permission;
 use ember_format::card::{Button, Script};
 use ember_policy::Permit;
 use ember_text::{Text, text};
+use ember_variables::Patch;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ts_rs::TS;
 
-use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
+use crate::kernel::{
+    App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed,
+};
 use crate::limits;
-use crate::protocol::{AppId, CallId, FrameId, GuestEvent, ScriptStart, SlotId, Start};
+use crate::protocol::{AppId, CallId, FrameId, GuestEvent, ScriptStart, SlotId, Start, TaskId};
 use crate::refusal::Refusal;
+use crate::store::card_values::{self, script_path};
+use crate::store::overlay;
 use crate::text::parse_json;
 
 const BUTTONS: Descriptor = Descriptor::free("scriptButtons", r#"{"buttons":[]}"#);
@@ -45,26 +51,13 @@ enum ScriptQuery {
     ShowScriptButtons { buttons: Vec<(SlotId, String)> },
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
-#[serde(
-    tag = "kind",
-    rename_all = "camelCase",
-    rename_all_fields = "camelCase"
-)]
-enum ScriptTask {
-    /// `path` leads from the card's extensions to the script. It ends when the server has the card.
-    SaveScriptData {
-        avatar: String,
-        path: Vec<String>,
-        json: String,
-    },
-}
-
 /// What scripts have changed since their card was read.
 #[derive(Default)]
 pub struct CardScripts {
     buttons: HashMap<AppId, Vec<Button>>,
-    data: HashMap<AppId, String>,
+    /// The variables as each frame has them.
+    data: HashMap<FrameId, Value>,
+    journaling: HashMap<TaskId, CallId>,
     shown: Vec<(SlotId, String)>,
 }
 
@@ -76,7 +69,6 @@ impl Capability for CardScripts {
     fn declare(types: &mut Declarations) {
         types.request::<ScriptRequest>();
         types.task::<ScriptQuery>();
-        types.task::<ScriptTask>();
     }
 
     fn parse(
@@ -118,31 +110,23 @@ impl Capability for CardScripts {
                 cx.resolve(call, ());
             }
             ScriptRequest::ScriptVariables { json } => {
-                let (avatar, path) = (
-                    cx.app(id)?
-                        .owner
-                        .card()
-                        .map(str::to_owned)
-                        .unwrap_or_default(),
-                    script(id, cx)?.path.clone(),
-                );
-                self.data.insert(id, json.clone());
-                cx.act(
-                    &permit,
-                    Some(call),
-                    ScriptTask::SaveScriptData { avatar, path, json },
-                );
+                let task = self.store(id, parse_json(&json).unwrap_or_default(), cx)?;
+                self.journaling.insert(task, call);
             }
         }
         Ok(())
     }
 
+    /// Without the journal the change still goes to the server.
+    fn finished(&mut self, finished: Finished, cx: &mut Context) {
+        if let Some(call) = self.journaling.remove(&finished.task) {
+            cx.resolve(call, ());
+        }
+    }
+
     fn observe(&mut self, happening: &Happening, cx: &mut Context) {
         match happening {
-            Happening::AppReset(app) => {
-                self.buttons.remove(app);
-                self.data.retain(|app, _| cx.app(*app).is_ok());
-            }
+            Happening::AppReset(app) => drop(self.buttons.remove(app)),
             Happening::Pressed(app, button) => {
                 if let Some(frame) = cx.app(*app).ok().and_then(|it| Some(it.frame()?.id)) {
                     cx.tell(
@@ -158,6 +142,7 @@ impl Capability for CardScripts {
     }
 
     fn settle(&mut self, cx: &mut Context) {
+        self.data.retain(|frame, _| cx.hears(*frame));
         let mut buttons = Vec::new();
         // Before it has started, a script is not listening, and a press would be lost.
         let has_started = |app: &&App| app.frame().is_some_and(|it| it.started.is_some());
@@ -187,23 +172,43 @@ impl Capability for CardScripts {
     fn start(
         &mut self,
         app: AppId,
-        _: FrameId,
+        frame: FrameId,
         start: &mut Start,
         cx: &mut Context,
     ) -> Option<String> {
         let script = script(app, cx).ok()?;
+        let data = variables_of(cx.app(app).ok()?, script, cx);
         start.script = Some(ScriptStart {
             id: script.id.clone(),
             name: script.name.clone(),
             buttons: script.buttons.clone(),
-            data: self
-                .data
-                .get(&app)
-                .cloned()
-                .unwrap_or_else(|| script.data.to_string()),
+            data: data.to_string(),
         });
+        self.data.insert(frame, data);
         None
     }
+}
+
+impl CardScripts {
+    /// Stores only what the script has changed, so that what another tab has stored since stays.
+    fn store(&mut self, id: AppId, wanted: Value, cx: &mut Context) -> Result<TaskId, Refusal> {
+        let (app, script) = (cx.app(id)?, script(id, cx)?);
+        let frame = app.frame().ok_or(Refusal::CLOSED)?.id;
+        let mut data = variables_of(app, script, cx);
+        Patch::between(self.data.get(&frame).unwrap_or(&data), &wanted).apply(&mut data);
+        let (avatar, path) = (app.owner.card().unwrap_or_default(), script_path(script));
+        let overlay = overlay::between(&script.data, &data);
+        let changes = card_values::replace(cx.files(), avatar, &path, &overlay)?;
+        self.data.insert(frame, wanted);
+        Ok((changes.iter()).fold(0, |_, (name, change)| cx.change_file(name, change)))
+    }
+}
+
+/// The card's values, with what play has made of them.
+fn variables_of(app: &App, script: &Script, cx: &Context) -> Value {
+    let avatar = app.owner.card().unwrap_or_default();
+    let played = card_values::overlay(cx.files(), avatar, &script_path(script));
+    overlay::lay(played, &script.data)
 }
 
 fn script<'a>(app: AppId, cx: &'a Context) -> Result<&'a Script, Refusal> {

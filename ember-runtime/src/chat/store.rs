@@ -19,8 +19,9 @@ use crate::protocol::{Effect, Entry, JournalLine, Millis, TaskId};
 const VERSION: u32 = 2;
 /// Starts the key of a line that is no entry, but a change to variables in the chat's file.
 pub const PATCH: &str = "patch/";
-/// The same for variables elsewhere. No save of the chat says that such a line has arrived.
-pub const SHARED_PATCH: &str = "shared-patch/";
+/// The same for character and global variables, in formats 1 and 2. No save of the chat says that
+/// such a line has arrived.
+const SHARED_PATCH: &str = "shared-patch/";
 /// The key of a line that only says that the lines up to it are play, and so are to be saved soon.
 const PLAYED: &str = "played";
 /// Page loads whose writes the metadata can tell apart.

@@ -26,6 +26,7 @@ use crate::protocol::{
 use crate::refusal::Refusal;
 use crate::store::chat_saves::is_play;
 use crate::story::Story;
+use crate::store::files::Files;
 use crate::work::{Takes, takes};
 
 /// Proof that a task was authorized.
@@ -329,6 +330,23 @@ impl<'a> Context<'a> {
         let chat = self.state.chats.open.as_mut();
         chat.map(|it| std::mem::take(&mut it.unsaved_patches))
             .unwrap_or_default()
+    }
+
+    pub fn files(&self) -> &Files {
+        &self.state.files
+    }
+
+    /// For opening one.
+    pub fn files_mut(&mut self) -> &mut Files {
+        &mut self.state.files
+    }
+
+    /// Changes one of Ember's own files by a patch. It comes to `finished` when the journal has that.
+    pub fn change_file(&mut self, name: &str, patch: &serde_json::Value) -> TaskId {
+        let task = self.open_task(None, true);
+        let state = &mut *self.state;
+        (state.effects).push(state.files.change(name, patch, task, state.now));
+        task
     }
 
     /// Drops lines whose changes are known to have reached the server.

@@ -181,6 +181,9 @@ impl Kernel {
 
     pub fn finish(&mut self, task: TaskId, result: Result<Value, Text>) {
         let state = &mut self.state;
+        if state.files.is_running(task) {
+            return state.files.finish(task, result, state.now);
+        }
         if chat_saves::is_running(state, task) {
             return chat_saves::finish(state, task, result);
         }
@@ -260,6 +263,7 @@ impl Kernel {
             !self.state.changed.is_empty() || apps_running != self.state.kept_running;
         self.views.update(&mut self.state);
 
+        let files = self.state.settle_files();
         let (save, now) = (chat_saves::settle(&mut self.state), self.state.now);
         let note = self
             .state
@@ -268,6 +272,7 @@ impl Kernel {
             .min();
         let deadlines = [
             save,
+            files,
             note,
             self.registry.deadline(),
             freeze_guard::deadline(&self.state),

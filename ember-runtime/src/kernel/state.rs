@@ -22,6 +22,7 @@ use crate::protocol::{
     Millis, Note, Options, SlotId, TaskId, Trouble,
 };
 use crate::refusal::Refusal;
+use crate::store::files::Files;
 
 const NOTE_MS: Millis = 6_000;
 
@@ -38,6 +39,7 @@ pub struct State {
     /// Names this page load in the journal.
     pub page: String,
     pub chats: Chats,
+    pub files: Files,
     pub effects: Vec<Effect>,
     /// What all apps did, but for their console output.
     pub log: Log,
@@ -79,6 +81,7 @@ impl State {
             rules: Rc::new(Rules::new(own_host)),
             page,
             chats: Chats::default(),
+            files: Files::default(),
             effects: Vec::new(),
             log: Log::default(),
             near: HashSet::new(),
@@ -100,6 +103,22 @@ impl State {
     pub fn fresh_number(&mut self) -> u32 {
         self.last_number += 1;
         self.last_number
+    }
+
+    /// Changes one of Ember's own files.
+    pub fn change_file(&mut self, name: &str, change: &serde_json::Value) {
+        let task = self.fresh_number();
+        (self.effects).push(self.files.change(name, change, task, self.now));
+    }
+
+    /// Starts the reads and writes of Ember's own files that are due, and gives the time of the next.
+    pub fn settle_files(&mut self) -> Option<Millis> {
+        let effects = self.files.settle(self.now, || {
+            self.last_number += 1;
+            self.last_number
+        });
+        self.effects.extend(effects);
+        self.files.deadline()
     }
 
     pub fn announce(&mut self, happening: Happening) {

@@ -1,104 +1,99 @@
-//! The user's answers, in a file of their own: `{ version, decisions, rules }`.
+//! The user's answers, in one of Ember's own files: `{ decisions, rules }`.
 //!
 //! Every tab writes all of the user's settings whole, so answers kept there would come back after
-//! they were revoked. This file is read again before each write, and a tab adds only what it has
-//! changed itself.
+//! they were revoked. A change names the rows that went and those that came, and so undoes nothing
+//! that another tab has answered or revoked.
 
 use ember_policy::{Decision, Grants, Rule};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::chat::identity::{address_of, character_of, current_key};
+use crate::protocol::Warning;
+use crate::store::files::{Files, Kind};
 
-const VERSION: u32 = 1;
+pub const ANSWERS_FILE: &str = "ember-answers.json";
 
+/// Keeps the runtime's answers and the file in step.
+#[derive(Default)]
 pub struct AnswersFile {
-    /// What the file held when it was last read.
+    /// What the file held at `revision`, with this tab's changes.
     stored: Grants,
-    /// Format 1's answers, which count only while there is no file.
-    earlier: Option<Grants>,
-}
-
-/// The outcome of reading the file.
-pub struct Merged {
-    pub grants: Grants,
-    /// What to write, if the file lacks something.
-    pub file: Option<String>,
+    revision: u32,
 }
 
 impl AnswersFile {
-    pub fn new(earlier: Option<Grants>) -> Self {
-        Self {
-            stored: Grants::default(),
-            earlier,
-        }
-    }
-
-    pub fn lacks_any_of(&self, grants: &Grants) -> bool {
-        lasting(grants) != self.stored
-    }
-
-    /// Joins this tab's changes to the file's text. `None` if that is damaged or from a newer Ember.
-    pub fn merge(&mut self, text: Option<&str>, ours: &Grants) -> Option<Merged> {
-        let file: Value = text
-            .map_or(Ok(json!({ "version": VERSION })), serde_json::from_str)
-            .ok()?;
-        (file["version"] == VERSION).then_some(())?;
-        let (decisions, odd_decisions) = rows::<Decision>(&file["decisions"]);
-        let (rules, odd_rules) = rows::<Rule>(&file["rules"]);
-        let mut stored = Grants { decisions, rules };
-        stored.refile(|chat| Some(current_key(chat)));
-        let mut grants = self
-            .earlier
-            .take()
-            .filter(|_| text.is_none())
-            .unwrap_or_else(|| stored.clone());
-        // Format 1 had one key for all temporary chats.
-        grants = lasting(&grants);
-        grants.merge(&self.stored, ours);
-        self.stored = stored;
-        let file = self.lacks_any_of(&grants).then(|| {
-            let Grants { decisions, rules } = lasting(&grants);
-            let decisions: Value = odd_decisions
-                .into_iter()
-                .chain(decisions.iter().map(|it| json!(it)))
-                .collect();
-            let rules: Value = odd_rules
-                .into_iter()
-                .chain(rules.iter().map(|it| json!(it)))
-                .collect();
-            json!({ "version": VERSION, "decisions": decisions, "rules": rules }).to_string()
-        });
-        Some(Merged { grants, file })
-    }
-
-    /// The text that `merge` gave is on the server.
-    pub fn written(&mut self, text: &str) {
-        let file: Value = serde_json::from_str(text).unwrap_or_default();
-        self.stored = Grants {
-            decisions: rows(&file["decisions"]).0,
-            rules: rows(&file["rules"]).0,
+    /// `earlier` are format 1's answers, which count only if there is no file.
+    pub fn open(files: &mut Files, earlier: Option<Grants>) -> Self {
+        let earlier = earlier.map(|it| lasting(&it));
+        let earlier = earlier.filter(|it| *it != Grants::default());
+        let kind = Kind {
+            apply,
+            inherited: earlier.map(|it| json!({ "decisions": it.decisions, "rules": it.rules })),
+            unreadable: Warning::AnswersUnreadable,
+            rest: 0,
+            ..Kind::default()
         };
+        files.open_as(ANSWERS_FILE, kind);
+        Self::default()
     }
+
+    /// The change to the file, if this tab's answers are not what it holds.
+    pub fn change_for(&mut self, grants: &Grants) -> Option<Value> {
+        let grants = lasting(grants);
+        let only_in = |a: &Grants, b: &Grants| {
+            let decisions = a.decisions.iter().filter(|it| !b.decisions.contains(it));
+            let rules = a.rules.iter().filter(|it| !b.rules.contains(it));
+            json!({ "decisions": Vec::from_iter(decisions), "rules": Vec::from_iter(rules) })
+        };
+        let (gone, added) = (
+            only_in(&self.stored, &grants),
+            only_in(&grants, &self.stored),
+        );
+        self.stored = grants;
+        (gone != added).then(|| json!({ "gone": gone, "added": added }))
+    }
+
+    /// This tab's answers after the file has changed.
+    pub fn follow(&mut self, files: &Files, ours: &Grants) -> Option<Grants> {
+        let file = files.get(ANSWERS_FILE)?;
+        if std::mem::replace(&mut self.revision, file.revision()) == file.revision() {
+            return None;
+        }
+        let mut grants = read(file.content());
+        let before = std::mem::replace(&mut self.stored, grants.clone());
+        grants.merge(&before, ours);
+        (grants != *ours).then_some(grants)
+    }
+}
+
+fn apply(change: &Value, content: &mut Value) {
+    let mut grants = read(content);
+    grants.merge(&read(&change["gone"]), &read(&change["added"]));
+    replace_rows::<Decision>(&mut content["decisions"], &grants.decisions);
+    replace_rows::<Rule>(&mut content["rules"], &grants.rules);
+}
+
+fn read(content: &Value) -> Grants {
+    let rows = |name| content[name].as_array().into_iter().flatten();
+    lasting(&Grants {
+        decisions: rows("decisions").flat_map(Decision::deserialize).collect(),
+        rules: rows("rules").flat_map(Rule::deserialize).collect(),
+    })
+}
+
+/// A row that cannot be read allows nothing, and is written back as it is.
+fn replace_rows<T: Serialize + for<'a> Deserialize<'a>>(list: &mut Value, rows: &[T]) {
+    let odd = list.as_array().into_iter().flatten();
+    let odd = odd.filter(|it| T::deserialize(*it).is_err()).cloned();
+    *list = odd.chain(rows.iter().map(|it| json!(it))).collect();
 }
 
 /// Answers in a temporary chat end with it.
 fn lasting(grants: &Grants) -> Grants {
     let mut grants = grants.clone();
     grants.refile(|chat| {
-        (address_of(chat).is_some() || character_of(chat).is_some()).then(|| chat.into())
+        (address_of(chat).is_some() || character_of(chat).is_some()).then(|| current_key(chat))
     });
     grants
-}
-
-/// The rows that can be read, and the others, which allow nothing and are written back as they are.
-fn rows<'a, T: Deserialize<'a>>(list: &'a Value) -> (Vec<T>, Vec<Value>) {
-    let (mut read, mut odd) = (Vec::new(), Vec::new());
-    for row in list.as_array().into_iter().flatten() {
-        match T::deserialize(row) {
-            Ok(row) => read.push(row),
-            Err(_) => odd.push(row.clone()),
-        }
-    }
-    (read, odd)
 }

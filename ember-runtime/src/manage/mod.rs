@@ -10,10 +10,10 @@ mod repair;
 mod saved_apps;
 mod settings;
 
-pub(crate) use answers_file::AnswersFile;
+pub(crate) use answers_file::{ANSWERS_FILE, AnswersFile};
 pub use decisions::Decisions;
 pub(crate) use decisions::Undo;
 pub use inspector::Inspector;
 pub use repair::Repair;
 pub use saved_apps::SavedApps;
-pub(crate) use settings::Settings;
+pub(crate) use settings::{OPTIONS_FILE, Settings};

@@ -1,6 +1,8 @@
-//! What Ember keeps in the user's settings: `{ version, options }`.
+//! The user's options, under `options` in one of Ember's own files.
 //!
-//! Format 1 kept `grants` and `library` there too. They are handed on to their own files.
+//! Formats 1 and 2 kept them in the user's settings, as `{ version, options }`, where any other tab
+//! could erase them. They are taken from there while there is no file, and a copy goes on riding
+//! there. Format 1 kept `grants` and `library` there too, which are handed on to their own files.
 
 use ember_policy::Grants;
 use serde::Deserialize;
@@ -10,7 +12,9 @@ use crate::kernel::State;
 use crate::migrate::{ember4_settings, format1};
 use crate::protocol::{Effect, Options, SettingsView, Warning};
 use crate::services::{GUIDE, declines_guide};
+use crate::store::files::{Files, Kind, apply_patch, patch_at};
 
+pub const OPTIONS_FILE: &str = "ember-options.json";
 const VERSION: u32 = 1;
 
 #[derive(Default)]
@@ -18,6 +22,9 @@ pub struct Settings {
     earlier_guide: Option<String>,
     /// Written by a newer Ember. It is left as it is.
     is_newer: bool,
+    /// What the file held at `revision`, with this tab's changes.
+    stored: Options,
+    revision: u32,
 }
 
 /// What the settings held for other parts.
@@ -41,18 +48,14 @@ impl Settings {
             });
             return (
                 Self {
-                    earlier_guide: None,
                     is_newer: true,
+                    ..Self::default()
                 },
                 loaded,
             );
         }
         let earlier = ember4_settings::read(earlier);
         if let Some(options) = earlier.options.filter(|_| stored.get("options").is_none()) {
-            effects.push(Effect::SaveOptions {
-                version: VERSION,
-                options: options.clone(),
-            });
             loaded.options = options;
         }
         loaded.grants = stored.get("grants").map(format1::grants);
@@ -69,10 +72,43 @@ impl Settings {
         (
             Self {
                 earlier_guide: earlier.guide,
-                is_newer: false,
+                ..Self::default()
             },
             loaded,
         )
+    }
+
+    /// `earlier` are the options that the settings held.
+    pub fn open(&mut self, files: &mut Files, earlier: &Options) {
+        let content = json!({ "options": earlier });
+        let is_inherited = *earlier != Options::default() && !self.is_newer;
+        let kind = Kind {
+            apply,
+            inherited: is_inherited.then(|| content.clone()),
+            unread: content,
+            unreadable: Warning::SettingsUnreadable,
+            rest: 0,
+        };
+        files.open_as(OPTIONS_FILE, kind);
+        self.stored = earlier.clone();
+    }
+
+    /// The change to the file, if this tab's options are not what it holds.
+    pub fn change_for(&mut self, options: &Options) -> Option<Value> {
+        (*options != self.stored && !self.is_newer).then(|| {
+            let before = std::mem::replace(&mut self.stored, options.clone());
+            patch_at(&json!({ "options": before }), &["options"], &json!(options))
+        })
+    }
+
+    /// The options, if the file has others by now.
+    pub fn follow(&mut self, files: &Files) -> Option<Options> {
+        let file = files.get(OPTIONS_FILE).filter(|_| !self.is_newer)?;
+        if std::mem::replace(&mut self.revision, file.revision()) == file.revision() {
+            return None;
+        }
+        let stored = options(&file.content()["options"]);
+        (std::mem::replace(&mut self.stored, stored.clone()) != stored).then_some(stored)
     }
 
     pub fn view(&self, state: &State) -> SettingsView {
@@ -96,7 +132,7 @@ impl Settings {
             .guide_text
             .take_if(|it| it.trim().is_empty() || it.trim() == GUIDE.trim());
         if !self.is_newer {
-            effects.push(Effect::SaveOptions {
+            effects.push(Effect::CopyOptions {
                 version: VERSION,
                 options: options.clone(),
             });
@@ -112,6 +148,16 @@ impl Settings {
         };
         but_for_the_guide != before
     }
+}
+
+/// A patch adds to a list only if that is there. A switch of a later version stays.
+fn apply(change: &Value, content: &mut Value) {
+    let mut all = content["options"].as_object().cloned().unwrap_or_default();
+    if let Value::Object(known) = json!(options(&content["options"])) {
+        all.extend(known);
+    }
+    content["options"] = all.into();
+    apply_patch(change, content);
 }
 
 /// A switch that is damaged costs only itself.

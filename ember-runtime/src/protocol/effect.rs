@@ -120,12 +120,22 @@ pub enum Effect {
     ForgetChat {
         instance: u32,
     },
-    SaveOptions {
+    /// Work on one of Ember's own files.
+    File {
+        task: TaskId,
+        name: String,
+        work: FileTask,
+    },
+    DeleteFile {
+        name: String,
+    },
+    /// Puts the options into the host's settings in memory, for a start at which their file cannot be read.
+    CopyOptions {
         version: u32,
         options: Options,
     },
-    /// Brings the user's file of answers and the runtime in step.
-    SyncAnswers,
+    /// Formats every message again, and opens the chat anew.
+    StartOver,
     /// Remembers these digests in a way that outlasts a frozen page. `running` count only if the
     /// page ends abruptly; `suspected` count in any case.
     RecordRunningApps {
@@ -141,6 +151,17 @@ pub enum Effect {
     /// Replaces the one timer.
     WakeAt {
         at: Millis,
+    },
+}
+
+/// Work on one of Ember's own files.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum FileTask {
+    /// Gives its text, or null if the server says that there is no such file.
+    Read,
+    Write {
+        text: String,
     },
 }
 
@@ -166,10 +187,12 @@ pub enum Warning {
     ChatNotLoaded {
         cause: Translatable,
     },
-    /// The journal still has these character or global variables.
-    VariablesNotSaved {
+    /// One of Ember's own files could not be read or written. The journal still has the changes.
+    FileNotReached {
         cause: Translatable,
     },
+    /// One of them is from a newer Ember, or damaged.
+    FileUnreadable,
     OutsideCodeNotKept {
         cause: Translatable,
     },

@@ -1,11 +1,13 @@
 //! What the extension tells the runtime.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::card::{CardData, CharacterData};
-use super::chat::{ChatFileChange, OpenedChat, PageView};
+use super::chat::{ChatFileChange, JournalLine, OpenedChat, PageView};
 use super::chat_file::ChatFileEvent;
 use super::ids::{CallId, FrameId, SlotId, TaskId};
 use super::translatable::Translatable;
@@ -22,6 +24,12 @@ pub struct Setup {
     pub settings: Value,
     /// `{ Ember4, Ember }` from the same settings, as JSON text.
     pub earlier_settings: String,
+    /// The text of those of Ember's own files that have been read already. `None` for no such file.
+    pub files: BTreeMap<String, Option<String>>,
+    /// The journal's lines for Ember's own files.
+    pub file_journal: BTreeMap<String, Vec<JournalLine>>,
+    /// The keys of the chats that have lines in the journal.
+    pub journal_chats: Vec<String>,
     /// Digests of the apps that were running when an earlier page froze.
     pub suspected_apps: Vec<String>,
     /// Digests of the apps that the user has chosen to run without the loop guard.
@@ -44,6 +52,10 @@ pub enum Event {
     ChatClosed,
     ChatFile {
         event: ChatFileEvent,
+    },
+    /// Another tab has written the file of this name. Without one, another device may have written any.
+    FilesChanged {
+        name: Option<String>,
     },
     /// The cards of the open chat, and the user's name. A `Page` follows.
     Cards {

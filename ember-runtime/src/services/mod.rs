@@ -2,10 +2,12 @@
 
 mod avatars;
 mod guide;
+mod kept_variables;
 mod libraries;
 mod outside_code;
 
 pub use guide::{GUIDE, declines_guide};
+pub use kept_variables::SharedTableTask;
 
 use crate::kernel::Registrar;
 
@@ -15,4 +17,5 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<libraries::Libraries>();
     all.add::<avatars::Avatars>();
     all.add::<guide::Guide>();
+    all.add::<kept_variables::KeptVariables>();
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::saver::Next;
 use crate::chat::Chat;
-use crate::chat::store::{SHARED_PATCH, StoreChange, is_story_key};
+use crate::chat::store::{StoreChange, is_story_key};
 use crate::kernel::{App, State};
 use crate::protocol::{ChatFileEvent, ChatFileTask, Effect, Millis, TaskId};
 
@@ -17,16 +17,14 @@ pub fn is_play(app: &App, chat: &Chat, changes: &[StoreChange], now: Millis) -> 
     let started = app.frame().and_then(|it| it.started);
     let has_run = started.is_some_and(|at| now >= at + STARTING_MS);
     let is_current = chat.saver.is_played && !chat.story.mirror.has_reply_after(app.owner.index());
-    let mut keys = changes.iter().map(|it| &it.0);
-    keys.any(|key| {
-        key != SHARED_PATCH && (app.touched.is_some() || is_current || has_run && is_story_key(key))
-    })
+    app.touched.is_some() || is_current || has_run && changes.iter().any(|it| is_story_key(&it.0))
 }
 
 pub fn receive(state: &mut State, event: ChatFileEvent) {
     let (task, now) = (state.fresh_number(), state.now);
     if matches!(event, ChatFileEvent::Hidden | ChatFileEvent::Reachable) {
         state.chats.all().for_each(|it| it.0.saver.hurry());
+        state.files.hurry();
     }
     let Some(chat) = state.chats.open.as_mut().filter(|it| it.has_file) else {
         return;

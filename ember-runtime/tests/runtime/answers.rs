@@ -13,7 +13,7 @@ fn with_rule() -> World {
 #[test]
 fn an_answer_that_one_tab_revokes_is_not_brought_back_by_another() {
     let mut stale = with_rule();
-    let mut other = World::with(&[]);
+    let mut other = World::with(&[]).reload();
     other.host.answers = stale.host.answers.clone();
     other.sync_answers();
     other.engine.decisions().revoke_all();

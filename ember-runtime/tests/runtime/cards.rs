@@ -180,7 +180,13 @@ fn script_variables_need_leave_to_change_the_card() {
     let write = json!({ "kind": "scriptVariables", "json": "{\"a\":1}" });
     assert_refused(world.script_calls(1, write.clone()), "does not declare");
     world.script_calls(0, write).unwrap();
-    assert_eq!(world.acts("saveScriptData").len(), 1);
+    assert!(
+        world
+            .host
+            .files
+            .keys()
+            .any(|it| it.starts_with("ember-card-"))
+    );
 }
 
 #[test]

@@ -48,12 +48,17 @@ pub struct Host {
     pub left: Option<ChatFile>,
     pub journal: BTreeMap<(String, String), JournalLine>,
     pub answers: Option<String>,
+    /// Ember's other files, by name.
+    pub files: BTreeMap<String, String>,
+    /// The overlay that the character's variables are read through.
+    pub overlay: String,
     /// The list of outside code, the kept copies by hash, and what each address of the web gives.
     pub pins: Option<String>,
     pub copies: BTreeMap<String, String>,
     pub web: BTreeMap<String, String>,
     pub fetched: Vec<String>,
     pub lacks_libraries: bool,
+    /// The card's own under "character", and those in this tab's settings under "global".
     pub shared_variables: BTreeMap<String, Value>,
     /// The files of lorebooks. The character's own is "Harbour".
     pub lorebooks: BTreeMap<String, Value>,
@@ -127,6 +132,22 @@ impl Host {
         json!(true)
     }
 
+    pub fn work_on_own_file(&mut self, name: String, work: FileTask) -> Value {
+        match (work, name == "ember-answers.json") {
+            (FileTask::Read, true) => json!(self.answers),
+            (FileTask::Read, false) => json!(self.files.get(&name)),
+            (FileTask::Write { text }, true) => json!(self.answers.replace(text)),
+            (FileTask::Write { text }, false) => json!(self.files.insert(name, text)),
+        }
+    }
+
+    /// The character's or the global variables, as an app reads them.
+    pub fn shared(&self, of: &str) -> Value {
+        let overlay = if of == "character" { &self.overlay } else { "" };
+        let own = json!(self.shared_variables.get(of)).to_string();
+        serde_json::from_str(&ember_runtime::overlaid(overlay, &own)).unwrap()
+    }
+
     /// Does a capability's task, and gives its data.
     pub fn work(&mut self, work: &Value) -> Value {
         let text = |name: &str| work[name].as_str().map(str::to_owned);
@@ -175,6 +196,19 @@ impl Host {
                 let texts: Option<Vec<_>> = positions.map(text).collect();
                 return json!({ "file": self.compare_file(), "texts": texts });
             }
+            "readSharedTable" => {
+                let of = text("avatar").map_or("global", |_| "character");
+                let table = self.shared_variables.get(of);
+                return json!(table.unwrap_or(&json!({})).to_string());
+            }
+            "writeGlobals" => {
+                let table = serde_json::from_str(&text("json").unwrap()).unwrap();
+                self.shared_variables.insert("global".into(), table);
+            }
+            "layOverCard" => self.overlay = text("overlay").unwrap(),
+            "handOverVariables" => {
+                return json!(Vec::from_iter(work["scripts"].as_object().unwrap().keys()));
+            }
             "readComposer" => return json!(self.composer),
             "writeComposer" => self.composer = text("text").unwrap(),
             "followChatValues" => self.following = work.clone(),
@@ -216,10 +250,7 @@ impl Host {
                     0,
                     json!(self.chat.variables.as_object().cloned().unwrap_or_default()),
                 ),
-                _ => (
-                    0,
-                    self.shared_variables.get(of).cloned().unwrap_or(json!({})),
-                ),
+                _ => (0, self.shared(of)),
             };
             let swipe = (of == "message")
                 .then(|| json!({ "number": message.swipe, "sentAt": message.sent.to_string() }));

@@ -19,6 +19,7 @@ mod lorebooks;
 mod media;
 mod migration;
 mod outside_code;
+mod own_files;
 mod pins;
 mod play;
 mod properties;

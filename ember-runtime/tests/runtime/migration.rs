@@ -50,13 +50,8 @@ fn digest(text: &str) -> String {
 }
 
 fn saved_options(world: &World) -> Option<Options> {
-    world.effects.iter().find_map(|it| {
-        if let Effect::SaveOptions { options, .. } = it {
-            Some(options.clone())
-        } else {
-            None
-        }
-    })
+    let file: Value = serde_json::from_str(world.host.files.get("ember-options.json")?).ok()?;
+    serde_json::from_value(file["options"].clone()).ok()
 }
 
 #[test]
@@ -86,7 +81,7 @@ fn settings_guide_and_library_carry_over_once_and_grants_never() {
     );
     assert_eq!(later.engine.saved_apps().load(Some(&file)), Ok(None));
     assert_eq!(later.engine.saved_apps().search("").len(), 1);
-    assert_eq!(saved_options(&later), None);
+    assert_eq!(saved_options(&later), Some(options));
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn data_from_a_newer_version_is_never_written_to() {
         !world
             .effects
             .iter()
-            .any(|it| matches!(it, Effect::StoreInChat { .. } | Effect::SaveOptions { .. }))
+            .any(|it| matches!(it, Effect::StoreInChat { .. } | Effect::CopyOptions { .. }))
     );
     assert_eq!(world.host.answers.unwrap(), r#"{"version":2}"#);
 }

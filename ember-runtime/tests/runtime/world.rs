@@ -74,9 +74,22 @@ impl World {
         )
     }
 
-    fn start(setup: Setup, host: Host, opened: OpenedChat, now: Millis) -> Self {
+    pub fn start(setup: Setup, host: Host, opened: OpenedChat, now: Millis) -> Self {
+        let mut file_journal = BTreeMap::<_, Vec<_>>::new();
+        for ((scope, _), line) in host
+            .journal
+            .iter()
+            .filter(|it| it.0.0.starts_with("ember-"))
+        {
+            file_journal
+                .entry(scope.clone())
+                .or_default()
+                .push(line.clone());
+        }
         let mut world = Self {
             engine: Engine::new(Setup {
+                file_journal,
+                journal_chats: host.journal.keys().map(|it| it.0.clone()).collect(),
                 own_host: "tavern.example.org".into(),
                 ..setup
             }),
@@ -109,6 +122,7 @@ impl World {
             file,
             journal,
             answers,
+            files,
             pins,
             copies,
             cards,
@@ -119,6 +133,7 @@ impl World {
             file,
             journal,
             answers,
+            files,
             pins,
             copies,
             cards,
@@ -265,7 +280,7 @@ impl World {
                     ["writeTable", "pickGreeting", "storeTable", "storeText"].contains(&kind);
                 let page = changes_chat.then(|| self.page());
                 let has_values =
-                    (changes_chat || kind == "followChatValues") && !self.host.following.is_null();
+                    (changes_chat || ["followChatValues", "writeGlobals", "layOverCard"].contains(&kind)) && !self.host.following.is_null();
                 let report = has_values.then(|| Event::Report {
                     report: self.host.chat_values(),
                 });
@@ -320,7 +335,14 @@ impl World {
                 }
                 return done;
             }
-            Effect::SyncAnswers => self.sync_answers(),
+            Effect::File { task, name, work } => {
+                let kind = match work {
+                    FileTask::Read => "readFile",
+                    FileTask::Write { .. } => "writeFile",
+                };
+                return self.finish(task, kind, |host| host.work_on_own_file(name, work));
+            }
+            Effect::DeleteFile { name } => drop(host.files.remove(&name)),
             Effect::WakeAt { at } if at <= self.now => return vec![Event::Timer],
             _ => {}
         }
@@ -356,11 +378,9 @@ impl World {
         );
     }
 
+    /// The user is back at this tab, which reads Ember's files again.
     pub fn sync_answers(&mut self) {
-        if let Some(file) = self.engine.merge_answers(self.host.answers.as_deref()) {
-            self.engine.answers_stored(&file);
-            self.host.answers = Some(file);
-        }
+        self.send(Event::FilesChanged { name: None });
     }
 
     pub fn number(&mut self) -> u32 {

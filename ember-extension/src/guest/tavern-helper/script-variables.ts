@@ -1,4 +1,4 @@
-// A script's own variables. Each write saves the whole card, so they go one at a time.
+// A script's own variables. Each write sends all of them, so they go one at a time.
 
 import { phrase } from '../../phrase';
 import { boot, call } from '../channel';

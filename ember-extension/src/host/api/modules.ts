@@ -58,7 +58,6 @@ const USED = {
     selectCharacterById: typed<(index: number) => Promise<void>>(),
     openCharacterChat: typed<(name: string) => Promise<void>>(),
     showMoreMessages: typed<(count: number) => Promise<void>>(),
-    saveSettings: typed<() => Promise<void>>(),
     clearChat: typed<() => Promise<void>>(),
     printMessages: typed<() => Promise<void>>(),
     updateChatMetadata: typed<(metadata: object, replace: boolean) => void>(),

@@ -10,6 +10,7 @@ import { context } from '../api/context';
 import { host } from '../api/modules';
 import { watchRequests } from '../api/requests';
 import { t, toast } from '../api/widgets';
+import { onReturn } from '../page/returning';
 import { catchUp, catchUpWhenIdle, isUserAtWork, putOffCatchingUp } from './catch-up';
 import {
   compareChatFileWhenIdle,
@@ -25,15 +26,12 @@ import { heldChat, isInHost, leftChat, noteSaving, type HeldChat } from './held-
 
 /** A save that comes this soon after a look belongs to the same action. */
 const SAME_ACTION_MS = 500;
-/** Input after this long a pause may come from somebody who has been at another device. */
-const AWAY_MS = 15_000;
 /** The host waits no longer for a look, and then goes on as it would without Ember. */
 const PATIENCE_MS = 5_000;
 /** These add to the chat's end, whatever that is. Any other generation is meant for the message on screen. */
 const ADDING = [undefined, 'normal', 'impersonate'];
 
 let latest: { chat: HeldChat; done: Promise<unknown>; endedAt: number } | undefined;
-let usedAt = Date.now();
 
 export function workOnChatFile({ left, work }: Extract<Effect, { kind: 'chatFile' }>): unknown {
   if (left === null)
@@ -50,25 +48,17 @@ export function watchChatSaves(): void {
   // The manifest names it as Ember's `generate_interceptor`.
   Object.assign(globalThis, { emberInterceptGeneration: stopIfBehind });
 
-  const comeBack = (): void => {
+  onReturn(() => {
     tell({ kind: 'reachable' });
     void look(heldChat(), SAME_ACTION_MS);
-  };
-  document.addEventListener('visibilitychange', () => (document.hidden ? tell({ kind: 'hidden' }) : comeBack()));
-  addEventListener('online', comeBack);
+  });
+  document.addEventListener('visibilitychange', () => document.hidden && tell({ kind: 'hidden' }));
   addEventListener('pagehide', () => tell({ kind: 'hidden' }));
   addEventListener('beforeunload', (event) => {
     tell({ kind: 'hidden' });
     // As the host does during a save of its own.
     if (needsThePage()) event.preventDefault();
   });
-  for (const name of ['focus', 'pointerdown', 'keydown', 'wheel'])
-    addEventListener(name, noteUse, { capture: true, passive: true });
-}
-
-function noteUse(): void {
-  if (Date.now() - usedAt > AWAY_MS) void look(heldChat(), AWAY_MS);
-  usedAt = Date.now();
 }
 
 async function guardSave(body: unknown, request: () => Promise<Response>): Promise<Response> {

@@ -1,7 +1,7 @@
 // Where Tavern Helper and MVU keep variables.
 
 import type { SwipeAddress, ValueKind } from '../../generated/protocol';
-import { characterVariables } from '../data/character-variables';
+import { characterVariables, globalVariables } from '../data/shared-variables';
 import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
 import type { Table } from '../data/tables';
@@ -27,7 +27,6 @@ export function setSwipeTable(message: Message, swipe: number, table: Table): vo
 }
 
 export function scopeTable(of: ValueKind): unknown {
-  const { chatMetadata, extensionSettings } = context();
-  if (of === 'chat') return chatMetadata.variables;
-  return of === 'global' ? extensionSettings['variables']?.['global'] : characterVariables();
+  if (of === 'chat') return context().chatMetadata.variables;
+  return of === 'global' ? globalVariables() : characterVariables();
 }

@@ -3,16 +3,14 @@
 import type { TableAddress } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
-import { saveChangedCharacters, setCharacterVariables } from '../data/character-variables';
 import { reportChatValues } from './chat-values';
 import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
-import { flushSettings } from '../data/settings';
 import { isTable, refill, type Table } from '../data/tables';
 import { scopeTable, setSwipeTable, swipeAddress, swipeTables } from './variable-places';
 
-export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable'> = {
+export const variableTasks: TaskHandlers<'readTable' | 'writeTable'> = {
   readTable({ table }) {
     // First, so that somebody else's change is not taken for the one that follows.
     reportChatValues();
@@ -25,14 +23,11 @@ export const variableTasks: TaskHandlers<'readTable' | 'writeTable' | 'saveTable
     write(table, JSON.parse(json) as Table);
     reportChatValues();
   },
-  saveTable: ({ of }) => (of === 'global' ? flushSettings() : saveChangedCharacters()),
 };
 
 function write(table: TableAddress, members: Table): void {
-  const { chatMetadata, extensionSettings } = context();
+  const { chatMetadata } = context();
   const refilled = (): Table => refill(isTable(scopeTable(table.of)) ? (scopeTable(table.of) as Table) : {}, members);
-  if (table.of === 'character') return setCharacterVariables(members);
-  if (table.of === 'global') return void Object.assign((extensionSettings['variables'] ??= {}), { global: refilled() });
   if (table.of === 'chat') return void (chatMetadata.variables = refilled());
 
   setSwipeTable(...findSwipe(table), members);

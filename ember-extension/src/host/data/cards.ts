@@ -1,11 +1,8 @@
 // The cards of the open chat, as far as they may hold code.
 
 import type { CardData } from '../../generated/protocol';
-import { Failure, phrase } from '../../phrase';
-import type { TaskHandlers } from '../../runtime';
-import { changeExtensions, saveChangedCharacters } from './character-variables';
 import { identityOf } from './card-identity';
-import { characterOf, presentCharacters } from './characters';
+import { presentCharacters } from './characters';
 import { context, onHostEvent, type Character } from '../api/context';
 import type { Table } from './tables';
 import { onHelperScriptsChange, runsInHelper } from '../neighbours/tavern-helper';
@@ -14,18 +11,6 @@ const KEYS = ['regex_scripts', 'tavern_helper', 'TavernHelper_scripts', 'ember']
 
 /** The things that the last reading was made from. The host replaces them when it changes them. */
 let readFrom: unknown[] = [];
-
-export const scriptDataTasks: TaskHandlers<'saveScriptData'> = {
-  saveScriptData({ avatar, path: [key = '', ...rest], json }) {
-    const character = characterOf(avatar);
-    const copy = structuredClone(character?.data?.extensions?.[key]);
-    const script = rest.reduce((holder, each) => (holder as Table | undefined)?.[each], copy);
-    if (!character || !script) throw new Failure(phrase`this script is no longer in its card`);
-    Object.assign(script, { data: JSON.parse(json) as Table });
-    changeExtensions(character, { [key]: copy });
-    return saveChangedCharacters();
-  },
-};
 
 export function declaresVariables(): boolean {
   return presentCharacters().some(({ data }) => (data?.extensions?.['ember'] as Table | undefined)?.['variables']);

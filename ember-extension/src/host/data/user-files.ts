@@ -3,6 +3,7 @@
 import { base64 } from '../../io/base64';
 import { context } from '../api/context';
 import { host } from '../api/modules';
+import { watchRequests } from '../api/requests';
 import { checked, post } from '../api/server';
 
 export function userHandle(): string {
@@ -11,10 +12,11 @@ export function userHandle(): string {
 
 export const ANSWERS_FILE = 'ember-answers.json';
 export const LIBRARY_FILE = 'ember-library.json';
+export const FILES_AT_START = [ANSWERS_FILE, 'ember-options.json', 'ember-variables.json'];
 
 /** Nothing if there is no such file. */
 export async function readUserFile(name: string): Promise<string | undefined> {
-  protectUserFiles('ember', [ANSWERS_FILE, LIBRARY_FILE]);
+  protectUserFiles('ember', [...FILES_AT_START, LIBRARY_FILE]);
   const response = await fetch(`/user/files/${name}`, { cache: 'no-cache' });
   return response.status === 404 ? undefined : checked(response).text();
 }
@@ -36,4 +38,16 @@ export function protectUserFiles(avatar: string, names: string[]): void {
     size: 0,
     created: 0,
   }));
+}
+
+/** The lists reach the server only with the host's next save of its settings, and a stale tab's are short. */
+export function keepOutOfCleanUp(): void {
+  watchRequests(['/api/data-maid/report'], async (_, request) => {
+    const response = await request();
+    if (!response.ok) return response;
+    const found = (await response.json()) as { report: { files: { name: string }[] } };
+    const isOwn = /^ember-((answers|library|options|variables|outside-code|card-\w+)\.json|code-\w+\.txt)$/;
+    found.report.files = found.report.files.filter(({ name }) => !isOwn.test(name));
+    return Response.json(found);
+  });
 }

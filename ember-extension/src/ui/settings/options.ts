@@ -35,8 +35,14 @@ export function followCharacters(list: 'guideOffFor' | 'guideOnFor' | 'leftToHel
 
 export function optionControls(current: SettingsView): Child[] {
   const { options } = current;
-  const toggle = (name: Switch, label: string): HTMLElement =>
-    checkbox(label, options[name], (on) => changeOptions(() => ({ [name]: on })));
+  const showing: ((options: Options) => unknown)[] = [];
+  const toggle = (name: Switch, label: string, isInverse = false): HTMLElement => {
+    const box = checkbox(label, options[name] !== isInverse, (on) =>
+      changeOptions(() => ({ [name]: on !== isInverse })),
+    );
+    showing.push((now) => ((box.querySelector('input') as HTMLInputElement).checked = now[name] !== isInverse));
+    return box;
+  };
 
   const mode = h(
     'select',
@@ -46,9 +52,15 @@ export function optionControls(current: SettingsView): Child[] {
   );
   mode.selectedIndex = Number(options.staticHtmlInUserMessages);
   mode.addEventListener('change', () => changeOptions(() => ({ staticHtmlInUserMessages: mode.selectedIndex === 1 })));
+  // Another tab or device may change them.
+  whileShown(mode, () => {
+    const now = currentSettings().options;
+    showing.forEach((show) => show(now));
+    if (document.activeElement !== mode) mode.selectedIndex = Number(now.staticHtmlInUserMessages);
+  });
 
   return [
-    checkbox(t`Stop all apps`, !options.runApps, (stopped) => changeOptions(() => ({ runApps: !stopped }))),
+    toggle('runApps', t`Stop all apps`, true),
     toggle('plainButtons', t`Buttons without code send their text`),
     toggle('staticHtml', t`Secure HTML renderer`),
     h('div', { class: 'ember-field' }, h('label', { for: mode.id }, t`Secure HTML processing`), mode),
@@ -132,6 +144,11 @@ function guideEditor({ options, guide, earlierGuide }: SettingsView): HTMLElemen
       tokens,
     ),
   );
-  whileShown(details, () => details.open && count());
+  let shown = options.guideText;
+  whileShown(details, () => {
+    const { guideText } = currentSettings().options;
+    if (guideText !== shown && document.activeElement !== editor) editor.value = (shown = guideText) ?? guide;
+    if (details.open) count();
+  });
   return details;
 }

@@ -226,6 +226,7 @@ impl Capability for Variables {
     }
 
     fn settle(&mut self, cx: &mut Context) {
+        self.writes.settle(cx);
         self.subscribers.settle(cx);
         self.recorded.settle(cx);
     }

@@ -7,6 +7,7 @@ mod access;
 mod calls;
 mod macros;
 mod recorded;
+mod shared_writes;
 mod subscribers;
 mod writes;
 

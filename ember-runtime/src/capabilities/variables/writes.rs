@@ -3,7 +3,7 @@
 //! A change is a patch, and is applied to the table as it is at that moment. So it does not undo
 //! what MVU or another app has changed elsewhere in that table.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use ember_policy::Permit;
 use ember_text::{Text, text};
@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::chat::store::{PATCH, SHARED_PATCH};
-use crate::kernel::{Context, Finished, Warrant};
-use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind, Warning};
+use super::shared_writes::{Origin, SharedWrite};
+use crate::chat::store::PATCH;
+use crate::kernel::{Context, Finished, Jobs, Warrant};
+use crate::protocol::{CallId, FrameId, JournalLine, TaskId, ValueKind};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
 
@@ -55,14 +56,7 @@ pub enum TableQuery {
     rename_all_fields = "camelCase"
 )]
 pub enum TableTask {
-    WriteTable {
-        table: TableAddress,
-        json: String,
-    },
-    /// Takes the character's or the global variables to the server.
-    SaveTable {
-        of: ValueKind,
-    },
+    WriteTable { table: TableAddress, json: String },
 }
 
 /// What a line of the journal holds.
@@ -100,10 +94,8 @@ pub struct Writes {
     queue: VecDeque<Write>,
     /// The task for the first of the queue, and whether that is the write and no longer the read.
     running: Option<(TaskId, bool)>,
-    /// Changes to shared variables that are in memory, with their chats, until a save succeeds.
-    unsaved: Vec<(ValueKind, String, JournalLine)>,
-    /// The lines that each save takes along.
-    saving: HashMap<TaskId, HashSet<String>>,
+    shared: Jobs<SharedWrite>,
+    shared_writer: Option<FrameId>,
 }
 
 impl Writes {
@@ -119,15 +111,14 @@ impl Writes {
             app.frame().ok_or(Refusal::CLOSED)?.id,
             app.owner.chat().to_owned(),
         );
-        let key = if change.is_shared() {
-            SHARED_PATCH
-        } else {
-            PATCH
-        };
+        if change.is_shared() {
+            self.push_shared(Box::new(permit), Origin::Call(call, frame), chat, change);
+            return Ok(());
+        }
         let task = cx.write(
             &permit,
             Some(call),
-            vec![(key.into(), Some(json!(change).to_string()))],
+            vec![(PATCH.into(), Some(json!(change).to_string()))],
         )?;
         self.journaling.insert(task, (permit, frame, chat));
         Ok(())
@@ -140,11 +131,13 @@ impl Writes {
         let chat = cx.open_chat().map(|it| it.key.clone()).unwrap_or_default();
         for patch in cx.take_unsaved_patches() {
             let line = patch.line().clone();
-            if !self.unsaved.iter().any(|it| it.2.key == line.key) {
-                self.enqueue(Box::new(patch), None, chat.clone(), line);
-            }
+            self.enqueue(Box::new(patch), None, chat.clone(), line);
         }
         self.read_next(cx);
+    }
+
+    pub fn settle(&mut self, cx: &mut Context) {
+        self.shared.settle(&mut self.shared_writer, cx);
     }
 
     pub fn is_idle(&self) -> bool {
@@ -153,11 +146,14 @@ impl Writes {
 
     /// While a table is being written: the frame that asked for it, if any did.
     pub fn writer(&self) -> Option<FrameId> {
-        self.running.filter(|it| it.1)?;
-        self.queue.front()?.caller.map(|it| it.1)
+        let write = self.running.filter(|it| it.1).and(self.queue.front());
+        (write.and_then(|it| Some(it.caller?.1))).or(self.shared_writer)
     }
 
-    pub fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
+    pub fn finished(&mut self, finished: Finished, cx: &mut Context) {
+        let Some(mut finished) = self.shared.finished(finished, &mut self.shared_writer, cx) else {
+            return;
+        };
         if let Some((permit, frame, chat)) = self.journaling.remove(&finished.task) {
             // Without a line it has failed, or its chat has closed and will take it from the journal.
             let Some(line) = finished.lines.pop() else {
@@ -169,14 +165,6 @@ impl Writes {
                 chat,
                 line,
             );
-        } else if let Some(keys) = self.saving.remove(&finished.task) {
-            match finished.result {
-                Ok(_) => (self.unsaved.extract_if(.., |it| keys.contains(&it.2.key)))
-                    .for_each(|(_, chat, line)| cx.trim_journal(chat, &[line])),
-                Err(cause) => cx.warn(Warning::VariablesNotSaved {
-                    cause: cause.into(),
-                }),
-            }
         } else if let Some((_, is_written)) = self.running.take_if(|it| it.0 == finished.task)
             && let Some(write) = self.queue.pop_front()
         {
@@ -192,17 +180,36 @@ impl Writes {
         chat: String,
         line: JournalLine,
     ) {
-        let change = line
-            .json
-            .as_deref()
-            .and_then(|it| serde_json::from_str(it).ok());
-        self.queue.extend(change.map(|change| Write {
+        let json = line.json.as_deref().unwrap_or_default();
+        match serde_json::from_str::<TableChange>(json) {
+            Ok(change) if change.is_shared() => {
+                self.push_shared(warrant, Origin::OldLine(line), chat, &change)
+            }
+            Ok(change) => self.queue.push_back(Write {
+                warrant,
+                caller,
+                chat,
+                line,
+                change,
+            }),
+            Err(_) => {}
+        }
+    }
+
+    fn push_shared(
+        &mut self,
+        warrant: Box<dyn Warrant>,
+        origin: Origin,
+        chat: String,
+        change: &TableChange,
+    ) {
+        self.shared.push(SharedWrite {
             warrant,
-            caller,
+            origin,
             chat,
-            line,
-            change,
-        }));
+            is_global: change.table.of == ValueKind::Global,
+            patch: change.patch.clone(),
+        });
     }
 
     fn read_next(&mut self, cx: &mut Context) {
@@ -223,7 +230,6 @@ impl Writes {
         result: Result<Value, Text>,
         cx: &mut Context,
     ) {
-        let of = write.change.table.of;
         let table = |json: Value| {
             parse_json(json.as_str().unwrap_or("{}"))
                 .map_err(|it| text!("these variables cannot be read: {}", it.to_string()))
@@ -249,21 +255,7 @@ impl Writes {
                 self.running = Some((cx.act(&*write.warrant, None, task), true));
                 self.queue.push_front(write);
             }
-            (Ok(_), caller) => {
-                caller.into_iter().for_each(|it| cx.resolve(it.0, ()));
-                if write.change.is_shared() {
-                    let task = cx.act(&*write.warrant, None, TableTask::SaveTable { of });
-                    self.unsaved.push((of, write.chat, write.line));
-                    self.saving.insert(
-                        task,
-                        self.unsaved
-                            .iter()
-                            .filter(|it| it.0 == of)
-                            .map(|it| it.2.key.clone())
-                            .collect(),
-                    );
-                }
-            }
+            (Ok(_), caller) => caller.into_iter().for_each(|it| cx.resolve(it.0, ())),
         }
     }
 }
