@@ -17,6 +17,8 @@ import { setText } from './messages';
 /** From the start of a generation until the host counts as busy. */
 const STARTING_MS = 2_000;
 
+/** The runtime and a message that is being sent may want the same file at once. */
+const downloads = new Map<HeldChat, Promise<ChatContent | undefined>>();
 let running: Promise<void> | undefined;
 let notBefore = 0;
 
@@ -30,8 +32,8 @@ export async function catchUpWhenIdle(): Promise<void> {
 
 /** Gives false if `mayReplace` no longer held when the file had arrived. */
 export async function catchUp(chat: HeldChat, mayReplace: () => boolean): Promise<boolean> {
-  const file = isInHost(chat) ? await readChatFile(chat.address) : undefined;
-  await running;
+  const file = isInHost(chat) ? await download(chat) : undefined;
+  if (running) await running;
   if (!isInHost(chat)) return true;
   if (!mayReplace()) return false;
   if (file) await (running = replace(chat, file).finally(() => (running = undefined)));
@@ -47,6 +49,12 @@ export function putOffCatchingUp(): void {
 /** An editor or a dialog holds the position of a message, and perhaps text that is nowhere else. */
 export function isUserAtWork(): boolean {
   return document.querySelector('#chat .edit_textarea, #chat .reasoning_edit_textarea, dialog[open]') !== null;
+}
+
+function download(chat: HeldChat): Promise<ChatContent | undefined> {
+  const file = downloads.get(chat) ?? readChatFile(chat.address).finally(() => downloads.delete(chat));
+  downloads.set(chat, file);
+  return file;
 }
 
 function isIdle(): boolean {
