@@ -101,7 +101,11 @@ impl Capability for KeptVariables {
             Ok(KeptVariablesReport::HelperCard {
                 avatar,
                 runs_scripts,
-            }) => (self.helper, self.offered) = (avatar.map(|it| (it, runs_scripts)), None),
+            }) => {
+                self.helper = avatar.map(|it| (it, runs_scripts));
+                // What is on its way must not be put over what the scripts have made of it since.
+                self.offered.take_if(|_| self.handing_over.is_none());
+            }
             Err(_) => {}
         }
     }
