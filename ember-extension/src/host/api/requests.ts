@@ -8,7 +8,7 @@ const ownSignals = new WeakSet<object>();
 
 export function watchRequests(paths: string[], watcher: Watcher): void {
   if (watchers.size === 0) {
-    const { fetch } = window;
+    const fetch = window.fetch.bind(window);
     window.fetch = (address, options) => {
       const request = (): Promise<Response> => fetch(address, options);
       const watcher = options?.signal && ownSignals.has(options.signal) ? undefined : watchers.get(address);
