@@ -25,8 +25,8 @@ use crate::protocol::{
 };
 use crate::refusal::Refusal;
 use crate::store::chat_saves::is_play;
-use crate::story::Story;
 use crate::store::files::Files;
+use crate::story::Story;
 use crate::work::{Takes, takes};
 
 /// Proof that a task was authorized.

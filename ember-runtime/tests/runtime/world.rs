@@ -279,8 +279,9 @@ impl World {
                 let changes_chat =
                     ["writeTable", "pickGreeting", "storeTable", "storeText"].contains(&kind);
                 let page = changes_chat.then(|| self.page());
-                let has_values =
-                    (changes_chat || ["followChatValues", "writeGlobals", "layOverCard"].contains(&kind)) && !self.host.following.is_null();
+                let has_values = (changes_chat
+                    || ["followChatValues", "writeGlobals", "layOverCard"].contains(&kind))
+                    && !self.host.following.is_null();
                 let report = has_values.then(|| Event::Report {
                     report: self.host.chat_values(),
                 });
