@@ -144,3 +144,9 @@ test("a card's bar shows what the model, a macro and another app wrote, and runs
     [],
   );
 });
+
+test("a macro's value is no part of a page that Vue compiles", async () => {
+  const page = `<div id="app">{{ 1 + 1 }} {{get_message_variable::a}}</div><script>Vue.createApp({}).mount('#app')</script>`;
+  await tavern.openChat([{ mes: fence('html', page), variables: [{ a: '{{ 3 + 4 }}' }] }]);
+  await expectText(tavern.app().locator('#app'), '2 {{ 3 + 4 }}');
+});

@@ -15,6 +15,8 @@ use super::{escape, script};
 const STATES: [&str; 8] = [
     "", "checked", "disabled", "hidden", "open", "readonly", "required", "selected",
 ];
+/// As only a value has it.
+const BRACE: &str = "&#123;";
 const ENCODED_IN_SCRIPT_LINK: &AsciiSet = &CONTROLS.add(b'%');
 
 pub(super) fn fill(source: &str, tokens: &[Token], values: &Values) -> String {
@@ -25,6 +27,7 @@ pub(super) fn fill(source: &str, tokens: &[Token], values: &Values) -> String {
         copied: 0,
         foreign: false,
         in_template: false,
+        may_be_compiled: source.contains("Vue") || source.contains("vue"),
     }
     .run(tokens)
 }
@@ -37,6 +40,8 @@ struct Filler<'a> {
     /// SVG or MathML has begun, in which a browser may find tags in what we take for raw text.
     foreign: bool,
     in_template: bool,
+    /// Vue may take the page for a template, and run what stands between double braces in its text.
+    may_be_compiled: bool,
 }
 
 impl Filler<'_> {
@@ -67,7 +72,15 @@ impl Filler<'_> {
     fn text(&mut self, end: usize) {
         let range = self.copied..end;
         if self.values.are_in(&self.source[range.clone()]) {
-            self.replace(range.clone(), &text(&self.source[range], self.values));
+            let mut filled = text(&self.source[range.clone()], self.values);
+            if self.may_be_compiled {
+                // A comment between two braces shows as nothing. Pairs overlap, so they take two rounds.
+                for (one, other) in [(BRACE, BRACE), (BRACE, BRACE), ("{", BRACE), (BRACE, "{")] {
+                    filled =
+                        filled.replace(&[one, other].concat(), &[one, "<!---->", other].concat());
+                }
+            }
+            self.replace(range, &filled);
         }
         self.copy(end);
     }
@@ -175,6 +188,7 @@ fn template(source: &str, values: &Values) -> String {
         copied: 0,
         foreign: false,
         in_template: true,
+        may_be_compiled: false,
     }
     .run(&Tokens::new(source).collect::<Vec<_>>())
 }

@@ -22,6 +22,11 @@ fn filled(runtime: Runtime, source: &str, values: &[Value]) -> String {
 fn a_value_is_spelled_for_the_place_where_it_stands() {
     for (source, value, expected) in [
         ("<p>§</p>", "D'Arcy <3", "<p>D&#39;Arcy &#60;3</p>"),
+        (
+            "<p id=vue>§</p>",
+            "{{{a{",
+            "<p id=vue>&#123;<!---->&#123;<!---->&#123;a&#123;</p>",
+        ),
         ("<p class=§>", "a onclick=b", "<p class=\"a onclick=b\">"),
         (
             "<a onclick = \"go('§')\">",
