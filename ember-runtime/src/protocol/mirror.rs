@@ -14,6 +14,8 @@ pub struct ChatDelta {
     pub start: usize,
     pub removed: usize,
     pub added: Vec<u32>,
+    /// An app has done that, or an Undo. Those have their own way back.
+    pub is_by_app: bool,
     /// The messages that are new or have changed.
     pub messages: Vec<MessageFacts>,
     pub rewrites: Vec<TextChange>,

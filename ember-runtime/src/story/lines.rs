@@ -101,7 +101,9 @@ impl Story {
             .for_each(|it| self.note_rewrite(it));
         self.news.new_tables.extend(difference.new_tables);
         self.news.swiped.extend(difference.swiped);
-        self.news.deleted.extend(difference.deleted.clone());
+        if !delta.is_by_app {
+            self.news.deleted.extend(difference.deleted.clone());
+        }
         Shift {
             moved: difference.moved,
             deleted: difference.deleted,

@@ -77,6 +77,7 @@ impl Game {
     /// Lets everything happen that is due, as the host does before a prompt.
     pub fn settle(&mut self) {
         self.world.await_story();
+        self.world.report_values();
         for _ in 0..200 {
             let is_busy =
                 self.start_script() | self.answer_question() | self.world.release(|_| true);

@@ -113,6 +113,7 @@ impl Story {
             start,
             removed: old.len() - start - end,
             added,
+            is_by_app: false,
             messages: changed,
             rewrites: std::mem::take(&mut self.rewrites),
             has_other_updater: self.has_other_updater,

@@ -37,6 +37,7 @@ let told = new WeakMap<Message, Told>();
 const byKey = new Map<number, Message>();
 let lastKey = 0;
 let version = 0;
+let isRearranged = false;
 
 /** The next delta adds the whole chat. */
 export function forgetMirror(): void {
@@ -69,7 +70,9 @@ export function takeDelta(): ChatDelta {
   }
   if (removed.length + messages.length > 0) version++;
   const keys = added.map((message) => toldOf(message).key);
-  return { start, removed: removed.length, added: keys, messages, rewrites, hasOtherUpdater: isMvuInHelper() };
+  const isByApp = isRearranged;
+  isRearranged = false;
+  return { start, removed: removed.length, added: keys, isByApp, messages, rewrites, hasOtherUpdater: isMvuInHelper() };
 }
 
 /** Whether the mirror lacks something that the values for frames are read beside. */
@@ -115,6 +118,11 @@ export function hasTableRevision(message: Message, revision: number): boolean {
 export function noteStored(message: Message, what: 'text' | 'table'): void {
   const stored = { text: message.mes, table: swipeTables(message)[swipeOf(message)] };
   Object.assign(toldOf(message), { [what]: stored[what], from: [] });
+}
+
+/** Ember itself has added or removed messages. */
+export function noteRearranged(): void {
+  isRearranged = true;
 }
 
 export function noteArrived(message: Message): void {

@@ -3,9 +3,11 @@
 import { chatElement, context, type Message } from '../api/context';
 import { host } from '../api/modules';
 import { indexOf } from '../chat/messages';
+import { noteRearranged } from '../chat/mirror';
 
 /** Changes the list of messages. An element stays for as long as its message does, and so do its apps. */
 export function rearrange(change: (chat: Message[]) => void): void {
+  noteRearranged();
   const { chat } = context();
   const elements = [...chatElement().querySelectorAll(':scope > .mes')];
   const drawn = new Map(elements.map((element) => [chat[indexOf(element)], element]));
