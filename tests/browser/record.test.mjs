@@ -47,8 +47,9 @@ test('a small change to large variables is stored', async () => {
     await ember.variables.update(({ log }) => log.push('End'));
     root.textContent = ember.variables.get('gold') + ember.variables.get('log').at(-1);
   };`;
-  const greeting = { mes: fence('js', button), variables: [{ stat_data: variables, schema: {} }] };
-  await player.begin({ name: shop.name, extensions: { ember: { version: 1, variables: { gold: 100 } } } }, [greeting]);
+  const greeting = fence('js', button);
+  const character = { name: shop.name, greeting, extensions: { ember: { version: 1, variables: { gold: 100 } } } };
+  await player.begin(character, [{ mes: greeting, variables: [{ stat_data: variables, schema: {} }] }]);
   await tavern.app().getByText('Change').click();
   await expectText(tavern.app().locator('body'), '2End');
 });
