@@ -13,6 +13,7 @@ import { isBusy } from './busy';
 import { giveUpUpload, readChatFile, until } from './chat-file';
 import { heldChat, hold, isInHost, printOf, type ChatContent, type HeldChat } from './held-chats';
 import { setText } from './messages';
+import { noteCarriedOver } from './mirror';
 
 /** From the start of a generation until the host counts as busy. */
 const STARTING_MS = 2_000;
@@ -98,12 +99,16 @@ function addOwnChanges(own: Message[], { saved }: HeldChat, messages: Message[])
   const places = decode(placeOwnChanges(encode(changes), encode(messages.map((message) => printOf(message)))));
   for (const [at, place] of places.entries()) {
     const message = own[at] as Message;
+    if (place.kind !== 'arrived') noteCarriedOver(message);
     if (place.kind === 'end') messages.push(message);
     if (place.kind !== 'instead') continue;
     const theirs = messages[place.index] as Message;
     // After a mere edit, the variables that the other device has left there still hold.
     if ((message.swipes?.length ?? 1) > (theirs.swipes?.length ?? 1)) messages[place.index] = message;
-    else setText(theirs, message.mes);
+    else {
+      noteCarriedOver(theirs, theirs.mes);
+      setText(theirs, message.mes);
+    }
   }
   return places.some(({ kind }) => kind !== 'arrived');
 }

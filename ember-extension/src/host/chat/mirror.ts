@@ -35,6 +35,8 @@ interface Told {
 let order: Message[] = [];
 let told = new WeakMap<Message, Told>();
 const byKey = new Map<number, Message>();
+/** What the mirror of the next chat to open is to hear of a message. */
+const carriedOver = new WeakMap<Message, Partial<Told>>();
 let lastKey = 0;
 let version = 0;
 let isRearranged = false;
@@ -129,6 +131,15 @@ export function noteArrived(message: Message): void {
   Object.assign(toldOf(message), { arrived: swipeOf(message), from: [] });
 }
 
+/**
+ * This tab's message, or its edit of the one with the `old` text, goes into a newer copy of the chat.
+ * That copy's record knows nothing of it.
+ */
+export function noteCarriedOver(message: Message, old?: string): void {
+  const swipe = swipeOf(message);
+  carriedOver.set(message, old === undefined ? { arrived: swipe } : { text: old, textSwipe: swipe, writer: 'player' });
+}
+
 export function noteEdited(message: Message): void {
   const editor = openEditor();
   const typed = editor && context().chat[indexOf(editor)] === message ? editor.value : undefined;
@@ -151,6 +162,8 @@ function toldOf(message: Message): Told {
     const swipe = swipeOf(message);
     const table = swipeTables(message)[swipe];
     told.set(message, (known = { key: ++lastKey, from: [], swipe, text: message.mes, table, tableRevision: 0 }));
+    Object.assign(known, carriedOver.get(message));
+    carriedOver.delete(message);
   }
   return known;
 }
