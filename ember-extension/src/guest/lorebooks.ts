@@ -81,17 +81,18 @@ async function write(
   name: string | null,
   shape: EntryShape,
   { entries: given = [], remove = [], replace = false }: Change,
+  whole = false,
 ): Promise<{ entries: Entry[]; uids: number[] }> {
   // The host stores a key that is a regular expression as its text.
   const json = JSON.stringify(given, (_, part: unknown) => (part instanceof RegExp ? String(part) : part));
   const entries = JSON.parse(json) as JsonValue;
-  const { value } = await call({ kind: 'writeLorebook', name: name ?? null, shape, entries, remove, replace });
+  const { value } = await call({ kind: 'writeLorebook', name: name ?? null, shape, entries, remove, replace, whole });
   return { entries: [], ...(value as { uids: number[] }) };
 }
 
 /** Without entries the call is refused, and does not empty the book. */
 async function replace(name: string, shape: EntryShape, entries: unknown): Promise<Entry[]> {
-  return (await write(name, shape, { entries: entries ?? null, replace: true })).entries;
+  return (await write(name, shape, { entries: entries ?? null, replace: true }, shape === 'nested')).entries;
 }
 
 async function update(name: string, shape: EntryShape, updater: Updater): Promise<Entry[]> {
@@ -100,7 +101,7 @@ async function update(name: string, shape: EntryShape, updater: Updater): Promis
 
 function create(name: string, shape: EntryShape, added: unknown): ReturnType<typeof write> {
   const entries = Array.isArray(added) ? added.map((entry: object) => ({ ...entry, uid: null })) : null;
-  return write(name, shape, { entries });
+  return write(name, shape, { entries }, shape === 'nested');
 }
 
 async function removeFlat(name: string, remove: number[]): Promise<{ entries: Entry[]; delete_occurred: boolean }> {

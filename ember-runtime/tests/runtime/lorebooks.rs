@@ -64,6 +64,27 @@ fn a_change_keeps_what_it_does_not_name_and_adds_no_macro() {
 }
 
 #[test]
+fn an_entry_that_is_given_whole_is_constant_at_depth_4_unless_it_says_otherwise() {
+    let mut world = world(BOTH);
+    let entries = json!([{ "uid": 0, "name": "Tide" }, { "name": "Fog", "content": "Thick.", "position": { "depth": 1 } }]);
+    let mut request = write_book("nested", entries, true);
+    request["whole"] = json!(true);
+    world.allowed(0, request).unwrap();
+    let stored = |uid: &str| {
+        let entry = &world.host.lorebooks["Harbour"]["entries"][uid];
+        json!(["content", "constant", "position", "role", "key"].map(|it| &entry[it]))
+    };
+    assert_eq!(
+        [stored("0"), stored("2")],
+        [
+            json!(["", true, 4, 0, []]),
+            json!(["Thick.", true, 4, 0, []])
+        ]
+    );
+    assert_eq!(world.host.lorebooks["Harbour"]["entries"]["2"]["depth"], 1);
+}
+
+#[test]
 fn restoring_takes_back_what_apps_did_and_nothing_of_the_users() {
     let mut world = world(BOTH);
     for content in ["High.", "Low."] {

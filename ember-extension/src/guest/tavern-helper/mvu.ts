@@ -3,7 +3,7 @@
 import { MVU_UPDATE_ENDED } from '../../frames/tavern-helper-events';
 import { boot, call, toJson } from '../channel';
 import { emit } from './listeners';
-import { chatValue, onChatValue, snapshot } from './snapshot';
+import { chatValue, onChatValue, snapshot, withMacros } from './snapshot';
 import { keysOf, valueAt, type Table } from './tables';
 import { getVariables, messagePlaces, replaceAndWait } from './variables';
 
@@ -40,7 +40,7 @@ export const Mvu = {
     return Promise.resolve(old !== undefined);
   },
   async parseMessage(text: unknown, table: unknown): Promise<unknown> {
-    return (await call({ kind: 'mvuParse', text: String(text), table: toJson(table) ?? '' })).value;
+    return (await call({ kind: 'mvuParse', text: withMacros(String(text)), table: toJson(table) ?? '' })).value;
   },
 };
 

@@ -45,8 +45,9 @@ export function notAllowed(what: Translatable, permission: string): Error {
 export function withMacros(text: string, other = (macro: string): string => macro): string {
   const macros = new Map(snapshot.macros);
   return text.replace(
-    /\{\{([^{}]*)\}\}/g,
-    (macro, name: string) => macros.get(name.trim().toLowerCase()) ?? other(macro),
+    /\{\{([^{}]*)\}\}|<(user|char|bot)>/gi,
+    (macro, braced?: string, angled: string = '') =>
+      macros.get((braced ?? angled.replace(/bot/i, 'char')).trim().toLowerCase()) ?? other(macro),
   );
 }
 

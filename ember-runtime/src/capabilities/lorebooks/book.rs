@@ -32,6 +32,8 @@ pub struct BookChange {
     pub remove: Vec<u64>,
     /// Whatever `entries` does not name is removed too.
     pub replace: bool,
+    /// What an entry leaves out is reset.
+    pub whole: bool,
 }
 
 pub struct Book {
@@ -136,7 +138,10 @@ impl Book {
             let uid = known.unwrap_or(self.next_uid());
             let before = self.entries.get(&uid);
             let mut after = before.cloned().unwrap_or_else(|| entry::blank(uid));
-            entry::change(&mut after, given, shape)?;
+            match change.whole {
+                true => entry::change(&mut after, &entry::completed(given), shape)?,
+                false => entry::change(&mut after, given, shape)?,
+            }
             if before != Some(&after) {
                 changed = true;
                 self.entries

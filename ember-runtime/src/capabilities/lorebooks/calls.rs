@@ -58,6 +58,9 @@ pub enum LorebookRequest {
         entries: Value,
         remove: Vec<u64>,
         replace: bool,
+        /// Each entry is given whole, so what it leaves out is as in a new one of Tavern Helper's.
+        #[serde(default)]
+        whole: bool,
     },
     /// Gives the name of the chat's book. If it has none, a new one is made under `name`.
     OpenChatLorebook { name: Option<String> },
@@ -151,6 +154,7 @@ impl Capability for Lorebooks {
                 entries,
                 remove,
                 replace,
+                whole,
             } => {
                 let entries = match entries {
                     Value::Array(all) if all.iter().all(Value::is_object) => all,
@@ -164,6 +168,7 @@ impl Capability for Lorebooks {
                     entries,
                     remove,
                     replace,
+                    whole,
                 };
                 (&WRITE, name, Work::Write(shape, change))
             }

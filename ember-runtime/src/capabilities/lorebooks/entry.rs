@@ -90,6 +90,21 @@ pub fn blank(uid: u64) -> Value {
     })
 }
 
+/// A nested entry with all its fields. Tavern Helper's new entries are constant, at depth 4.
+pub fn completed(given: &Value) -> Value {
+    let shape = EntryShape::Nested;
+    let mut whole = shown(0, &json!({ "constant": true, "position": 4 }), shape);
+    let paths = fields(shape)
+        .map(|it| it.1)
+        .chain([type_path(shape), "extra"]);
+    for (path, value) in paths.filter_map(|it| Some((it, find(given, it)?))) {
+        if !value.is_null() {
+            *place(&mut whole, path) = value.clone();
+        }
+    }
+    whole
+}
+
 /// The entry as an app sees it.
 pub fn shown(uid: u64, stored: &Value, shape: EntryShape) -> Value {
     let mut entry = json!({ "uid": uid });
