@@ -7,13 +7,11 @@ import { parseArgs } from 'node:util';
 
 import { build } from './lib/build.mjs';
 import { root } from './lib/paths.mjs';
-import { ensureLibraries } from './lib/setup.mjs';
 import { main } from './lib/shell.mjs';
 
 await main(async () => {
   const { values } = parseArgs({ options: { dev: { type: 'boolean', default: false } } });
   const folder = await build(values);
-  ensureLibraries();
   for (const name of fs.readdirSync(folder)) {
     const file = path.join(folder, name);
     console.log(`${fs.statSync(file).size.toLocaleString('en').padStart(11)}  ${path.relative(root, file)}`);

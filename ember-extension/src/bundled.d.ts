@@ -12,6 +12,12 @@ declare module 'ember:wrapper' {
   export default source;
 }
 
+/** The script of the frame that keeps the templates' workers, in the same form. */
+declare module 'ember:template-frame' {
+  const source: string;
+  export default source;
+}
+
 /** A hash of the service worker's script. */
 declare module 'ember:worker-version' {
   const version: string;

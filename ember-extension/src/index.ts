@@ -3,11 +3,12 @@
 import { perform } from './effects';
 import { checkIsolation } from './frames/isolation';
 import { closeAllFrames, watchFrames } from './frames/live';
+import { endTemplateFrame } from './frames/templates';
 import { watchChatSaves } from './host/chat/chat-saves';
 import { watchChatValues } from './host/chat/chat-values';
 import { rewriteSentMessages } from './host/page/composer';
 import { hookFormatter } from './host/page/formatter';
-import { watchPromptTexts } from './host/prompt/prompt-texts';
+import { openAllGates, watchGate } from './host/prompt/gate';
 import { clearPrompts, watchGenerations } from './host/prompt/prompts';
 import { earlierSettings, storedSettings } from './host/data/settings';
 import { watchStory } from './host/chat/story';
@@ -57,6 +58,8 @@ async function start(): Promise<void> {
     recovered() {
       closeAllFrames();
       clearPrompts();
+      endTemplateFrame();
+      openAllGates();
       startOver();
       void isolation.then(confirm, fail);
     },
@@ -72,7 +75,7 @@ async function start(): Promise<void> {
   // Before apps hear of the same events, so that they find the new variables.
   watchStory();
   watchGenerations();
-  watchPromptTexts();
+  watchGate();
   watchChatValues();
   rewriteSentMessages(asPackaged);
   warnOfPlayInExports();
@@ -94,5 +97,7 @@ function fail(error: unknown): void {
   setPhase('failed', translated(causeOf(error)));
   closeAllFrames();
   clearPrompts();
+  endTemplateFrame();
+  openAllGates();
   startOver();
 }

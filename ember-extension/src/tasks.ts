@@ -9,7 +9,8 @@ import { clipboardTasks } from './host/page/clipboard';
 import { draftTasks } from './host/page/composer';
 import { greetingTasks } from './host/chat/greeting';
 import { lorebookTasks } from './host/data/lorebooks';
-import { promptTextTasks } from './host/prompt/prompt-texts';
+import { gateTasks } from './host/prompt/gate';
+import { templateTasks } from './host/prompt/template-inputs';
 import { promptTasks } from './host/prompt/prompts';
 import { sideRequestTasks } from './host/prompt/side-requests';
 import { storyTasks } from './host/chat/story';
@@ -23,6 +24,8 @@ import { vendorFileTasks } from './io/vendor-files';
 import type { TaskHandlers } from './runtime';
 import { storyNoteTasks } from './ui/card-area';
 import { scriptButtonTasks } from './ui/script-buttons';
+import { templateListTasks } from './ui/inspector/templates';
+import { templateNewsTasks } from './ui/template-news';
 
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
@@ -37,7 +40,10 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...networkTasks,
   ...outsideCodeTasks,
   ...promptTasks,
-  ...promptTextTasks,
+  ...gateTasks,
+  ...templateListTasks,
+  ...templateNewsTasks,
+  ...templateTasks,
   ...scriptButtonTasks,
   ...storyTableTasks,
   ...storyTasks,

@@ -308,5 +308,6 @@ fn registry() -> Registry {
     let mut registry = Registry::default();
     services::register(&mut registry);
     capabilities::register(&mut registry);
+    crate::prompt::register(&mut registry);
     registry
 }

@@ -29,6 +29,7 @@ mod engine;
 mod kernel;
 mod manage;
 mod migrate;
+mod prompt;
 mod refusal;
 mod services;
 mod sources;

@@ -5,13 +5,14 @@ use ts_rs::TypeVisitor;
 
 use crate::kernel::Declarations;
 use crate::protocol::*;
-use crate::{capabilities, services};
+use crate::{capabilities, prompt, services};
 
 /// Every type that the extension sends or receives, as one module.
 pub fn typescript() -> String {
     let mut types = Declarations::default();
     services::register(&mut types);
     capabilities::register(&mut types);
+    prompt::register(&mut types);
     macro_rules! visit {
         ($($name:ty),*) => { $(types.visit::<$name>();)* };
     }

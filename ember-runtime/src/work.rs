@@ -6,7 +6,7 @@
 use ember_format::Permission::{self, *};
 
 use self::Takes::{NoPermission, NoPermit, Permit};
-use self::Unpermitted::{Looks, OwnData, OwnPrompt, Shows, TakesBack, UserAsked};
+use self::Unpermitted::{Looks, OwnData, OwnPrompt, Sealed, Shows, TakesBack, UserAsked};
 
 /// What it takes to give the extension a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub enum Unpermitted {
     OwnData,
     /// It is Ember's own part in a prompt, which holds no app's text.
     OwnPrompt,
+    /// It runs a template where nothing but its answer to the runtime can get out.
+    Sealed,
     /// The user has just asked for this very thing, or agreed to it.
     UserAsked,
 }
@@ -83,12 +85,23 @@ pub const WORK: &[(&str, Takes)] = &[
     // The prompt and the model
     ("setPrompt", Permit(&[Inject])),
     ("removePrompt", NoPermit(TakesBack)),
-    ("holdPrompt", NoPermit(OwnPrompt)),
-    ("replacePromptTexts", NoPermit(OwnPrompt)),
+    ("awaitStory", NoPermit(Looks)),
+    ("refreshApps", NoPermit(Looks)),
+    ("openGate", NoPermit(OwnPrompt)),
     ("setGuide", NoPermit(OwnPrompt)),
     ("setVariablesGuide", NoPermit(OwnPrompt)),
     ("askModel", Permit(&[Ask])),
     ("stopAsking", NoPermit(TakesBack)),
+
+    // Templates
+    ("readTemplateSources", NoPermit(Looks)),
+    ("readTemplateInputs", NoPermit(Looks)),
+    ("expandMacros", NoPermit(Looks)),
+    ("runTemplates", NoPermit(Sealed)),
+    ("endTemplates", NoPermit(TakesBack)),
+    ("placeReview", NoPermit(Shows)),
+    ("showTemplateNews", NoPermit(Shows)),
+    ("listTemplates", NoPermit(Shows)),
 
     // The network
     ("fetch", Permit(&[NetworkFetch])),

@@ -44,15 +44,24 @@ pub enum Side {
 }
 
 impl<'a> Entry<'a> {
+    /// A card's field or a preset's prompt, which has neither a title's tags nor decorators.
+    pub fn of_field(content: &'a str) -> Self {
+        Self {
+            role: Role::Lore,
+            body: content,
+            skipped_lines: 0,
+            condition: None,
+            is_private: false,
+            always: false,
+        }
+    }
+
     /// Reads the tags in an entry's title, and the `@@` lines with which its content starts.
     pub fn read(title: &str, content: &'a str) -> Self {
         let mut entry = Self {
             role: role_in(title),
-            body: content,
-            skipped_lines: 0,
-            condition: None,
             is_private: title.contains("[Preprocessing]"),
-            always: false,
+            ..Self::of_field(content)
         };
         while let Some(marked) = entry.body.strip_prefix("@@") {
             let (line, rest) = marked.split_once('\n').unwrap_or((marked, ""));
@@ -93,6 +102,12 @@ impl<'a> Entry<'a> {
     pub fn condition_source(&self) -> Option<String> {
         let expression = self.condition?.trim_end_matches(';');
         Some(format!("<%- Boolean({expression}\n) %>"))
+    }
+
+    /// A template that prints the body only if its `@@if` holds.
+    pub fn guarded_source(&self) -> Option<String> {
+        let expression = self.condition?.trim_end_matches(';');
+        Some(format!("<% if (!({expression})) return %>{}", self.body))
     }
 }
 

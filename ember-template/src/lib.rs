@@ -17,6 +17,7 @@
 //! ```
 
 mod compile;
+mod draft;
 mod entry;
 mod error;
 mod join;

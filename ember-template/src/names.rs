@@ -34,14 +34,6 @@ const VERBS: [(&str, &str); 6] = [
 ];
 const SCOPES: [&str; 3] = ["LocalVar", "GlobalVar", "MessageVar"];
 
-/// Every name that the sandbox adds to JavaScript's own.
-pub fn given() -> Vec<String> {
-    let scoped = |verb| SCOPES.map(|scope| format!("{verb}{scope}"));
-    let for_variables = (VERBS.iter()).flat_map(|it| scoped(it.1).into_iter().chain([it.0.into()]));
-    let others = GIVEN.split_ascii_whitespace().map(String::from);
-    others.chain(for_variables).collect()
-}
-
 /// Whether a template can use the name without declaring it.
 pub fn is_provided(name: &str) -> bool {
     is_in(GIVEN, name) || is_in(JAVASCRIPT, name) || variable_function(name).is_some()

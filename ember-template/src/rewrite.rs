@@ -10,23 +10,21 @@ use oxc_ast::ast::{Argument, IdentifierReference, PropertyKey, UnaryOperator};
 use oxc_span::{GetSpan, Span};
 use serde_json::Value;
 
-use crate::compile::{Draft, body_of};
-use crate::{Template, has_tags, names};
+use crate::draft::{Draft, MACRO, macro_name};
+use crate::{Error, Template, has_tags, names};
 
-const MACRO: &str = "_ember_macro_";
 /// How deep templates may lie in each other's strings.
 const MAX_DEPTH: u8 = 2;
 
-/// It is valid as an expression, and in a string, a comment and a regular expression.
-pub(crate) fn macro_name(number: usize) -> String {
-    format!("{MACRO}{number}_")
-}
+/// Compiles a template that lies this many strings deep in another.
+type Nested = fn(&str, u8, &mut Template) -> Result<String, Error>;
 
 pub(crate) struct Rewriter<'r, 'a> {
     tree: &'r Tree<'a>,
     draft: &'r Draft,
     depth: u8,
     template: &'r mut Template,
+    nested: Nested,
     edits: Vec<(Range<usize>, String)>,
     /// Where the outermost function around the present node ends.
     function_end: u32,
@@ -42,12 +40,14 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         draft: &'r Draft,
         depth: u8,
         template: &'r mut Template,
+        nested: Nested,
     ) -> Self {
         Self {
             tree,
             draft,
             depth,
             template,
+            nested,
             edits: Vec::new(),
             function_end: 0,
             vars: IndexSet::new(),
@@ -227,7 +227,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         }
         // Its names may come with the call, and it may never be run.
         let uses = std::mem::take(&mut self.template.uses);
-        let code = body_of(value, self.depth + 1, self.template);
+        let code = (self.nested)(value, self.depth + 1, self.template);
         self.template.uses = uses;
         code.ok()
             .inspect(|_| self.insert(span.start, " $ember.quoted(".into()))

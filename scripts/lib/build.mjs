@@ -5,7 +5,7 @@ import path from 'node:path';
 
 import { generateBinding } from './binding.mjs';
 import { devDist, dist, generated, scratch } from './paths.mjs';
-import { ensurePackages } from './setup.mjs';
+import { ensureLibraries, ensurePackages } from './setup.mjs';
 import { Problem } from './shell.mjs';
 import { HASH_FILE, isCurrent, sourceHash } from './sources.mjs';
 
@@ -17,6 +17,7 @@ const TYPES = ['protocol.ts', 'ember_wasm.d.ts'];
 /** Builds, and gives the folder of the result. A failed build leaves the previous one in place. */
 export async function build({ dev }) {
   await ensurePackages();
+  ensureLibraries();
   await generateBinding({ dev });
 
   const staging = path.join(scratch, 'staging');

@@ -6,7 +6,7 @@ import path from 'node:path';
 
 import esbuild from 'esbuild';
 
-import { root } from './paths.mjs';
+import { libraries, root } from './paths.mjs';
 
 const source = (file) => path.join(root, 'ember-extension/src', file);
 const COMMON = { absWorkingDir: root, bundle: true, target: 'es2022', legalComments: 'none', logLevel: 'warning' };
@@ -31,7 +31,48 @@ export async function bundle(outdir, { dev }) {
       plugins: [textImports, workerVersion(worker)],
     }),
     esbuild.build({ ...COMMON, entryPoints: [source('ember.css')], outdir, minify: !dev }),
+    bundleTemplateWorker(outdir),
   ]);
+}
+
+/** It has its libraries inside, so that a template works at once and without a download. */
+function bundleTemplateWorker(outdir) {
+  const folderOf = (name) =>
+    path.join(
+      libraries,
+      fs.readdirSync(libraries).findLast((each) => each.startsWith(`${name}@`)),
+    );
+  const files = { lodash: 'lodash.min.js', yaml: 'dist/index.js' };
+  const licences = Object.keys(files).map(
+    (name) => `${name}\n\n${fs.readFileSync(path.join(folderOf(name), 'LICENSE.txt'))}`,
+  );
+  const plugin = {
+    name: 'catalog-libraries',
+    setup(build) {
+      build.onResolve({ filter: /^ember:library\// }, (args) => {
+        const name = path.posix.basename(args.path);
+        return { path: path.join(folderOf(name), files[name]), namespace: 'catalog' };
+      });
+      // They are CommonJS, and as files they would count as ES modules of this package.
+      build.onResolve({ filter: /^\./, namespace: 'catalog' }, (args) => ({
+        path: path.join(path.dirname(args.importer), args.path),
+        namespace: 'catalog',
+      }));
+      build.onLoad({ filter: /./, namespace: 'catalog' }, (args) => ({ contents: fs.readFileSync(args.path) }));
+      // The catalog has YAML's build for Node, which uses these only for debugging and binary data.
+      build.onResolve({ filter: /^(process|buffer)$/ }, (args) => ({ path: args.path, namespace: 'node' }));
+      build.onLoad({ filter: /./, namespace: 'node' }, () => ({ contents: 'exports.env = {};' }));
+    },
+  };
+  return esbuild.build({
+    ...COMMON,
+    entryPoints: { templates: source('template-worker/index.ts') },
+    outdir,
+    format: 'iife',
+    minify: true,
+    footer: { js: `/*! This file includes:\n\n${licences.join('\n')}*/` },
+    plugins: [plugin],
+  });
 }
 
 /** Serves `ember:worker-version`, by which the page tells that the installed worker is of another build. */
@@ -46,11 +87,11 @@ const workerVersion = (script) => ({
   },
 });
 
-/** Serves `ember:guest`, `ember:wrapper` and stylesheets as strings. */
+/** Serves the frames' scripts, such as `ember:guest`, and stylesheets as strings. */
 const textImports = {
   name: 'text-imports',
   setup(build) {
-    build.onResolve({ filter: /^ember:(guest|wrapper)$/ }, (args) => ({
+    build.onResolve({ filter: /^ember:(guest|wrapper|template-frame)$/ }, (args) => ({
       path: args.path.slice('ember:'.length),
       namespace: 'frame',
     }));

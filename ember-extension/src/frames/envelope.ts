@@ -2,6 +2,7 @@
 // What is inside them is defined in Rust.
 
 import type { GuestEvent, Start } from '../generated/protocol';
+import type { ToTemplateFrame } from '../template-frame/envelope';
 
 export interface Theme {
   color: string;
@@ -85,7 +86,7 @@ export interface LeavePort {
   port: MessagePort;
 }
 
-export type ToWrapper = { kind: 'app'; message: ToApp } | { kind: 'focus' };
+export type ToWrapper = { kind: 'app'; message: ToApp | ToTemplateFrame } | { kind: 'focus' };
 
 /** The one message that the wrapper takes from the page's window. It comes with a port. */
 export interface Launch {

@@ -10,10 +10,16 @@ export const HOST_EVENTS = {
   MESSAGE_DELETED: 'message_deleted',
   USER_MESSAGE_RENDERED: 'user_message_rendered',
   CHARACTER_MESSAGE_RENDERED: 'character_message_rendered',
-  GENERATION_STARTED: 'generation_started',
   GENERATION_STOPPED: 'generation_stopped',
   GENERATION_ENDED: 'generation_ended',
   CHAT_CHANGED: 'chat_id_changed',
+};
+
+/** Those that a prompt waits for. Their listeners hear of them at the gate. */
+export const PROMPT_EVENTS = {
+  MESSAGE_SENT: HOST_EVENTS.MESSAGE_SENT,
+  GENERATION_STARTED: 'generation_started',
+  GENERATION_AFTER_COMMANDS: 'GENERATION_AFTER_COMMANDS',
 };
 
 export const MVU_UPDATE_ENDED = 'mag_variable_update_ended';

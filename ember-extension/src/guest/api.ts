@@ -3,7 +3,7 @@
 import type { JsonValue, Request } from '../generated/protocol';
 import { call } from './channel';
 import { chatEditApi } from './chat-edits';
-import { inject, watchFilters } from './injections';
+import { inject } from './injections';
 import { lorebookApi } from './lorebooks';
 import { ask, watchAnswers } from './side-requests';
 import { installState, state } from './state';
@@ -26,7 +26,6 @@ export const ember = {
 
 export function installApi(): void {
   installState();
-  watchFilters();
   watchAnswers();
   Object.assign(window, { ember });
 }

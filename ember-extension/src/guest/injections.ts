@@ -1,8 +1,9 @@
 // Text for the prompt. A filter is a function, so it stays here and the host asks for its verdict.
 
 import type { JsonValue } from '../generated/protocol';
-import { call, on } from './channel';
+import { call } from './channel';
 import { report } from './loader/errors';
+import { heedPrompts } from './prompt-stages';
 
 interface Prompt {
   id?: string | number;
@@ -34,13 +35,10 @@ export const injectionFunctions = {
   },
 };
 
-export function watchFilters(): void {
-  on('checkFilters', () => void runFilters());
-}
-
 function keepingFilter({ filter, ...fields }: Prompt, id: unknown): JsonValue {
   if (typeof filter === 'function') filters.set(id, filter as () => unknown);
   else filters.delete(id);
+  if (filters.size > 0) heedPrompts('filters', runFilters);
   return { ...(fields as Record<string, JsonValue>), filter: filters.has(id) };
 }
 

@@ -7,7 +7,7 @@ import { slotElements } from '../host/page/page-changes';
 import { send } from '../runtime';
 import { BlockElement } from '../ui/block-element';
 import { releaseBlockRoot } from '../ui/block-root';
-import { noteReviewView, showCards } from '../ui/card-area';
+import { addReview, noteReviewView, showCards } from '../ui/card-area';
 import { addToPanel, notePanelView, removeFromPanel } from '../ui/panel';
 import { showPinnedNote } from '../ui/pinned-note';
 
@@ -67,6 +67,11 @@ export function replaceCardSlots(cards: CardView[]): void {
   const scripts = cards.flatMap((card) => card.scripts).map((id) => [id, addToPanel('script')] as const);
   for (const [id, element] of [...showCards(cards), ...scripts])
     byId.set(id, { id, token: `card-${id}`, element, isCardPart: true });
+}
+
+/** For a review that had nothing to ask when the cards were shown. */
+export function addReviewSlot(id: SlotId): void {
+  if (!byId.has(id)) byId.set(id, { id, token: `card-${id}`, element: addReview(), isCardPart: true });
 }
 
 export function dropSlot(id: SlotId): void {

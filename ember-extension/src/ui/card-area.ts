@@ -21,9 +21,19 @@ const reviews = new Map<HTMLElement, Review>();
 const reviewList = h('div');
 const notes = h('div');
 const faults = h('div', { role: 'status' });
+const templateNote = h('div', { role: 'status' });
 const deleted = h('div', { role: 'status' });
 const close = menuButton(t`Close`, null, closeAll, { class: 'menu_button ember-button ember-close' });
-const area = h('section', { class: 'ember-cards', 'aria-label': t`Card` }, notes, faults, deleted, reviewList, close);
+const area = h(
+  'section',
+  { class: 'ember-cards', 'aria-label': t`Card` },
+  notes,
+  faults,
+  deleted,
+  templateNote,
+  reviewList,
+  close,
+);
 let takeOver: (avatar: string) => void;
 
 export const storyNoteTasks: TaskHandlers<'showUpdateFaults' | 'showDeleted'> = {
@@ -59,16 +69,28 @@ export function onTakeOver(action: typeof takeOver): void {
 
 /** Gives the element for each card's review. */
 export function showCards(cards: CardView[]): Map<SlotId, HTMLElement> {
-  const elements = new Map(cards.map((card) => [card.slot, h('div', { 'data-ember-review': '' })]));
   reviews.clear();
-  for (const element of elements.values()) reviews.set(element, { news: '', closed: '', isAsking: false });
-  reviewList.replaceChildren(...elements.values());
+  reviewList.replaceChildren();
+  area.remove();
+  const elements = new Map(cards.map((card) => [card.slot, addReview()]));
   notes.replaceChildren(...cards.filter((card) => card.inHelper).map(helperNote));
   faults.replaceChildren();
-  area.remove();
-  if (cards.length > 0) placeCardArea(area);
   arrange();
   return elements;
+}
+
+export function addReview(): HTMLElement {
+  const element = reviewList.appendChild(h('div', { 'data-ember-review': '' }));
+  reviews.set(element, { news: '', closed: '', isAsking: false });
+  arrange();
+  return element;
+}
+
+export function showTemplateNote(note: HTMLElement | undefined): void {
+  keepingEnd(() => {
+    templateNote.replaceChildren(...present([note]));
+    arrange();
+  });
 }
 
 /** Brings a review out when it has something new to say. */
@@ -83,7 +105,8 @@ export function noteReviewView(element: HTMLElement, { request, note, trouble, d
 }
 
 function arrange(): void {
-  let canClose = notes.childElementCount + faults.childElementCount + deleted.childElementCount > 0;
+  let canClose = [notes, faults, deleted, templateNote].some((part) => part.childElementCount > 0);
+  if (!area.isConnected && (canClose || reviews.size > 0)) placeCardArea(area);
   for (const [element, { news, closed, isAsking }] of reviews) {
     element.hidden = news === closed && !isAsking;
     canClose ||= news !== closed;
@@ -94,7 +117,7 @@ function arrange(): void {
 
 function closeAll(): void {
   for (const review of reviews.values()) review.closed = review.news;
-  for (const part of [notes, faults, deleted]) part.replaceChildren();
+  for (const part of [notes, faults, deleted, templateNote]) part.replaceChildren();
   arrange();
 }
 

@@ -10,6 +10,7 @@ import { currentSettings, optionControls } from './settings/options';
 import { recordSections } from './settings/records';
 import { librarySection } from './settings/saved-apps';
 import { tavernHelperSection } from './settings/tavern-helper';
+import { templateSection } from './settings/templates';
 import { undoSection } from './undo';
 
 export function addDrawer(): void {
@@ -52,6 +53,7 @@ export function addDrawer(): void {
           openChannelNotice(),
           ...optionControls(current),
           tavernHelperSection(),
+          templateSection(),
           undoSection(),
           lorebookSection(),
           librarySection(),

@@ -1,6 +1,6 @@
 // A request to the reader, in the reader's words.
 
-import type { Choice, ConsentRequest, ConsentTopic, Leak, Permission } from '../generated/protocol';
+import type { Choice, ConsentRequest, ConsentTopic, Holder, Leak, Permission } from '../generated/protocol';
 import { t } from '../host/api/widgets';
 import { button, h, type Child } from './dom';
 
@@ -60,14 +60,20 @@ function leakWords(leak: Leak): string {
     : t`In this chat one app reads your story and another uses the internet. Together they could send the story there.`;
 }
 
+function askerWords(holder: Holder | null, card: string | null): string {
+  if (holder?.kind === 'lorebook') return t`The templates of the lorebook ${holder.name} ask to:`;
+  if (holder?.kind === 'preset') return t`The templates of the preset ${holder.name} ask to:`;
+  return card === null ? t`This app asks to:` : t`The card ${card} asks to:`;
+}
+
 function question(about: ConsentTopic): Child[] {
   switch (about.kind) {
     case 'permissions': {
-      const { permissions, origins, lorebooks, leak, card, text } = about;
+      const { permissions, origins, lorebooks, leak, holder, card, text } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
       const needs = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
-        h('p', {}, card === null ? t`This app asks to:` : t`The card ${card} asks to:`),
+        h('p', {}, askerWords(holder, card)),
         h('ul', {}, ...needs.map((need) => h('li', {}, need))),
         lorebooks.length > 0 && h('p', {}, lorebookWords(lorebooks)),
         text && h('p', { class: 'scope' }, t`It will send:`),
@@ -75,6 +81,7 @@ function question(about: ConsentTopic): Child[] {
         leak && h('p', { class: 'caution' }, leakWords(leak)),
         card !== null &&
           h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),
+        holder && card === null && h('p', { class: 'scope' }, t`They have no network. Your answer holds in all chats.`),
       ];
     }
     case 'turn':

@@ -18,6 +18,8 @@ pub enum GenerationReport {
     },
     /// The prompt of a generation that is no dry run has been put together.
     PromptBuilt,
+    /// So has that of a side request, with the injected texts in it.
+    SidePromptBuilt,
     GenerationEnded,
 }
 

@@ -17,16 +17,11 @@ use ts_rs::TS;
 use super::arguments::Arguments;
 use super::generation::{Aside, GenerationReport};
 use super::injected_prompt::{InjectedPrompt, SpeakerRole};
-use crate::kernel::{
-    App, Call, Capability, Context, Declarations, Descriptor, Happening, Inquiries, Parsed,
-};
+use crate::kernel::{App, Call, Capability, Context, Declarations, Descriptor, Happening, Parsed};
 use crate::limits;
-use crate::protocol::{AppId, CallId, GuestEvent, InjectedText, Inspection, Millis};
+use crate::protocol::{AppId, CallId, InjectedText, Inspection};
 use crate::refusal::Refusal;
 use crate::text::without_macros;
-
-/// How long a prompt waits for filters. Those that have not answered count as they did last.
-const FILTER_MS: Millis = 2_000;
 
 const INJECT: Descriptor = Descriptor {
     permission: Some(Permission::Inject),
@@ -75,13 +70,7 @@ enum InjectionTask {
     rename_all_fields = "camelCase"
 )]
 enum InjectionQuery {
-    RemovePrompt {
-        key: String,
-    },
-    /// Whether the prompt that is about to be built has to wait.
-    HoldPrompt {
-        held: bool,
-    },
+    RemovePrompt { key: String },
 }
 
 #[derive(Default)]
@@ -90,9 +79,6 @@ pub struct Injections {
     /// The call that made each piece that the extension has, by its key.
     sent: HashMap<String, CallId>,
     aside: Aside,
-    /// The filters that the prompt is waiting for, and the number of the latest inquiry.
-    filters: Inquiries<(), ()>,
-    asked: u32,
 }
 
 pub enum InjectionAction {
@@ -124,7 +110,12 @@ impl Capability for Injections {
     type Request = InjectionRequest;
     type Action = InjectionAction;
     const CALLS: &[Descriptor] = &[INJECT, INJECT_PROMPTS, FILTERS];
-    const REPORTS: &[&str] = &["generationStarted", "promptBuilt", "generationEnded"];
+    const REPORTS: &[&str] = &[
+        "generationStarted",
+        "promptBuilt",
+        "sidePromptBuilt",
+        "generationEnded",
+    ];
 
     fn declare(types: &mut Declarations) {
         types.request::<InjectionRequest>();
@@ -221,15 +212,19 @@ impl Capability for Injections {
             return;
         };
         self.aside.follow(&report);
-        if let GenerationReport::GenerationStarted { dry_run: false, .. } = report {
-            self.ask_filters(cx);
-        }
         for ((app, _), it) in &mut self.held {
             match report {
                 GenerationReport::PromptBuilt
                     if !self.aside.0 && it.piece.passes != Some(false) =>
                 {
                     it.used |= cx.app(*app).is_ok_and(|it| !it.owner.is_hidden())
+                }
+                GenerationReport::SidePromptBuilt
+                    if it.piece.ephemeral
+                        && it.piece.passes != Some(false)
+                        && cx.app(*app).is_ok_and(|it| !it.owner.is_hidden()) =>
+                {
+                    it.piece.prompt.text.clear()
                 }
                 GenerationReport::GenerationEnded if it.used && it.piece.ephemeral => {
                     it.piece.prompt.text.clear()
@@ -282,13 +277,6 @@ impl Capability for Injections {
             .into_iter()
             .map(|(key, it)| (key, it.call))
             .collect();
-        if !self.filters.take_ended(cx).is_empty() {
-            cx.query(InjectionQuery::HoldPrompt { held: false });
-        }
-    }
-
-    fn deadline(&self) -> Option<Millis> {
-        self.filters.deadline()
     }
 
     fn inspect(&self, app: AppId, inspection: &mut Inspection, cx: &Context) {
@@ -390,28 +378,10 @@ impl Injections {
         Ok(())
     }
 
-    fn ask_filters(&mut self, cx: &mut Context) {
-        let filtered = (self.held.iter())
-            .filter(|(_, it)| it.piece.passes.is_some() && !it.piece.prompt.text.is_empty());
-        let frames: IndexMap<_, _> = (filtered
-            .filter_map(|(key, _)| Some((key.0, cx.app(key.0).ok()?.frame()?.id))))
-        .collect();
-        if frames.is_empty() {
-            return;
-        }
-        cx.query(InjectionQuery::HoldPrompt { held: true });
-        let (frames, event) = (frames.into_values().collect(), |_| GuestEvent::CheckFilters);
-        self.filters = Inquiries::default();
-        self.asked = self.filters.ask((), frames, Some(FILTER_MS), event, cx);
-    }
-
     fn take_filter_results(&mut self, app: &App, passing: Vec<String>) {
         let passing = HashSet::<String>::from_iter(passing);
         for ((_, id), it) in self.held.iter_mut().filter(|(key, _)| key.0 == app.id) {
             it.piece.passes = it.piece.passes.map(|_| passing.contains(id));
-        }
-        if let Some(frame) = app.frame() {
-            self.filters.reply(frame.id, self.asked, ());
         }
     }
 

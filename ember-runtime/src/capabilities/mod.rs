@@ -17,12 +17,11 @@ mod injections;
 mod lorebooks;
 mod network;
 mod new_macros;
-mod prompt_macros;
 mod reply_allowance;
 mod side_requests;
 mod slash;
 mod turns;
-mod variables;
+pub(crate) mod variables;
 mod web_storage;
 
 pub use lorebooks::{restored_copy, restored_lorebook};
@@ -43,7 +42,6 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<injections::Injections>();
     all.add::<lorebooks::Lorebooks>();
     all.add::<network::Network>();
-    all.add::<prompt_macros::PromptMacros>();
     all.add::<side_requests::SideRequests>();
     all.add::<slash::Slash>();
     all.add::<turns::Turns>();

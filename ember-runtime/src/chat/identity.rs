@@ -1,11 +1,13 @@
 //! The key that answers and the journal are filed under: the character or group, and the name.
 
-use crate::protocol::{ChatAddress, ChatFileChange};
+use crate::protocol::{ChatAddress, ChatFileChange, Holder};
 
 const GROUP: &str = "group:";
 /// No avatar's file name can hold a slash.
 const TEMPORARY: &str = "/temporary";
 const CHARACTER: &str = "/character";
+const LOREBOOK: &str = "/lorebook";
+const PRESET: &str = "/preset";
 
 /// The key of the answers that hold in all the chats of a character.
 pub fn character_key(avatar: &str) -> String {
@@ -21,6 +23,21 @@ pub fn character_of(key: &str) -> Option<String> {
 /// The character whose key this is, or whose chat's.
 pub fn avatar_of(key: &str) -> Option<String> {
     character_of(key).or_else(|| address_of(key)?.character)
+}
+
+/// The key of the answers for a lorebook or a preset.
+pub fn holder_key(holder: &Holder) -> Option<String> {
+    match holder {
+        Holder::Card { .. } => None,
+        Holder::Lorebook { name } => Some(join(LOREBOOK, name)),
+        Holder::Preset { name } => Some(join(PRESET, name)),
+    }
+}
+
+/// The name in a [`holder_key`].
+pub fn holder_of(key: &str) -> Option<String> {
+    let (owner, name): (String, String) = serde_json::from_str(key).ok()?;
+    (owner == LOREBOOK || owner == PRESET).then_some(name)
 }
 
 /// The key of a chat that has a file.
@@ -53,11 +70,11 @@ pub fn temporary_key(instance: u32) -> String {
     join(TEMPORARY, &instance.to_string())
 }
 
-/// `None` for a temporary chat, and for a character.
+/// `None` for a temporary chat, and for whatever is no chat.
 pub fn address_of(key: &str) -> Option<ChatAddress> {
     let (owner, name): (String, String) = serde_json::from_str(key).ok()?;
     let group = owner.strip_prefix(GROUP).map(str::to_owned);
-    (owner != TEMPORARY && owner != CHARACTER && !name.is_empty()).then(|| ChatAddress {
+    (!owner.starts_with('/') && !name.is_empty()).then(|| ChatAddress {
         character: group.is_none().then_some(owner),
         group,
         name: Some(name),

@@ -3,6 +3,8 @@
 //! Whatever changes the host or the chat takes a [`Permit`], which only the policy makes, and
 //! which is checked again each time that it is used. `work.rs` lists the exceptions.
 
+use std::collections::BTreeSet;
+
 use ember_broker::Rules;
 use ember_format::Permission;
 use ember_page::Outside;
@@ -20,8 +22,8 @@ use super::state::{OpenTask, State};
 use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
 use crate::protocol::{
-    AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, HostState, JournalLine, LogTopic,
-    Millis, Note, Options, TaskId, Trouble, Warning,
+    AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, Holder, HostState, JournalLine,
+    LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble, Warning,
 };
 use crate::refusal::Refusal;
 use crate::store::chat_saves::is_play;
@@ -132,7 +134,7 @@ impl<'a> Context<'a> {
             || decisions.iter().any(|it| keys.contains(&it.chat))
     }
 
-    /// One for each card of the open chat.
+    /// One for each card of the open chat, and for each lorebook or preset that needs one.
     pub fn reviews(&self) -> impl Iterator<Item = &Review> {
         self.state.reviews()
     }
@@ -140,6 +142,19 @@ impl<'a> Context<'a> {
     /// The review of the card that the app is part of.
     pub fn review_of(&self, party: &dyn Party) -> Option<&Review> {
         self.state.review_of(party)
+    }
+
+    pub fn review_for(&self, holder: &Holder) -> Option<&Review> {
+        self.state.review_for(holder)
+    }
+
+    /// Has the holder's review ask about these too. Gives its slot if that has yet to be placed.
+    pub fn widen_review(
+        &mut self,
+        holder: &Holder,
+        needs: &BTreeSet<Permission>,
+    ) -> Option<SlotId> {
+        self.state.widen_review(holder, needs)
     }
 
     /// All the cards' scripts, also those that are halted or denied.

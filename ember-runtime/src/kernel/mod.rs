@@ -12,6 +12,7 @@ mod declarations;
 mod early_calls;
 mod freeze_guard;
 mod happening;
+mod holders;
 mod inquiries;
 mod jobs;
 mod launch;

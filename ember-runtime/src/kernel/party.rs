@@ -9,8 +9,8 @@ use ember_policy::{Question, Subject};
 use super::block::FoundBlock;
 use super::log::Log;
 use super::owner::CardName;
-use crate::chat::identity::character_key;
-use crate::protocol::{AppId, CallId, ConsentRequest, Millis, Note};
+use crate::chat::identity::{character_key, holder_key};
+use crate::protocol::{AppId, CallId, ConsentRequest, Holder, Millis, Note};
 
 /// Stands for the source and the message in the answers for a card.
 const CARD: &str = "card";
@@ -69,6 +69,17 @@ pub(super) fn card_identity(card: &CardName) -> Subject {
         title: card.name.clone(),
         ..Subject::default()
     }
+}
+
+/// An answer for a lorebook or a preset holds in every chat. `None` for a card.
+pub(super) fn holder_identity(holder: &Holder, name: &str) -> Option<Subject> {
+    Some(Subject {
+        source: "templates".into(),
+        chat: holder_key(holder)?,
+        message: "templates".into(),
+        title: name.into(),
+        ..Subject::default()
+    })
 }
 
 /// Adds what these blocks may ask for. One that does not parse adds nothing.

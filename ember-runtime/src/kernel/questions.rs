@@ -60,6 +60,7 @@ impl State {
             leak: leak(self, review.map_or(party, |it| it)),
             always: subject.from_character,
             always_for_character: subject.from_character && subject.character.is_some(),
+            holder: self.review(id).map(|it| it.holder.clone()),
             card: review.map(|it| it.card.name.clone()),
             text: turn.map(|it| it.request().text.clone()),
         };

@@ -12,15 +12,17 @@ use serde_json::{Map, Value};
 use super::app::App;
 use super::block::FoundBlock;
 use super::owner::CardName;
-use super::party::{Dialogue, Party, RequestKind, card_identity, with_needs};
+use super::party::{Dialogue, Party, RequestKind, card_identity, holder_identity, with_needs};
 use super::registry::Registry;
 use super::state::State;
-use crate::protocol::{AppId, SlotId};
+use crate::protocol::{AppId, Holder, SlotId};
 
-/// A card of the open chat, as a whole. It has no frame and runs no code.
+/// A card of the open chat as a whole, or a lorebook or preset with templates. It has no frame and runs no code.
 pub struct Review {
     pub id: AppId,
     pub slot: SlotId,
+    pub holder: Holder,
+    /// Of a lorebook or a preset, only the name.
     pub card: CardName,
     pub declared: Declared,
     /// The apps that it has in the background.
@@ -65,7 +67,7 @@ impl Party for Review {
     }
 
     fn card(&self) -> Option<&CardName> {
-        Some(&self.card)
+        matches!(self.holder, Holder::Card { .. }).then_some(&self.card)
     }
 
     fn blocks(&self) -> &[Rc<FoundBlock>] {
@@ -74,7 +76,9 @@ impl Party for Review {
 
     fn subject(&self) -> &Rc<Subject> {
         self.subject.get_or_init(|| {
-            let mut subject = with_needs(card_identity(&self.card), &self.parts, &self.rules);
+            let identity = holder_identity(&self.holder, &self.card.name)
+                .unwrap_or_else(|| card_identity(&self.card));
+            let mut subject = with_needs(identity, &self.parts, &self.rules);
             for code in self.parts.iter().filter_map(|it| it.code().ok()) {
                 subject.permissions.extend(code.analysis.card_permissions());
             }
@@ -140,6 +144,9 @@ impl State {
         self.reviews.push(Review {
             id,
             slot,
+            holder: Holder::Card {
+                avatar: card.avatar.clone(),
+            },
             card,
             is_asked_first: !scripts.is_empty() || !declared.permissions.is_empty(),
             declared,

@@ -8,7 +8,7 @@ use ember_policy::{Decision, Grants, Rule};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::chat::identity::{address_of, character_of, current_key};
+use crate::chat::identity::{address_of, character_of, current_key, holder_of};
 use crate::protocol::Warning;
 use crate::store::files::{Files, Kind};
 
@@ -93,7 +93,8 @@ fn replace_rows<T: Serialize + for<'a> Deserialize<'a>>(list: &mut Value, rows: 
 fn lasting(grants: &Grants) -> Grants {
     let mut grants = grants.clone();
     grants.refile(|chat| {
-        (address_of(chat).is_some() || character_of(chat).is_some()).then(|| current_key(chat))
+        (address_of(chat).is_some() || character_of(chat).or_else(|| holder_of(chat)).is_some())
+            .then(|| current_key(chat))
     });
     grants
 }

@@ -5,7 +5,7 @@ use ember_policy::{Decision, Grants, Need, Rule, Ruling, Subject};
 use ember_text::text;
 use indexmap::IndexSet;
 
-use crate::chat::identity::{address_of, avatar_of, character_of};
+use crate::chat::identity::{address_of, avatar_of, character_of, holder_of};
 use crate::kernel::{App, Kernel, State};
 use crate::protocol::{
     AppId, ChatAddress, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
@@ -107,7 +107,7 @@ impl Decisions<'_> {
 
 fn chat_of(key: &str) -> ChatAddress {
     address_of(key).unwrap_or_else(|| ChatAddress {
-        character: character_of(key),
+        character: character_of(key).or_else(|| holder_of(key)),
         ..ChatAddress::default()
     })
 }

@@ -62,3 +62,19 @@ pub struct ScriptStart {
     /// Its variables, as JSON text.
     pub data: String,
 }
+
+/// What a review is about, and whose code a template is.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Holder {
+    /// With the lorebook that came with it.
+    Card {
+        avatar: String,
+    },
+    Lorebook {
+        name: String,
+    },
+    Preset {
+        name: String,
+    },
+}

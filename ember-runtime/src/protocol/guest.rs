@@ -86,8 +86,13 @@ pub enum GuestEvent {
         stream: u32,
         text: String,
     },
-    /// A prompt is about to be built, and waits for the app to say which of its filters pass.
-    CheckFilters,
+    /// A prompt waits until the frame has dealt with this topic, and said so under this number.
+    /// For an event, `json` is the list of its arguments.
+    PromptWaits {
+        number: u32,
+        topic: String,
+        json: String,
+    },
     /// One of the host's events. The snapshot already shows its outcome.
     HostEvent {
         name: String,

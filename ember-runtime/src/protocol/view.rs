@@ -4,6 +4,7 @@ use ember_format::Permission;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::card::Holder;
 use super::translatable::Translatable;
 
 /// What stands in a block's place.
@@ -82,6 +83,8 @@ pub enum ConsentTopic {
         always: bool,
         /// So is "Always for this character".
         always_for_character: bool,
+        /// Whose review asks, if one does.
+        holder: Option<Holder>,
         /// The question is about all of the card of this name.
         card: Option<String>,
         /// The message that goes out if the answer is yes.

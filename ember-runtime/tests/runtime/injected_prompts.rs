@@ -12,14 +12,6 @@ fn report(world: &mut World, kind: &str) {
     world.send(Event::Report { report });
 }
 
-fn is_held(world: &World) -> bool {
-    let held = |it: &Effect| match it {
-        Effect::Query { work, .. } => work["held"].as_bool(),
-        _ => None,
-    };
-    world.effects.iter().rev().find_map(held) == Some(true)
-}
-
 #[test]
 fn a_prompt_can_trigger_lorebooks_without_reaching_the_model() {
     let mut world = World::with(&[&app("a", ALL)]);
@@ -40,23 +32,20 @@ fn a_prompt_can_trigger_lorebooks_without_reaching_the_model() {
 }
 
 #[test]
-fn a_generation_waits_for_filters_but_not_for_ever() {
-    let mut world = World::with(&[&app("a", ALL)]);
-    let given = json!([{ "id": "a", "content": "rain", "filter": true }, { "id": "b", "content": "sun", "filter": true }]);
-    world.allowed(0, prompts(given, true)).unwrap();
-    report(&mut world, "generationStarted");
-    assert!(is_held(&world));
-    world.call(0, json!({ "kind": "filterResults", "passing": ["b"] }));
-    assert_eq!((is_held(&world), world.injected()), (false, vec!["sun"]));
-    report(&mut world, "promptBuilt");
-    report(&mut world, "generationEnded");
-
-    report(&mut world, "generationStarted");
-    world.wait(2_000);
-    assert_eq!((is_held(&world), world.injected()), (false, vec![]));
-    // `once` has used up only the one that was in a prompt.
-    world.call(0, json!({ "kind": "filterResults", "passing": ["a", "b"] }));
-    assert_eq!(world.injected(), ["rain"]);
+fn once_uses_up_only_what_was_in_a_prompt() {
+    for built in [
+        &["promptBuilt", "generationEnded"][..],
+        &["sidePromptBuilt"],
+    ] {
+        let mut world = World::with(&[&app("a", ALL)]);
+        let given = json!([{ "id": "a", "content": "rain", "filter": true }, { "id": "b", "content": "sun", "filter": true }]);
+        world.allowed(0, prompts(given, true)).unwrap();
+        world.call(0, json!({ "kind": "filterResults", "passing": ["b"] }));
+        assert_eq!(world.injected(), ["sun"]);
+        built.iter().for_each(|it| report(&mut world, it));
+        world.call(0, json!({ "kind": "filterResults", "passing": ["a", "b"] }));
+        assert_eq!(world.injected(), ["rain"], "{built:?}");
+    }
 }
 
 #[test]

@@ -89,18 +89,3 @@ fn nothing_is_stored_and_nothing_waits_without_an_allow() {
         (vec![None, None], true)
     );
 }
-
-#[test]
-fn a_value_in_the_prompt_is_no_macro_and_no_template() {
-    let mut world = World::with(&["Hello."]);
-    let table = json!({ "a": "{{get_message_variable::b}} <% run() %>", "b": 1, "$seed": 2 });
-    let texts = [
-        "plain",
-        "{{get_message_variable::a}} {{get_chat_variable::a}}",
-    ];
-    let effects = world.send(Event::Report { report: json!({ "kind": "promptTexts", "texts": texts, "tables": { "message": table.to_string() } }) });
-    assert_eq!(
-        json!(effects)[0]["work"]["texts"],
-        json!([[1, "{{get_message_variable::b}} <\u{200B}% run() %> null"]])
-    );
-}

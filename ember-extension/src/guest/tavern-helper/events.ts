@@ -1,10 +1,11 @@
-// Tavern Helper's events. An app only hears of the host's, and cannot change their course.
+// Tavern Helper's events. An app hears of the host's, and can only make a prompt wait a little.
 // What it emits itself reaches the other parts of its card, as a copy.
 
-import { HOST_EVENTS } from '../../frames/tavern-helper-events';
+import { HOST_EVENTS, PROMPT_EVENTS } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
 import { call, on, toJson } from '../channel';
-import { drop, emit, emitInTurn, subscribe, type Listener } from './listeners';
+import { heedPrompts } from '../prompt-stages';
+import { drop, emit, emitInTurn, subscribe, type Listener, type Subscription } from './listeners';
 
 export { emit };
 
@@ -12,7 +13,7 @@ export { emit };
 export const WITH_RESULT = 'ember:';
 
 export const events = {
-  tavern_events: namesOf(HOST_EVENTS, ''),
+  tavern_events: namesOf({ ...HOST_EVENTS, ...PROMPT_EVENTS }, ''),
   iframe_events: namesOf(
     {
       MESSAGE_IFRAME_RENDER_STARTED: 'message_iframe_render_started',
@@ -20,10 +21,10 @@ export const events = {
     },
     'js_',
   ),
-  eventOn: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
-  eventOnce: (name: string, listener: Listener) => subscribe({ name, listener, once: true }),
-  eventMakeLast: (name: string, listener: Listener) => subscribe({ name, listener, once: false }),
-  eventMakeFirst: (name: string, listener: Listener) => subscribe({ name, listener, once: false }, true),
+  eventOn: (name: string, listener: Listener) => listen({ name, listener, once: false }),
+  eventOnce: (name: string, listener: Listener) => listen({ name, listener, once: true }),
+  eventMakeLast: (name: string, listener: Listener) => listen({ name, listener, once: false }),
+  eventMakeFirst: (name: string, listener: Listener) => listen({ name, listener, once: false }, true),
   eventRemoveListener: (name: string, listener: Listener) =>
     drop((each) => each.name === name && each.listener === listener),
   eventClearEvent: (name: string) => drop((each) => each.name === name),
@@ -34,7 +35,7 @@ export const events = {
 };
 
 export function watchEvents(): void {
-  on('hostEvent', ({ name, argument }) => emit(name, argument ?? undefined));
+  on('hostEvent', ({ name, argument }) => void (isPromptEvent(name) || emit(name, argument ?? undefined)));
   on('cardEvent', ({ number, name, json }) => {
     void emitInTurn(name, JSON.parse(json) as unknown[]).then((result) =>
       call({
@@ -49,6 +50,14 @@ export function watchEvents(): void {
 /** Gives the results of the card's other frames. */
 export async function emitToCard(name: string, args: unknown[]): Promise<unknown[]> {
   return (await call({ kind: 'emit', name: String(name), json: toJson(args) as string })).value as unknown[];
+}
+
+const isPromptEvent = (name: string): boolean => Object.values(PROMPT_EVENTS).includes(name);
+
+function listen(subscription: Subscription, first = false): { stop(): void } {
+  const { name } = subscription;
+  if (isPromptEvent(name)) heedPrompts(name, (args) => emitInTurn(name, args));
+  return subscribe(subscription, first);
 }
 
 async function eventEmit(name: string, ...args: unknown[]): Promise<void> {

@@ -28,7 +28,13 @@ export interface Character {
   name: string;
   create_date?: unknown;
   json_data?: string;
+  description?: unknown;
+  personality?: unknown;
+  scenario?: unknown;
+  mes_example?: unknown;
   data?: {
+    system_prompt?: unknown;
+    post_history_instructions?: unknown;
     extensions?: Record<string, unknown>;
     first_mes?: unknown;
     alternate_greetings?: unknown;
@@ -97,7 +103,7 @@ export interface Context {
   chatMetadata: Metadata;
   characters: Character[];
   characterId: string | undefined;
-  groups: { id: string; name: string; members: string[]; disabled_members: string[] }[];
+  groups: { id: string; name: string; members: string[]; disabled_members: string[]; generation_mode?: number }[];
   groupId: string | null;
   name1: string;
   name2: string;
@@ -112,8 +118,12 @@ export interface Context {
     personas: Record<string, string>;
     auto_scroll_chat_to_bottom: boolean;
     waifuMode: boolean;
-    sysprompt: { enabled: boolean; content: string };
+    sysprompt: { enabled: boolean; name?: string; content: string; post_history?: string };
+    persona_description_lorebook?: string;
+    experimental_macro_engine?: boolean;
   };
+  chatCompletionSettings: { preset_settings_openai?: string; extensions?: Record<string, unknown> };
+  macros: { engine: { addPreProcessor(change: (text: string) => string, options: object): void } };
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;

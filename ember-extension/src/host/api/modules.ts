@@ -12,6 +12,19 @@ interface Popup {
   completeCancelled(): Promise<unknown>;
 }
 
+interface RegexScript {
+  replaceString?: string;
+  placement?: number[];
+  promptOnly?: boolean;
+}
+
+interface PromptManager {
+  activeCharacter: unknown;
+  getPromptOrderForCharacter(character: unknown): { identifier: string; enabled: boolean }[];
+  getPromptById(identifier: string): { name?: unknown; content?: unknown } | null;
+  shouldTrigger(prompt: object, generation: string): boolean;
+}
+
 /** Only its type matters. */
 const typed = <T>(): T => undefined as T;
 
@@ -71,10 +84,14 @@ const USED = {
     generateGroupWrapper: typed<(byAutoMode: boolean, type: string, options: object) => Promise<unknown>>(),
   },
   '/scripts/extensions/regex/engine.js': {
-    regex_placement: typed<{ USER_INPUT: number; AI_OUTPUT: number }>(),
+    regex_placement: typed<{ USER_INPUT: number; AI_OUTPUT: number; WORLD_INFO: number }>(),
+    SCRIPT_TYPES: typed<Record<'GLOBAL' | 'PRESET' | 'SCOPED', number>>(),
+    getScriptsByType: typed<(type: number, options: { allowedOnly: boolean }) => RegexScript[]>(),
+    runRegexScript: typed<(script: RegexScript, text: string) => string>(),
     getRegexedString: typed<(text: string, placement: number, options?: object) => string>(),
   },
   '/scripts/openai.js': {
+    promptManager: typed<PromptManager | null>(),
     setOpenAIMessages: typed<(chat: object[]) => object[]>(),
     setOpenAIMessageExamples: typed<(examples: string[]) => object[]>(),
     prepareOpenAIMessages:

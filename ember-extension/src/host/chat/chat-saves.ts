@@ -45,8 +45,6 @@ export function watchChatSaves(): void {
   watchRequests(Object.values(SAVE_PATHS), guardSave);
   const { eventSource, eventTypes } = context();
   eventSource.makeFirst(eventTypes['GENERATION_STARTED'] as string, beforeGeneration as () => unknown);
-  // The manifest names it as Ember's `generate_interceptor`.
-  Object.assign(globalThis, { emberInterceptGeneration: stopIfBehind });
 
   onReturn(() => {
     tell({ kind: 'reachable' });
@@ -102,10 +100,12 @@ async function beforeGeneration(type: string | undefined, _: unknown, dryRun: bo
   await catchUp(chat, () => !isUserAtWork()).catch(() => undefined);
 }
 
-function stopIfBehind(_chat: unknown, _size: unknown, abort: (immediately: boolean) => void, type: string): void {
-  if (type === 'quiet' || !heldChat()?.isBehind) return;
+/** Returns whether it has stopped the generation. */
+export function stopIfBehind(type: string, abort: (immediately: boolean) => void): boolean {
+  if (type === 'quiet' || !heldChat()?.isBehind) return false;
   abort(true);
   toast('info', t`No reply was asked for, because this tab was behind. Try again once the chat is up to date.`);
+  return true;
 }
 
 /** Joins a look that is under way or has ended within `recentMs`. Never rejects. */

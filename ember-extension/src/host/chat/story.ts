@@ -47,10 +47,6 @@ export function watchStory(): void {
   });
   onHostEvent('MESSAGE_EDITED', refresh);
   first('MESSAGE_SWIPE_DELETED', dropVariablesOfSwipe);
-  // A listener may ask the model on the side, and must not wait for itself.
-  onHostEvent('GENERATION_AFTER_COMMANDS', (type: string, _: unknown, dryRun: boolean) =>
-    dryRun || type === 'quiet' ? undefined : storySettled(),
-  );
 }
 
 /** Resolves when the variables show all that is in the chat now. */

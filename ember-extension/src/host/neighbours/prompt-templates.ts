@@ -1,4 +1,5 @@
-// Lets ST-Prompt-Template fill in the `<% … %>` of a block, as it would without Ember.
+// Living beside ST-Prompt-Template. While it is on, the templates of a prompt are left to it, since
+// nothing could keep it from running them too. It also fills in the `<% … %>` of a block.
 //
 // That extension evaluates a message's HTML, where a block is only an empty slot. So the slot
 // carries the block's template tags, with a short reference for each stretch between them, and
@@ -19,6 +20,18 @@ export interface Carried extends BlockTemplate {
   pieces: string[];
   /** Inert markup for the slot. */
   html: string;
+}
+
+/** It is loaded, and set to work on prompts. */
+export function templatesRunElsewhere(): boolean {
+  const settings = context().extensionSettings['EjsTemplate'];
+  return 'EjsTemplate' in window && settings?.['enabled'] !== false && settings?.['generate_enabled'] !== false;
+}
+
+/** Works its main switch. Returns whether templates are Ember's now. */
+export function takeOverTemplates(): boolean {
+  document.querySelector<HTMLInputElement>('#pt_enabled:checked')?.click();
+  return !templatesRunElsewhere();
 }
 
 /** Nothing if the extension is absent, or would have left this block alone. */

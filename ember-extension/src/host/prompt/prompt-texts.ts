@@ -1,49 +1,46 @@
-// Lets the runtime fill in the variable macros of a finished prompt.
+// The texts of a finished prompt, for the gate's last stage.
 
-import { report, type TaskHandlers } from '../../runtime';
-import { context, onHostEvent } from '../api/context';
-import { swipeOf } from '../chat/messages';
-import { hasMembers, isTable, type Table } from '../data/tables';
-import { scopeTable, swipeTables } from '../chat/variable-places';
+import type { Checkpoint, Passage, PromptEdge } from '../../generated/protocol';
+import { context } from '../api/context';
+import { isTable, type Table } from '../data/tables';
+import { variablesAt } from './template-inputs';
+import { withFieldOutputs } from './template-outputs';
 
-/** The parts of the prompt that is being filled in, each as its holder and its key. */
-let parts: [Table, string][] = [];
-
-export const promptTextTasks: TaskHandlers<'replacePromptTexts'> = {
-  replacePromptTexts({ texts }) {
-    for (const [index, text] of texts) {
-      const [holder, key] = parts[index] ?? [];
-      if (holder && key) holder[key] = text;
-    }
-  },
-};
-
-export function watchPromptTexts(): void {
-  onHostEvent('GENERATE_AFTER_DATA', (data: unknown, dryRun: boolean) => dryRun || fillInPrompt(data));
-}
+/** A text, as its holder and its key. */
+type Part = [Table, string];
 
 /** `data` has a `prompt` that is a text or a list of messages, or else an `input`. */
-function fillInPrompt(data: unknown): void {
-  parts = textsIn(data);
-  const tables = context().chat.map((message) => swipeTables(message)[swipeOf(message)]);
-  const message = tables.findLast(hasMembers);
-  const json = (table: unknown): string => JSON.stringify(table ?? {});
-  report({
-    kind: 'promptTexts',
-    texts: parts.map(([holder, key]) => holder[key] as string),
-    tables: {
-      message: json(message),
-      chat: json(scopeTable('chat')),
-      character: json(scopeTable('character')),
-      global: json(scopeTable('global')),
-    },
-  });
+export async function fillInPrompt(
+  data: object,
+  edges: PromptEdge[],
+  pass: (at: Checkpoint) => Promise<Passage>,
+): Promise<void> {
+  const parts = textsIn(data);
+  for (const [holder, key] of parts) holder[key] = withFieldOutputs(holder[key] as string, context().substituteParams);
+  addEdges(data as Table, edges);
+  const texts = parts.map(([holder, key]) => holder[key] as string);
+  const passage = await pass({ kind: 'built', texts, tables: variablesAt(context().chat.length - 1) });
+  for (const [index, text] of passage.texts) {
+    const [holder, key] = parts[index] ?? [];
+    if (holder && key) holder[key] = text;
+  }
 }
 
-function textsIn(holder: unknown): [Table, string][] {
+function addEdges(data: Table, edges: PromptEdge[]): void {
+  const messages: unknown[] = Array.isArray(data['prompt']) ? data['prompt'] : [data];
+  const inOrder = [...edges.filter((edge) => edge.isBefore).reverse(), ...edges.filter((edge) => !edge.isBefore)];
+  for (const { isBefore, message, text } of inOrder) {
+    const [holder, key] = textsIn(message === null ? messages : messages[message]).at(isBefore ? 0 : -1) ?? [];
+    if (!holder || !key) continue;
+    const [old, added] = [holder[key] as string, context().substituteParams(text)];
+    holder[key] = isBefore ? added + old : old + added;
+  }
+}
+
+function textsIn(holder: unknown): Part[] {
   if (Array.isArray(holder)) return holder.flatMap(textsIn);
   if (!isTable(holder)) return [];
-  return ['prompt', 'input', 'content', 'text'].flatMap((key): [Table, string][] =>
+  return ['prompt', 'input', 'content', 'text'].flatMap((key): Part[] =>
     typeof holder[key] === 'string' ? [[holder, key]] : textsIn(holder[key]),
   );
 }

@@ -6,6 +6,7 @@ import { context, type CardFields, type Lore, type Message } from '../api/contex
 import { host } from '../api/modules';
 import { roleOf } from '../chat/messages';
 import { IN_CHAT, NOWHERE, ROLES } from './prompts';
+import { asPrompted } from './regex-scripts';
 
 type Line = Pick<Message, 'name' | 'mes' | 'is_user' | 'extra'>;
 type Texts = Record<Exclude<HostPart, 'chat_history' | 'user_input'>, string>;
@@ -19,7 +20,8 @@ const LORE_OUTLET = 'customWIOutlet_';
 export const leftOut = new Set<Message>();
 
 /** A list of messages for chat completion, and else text. The host can build only one at a time. */
-export async function buildSidePrompt(wanted: SidePrompt): Promise<SpokenText[] | string> {
+export async function buildSidePrompt(given: SidePrompt): Promise<SpokenText[] | string> {
+  const wanted = { ...given, input: asPrompted({ mes: given.input, is_user: true }, 0) };
   const card = context().getCharacterCardFields();
   const story = storyLines(wanted);
   const input = wanted.input === '' ? [] : [line('user', wanted.input)];
@@ -45,13 +47,7 @@ function storyLines({ history, historyLength }: SidePrompt): Line[] {
   const shown = context().chat.filter((message) => !message.is_system && !leftOut.has(message));
   const all = history?.map(({ role, content }) => line(role, content)) ?? shown;
   const kept = all.slice(Math.max(all.length - (historyLength ?? Infinity), 0));
-  return kept.map((message, index) => {
-    const placement = message.is_user ? host.regex_placement.USER_INPUT : host.regex_placement.AI_OUTPUT;
-    return {
-      ...message,
-      mes: host.getRegexedString(message.mes, placement, { isPrompt: true, depth: kept.length - index - 1 }),
-    };
-  });
+  return kept.map((message, index) => ({ ...message, mes: asPrompted(message, kept.length - index - 1) }));
 }
 
 async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields): Promise<Lore> {
@@ -91,8 +87,7 @@ async function withPreset(lines: Line[], texts: Texts, card: CardFields): Promis
       worldInfoAfter: texts.world_info_after,
       extensionPrompts,
       bias: '',
-      // The type for which the host leaves no room for tools.
-      type: 'quiet',
+      type: 'normal',
       quietPrompt: '',
       cyclePrompt: '',
       systemPromptOverride: card.system,

@@ -4,7 +4,7 @@ import type { CallId, SidePrompt } from '../../generated/protocol';
 import { report, type TaskHandlers } from '../../runtime';
 import { context } from '../api/context';
 import { host } from '../api/modules';
-import { announceSidePrompt } from './prompts';
+import { makeSidePrompt } from './gate';
 import { post } from '../api/server';
 import { buildSidePrompt } from './side-prompt';
 
@@ -15,7 +15,6 @@ type Stream = () => AsyncIterable<{ text: string }>;
 const PIECE_MS = 50;
 
 const running = new Map<CallId, AbortController>();
-let building: Promise<unknown> = Promise.resolve();
 
 export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
   async askModel({ call, prompt, stream }) {
@@ -42,10 +41,9 @@ export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
 };
 
 async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): Promise<string | Stream> {
-  const built = building.then(() => buildSidePrompt(wanted));
-  building = built.catch(() => undefined);
-  const prompt = await announceSidePrompt(await built);
+  const prompt = await makeSidePrompt(() => buildSidePrompt(wanted));
   signal.throwIfAborted();
+  if (wanted.usesInjectedTexts) report({ kind: 'sidePromptBuilt' });
   const { mainApi } = context();
   const textOf = (data: unknown): string => String(host.extractMessageFromData(data) ?? '');
 

@@ -67,6 +67,8 @@ pub struct SidePrompt {
     history_length: Option<u32>,
     /// Whether what lorebooks and extensions put between the messages goes in.
     depth_entries: bool,
+    /// It has the texts that apps have injected, and so uses up those that are meant for one prompt.
+    uses_injected_texts: bool,
     injections: Vec<InjectedPrompt>,
     json_schema: Value,
 }
@@ -79,7 +81,7 @@ impl SidePrompt {
             )));
         }
         refuse_unsupported(config)?;
-        let order = match list(config, "ordered_prompts")?.filter(|_| raw) {
+        let order: Vec<_> = match list(config, "ordered_prompts")?.filter(|_| raw) {
             Some(parts) => parts.iter().map(part).collect::<Result<_, _>>()?,
             None => USUAL_ORDER.map(PromptPart::Host).into(),
         };
@@ -101,8 +103,11 @@ impl SidePrompt {
         if !(schema.is_null() || schema["name"].is_string() && schema["value"].is_object()) {
             return Err(wrong("json_schema", Text::verbatim("{ name, value }")));
         }
+        let depth_entries = given["chat_history"]["with_depth_entries"] != false;
+        let is_history = |it: &PromptPart| matches!(it, PromptPart::Host(HostPart::ChatHistory));
         Ok(Self {
             preset: !raw,
+            uses_injected_texts: !raw || depth_entries && order.iter().any(is_history),
             order,
             input: text(config, "user_input")?,
             overrides,
@@ -110,7 +115,7 @@ impl SidePrompt {
                 .map(|it| it.iter().map(spoken).collect())
                 .transpose()?,
             history_length: length.as_u64().and_then(|it| it.try_into().ok()),
-            depth_entries: given["chat_history"]["with_depth_entries"] != false,
+            depth_entries,
             injections: injections
                 .map(InjectedPrompt::read)
                 .collect::<Result<_, _>>()?,

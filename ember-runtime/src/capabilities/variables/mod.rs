@@ -12,3 +12,4 @@ mod subscribers;
 mod writes;
 
 pub use calls::Variables;
+pub use writes::{SwipeAddress, TableAddress, TableChange, Writes};

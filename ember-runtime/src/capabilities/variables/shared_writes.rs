@@ -17,6 +17,8 @@ use crate::text::parse_json;
 
 pub enum Origin {
     Call(CallId, FrameId),
+    /// A template has made it.
+    Unasked,
     /// Formats 1 and 2 kept such changes in the journal of the chat that they were made in.
     OldLine(JournalLine),
 }
@@ -59,7 +61,7 @@ impl Job for SharedWrite {
         match self.origin {
             Origin::Call(call, _) => cx.end_call(call, outcome),
             Origin::OldLine(line) if outcome.is_ok() => cx.trim_journal(self.chat, &[line]),
-            Origin::OldLine(_) => {}
+            Origin::OldLine(_) | Origin::Unasked => {}
         }
     }
 }

@@ -90,7 +90,7 @@ struct Write {
 
 #[derive(Default)]
 pub struct Writes {
-    journaling: HashMap<TaskId, (Permit, FrameId, String)>,
+    journaling: HashMap<TaskId, (Permit, Option<FrameId>, String)>,
     queue: VecDeque<Write>,
     /// The task for the first of the queue, and whether that is the write and no longer the read.
     running: Option<(TaskId, bool)>,
@@ -120,14 +120,37 @@ impl Writes {
             Some(call),
             vec![(PATCH.into(), Some(json!(change).to_string()))],
         )?;
-        self.journaling.insert(task, (permit, frame, chat));
+        self.journaling.insert(task, (permit, Some(frame), chat));
         Ok(())
+    }
+
+    /// The same for a change that no call waits for.
+    pub fn begin_unasked(
+        &mut self,
+        permit: Permit,
+        change: &TableChange,
+        cx: &mut Context,
+    ) -> Result<(), Refusal> {
+        let chat = cx.party(permit.app())?.chat().to_owned();
+        if change.is_shared() {
+            self.push_shared(Box::new(permit), Origin::Unasked, chat, change);
+        } else {
+            let line = (PATCH.into(), Some(json!(change).to_string()));
+            let task = cx.write(&permit, None, vec![line])?;
+            self.journaling.insert(task, (permit, None, chat));
+        }
+        Ok(())
+    }
+
+    /// What was on its way into the tables is in the journal of its chat.
+    pub fn forget_chat(&mut self) {
+        self.queue.clear();
+        self.running = None;
     }
 
     /// Applies what the journal holds for the chat that has opened.
     pub fn replay(&mut self, cx: &mut Context) {
-        self.queue.clear();
-        self.running = None;
+        self.forget_chat();
         let chat = cx.open_chat().map(|it| it.key.clone()).unwrap_or_default();
         for patch in cx.take_unsaved_patches() {
             let line = patch.line().clone();
@@ -159,12 +182,7 @@ impl Writes {
             let Some(line) = finished.lines.pop() else {
                 return finished.end_call(cx);
             };
-            self.enqueue(
-                Box::new(permit),
-                finished.call.map(|it| (it, frame)),
-                chat,
-                line,
-            );
+            self.enqueue(Box::new(permit), finished.call.zip(frame), chat, line);
         } else if let Some((_, is_written)) = self.running.take_if(|it| it.0 == finished.task)
             && let Some(write) = self.queue.pop_front()
         {

@@ -1,0 +1,98 @@
+// Reads the chat for templates, and has their frame run them.
+
+import { endRealm, endTemplateFrame, runInFrame } from '../../frames/templates';
+import type { StoryReading, TemplateInputs } from '../../generated/protocol';
+import type { TaskHandlers } from '../../runtime';
+import { tableKey, type Story } from '../../template-frame/envelope';
+import { context, currentAvatar, type Message } from '../api/context';
+import { roleOf, swipeOf } from '../chat/messages';
+import { scopeTable, swipeAddress, swipeTables } from '../chat/variable-places';
+import { lorebooksOf } from '../data/lorebooks';
+import { hasMembers, isTable, type Table } from '../data/tables';
+import { asPrompted } from './regex-scripts';
+
+type Scope = 'message' | 'chat' | 'character' | 'preset' | 'global';
+
+export const templateTasks: TaskHandlers<'readTemplateInputs' | 'expandMacros' | 'runTemplates' | 'endTemplates'> = {
+  readTemplateInputs: ({ message, since }) => readInputs(message ?? -1, since),
+  expandMacros: ({ macros }) => macros.map((macro) => context().substituteParams(macro)),
+  runTemplates: ({ realm, stepMs, run, story }) => runInFrame(realm, stepMs, run, readStory(story)),
+  endTemplates: ({ realm }) => (realm === null ? endTemplateFrame() : endRealm(realm)),
+};
+
+/** Each scope as JSON text. A message without variables has those of the nearest one before it. */
+export function variablesAt(message: number): Record<Scope, string> {
+  const json = (table: unknown): string => JSON.stringify(isTable(table) ? table : {});
+  const helper = context().chatCompletionSettings.extensions?.['tavern_helper'];
+  // Earlier versions of Tavern Helper stored its object as a list of pairs.
+  const preset = Array.isArray(helper) ? (Object.fromEntries(helper) as Table) : (helper as Table | undefined);
+  return {
+    message: json(tableAt(message)),
+    chat: json(scopeTable('chat')),
+    character: json(scopeTable('character')),
+    preset: json(preset?.['variables']),
+    global: json(scopeTable('global')),
+  };
+}
+
+function readInputs(index: number, since: number | null): TemplateInputs {
+  const { chat } = context();
+  const own = (message: Message | undefined): Table => {
+    const table = message && swipeTables(message)[swipeOf(message)];
+    return isTable(table) ? table : {};
+  };
+  const layers = since === null ? [] : chat.slice(since, index + 1).map(own);
+  return {
+    ...variablesAt(index),
+    ...(since !== null && { message: JSON.stringify(layers.reduce((all, each) => ({ ...all, ...each }), {})) }),
+    own: JSON.stringify(own(chat[index])),
+    swipe: chat[index] ? swipeAddress(chat[index]) : null,
+    globalKeys: Object.keys(Object(scopeTable('global')) as object),
+    seed: Math.floor(Math.random() * 2 ** 32),
+  };
+}
+
+function tableAt(index: number, swipe?: number): unknown {
+  const { chat } = context();
+  for (let at = index; at >= 0; at--) {
+    const message = chat[at];
+    const table = message && swipeTables(message)[(at === index ? swipe : undefined) ?? swipeOf(message)];
+    if (hasMembers(table)) return table;
+  }
+  return {};
+}
+
+function readStory({ generation, length, messages, tables }: StoryReading): Story {
+  const { name1, name2, groupId, getCurrentChatId, powerUserSettings, substituteParams } = context();
+  const chat = context().chat.slice(0, length);
+  const roles = chat.map((message) => (message.is_system ? 'system' : roleOf(message)));
+  const books = lorebooksOf(currentAvatar());
+  const [user, character] = [roles.lastIndexOf('user'), roles.lastIndexOf('assistant')];
+  const withNames = (text: string): string =>
+    text.replace(/\{\{(user|char)\}\}/gi, (_, name: string) => (name.toLowerCase() === 'user' ? name1 : name2));
+  const last = chat.slice(Math.max(chat.length - messages, 0));
+  return {
+    constants: {
+      userName: name1,
+      charName: name2,
+      assistantName: name2,
+      charLoreBook: books.primary,
+      chatLoreBook: books.chat,
+      userLoreBook: powerUserSettings.persona_description_lorebook ?? null,
+      chatId: getCurrentChatId() ?? null,
+      groupId,
+      lastMessageId: chat.length - 1,
+      lastUserMessageId: user,
+      lastUserMessage: chat[user]?.mes ?? '',
+      lastCharMessageId: character,
+      lastCharMessage: chat[character]?.mes ?? '',
+      generateType: generation,
+      model: substituteParams('{{model}}'),
+    },
+    roles,
+    texts: last.map((message, index) => withNames(asPrompted(message, last.length - index - 1))),
+    tables: Object.fromEntries(
+      tables.map(([index, swipe]) => [tableKey(index, swipe), tableAt(index, swipe ?? undefined)]),
+    ),
+  };
+}

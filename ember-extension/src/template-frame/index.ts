@@ -1,0 +1,61 @@
+// The sandboxed frame in which templates run. It runs none itself, and only keeps their workers.
+//
+// A worker has no document that could navigate or load anything, and can be ended in the middle of
+// any loop or regular expression. Each lorebook, card or preset has its own, so that none can see
+// what another may read.
+
+import type { FromApp } from '../frames/envelope';
+import type { RunEnd } from '../generated/protocol';
+import type { FromWorker, ToTemplateFrame } from './envelope';
+
+/** For a worker to load its libraries, on a slow phone that is busy. */
+const START_MS = 20_000;
+
+const [toPage, fromPage] = [new MessageChannel(), new MessageChannel()];
+const realms = new Map<number, { worker: Worker; port: MessagePort }>();
+let address = '';
+
+parent.postMessage('ports', '*', [toPage.port2, fromPage.port2]);
+fromPage.port1.onmessage = ({ data }: MessageEvent<ToTemplateFrame>) => {
+  if (data.kind === 'templateScript')
+    address = URL.createObjectURL(new Blob([data.script], { type: 'text/javascript' }));
+  else if (data.kind === 'endRealm') end(data.realm);
+  else run(data);
+};
+
+function run({ id, realm, stepMs, run, story }: Extract<ToTemplateFrame, { kind: 'runTemplates' }>): void {
+  const { port } = realms.get(realm) ?? begin(realm);
+  let step: number | null = null;
+  const answer = (text: string): void => {
+    clearTimeout(timer);
+    port.onmessage = null;
+    toPage.port1.postMessage({ kind: 'call', id, gesture: 0, text, body: undefined } satisfies FromApp);
+  };
+  const giveUp = (): void => {
+    end(realm);
+    answer(JSON.stringify({ kind: 'stuck', step } satisfies RunEnd));
+  };
+  let timer = setTimeout(giveUp, START_MS);
+  port.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+    if (typeof data === 'string') return answer(data);
+    if (data !== (step ?? -1) + 1) return;
+    step = data;
+    clearTimeout(timer);
+    timer = setTimeout(giveUp, stepMs);
+  };
+  port.postMessage([run, story]);
+}
+
+function begin(realm: number): { port: MessagePort } {
+  const [worker, { port1, port2 }] = [new Worker(address), new MessageChannel()];
+  // What a template throws from a timer is no fault of the page's.
+  worker.onerror = (event) => event.preventDefault();
+  worker.postMessage(null, [port2]);
+  realms.set(realm, { worker, port: port1 });
+  return { port: port1 };
+}
+
+function end(realm: number): void {
+  realms.get(realm)?.worker.terminate();
+  realms.delete(realm);
+}
