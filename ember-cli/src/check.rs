@@ -12,6 +12,7 @@ use ember_format::{Artifact, Block, Error, Form, Package, is_stand_in_title, sca
 use crate::input::{self, Input};
 use crate::report::{App, FileReport, Lines, Place, Problem, Reason, Review};
 use crate::sillytavern::{self, Json, Shown};
+use crate::templates;
 
 pub fn file(path: &Path) -> FileReport {
     let mut report = FileReport {
@@ -91,7 +92,7 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
     report.kind = items.iter().find_map(Json::kind);
     if report.kind.is_none() {
         report.errors.push(Problem::new(
-            "this JSON is not a package, chat, character card or regex script",
+            "this JSON is not a package, chat, character card, lorebook, preset or regex script",
             "give a file that Ember or SillyTavern exported",
         ));
     }
@@ -102,6 +103,7 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
             .into_iter()
             .for_each(|text| shown(report, text));
         report.errors.extend(item.lost_on_import());
+        report.templates.extend(templates::check(&item.written()));
         let parts = item.parts().unwrap_or_else(|error| {
             let remedy = "correct `extensions.ember`; Ember runs none of it until then";
             report.errors.push(Problem::new(error.to_string(), remedy));
@@ -124,8 +126,18 @@ fn tavern_items(report: &mut FileReport, items: &[Json]) {
             .apps
             .extend(scripts.iter().map(|it| script("script", it)));
     }
-    if report.kind == Some("card") && is_reviewed {
-        report.review = Some(review(&report.apps));
+    let needs = Vec::from_iter(
+        report
+            .templates
+            .iter()
+            .flat_map(|it| it.permissions.clone()),
+    );
+    if report.kind == Some("card") && (is_reviewed || !needs.is_empty()) {
+        report
+            .review
+            .insert(review(&report.apps))
+            .permissions
+            .extend(needs);
     }
 }
 

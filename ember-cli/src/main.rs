@@ -4,9 +4,11 @@ mod card;
 mod check;
 mod convert;
 mod input;
+mod js_string;
 mod output;
 mod report;
 mod sillytavern;
+mod templates;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

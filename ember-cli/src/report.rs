@@ -20,6 +20,8 @@ pub struct FileReport {
     /// Blocks that are sanitized and shown, and so ask for nothing.
     #[serde(rename = "static")]
     pub static_blocks: Vec<Place>,
+    /// Of each, only its place, permissions, errors and the names that it lacks, as `unsupported`.
+    pub templates: Vec<App>,
     pub review: Option<Review>,
     /// Errors that belong to no app.
     pub errors: Vec<Problem>,
@@ -220,12 +222,12 @@ impl From<ember_format::Error> for Problem {
 }
 
 impl App {
-    /// Counts its lines in `file`, before whose first line its text has `skipped` others.
-    pub fn move_to(&mut self, file: String, skipped: usize) {
+    /// Counts its lines in `file`, where each comes `shift` lines later than in its text.
+    pub fn move_to(&mut self, file: String, shift: isize) {
         let reasons = self.reasons.iter_mut().map(|it| &mut it.line);
         let errors = self.errors.iter_mut().filter_map(|it| it.line.as_mut());
         for line in reasons.chain(errors).chain(&mut self.place.line) {
-            *line = line.saturating_sub(skipped).max(1);
+            *line = line.saturating_add_signed(shift).max(1);
         }
         (self.source_file, self.place.within) = (Some(file), None);
     }
@@ -233,7 +235,13 @@ impl App {
 
 impl FileReport {
     pub fn error_count(&self) -> usize {
-        self.errors.len() + self.apps.iter().map(|app| app.errors.len()).sum::<usize>()
+        self.errors.len()
+            + self
+                .apps
+                .iter()
+                .chain(&self.templates)
+                .map(|it| it.errors.len())
+                .sum::<usize>()
     }
 }
 
@@ -242,6 +250,9 @@ pub fn render(files: &[FileReport]) -> String {
     for report in files {
         for app in &report.apps {
             render_app(&mut out, &report.file, app);
+        }
+        for template in &report.templates {
+            render_template(&mut out, &report.file, template);
         }
         for place in &report.static_blocks {
             _ = writeln!(
@@ -277,7 +288,11 @@ pub fn render(files: &[FileReport]) -> String {
         for problem in &report.errors {
             _ = writeln!(out, "{}", problem.render_in(&report.file, None));
         }
-        if report.apps.is_empty() && report.static_blocks.is_empty() && report.errors.is_empty() {
+        if report.apps.is_empty()
+            && report.templates.is_empty()
+            && report.static_blocks.is_empty()
+            && report.errors.is_empty()
+        {
             _ = writeln!(out, "{}: no apps\n", printable(&report.file));
         }
     }
@@ -286,7 +301,14 @@ pub fn render(files: &[FileReport]) -> String {
     };
     let apps = count(files.iter().map(|file| file.apps.len()).sum(), "app");
     let errors = count(files.iter().map(FileReport::error_count).sum(), "error");
-    format!("{out}{apps} in {}, {errors}\n", count(files.len(), "file"))
+    let templates = match files.iter().map(|file| file.templates.len()).sum() {
+        0 => String::new(),
+        number => format!(" and {}", count(number, "template")),
+    };
+    format!(
+        "{out}{apps}{templates} in {}, {errors}\n",
+        count(files.len(), "file")
+    )
 }
 
 fn render_app(out: &mut String, file: &str, app: &App) {
@@ -340,6 +362,27 @@ fn render_app(out: &mut String, file: &str, app: &App) {
         out.push('\n');
     }
     for problem in &app.errors {
+        _ = writeln!(out, "{}", problem.render_in(file, within));
+    }
+}
+
+fn render_template(out: &mut String, file: &str, template: &App) {
+    let (file, within) = (
+        template.source_file.as_deref().unwrap_or(file),
+        template.place.within.as_deref(),
+    );
+    _ = writeln!(out, "{}: a template", location(file, within, None));
+    let permissions = Vec::from_iter(template.permissions.iter().map(|it| it.to_string()));
+    for (label, items) in [
+        ("permissions:", &permissions),
+        ("lacks:", &template.unsupported),
+    ] {
+        if !items.is_empty() {
+            _ = writeln!(out, "  {label:<12} {}", printable(&items.join(", ")));
+        }
+    }
+    out.push('\n');
+    for problem in &template.errors {
         _ = writeln!(out, "{}", problem.render_in(file, within));
     }
 }

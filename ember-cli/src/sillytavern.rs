@@ -1,14 +1,15 @@
-//! The texts in SillyTavern's files that can reach the chat page.
-
-use std::fmt;
+//! The texts in SillyTavern's files that can reach the chat page, or be templates.
 
 use ember_format::card::{self, Script};
 use ember_format::card_parts::{Parts, PartsError};
-use serde::de::{self, IgnoredAny};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
+use serde_json::value::RawValue;
 
+use crate::js_string::{Text, text_in};
 use crate::report::{Lines, Problem};
+use crate::templates::{Kind, Written, written_in};
 
 /// Ends the name of a regex script that is switched off.
 pub const DISABLED: &str = " (disabled)";
@@ -32,7 +33,16 @@ pub struct Json {
     alternate_greetings: Option<Vec<Option<Text>>>,
     group_only_greetings: Option<Vec<Option<Text>>>,
     extensions: Option<Extensions>,
-    character_book: Option<IgnoredAny>,
+    character_book: Option<Box<RawValue>>,
+    description: Option<Box<RawValue>>,
+    personality: Option<Box<RawValue>>,
+    scenario: Option<Box<RawValue>>,
+    mes_example: Option<Box<RawValue>>,
+    system_prompt: Option<Box<RawValue>>,
+    post_history_instructions: Option<Box<RawValue>>,
+
+    entries: Option<Box<RawValue>>,
+    prompts: Option<Box<RawValue>>,
 
     #[serde(rename = "scriptName")]
     script_name: Option<Text>,
@@ -54,6 +64,13 @@ struct Extensions {
     #[serde(rename = "TavernHelper_scripts")]
     tavern_helper_scripts: serde_json::Value,
     ember: serde_json::Value,
+    depth_prompt: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+struct Book<'a> {
+    #[serde(borrow)]
+    entries: &'a RawValue,
 }
 
 /// A card's `chat` is the name of its last chat.
@@ -63,10 +80,6 @@ enum Messages {
     List(Vec<Json>),
     Name(IgnoredAny),
 }
-
-/// A JavaScript string, which may hold half an emoji where a reply was cut.
-#[derive(PartialEq)]
-struct Text(String);
 
 /// A text that the host would format as a message.
 pub struct Shown<'a> {
@@ -127,8 +140,10 @@ impl Json {
             || matches!(self.chat, Some(Messages::List(_)))
         {
             Some("chat")
+        } else if self.entries.is_some() {
+            Some("lorebook")
         } else {
-            self.extensions.as_ref().map(|_| "preset")
+            (self.extensions.is_some() || self.prompts.is_some()).then_some("preset")
         }
     }
 
@@ -165,6 +180,60 @@ impl Json {
     pub fn parts(&self) -> Result<Option<Parts>, PartsError> {
         let extensions = self.card().extensions.as_ref();
         Parts::read(&json!({ "ember": extensions.map(|it| &it.ember) }))
+    }
+
+    /// All that may be a template.
+    pub fn written(&self) -> Vec<Written> {
+        let card = self.card();
+        let text = |raw: &Option<Box<RawValue>>| raw.as_deref().and_then(text_in);
+        let note = card
+            .extensions
+            .as_ref()
+            .and_then(|it| it.depth_prompt["prompt"].as_str());
+        let fields = [
+            ("system prompt", text(&card.system_prompt)),
+            ("description", text(&card.description)),
+            ("personality", text(&card.personality)),
+            ("scenario", text(&card.scenario)),
+            ("example messages", text(&card.mes_example)),
+            ("character's note", note.map(String::from)),
+            (
+                "post-history instructions",
+                text(&card.post_history_instructions),
+            ),
+        ];
+        let fields = fields
+            .into_iter()
+            .filter_map(|it| Some((it.0.to_owned(), it.1?, Kind::Field)));
+        let first = card
+            .first_mes
+            .iter()
+            .map(|it| ("first message".into(), &*it.0));
+        let others = numbered(&card.alternate_greetings)
+            .map(|it| (format!("alternate greeting {}", it.0), it.1));
+        let greetings = first
+            .chain(others)
+            .map(|it| (it.0, it.1.into(), Kind::Greeting));
+        let mut all =
+            Vec::from_iter(
+                fields
+                    .chain(greetings)
+                    .map(|(place, content, kind)| Written {
+                        place,
+                        title: String::new(),
+                        content,
+                        kind,
+                        is_off: false,
+                    }),
+            );
+        let book = card
+            .character_book
+            .as_ref()
+            .and_then(|it| serde_json::from_str::<Book>(it.get()).ok());
+        let entries = book.map(|it| it.entries).or(self.entries.as_deref());
+        all.extend(entries.into_iter().flat_map(|it| written_in(it, false)));
+        all.extend(self.prompts.iter().flat_map(|it| written_in(it, true)));
+        all
     }
 
     /// `index` is this item's among the messages of its chat, or the scripts of its list.
@@ -231,26 +300,4 @@ fn numbered(texts: &Option<Vec<Option<Text>>>) -> impl Iterator<Item = (usize, &
     (1..)
         .zip(texts.iter().flatten())
         .filter_map(|(number, text)| Some((number, text.as_ref()?.0.as_str())))
-}
-
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self(String::new()))
-    }
-}
-
-impl de::Visitor<'_> for Text {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("text")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-        Ok(Self(text.to_owned()))
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
-        Ok(Self(String::from_utf8_lossy(bytes).into_owned()))
-    }
 }

@@ -22,7 +22,7 @@ pub struct Folder {
     root: PathBuf,
     bytes_read: u64,
     /// For a text's hash, its file and how many lines it has before that file's first.
-    origins: HashMap<u64, (PathBuf, usize)>,
+    origins: HashMap<u64, (PathBuf, isize)>,
 }
 
 /// A file, and the keys that lead to a value in it.
@@ -118,8 +118,8 @@ impl Folder {
 
     /// Points a finding about the built card at the file that it came from.
     pub fn trace(&self, app: &mut App) {
-        if let Some((file, skipped)) = self.origins.get(&app.text_hash) {
-            app.move_to(file.to_string_lossy().into(), *skipped);
+        if let Some((file, shift)) = self.origins.get(&app.text_hash) {
+            app.move_to(file.to_string_lossy().into(), *shift);
         }
     }
 
@@ -177,9 +177,8 @@ impl Folder {
         )
     }
 
-    fn note_origin(&mut self, text: &str, file: PathBuf, skipped: usize) {
-        self.origins
-            .insert(Lines::new(text).hash(), (file, skipped));
+    fn note_origin(&mut self, text: &str, file: PathBuf, shift: isize) {
+        self.origins.insert(Lines::new(text).hash(), (file, shift));
     }
 
     /// Replaces each tag with what it stands for.
@@ -264,7 +263,7 @@ impl Folder {
             self.note_origin(
                 &joined,
                 file.clone(),
-                joined[..*start].matches('\n').count(),
+                -(joined[..*start].matches('\n').count() as isize),
             );
         }
         Ok(joined.into())
@@ -304,7 +303,11 @@ impl Folder {
         };
         let mut script = front_end.script(&path.file_stem().unwrap_or_default().to_string_lossy());
         script.extend(fields);
-        self.note_origin(&front_end.replacement(), path, front_end::LINES_BEFORE);
+        self.note_origin(
+            &front_end.replacement(),
+            path,
+            -(front_end::LINES_BEFORE as isize),
+        );
         Ok(script.into())
     }
 
@@ -372,7 +375,11 @@ impl Folder {
                 return Err(place.error("the entry has both `content` and a text", "remove one"));
             }
         };
-        fields.extend(content.map(|tag| ("content".into(), layout::text_in(body, tag).into())));
+        if let Some(content) = content.map(|tag| layout::text_in(body, tag)) {
+            let settings = text[..text.len() - body.len()].matches('\n').count();
+            self.note_origin(&content, path.into(), settings as isize);
+            fields.insert("content".into(), content.into());
+        }
         for (key, value) in layout::entry_defaults() {
             fields.entry(key.into()).or_insert(value);
         }

@@ -111,7 +111,11 @@ fn build(root: &Path, output: Option<PathBuf>, force: bool) -> Result<bool, Stri
     };
     write_file(&output, &bytes, force).map_err(|it| it.render(root))?;
     let mut found = check::file(&output);
-    found.apps.iter_mut().for_each(|app| folder.trace(app));
+    found
+        .apps
+        .iter_mut()
+        .chain(&mut found.templates)
+        .for_each(|app| folder.trace(app));
     let is_well = found.error_count() == 0;
     let outcome = if is_well {
         ""
