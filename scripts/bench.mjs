@@ -8,10 +8,11 @@ import { campaign } from './bench/campaign.mjs';
 import { parts as basics } from './bench/parts.mjs';
 import { HEADING } from './bench/report.mjs';
 import { Sides } from './bench/sides.mjs';
+import { templates } from './bench/templates.mjs';
 import { ensurePackages } from './lib/setup.mjs';
 import { Problem, main } from './lib/shell.mjs';
 
-const parts = { ...basics, campaign };
+const parts = { ...basics, campaign, templates };
 
 await main(async () => {
   const { values, positionals } = parseArgs({
