@@ -19,10 +19,13 @@ export function heedPrompts(topic: string, handler: Handler): void {
 async function answer(number: number, topic: string, json: string): Promise<void> {
   const handler = handlers.get(topic);
   // A listener that asks the model makes a prompt too, and must not hear of that one or wait for it.
-  if (handler && !(topic === 'GENERATION_AFTER_COMMANDS' && running.has(topic))) {
+  const isItsOwn = topic === 'GENERATION_AFTER_COMMANDS' && running.has(topic);
+  if (!handler) {
+    await Promise.allSettled(running.values());
+  } else if (!isItsOwn) {
     const done = handler(JSON.parse(json) as unknown[]).finally(() => running.delete(topic));
     running.set(topic, done);
-  } else if (handler) return void call({ kind: 'promptHeeded', number });
-  await Promise.allSettled(handler ? [running.get(topic)] : running.values());
+    await Promise.allSettled([done]);
+  }
   await call({ kind: 'promptHeeded', number });
 }

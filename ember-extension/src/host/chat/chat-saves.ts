@@ -44,7 +44,7 @@ export function workOnChatFile({ left, work }: Extract<Effect, { kind: 'chatFile
 export function watchChatSaves(): void {
   watchRequests(Object.values(SAVE_PATHS), guardSave);
   const { eventSource, eventTypes } = context();
-  eventSource.makeFirst(eventTypes['GENERATION_STARTED'] as string, beforeGeneration as () => unknown);
+  eventSource.makeFirst(eventTypes['GENERATION_STARTED'] as string, beforeGeneration);
 
   onReturn(() => {
     tell({ kind: 'reachable' });

@@ -25,7 +25,7 @@ export function variablesAt(message: number): Record<Scope, string> {
   const json = (table: unknown): string => JSON.stringify(isTable(table) ? table : {});
   const helper = context().chatCompletionSettings.extensions?.['tavern_helper'];
   // Earlier versions of Tavern Helper stored its object as a list of pairs.
-  const preset = Array.isArray(helper) ? (Object.fromEntries(helper) as Table) : (helper as Table | undefined);
+  const preset = Array.isArray(helper) ? Object.fromEntries<unknown>(helper) : (helper as Table | undefined);
   return {
     message: json(tableAt(message)),
     chat: json(scopeTable('chat')),

@@ -15,6 +15,7 @@ import { addedWords, errorWords, reportingFailure } from '../words';
 import { findings } from './findings';
 import { openRepair } from './repair';
 import { rollBack } from './rewrites';
+import { openTemplates } from './templates';
 
 export function openInspector(slot: SlotId): void {
   reportingFailure(() => showInspector(detailsAt(slot)))();
@@ -83,6 +84,7 @@ function showInspector(details: AppDetails): void {
       'copy',
       action(() => copy(attempt((engine) => engine.fenceOfApp(app)))),
     ),
+    menuButton(t`Inspect templates`, 'code', openTemplates),
   );
   const heading = h(
     'h3',
