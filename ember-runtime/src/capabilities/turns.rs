@@ -12,7 +12,6 @@ use ts_rs::{TS, TypeVisitor};
 
 use super::arguments::Arguments;
 use crate::chat::Chat;
-use crate::chat::saving::is_file_newer;
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
     Parsed, Stage,
@@ -21,6 +20,7 @@ use crate::protocol::{
     AppId, CallId, Command, FileComparison, LogTopic, Millis, Note, Translatable, Warning,
 };
 use crate::refusal::Refusal;
+use crate::store::chat_file::is_file_newer;
 use crate::text::without_macros;
 
 /// The same message again within this time is the second half of a double click.

@@ -4,5 +4,4 @@ pub mod identity;
 mod open;
 pub mod store;
 
-pub use crate::store::chat_file as saving;
 pub use open::{Chat, Chats};

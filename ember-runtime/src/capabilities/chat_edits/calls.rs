@@ -14,13 +14,13 @@ use ts_rs::{TS, TypeVisitor};
 use super::change::{ChatChange, WantedChange};
 use super::holds::{Ending, Hold, Holds};
 use crate::capabilities::reply_allowance::ReplyAllowance;
-use crate::chat::saving::is_file_newer;
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
     Parsed, Stage,
 };
 use crate::protocol::{AppId, CallId, FileComparison, Millis, Note, Warning};
 use crate::refusal::Refusal;
+use crate::store::chat_file::is_file_newer;
 
 type Allowance = ReplyAllowance<5>;
 

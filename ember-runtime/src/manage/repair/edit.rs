@@ -3,7 +3,6 @@
 use ember_format::{Block, Form, scan};
 
 use super::{diff, history, model, parts};
-use crate::chat::saving::is_file_newer;
 use crate::kernel::{App, Happening, Kernel, State, reading};
 use crate::manage::diagnostics::diagnostics;
 use crate::protocol::{
@@ -11,6 +10,7 @@ use crate::protocol::{
 };
 use crate::refusal::Refusal;
 use crate::sources::{Tokens, preview};
+use crate::store::chat_file::is_file_newer;
 
 /// Repairs one app. Each `text` is the block's whole new content.
 pub struct Repair<'a> {
