@@ -168,14 +168,6 @@ fn is_about_other_lorebooks(
     subject: &Subject,
     need: &Need,
 ) -> bool {
-    need.permission().is_some_and(reaches_lorebooks)
+    need.permission().is_some_and(Permission::reaches_lorebooks)
         && named.is_some_and(|it| !subject.lorebooks.is_subset(it))
-}
-
-/// Whether an answer about it holds only for the lorebooks that the request named.
-pub fn reaches_lorebooks(permission: Permission) -> bool {
-    matches!(
-        permission,
-        Permission::LorebookRead | Permission::LorebookWrite
-    )
 }

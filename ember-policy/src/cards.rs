@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::answers::reaches_lorebooks;
 use crate::grants::Grants;
 
 /// The card that has some file name now.
@@ -39,10 +38,10 @@ impl Grants {
     /// An answer about lorebooks that names none is taken to be for those that its key has now.
     pub fn name_lorebooks<'a>(&mut self, of: impl Fn(&str) -> Option<&'a BTreeSet<String>>) {
         let decisions = (self.decisions.iter_mut())
-            .filter(|it| it.permissions.keys().copied().any(reaches_lorebooks))
+            .filter(|it| it.permissions.keys().any(|it| it.reaches_lorebooks()))
             .map(|it| (&it.chat, &mut it.lorebooks));
         let rules = (self.rules.iter_mut())
-            .filter(|it| reaches_lorebooks(it.permission))
+            .filter(|it| it.permission.reaches_lorebooks())
             .map(|it| (&it.chat, &mut it.lorebooks));
         for (key, lorebooks) in decisions.chain(rules).filter(|it| it.1.is_none()) {
             *lorebooks = of(key).cloned();

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use ember_format::Permission;
 
-use crate::answers::{Decision, Rule, reaches_lorebooks};
+use crate::answers::{Decision, Rule};
 use crate::subject::{Answer, Denial, MAX_ORIGINS, Need, Question, Ruling, Subject};
 
 /// Past this many, the oldest decision is dropped, and its app asks again.
@@ -123,10 +123,10 @@ impl Grants {
             ..Decision::default()
         });
         (decision.card, decision.is_beyond_rules) = (subject.card, !subject.from_character);
-        if question.permissions.iter().copied().any(reaches_lorebooks) {
+        if question.permissions.iter().any(|it| it.reaches_lorebooks()) {
             // What was allowed for other books does not pass to these.
             if (decision.lorebooks.as_ref()).is_some_and(|it| !subject.lorebooks.is_subset(it)) {
-                (decision.permissions).retain(|it, allowed| !reaches_lorebooks(*it) || !*allowed);
+                (decision.permissions).retain(|it, allowed| !it.reaches_lorebooks() || !*allowed);
             }
             decision.lorebooks = Some(subject.lorebooks.clone());
         }
@@ -323,7 +323,9 @@ impl Grants {
             chat: chat.into(),
             chat_identity,
             card: subject.card,
-            lorebooks: reaches_lorebooks(permission).then(|| subject.lorebooks.clone()),
+            lorebooks: permission
+                .reaches_lorebooks()
+                .then(|| subject.lorebooks.clone()),
             with_story: origin.is_some() && subject.reads_story,
             permission,
             origin,

@@ -32,7 +32,7 @@ mod click;
 mod grants;
 mod subject;
 
-pub use answers::{Decision, Rule, reaches_lorebooks};
+pub use answers::{Decision, Rule};
 pub use authorize::{
     AppId, Attempt, Authorized, Caller, Freshness, Permit, Requirement, Verdict, authorize,
 };

@@ -43,7 +43,7 @@ pub use chat::identity::{chat_file_name, chat_key};
 pub use ember_page::verify_library_file;
 pub use engine::{Engine, descriptors};
 pub use kernel::{Descriptor, current_block};
-pub use manage::{Decisions, Inspector, Repair, SavedApps};
+pub use manage::{Decisions, Inspector, Repair, SavedApps, permission_words};
 pub use store::chat_file::{file_verdict, place_own_changes};
 pub use store::overlay::overlaid;
 pub use store::way_back::history::{keep_change, undo_rows};

@@ -2,99 +2,125 @@
 
 use std::fmt;
 
+use ember_text::{Text, text};
 use serde::{Deserialize, Serialize};
 
-/// Something an app may do only after the user has allowed it.
-///
-/// Inferred permissions are listed in this order, which therefore feeds digests. The first six
-/// are Ember 4's. Any release may add to them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "&'static str", try_from = "String")]
-#[non_exhaustive]
-pub enum Permission {
+const PLAIN: u8 = 0;
+const ONLY_READS: u8 = 1;
+const REVEALS_STORY: u8 = 2;
+const BY_LOREBOOK: u8 = 4;
+
+/// Makes the type and all that is known of each permission from one table.
+macro_rules! permissions {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $traits:expr, $words:expr;)*) => {
+        /// Something an app may do only after the user has allowed it.
+        ///
+        /// Inferred permissions are listed in this order, which therefore feeds digests. The first six
+        /// are Ember 4's. Any release may add to them.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(into = "&'static str", try_from = "String")]
+        #[non_exhaustive]
+        pub enum Permission {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Permission {
+            /// Every permission, in order.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name that manifests use.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// What the reader is told, to follow "This app asks to".
+            #[doc(hidden)]
+            pub fn words(self) -> Text {
+                match self {
+                    $(Self::$variant => $words,)*
+                }
+            }
+
+            const fn has(self, wanted: u8) -> bool {
+                let traits = match self {
+                    $(Self::$variant => $traits,)*
+                };
+                traits & wanted != 0
+            }
+        }
+    };
+}
+
+// A new row goes last.
+permissions! {
     /// Send a message as the user.
-    Submit,
+    Submit = "host.submit", PLAIN,
+        text!("send a message as you, and have the model reply to it");
     /// Add text to the prompt.
-    Inject,
+    Inject = "host.inject", PLAIN,
+        text!("add text to the model's prompt");
     /// Start a generation.
-    Generate,
+    Generate = "host.generate", PLAIN,
+        text!("ask the model for a reply");
     /// Read the app's own state.
-    StateRead,
+    StateRead = "host.state.read", ONLY_READS,
+        text!("read what it saved in this chat");
     /// Write the app's own state.
-    StateWrite,
+    StateWrite = "host.state.write", PLAIN,
+        text!("save its own data in this chat");
     /// Contact the public internet.
-    NetworkFetch,
+    NetworkFetch = "network.fetch", ONLY_READS,
+        text!("use the internet, asking first for each site");
     /// Add text to the message box.
-    Draft,
+    Draft = "host.draft", PLAIN,
+        text!("add text to your message box");
     /// Read messages other than the app's own.
-    ChatRead,
+    ChatRead = "host.chat.read", ONLY_READS | REVEALS_STORY,
+        text!("read the other messages of this chat");
     /// Read variables other than those of the app's own and the latest message.
-    VariablesRead,
+    VariablesRead = "host.variables.read", ONLY_READS | REVEALS_STORY,
+        text!("read your chat, character and global variables");
     /// Change the variables of messages and of the chat.
-    VariablesWrite,
+    VariablesWrite = "host.variables.write", PLAIN,
+        text!("change the variables of this chat");
     /// Pick one of the character's greetings.
-    Greeting,
+    Greeting = "host.greeting", PLAIN,
+        text!("pick a greeting for this chat");
     /// Change global or character variables, which outlast the chat.
-    SharedVariablesWrite,
+    SharedVariablesWrite = "host.variables.shared.write", PLAIN,
+        text!("change your global variables and this character's, which every chat shares");
     /// Read the lorebooks of the character and the chat.
-    LorebookRead,
+    LorebookRead = "host.lorebook.read", ONLY_READS | REVEALS_STORY | BY_LOREBOOK,
+        text!("read the lorebooks of this character and this chat");
     /// Change those lorebooks.
-    LorebookWrite,
+    LorebookWrite = "host.lorebook.write", BY_LOREBOOK,
+        text!("change the lorebooks of this character and this chat, which you can restore in Ember's settings");
     /// Ask the model something, without adding a message.
-    Ask,
+    Ask = "host.ask", REVEALS_STORY,
+        text!("ask your model its own questions about the story, which uses your tokens");
     /// Edit, add and delete messages.
-    ChatWrite,
+    ChatWrite = "host.chat.write", PLAIN,
+        text!("edit, add and delete messages of this chat, which you can undo");
 }
 
 impl Permission {
-    /// Every permission, in order.
-    pub const ALL: &[Self] = &[
-        Self::Submit,
-        Self::Inject,
-        Self::Generate,
-        Self::StateRead,
-        Self::StateWrite,
-        Self::NetworkFetch,
-        Self::Draft,
-        Self::ChatRead,
-        Self::VariablesRead,
-        Self::VariablesWrite,
-        Self::Greeting,
-        Self::SharedVariablesWrite,
-        Self::LorebookRead,
-        Self::LorebookWrite,
-        Self::Ask,
-        Self::ChatWrite,
-    ];
-
-    /// The name that manifests use.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Submit => "host.submit",
-            Self::Inject => "host.inject",
-            Self::Generate => "host.generate",
-            Self::StateRead => "host.state.read",
-            Self::StateWrite => "host.state.write",
-            Self::NetworkFetch => "network.fetch",
-            Self::Draft => "host.draft",
-            Self::ChatRead => "host.chat.read",
-            Self::VariablesRead => "host.variables.read",
-            Self::VariablesWrite => "host.variables.write",
-            Self::Greeting => "host.greeting",
-            Self::SharedVariablesWrite => "host.variables.shared.write",
-            Self::LorebookRead => "host.lorebook.read",
-            Self::LorebookWrite => "host.lorebook.write",
-            Self::Ask => "host.ask",
-            Self::ChatWrite => "host.chat.write",
-        }
-    }
-
     /// Whether it shows an app some of the story, which the app could then send out.
     pub const fn reveals_story(self) -> bool {
-        matches!(
-            self,
-            Self::ChatRead | Self::VariablesRead | Self::LorebookRead | Self::Ask
-        )
+        self.has(REVEALS_STORY)
+    }
+
+    /// Whether it changes nothing in SillyTavern, so that it need not wait for a reply to end.
+    #[doc(hidden)]
+    pub const fn only_reads(self) -> bool {
+        self.has(ONLY_READS)
+    }
+
+    /// Whether an answer about it holds only for the lorebooks that the request named.
+    #[doc(hidden)]
+    pub const fn reaches_lorebooks(self) -> bool {
+        self.has(BY_LOREBOOK)
     }
 
     /// The permission with exactly this name.

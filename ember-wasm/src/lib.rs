@@ -42,6 +42,15 @@ pub fn verify_library_file(file: &str, bytes: &[u8]) -> bool {
     ember_runtime::verify_library_file(file, bytes)
 }
 
+#[wasm_bindgen(js_name = permissionWords, unchecked_return_type = "P.Json<P.Translatable>")]
+pub fn permission_words(
+    #[wasm_bindgen(unchecked_param_type = "P.Permission")] permission: &str,
+) -> Result<String, JsError> {
+    Ok(serde_json::to_string(&ember_runtime::permission_words(
+        permission,
+    ))?)
+}
+
 #[wasm_bindgen(js_name = chatKey)]
 pub fn chat_key(
     #[wasm_bindgen(unchecked_param_type = "P.Json<P.ChatAddress>")] address: &str,

@@ -1,4 +1,4 @@
-//! No order of events leaks a frame or prompt text, and no request has an effect without a grant.
+//! No request panics or stays unanswered, and none from a denied app has an effect.
 
 #![no_main]
 #![allow(dead_code, reason = "the tests use more of these modules")]
@@ -7,22 +7,29 @@
 mod host;
 #[path = "../../ember-runtime/tests/runtime/host_story.rs"]
 mod host_story;
-#[path = "../../ember-runtime/tests/runtime/play.rs"]
-mod play;
+#[path = "../../ember-runtime/tests/runtime/requests.rs"]
+mod requests;
 #[path = "../../ember-runtime/tests/runtime/world.rs"]
 mod world;
 
-// The first line is the moves, two bytes each. Every other line is a request.
+use ember_runtime::protocol::Choice;
+
+// The first byte is the user's answer. A whole request follows, or else two bytes that pick a kind
+// of call and one of its values, and a text to put there.
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let split = bytes
-        .iter()
-        .position(|&byte| byte == b'\n')
-        .unwrap_or(bytes.len());
-    let pairs = bytes[..split].chunks_exact(2).take(60);
-    let moves: Vec<_> = pairs
-        .map(|pair| (pair[0] % play::KINDS, pair[1].into()))
-        .collect();
-    let requests = String::from_utf8_lossy(&bytes[split..]);
-    play::check_frames_and_prompt(&moves);
-    play::check_nothing_happens_ungranted(&moves, &Vec::from_iter(requests.lines()));
+    let request = match bytes {
+        [_, b'{', ..] => String::from_utf8_lossy(&bytes[1..]).into_owned(),
+        [_, call, nth, text @ ..] => requests::example_with(
+            (*call).into(),
+            (*nth).into(),
+            &String::from_utf8_lossy(text),
+        ),
+        _ => return,
+    };
+    let choice = if bytes[0] == b'D' {
+        Choice::Deny
+    } else {
+        Choice::Allow
+    };
+    requests::check_request(&request, choice);
 });

@@ -1,29 +1,13 @@
 // A request to the reader, in the reader's words.
 
+import { permissionWords as wordsOf } from '../generated/ember_wasm';
 import type { Choice, ConsentRequest, ConsentTopic, Holder, Leak, Permission } from '../generated/protocol';
-import { t } from '../host/api/widgets';
+import { t, translated } from '../host/api/widgets';
+import { decode } from '../runtime';
 import { button, h, type Child } from './dom';
 
 export function permissionWords(permission: Permission): string {
-  const words: Record<Permission, string> = {
-    'host.submit': t`send a message as you, and have the model reply to it`,
-    'host.inject': t`add text to the model's prompt`,
-    'host.generate': t`ask the model for a reply`,
-    'host.state.read': t`read what it saved in this chat`,
-    'host.state.write': t`save its own data in this chat`,
-    'network.fetch': t`use the internet, asking first for each site`,
-    'host.draft': t`add text to your message box`,
-    'host.chat.read': t`read the other messages of this chat`,
-    'host.variables.read': t`read your chat, character and global variables`,
-    'host.variables.write': t`change the variables of this chat`,
-    'host.variables.shared.write': t`change your global variables and this character's, which every chat shares`,
-    'host.greeting': t`pick a greeting for this chat`,
-    'host.lorebook.read': t`read the lorebooks of this character and this chat`,
-    'host.lorebook.write': t`change the lorebooks of this character and this chat, which you can restore in Ember's settings`,
-    'host.ask': t`ask your model its own questions about the story, which uses your tokens`,
-    'host.chat.write': t`edit, add and delete messages of this chat, which you can undo`,
-  };
-  return words[permission];
+  return translated(decode(wordsOf(permission)));
 }
 
 export function lorebookWords(names: string[]): string {

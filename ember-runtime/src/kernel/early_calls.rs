@@ -23,10 +23,7 @@ pub(super) fn hold(
         return Err(Refusal::Noted(Note::Busy));
     }
     let held = &mut app.frame_mut().ok_or(Refusal::CLOSED)?.early_calls;
-    let only_reads = matches!(
-        descriptor.permission,
-        Some(Permission::StateRead | Permission::LorebookRead | Permission::NetworkFetch)
-    );
+    let only_reads = descriptor.permission.is_some_and(Permission::only_reads);
     // No read overtakes a write.
     if only_reads && held.is_empty() {
         return Ok(false);

@@ -1,7 +1,7 @@
 //! Puts a question about permissions to the user.
 
 use ember_format::Permission;
-use ember_policy::{Need, Question, Ruling, reaches_lorebooks};
+use ember_policy::{Need, Question, Ruling};
 use indexmap::IndexSet;
 
 use super::app::App;
@@ -69,7 +69,7 @@ impl State {
 }
 
 fn lorebooks(state: &State, party: &dyn Party, question: &Question) -> Vec<String> {
-    if !question.permissions.iter().copied().any(reaches_lorebooks) {
+    if !question.permissions.iter().any(|it| it.reaches_lorebooks()) {
         return Vec::new();
     }
     let cards = (state.reviews()).filter(|it| party.card().is_none_or(|card| *card == it.card));

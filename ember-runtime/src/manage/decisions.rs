@@ -1,14 +1,16 @@
 //! Lists what the user has allowed and denied, and takes it back.
 
+use ember_format::Permission;
 use ember_format::is_stand_in_title;
 use ember_policy::{Decision, Grants, Need, Rule, Ruling, Subject};
-use ember_text::text;
+use ember_text::{Text, text};
 use indexmap::IndexSet;
 
 use crate::chat::identity::{address_of, avatar_of, character_of, holder_of};
 use crate::kernel::{App, Kernel, State};
 use crate::protocol::{
-    AppId, ChatAddress, GrantRow, LogTopic, PermissionRow, Records, Standing, UiError, Wanted,
+    AppId, ChatAddress, GrantRow, LogTopic, PermissionRow, Records, Standing, Translatable,
+    UiError, Wanted,
 };
 
 /// The answers before the latest revocation, and after it.
@@ -103,6 +105,11 @@ impl Decisions<'_> {
             *self.undo = Some((before, self.kernel.state.grants.clone()));
         }
     }
+}
+
+/// What the reader is told of the permission with this name.
+pub fn permission_words(name: &str) -> Translatable {
+    Translatable(Permission::named(name).map_or_else(|| Text::verbatim(name), Permission::words))
 }
 
 fn chat_of(key: &str) -> ChatAddress {

@@ -11,8 +11,8 @@ mod saved_apps;
 mod settings;
 
 pub(crate) use answers_file::{ANSWERS_FILE, AnswersFile};
-pub use decisions::Decisions;
 pub(crate) use decisions::Undo;
+pub use decisions::{Decisions, permission_words};
 pub use inspector::Inspector;
 pub use repair::Repair;
 pub use saved_apps::SavedApps;

@@ -1,5 +1,6 @@
 //! The runtime as the extension drives it.
 
+mod allowances;
 mod answers;
 mod calls;
 mod card_answers;
@@ -27,6 +28,7 @@ mod properties;
 mod record;
 mod record_property;
 mod repair;
+mod requests;
 mod revocation;
 mod saving;
 mod side_requests;

@@ -1,27 +1,15 @@
-//! Plays any list of moves and checks what must always hold. The fuzzer uses this too.
+//! Plays any list of moves, and checks that frames and prompt text follow the page.
 
 use std::collections::BTreeSet;
 
-use ember_format::Permission;
+use ember_runtime::descriptors;
 use ember_runtime::protocol::*;
-use ember_runtime::{Descriptor, descriptors};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::requests::{example, greedy};
 use crate::world::*;
 
 pub const KINDS: u8 = 26;
-
-/// An app that declares every permission and uses Tavern Helper's interface.
-pub fn greedy(id: &str) -> String {
-    bar(&Vec::from_iter(Permission::ALL.iter().map(|it| it.name())).join(", "))
-        .replace("id: bar", &format!("id: {id}"))
-}
-
-pub fn example(descriptor: &Descriptor) -> Value {
-    let mut request: Value = serde_json::from_str(descriptor.example).unwrap();
-    request["kind"] = json!(descriptor.kind);
-    request
-}
 
 pub fn check_frames_and_prompt(moves: &[(u8, usize)]) {
     let mut world = World::with(&[&greedy("a")]);
@@ -56,56 +44,6 @@ pub fn check_frames_and_prompt(moves: &[(u8, usize)]) {
     }
     world.send(Event::ChatClosed);
     assert!(world.frames.is_empty() && world.injected().is_empty());
-}
-
-/// Every request is denied. `requests` are whatever text a frame cares to send between the moves.
-pub fn check_nothing_happens_ungranted(moves: &[(u8, usize)], requests: &[&str]) {
-    let mut world = World::with(&[&greedy("a")]);
-    for (turn, &(kind, pick)) in moves.iter().enumerate() {
-        play(&mut world, kind, pick, Choice::Deny);
-        if let Some((request, frame)) = requests.get(turn).zip(world.frames.keys().next().copied())
-        {
-            world.call_from(frame, request);
-        }
-    }
-    let free = Vec::from_iter(
-        descriptors()
-            .into_iter()
-            .filter(|it| it.permission.is_none())
-            .map(|it| it.kind),
-    );
-    assert_eq!(
-        world.effects.iter().find(|it| reaches_beyond(it, &free)),
-        None
-    );
-}
-
-/// Whether an effect changes the host, or hands out chat data, in a way that no `free` call explains.
-pub fn reaches_beyond(effect: &Effect, free: &[&str]) -> bool {
-    let tells_more = |it: &Snapshot| {
-        it.values.iter().any(|value| match value.name.of {
-            ValueKind::Text | ValueKind::Swipes => value.name.index != it.own,
-            ValueKind::Message => ![it.own, it.latest, it.length - 1].contains(&value.name.index),
-            _ => true,
-        })
-    };
-    match effect {
-        Effect::Act { work, .. } => !free.iter().any(|it| work["kind"] == *it),
-        Effect::Journal { chat, .. } if chat == "ember-answers.json" => false,
-        Effect::Journal { lines, .. } => lines
-            .iter()
-            .filter(|line| line.key != "played")
-            .any(|line| !free.iter().any(|it| line.key.starts_with(it))),
-        Effect::Resolve { json, .. } => {
-            json.contains(r#""value":"#) && json.starts_with(r#"{"key""#)
-        }
-        Effect::Mount { start, .. } => start.snapshot.as_ref().is_some_and(tells_more),
-        Effect::Tell {
-            event: GuestEvent::Snapshot { snapshot },
-            ..
-        } => tells_more(snapshot),
-        _ => false,
-    }
 }
 
 /// Does one thing that a user, the host or an app might, to the message that `pick` selects.

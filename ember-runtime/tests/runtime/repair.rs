@@ -320,7 +320,7 @@ fn a_preview_is_refused_every_call_and_outlasts_a_look_at_the_page() {
     world.reconcile();
     let (&frame, _) = world.frames.iter().find(|(_, it)| **it == slot).unwrap();
     for descriptor in ember_runtime::descriptors() {
-        let call = world.call_from(frame, &crate::play::example(descriptor).to_string());
+        let call = world.call_from(frame, &crate::requests::example(descriptor).to_string());
         assert_refused(world.endings[&call].clone(), "a preview has no permissions");
     }
     let question = world.engine.repair(app).question(&source).unwrap().text;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ember_format::Permission;
-use ember_policy::{Permit, reaches_lorebooks};
+use ember_policy::Permit;
 use ember_text::{Text, text};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -247,8 +247,7 @@ impl Capability for Lorebooks {
             it.subject()
                 .permissions
                 .iter()
-                .copied()
-                .any(reaches_lorebooks)
+                .any(|it| it.reaches_lorebooks())
         });
         let Some(query) = app.map(listing) else {
             return true;
