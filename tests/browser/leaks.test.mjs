@@ -20,6 +20,7 @@ import {
   unheard,
 } from '../support/channels.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
+import { click, closeSettings, openSettings } from '../support/interface.mjs';
 import { PATIENCE } from '../support/wait.mjs';
 
 const tavern = useTavern({ profile: true, lan: true });
@@ -91,6 +92,18 @@ test('a navigation that the source hides sends no request, and stops the app', a
   );
   if (isFirefox) assert.deepEqual(heard(trials), []);
   await tavern.block().getByText('tried to leave its frame').waitFor();
+});
+
+test('the settings say once that this channel is open, in the browsers where it is', async () => {
+  const notice = (await openSettings(tavern)).getByText('One gap over plain HTTP');
+  assert.equal(await notice.count(), isFirefox ? 0 : 1);
+  if (isFirefox) return closeSettings(tavern);
+  await click(await openSettings(tavern), 'Got it');
+  assert.equal(await notice.count(), 0);
+  await tavern.reload();
+  await (await openSettings(tavern)).getByLabel('Stop all apps').waitFor();
+  assert.equal(await notice.count(), 0);
+  await closeSettings(tavern);
 });
 
 describe('in a secure context', { skip: isFirefox && 'Firefox has no Connection-Allowlist' }, () => {

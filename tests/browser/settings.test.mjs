@@ -59,20 +59,25 @@ test('the guide can be edited, counted, reset, and switched off for one characte
 });
 
 test('decisions and rules are revoked one by one, and cleared apart from the events', async () => {
-  const { chat } = await tavern.openChat([HINTING]);
-  await tavern.block().getByRole('button', { name: 'Always in this chat' }).click();
-  await expectInjected(['A hint.']);
+  const { chat } = await tavern.openChat([[HINTING, HINTING.replaceAll(/probe|hint/g, 'clue')].join('\n\n')]);
+  await tavern.allow(0);
+  await tavern.block(1).getByRole('button', { name: 'Always in this chat' }).click();
+  await expectInjected(['A hint.', 'A clue.']);
   const settings = await openSettings(tavern, 'Permission decisions', 'Runtime events');
   const [decisions, events] = ['Permission decisions', 'Runtime events'].map((name) =>
     settings.locator(`details[aria-label="${name}"]`),
   );
   const ours = decisions.locator(`h6:has-text("${chat}") + ul`).getByRole('listitem');
-  await expectText(ours.first(), /Standing rule\s+Always in this chat add text to the model's prompt/);
+  await expectText(
+    ours.first(),
+    /Standing rule\s+Always in this chat add text to the model's prompt[^]*covers: probe, clue/,
+  );
   await click(ours.first(), 'Revoke');
-  await expectInjected([]);
+  await expectInjected(['A hint.']);
   await click(decisions, 'Undo');
-  await eventually(async () => assert.equal(await ours.count(), 2));
+  await expectText(ours.last(), /If you revoke this, a standing rule still lets this app: add text/);
   await ours.last().getByRole('button', { name: 'Revoke' }).dblclick();
+  await toastWith(tavern, 'A standing rule still lets this app');
   await expectText(ours, /Standing rule/);
 
   await click(events, 'Clear events');
