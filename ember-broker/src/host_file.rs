@@ -129,7 +129,7 @@ fn original_of(thumbnail: &Url) -> Option<Url> {
     Some(url)
 }
 
-/// Whether one step of a path is still one step down once the server has read it.
+/// Whether one segment of a path is still one level down once the server has read it.
 fn is_plain_name(segment: &str) -> bool {
     let name = segment.to_ascii_lowercase();
     // The server decodes a path twice, so an encoded percent sign could become a slash.

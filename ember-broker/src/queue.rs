@@ -14,7 +14,7 @@ use crate::{Refusal, Request, limits};
 /// that has left is ignored, since a chunk may arrive just after its request was aborted.
 ///
 /// ```
-/// use ember_broker::{UncheckedRequest, Queue, Refusal, Rules, Step};
+/// use ember_broker::{UncheckedRequest, Queue, Refusal, Rules, Order};
 ///
 /// let mut queue = Queue::default();
 /// let request = Rules::new("localhost").check(UncheckedRequest::get("https://example.com/slow"))?;
@@ -22,7 +22,7 @@ use crate::{Refusal, Request, limits};
 /// assert_eq!(queue.deadline(), Some(12_500));
 /// queue.received('a', 1400, 10_000);
 /// assert_eq!(queue.expire(12_500), []);
-/// assert_eq!(queue.expire(22_000), [Step::Abort('a', Refusal::Silent { seconds: 12 })]);
+/// assert_eq!(queue.expire(22_000), [Order::Abort('a', Refusal::Silent { seconds: 12 })]);
 /// # Ok::<(), Refusal>(())
 /// ```
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub struct Queue<Id> {
 
 /// What the caller must do next.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Step<Id> {
+pub enum Order<Id> {
     /// Send this request.
     Start(Id, Request),
     /// Stop this request and tell the app why. It has already left the queue.
@@ -42,7 +42,7 @@ pub enum Step<Id> {
 
 impl<Id: Copy + Eq> Queue<Id> {
     /// Adds a request, which starts at once if there is room.
-    pub fn push(&mut self, id: Id, request: Request, now: u64) -> Result<Vec<Step<Id>>, Refusal> {
+    pub fn push(&mut self, id: Id, request: Request, now: u64) -> Result<Vec<Order<Id>>, Refusal> {
         let waiting_bytes: u64 = self
             .waiting
             .iter()
@@ -59,7 +59,7 @@ impl<Id: Copy + Eq> Queue<Id> {
 
     /// Counts one chunk of a response, and aborts the request once it passes the cap. The headers
     /// count as a chunk of no bytes.
-    pub fn received(&mut self, id: Id, bytes: u64, now: u64) -> Vec<Step<Id>> {
+    pub fn received(&mut self, id: Id, bytes: u64, now: u64) -> Vec<Order<Id>> {
         let Some(running) = self.running.iter_mut().find(|running| running.id == id) else {
             return Vec::new();
         };
@@ -71,22 +71,22 @@ impl<Id: Copy + Eq> Queue<Id> {
             return Vec::new();
         }
         self.running.retain(|running| running.id != id);
-        self.start_waiting(vec![Step::Abort(id, refusal)], now)
+        self.start_waiting(vec![Order::Abort(id, refusal)], now)
     }
 
     /// Removes a running or waiting request that is done, has failed or was cancelled.
-    pub fn finish(&mut self, id: Id, now: u64) -> Vec<Step<Id>> {
+    pub fn finish(&mut self, id: Id, now: u64) -> Vec<Order<Id>> {
         self.running.retain(|running| running.id != id);
         self.waiting.retain(|(waiting, _)| *waiting != id);
         self.start_waiting(Vec::new(), now)
     }
 
     /// Aborts the requests whose time is up.
-    pub fn expire(&mut self, now: u64) -> Vec<Step<Id>> {
+    pub fn expire(&mut self, now: u64) -> Vec<Order<Id>> {
         let aborts = self
             .running
             .extract_if(.., |running| running.deadline() <= now)
-            .map(|running| Step::Abort(running.id, running.timeout()))
+            .map(|running| Order::Abort(running.id, running.timeout()))
             .collect();
         self.start_waiting(aborts, now)
     }
@@ -104,7 +104,7 @@ impl<Id: Copy + Eq> Queue<Id> {
             .collect()
     }
 
-    fn start_waiting(&mut self, mut steps: Vec<Step<Id>>, now: u64) -> Vec<Step<Id>> {
+    fn start_waiting(&mut self, mut orders: Vec<Order<Id>>, now: u64) -> Vec<Order<Id>> {
         while self.running.len() < limits::RUNNING
             && let Some((id, request)) = self.waiting.pop_front()
         {
@@ -116,9 +116,9 @@ impl<Id: Copy + Eq> Queue<Id> {
                 received: 0,
                 size_limit: request.size_limit(),
             });
-            steps.push(Step::Start(id, request));
+            orders.push(Order::Start(id, request));
         }
-        steps
+        orders
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which of SillyTavern's own files an app may read.
 
-use ember_broker::{HOST_ORIGIN, HostFile, Queue, Refusal, Request, Rules, Step, limits};
+use ember_broker::{HOST_ORIGIN, HostFile, Order, Queue, Refusal, Request, Rules, limits};
 
 fn served(address: &str) -> Option<String> {
     let request = Request::for_host_file(&HostFile::at(address)?, "GET").ok()?;
@@ -95,6 +95,6 @@ fn a_recording_from_the_host_may_be_larger_than_one_from_the_web() {
     assert_eq!(queue.received(1, limits::HOST_FILE_BYTES, 0), []);
     assert_eq!(
         queue.received(1, 1, 0),
-        [Step::Abort(1, Refusal::HostFileTooLarge)]
+        [Order::Abort(1, Refusal::HostFileTooLarge)]
     );
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ember_broker::{Queue, Refusal, Request, Rules, Step, UncheckedRequest, limits};
+use ember_broker::{Order, Queue, Refusal, Request, Rules, UncheckedRequest, limits};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -32,19 +32,19 @@ fn a_gallery_of_a_hundred_slow_pictures_loads_in_order() {
     for id in 0..96 {
         let now = (id as u64 / 4 + 1) * 11_999;
         assert_eq!(queue.expire(now), []);
-        assert_eq!(queue.finish(id, now), [Step::Start(id + 4, request(0))]);
+        assert_eq!(queue.finish(id, now), [Order::Start(id + 4, request(0))]);
     }
 }
 
 #[test]
 fn a_timeout_starts_when_its_request_does() {
     let mut queue = queue_of(5, 0);
-    let steps = queue.expire(12_000);
+    let orders = queue.expire(12_000);
     assert_eq!(
-        steps[3..],
+        orders[3..],
         [
-            Step::Abort(3, Refusal::Silent { seconds: 12 }),
-            Step::Start(4, request(0))
+            Order::Abort(3, Refusal::Silent { seconds: 12 }),
+            Order::Start(4, request(0))
         ]
     );
     assert_eq!(queue.deadline(), Some(24_000));
@@ -60,7 +60,7 @@ fn a_response_that_trickles_in_arrives_until_the_outer_bound() {
     assert_eq!(queue.deadline(), Some(limits::TOTAL_MS));
     assert_eq!(
         queue.expire(limits::TOTAL_MS),
-        [Step::Abort(0, Refusal::TooSlow)]
+        [Order::Abort(0, Refusal::TooSlow)]
     );
 }
 
@@ -91,7 +91,7 @@ fn pictures_and_uploads_may_take_longer_to_begin_but_not_to_go_on() {
         queue.received(1, 0, end - 1);
         assert_eq!(
             queue.expire(end),
-            [Step::Abort(0, Refusal::Silent { seconds })],
+            [Order::Abort(0, Refusal::Silent { seconds })],
             "{accept}"
         );
         assert_eq!(queue.deadline(), Some(end - 1 + 12_000), "{accept}");
@@ -106,8 +106,8 @@ fn a_response_is_aborted_by_the_byte_that_passes_the_cap() {
     assert_eq!(
         queue.received(0, 1, 1),
         [
-            Step::Abort(0, Refusal::TooLarge),
-            Step::Start(4, request(0))
+            Order::Abort(0, Refusal::TooLarge),
+            Order::Start(4, request(0))
         ]
     );
     assert_eq!(queue.received(0, u64::MAX, 2), []);
@@ -117,7 +117,7 @@ fn a_response_is_aborted_by_the_byte_that_passes_the_cap() {
 fn a_request_cancelled_while_waiting_is_never_sent() {
     let mut queue = queue_of(6, 0);
     assert_eq!(queue.finish(4, 1), []);
-    assert_eq!(queue.finish(0, 1), [Step::Start(5, request(0))]);
+    assert_eq!(queue.finish(0, 1), [Order::Start(5, request(0))]);
 }
 
 #[test]
@@ -143,7 +143,7 @@ proptest! {
         let (mut waiting, mut running, mut now) = (BTreeSet::new(), BTreeSet::new(), 0);
         for (new_id, (kind, id, amount)) in events.into_iter().enumerate() {
             now += amount;
-            let steps = match kind {
+            let orders = match kind {
                 0 => queue.expire(now),
                 1 => queue.received(id, amount * 8000, now),
                 2 => {
@@ -156,10 +156,10 @@ proptest! {
                     queue.push(new_id, request(amount), now).unwrap()
                 }
             };
-            for step in steps {
-                match step {
-                    Step::Start(id, _) => prop_assert!(waiting.pop_first() == Some(id) && running.insert(id)),
-                    Step::Abort(id, _) => prop_assert!(running.remove(&id)),
+            for order in orders {
+                match order {
+                    Order::Start(id, _) => prop_assert!(waiting.pop_first() == Some(id) && running.insert(id)),
+                    Order::Abort(id, _) => prop_assert!(running.remove(&id)),
                 }
             }
             prop_assert_eq!(running.len(), (running.len() + waiting.len()).min(4));

@@ -274,14 +274,14 @@ pub fn render(files: &[FileReport]) -> String {
                 .chain(
                     (!outside.is_empty()).then_some("its outside code, and whatever that needs"),
                 );
-            let wishes = Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty());
+            let needs = Some(Vec::from_iter(names).join(", ")).filter(|it| !it.is_empty());
             _ = writeln!(
                 out,
                 "{}\n",
                 printable(&format!(
                     "{}: the card's review asks for {}",
                     report.file,
-                    wishes.as_deref().unwrap_or("nothing")
+                    needs.as_deref().unwrap_or("nothing")
                 ))
             );
         }

@@ -1,6 +1,6 @@
 //! Decides what an Ember app may do.
 //!
-//! A manifest is a wish list; only the user grants. [`Grants`] holds the user's answers, and
+//! A manifest says what an app may ask for; only the user grants. [`Grants`] holds the user's answers, and
 //! [`authorize`] is the only source of an [`Authorized`] request.
 //!
 //! ```

@@ -185,7 +185,7 @@ impl Engine {
         )
     }
 
-    /// Inert markup for one of a streaming message's drafts, if it has anything to show.
+    /// Inert markup for one of a streaming message's stills, if it has anything to show.
     pub fn still_picture(&self, token: &str, external_media: bool) -> Option<String> {
         let options = self.messages.sanitizer_options(external_media);
         sources::still_picture(self.tokens.get(token)?, &options)

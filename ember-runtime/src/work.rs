@@ -123,8 +123,8 @@ pub const WORK: &[(&str, Takes)] = &[
     ("abortFile", NoPermit(TakesBack)),
 
     // Outside code
-    ("readPins", NoPermit(OwnData)),
-    ("writePins", NoPermit(OwnData)),
+    ("readCodeList", NoPermit(OwnData)),
+    ("writeCodeList", NoPermit(OwnData)),
     ("readCopy", NoPermit(OwnData)),
     ("writeCopy", NoPermit(OwnData)),
     ("protectCopies", NoPermit(OwnData)),

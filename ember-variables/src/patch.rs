@@ -37,11 +37,11 @@ const MANY_REMOVALS: usize = 8;
 /// | `["by", from, to]` | Change this number by `to - from`. Anything else becomes `to`. |
 /// | `["+", text]` | Add to the end of this string. |
 /// | `["order", {"key": patch, …}, [key, position], …]` | Patch members, then move these keys. |
-/// | `["items", length, step, …]` | Edit a list that had `length` items. |
+/// | `["items", length, edit, …]` | Edit a list that had `length` items. |
 ///
 /// Steps count positions in the old list:
 ///
-/// | Step | Meaning |
+/// | Edit | Meaning |
 /// | --- | --- |
 /// | `["+", position, item, …]` | Insert before this position. At `length`, add to the end. |
 /// | `["-", position, mark]` | Remove the nearest item that has this mark, if any. |
@@ -217,41 +217,41 @@ fn longest_rising_run(order: &[usize]) -> Vec<bool> {
     is_in
 }
 
-/// A position in the old list, and one in the new where the step needs it.
-enum Step {
+/// A position in the old list, and one in the new where the edit needs it.
+enum Edit {
     Insert(usize, usize),
     Remove(usize),
     Change(usize, usize),
 }
 
 fn list_difference(old: &[Value], new: &[Value], level: Level) -> Option<Value> {
-    let mut steps = align(old, new);
+    let mut edits = align(old, new);
     if old.len() == new.len() {
         let changed = (0..old.len()).filter(|&at| !identical(&old[at], &new[at]));
         // Numbers belong to their positions, as in a grid. Other items are things that can move.
         let are_numbers = changed.clone().all(|at| old[at].is_number());
-        if changed.clone().count() < steps.len() + usize::from(are_numbers) {
-            steps = changed.map(|at| Step::Change(at, at)).collect();
+        if changed.clone().count() < edits.len() + usize::from(are_numbers) {
+            edits = changed.map(|at| Edit::Change(at, at)).collect();
         }
     }
-    let removals = steps.iter().filter(|it| matches!(it, Step::Remove(_)));
+    let removals = edits.iter().filter(|it| matches!(it, Edit::Remove(_)));
     if removals.count() > MANY_REMOVALS.max(old.len() / 2) {
         return None;
     }
     let mut parts = vec![Value::from(old.len())];
     let mut inserting_at = None;
-    for step in steps {
+    for edit in edits {
         let target = |at: usize| [at.into(), mark(&old[at]).into()];
-        match (step, parts.last_mut()) {
-            (Step::Insert(at, from), Some(Value::Array(step))) if inserting_at == Some(at) => {
-                step.push(new[from].clone());
+        match (edit, parts.last_mut()) {
+            (Edit::Insert(at, from), Some(Value::Array(edit))) if inserting_at == Some(at) => {
+                edit.push(new[from].clone());
             }
-            (Step::Insert(at, from), _) => {
+            (Edit::Insert(at, from), _) => {
                 inserting_at = Some(at);
                 parts.push(form("+", [at.into(), new[from].clone()]));
             }
-            (Step::Remove(at), _) => parts.push(form("-", target(at))),
-            (Step::Change(at, from), _) => {
+            (Edit::Remove(at), _) => parts.push(form("-", target(at))),
+            (Edit::Change(at, from), _) => {
                 let patch = difference(&old[at], &new[from], level);
                 parts.push(form("~", target(at).into_iter().chain(patch)));
             }
@@ -261,14 +261,14 @@ fn list_difference(old: &[Value], new: &[Value], level: Level) -> Option<Value> 
 }
 
 /// Walks both lists, and at each mismatch takes the shorter way to the next match.
-fn align(old: &[Value], new: &[Value]) -> Vec<Step> {
+fn align(old: &[Value], new: &[Value]) -> Vec<Edit> {
     let same = |(a, b): &(&Value, &Value)| identical(a, b);
     let start = old.iter().zip(new).take_while(same).count();
     let tails = old[start..].iter().rev().zip(new[start..].iter().rev());
     let tail = tails.take_while(same).count();
     let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
     let (in_old, in_new) = (Marks::of(old, start), Marks::of(new, start));
-    let (mut steps, mut at, mut from) = (Vec::new(), start, start);
+    let (mut edits, mut at, mut from) = (Vec::new(), start, start);
     while at < old.len() || from < new.len() {
         let (removes, inserts) = match (old.get(at), new.get(from)) {
             (Some(a), Some(b)) if identical(a, b) => {
@@ -284,21 +284,21 @@ fn align(old: &[Value], new: &[Value]) -> Vec<Step> {
             (a, b) => (a.is_some(), b.is_some()),
         };
         if removes && inserts {
-            steps.push(Step::Change(at, from));
+            edits.push(Edit::Change(at, from));
             (at, from) = (at + 1, from + 1);
         } else if removes {
             let next = new.get(from).and_then(|it| in_old.next(mark(it), at + 1));
             let end = next.unwrap_or(at + 1);
-            steps.extend((at..end).map(Step::Remove));
+            edits.extend((at..end).map(Edit::Remove));
             at = end;
         } else {
             let next = old.get(at).and_then(|it| in_new.next(mark(it), from + 1));
             let end = next.unwrap_or(from + 1);
-            steps.extend((from..end).map(|it| Step::Insert(at, it)));
+            edits.extend((from..end).map(|it| Edit::Insert(at, it)));
             from = end;
         }
     }
-    steps
+    edits
 }
 
 /// The positions of a list's items, by mark.
@@ -351,10 +351,10 @@ fn apply(patch: &Value, value: &mut Value) -> bool {
             }
             return written;
         }
-        (_, Some(("items", [length, steps @ ..]))) => {
+        (_, Some(("items", [length, edits @ ..]))) => {
             let old = value.as_array_mut().map(std::mem::take);
             let was_list = old.is_some();
-            let items = apply_steps(position(length), steps, old.unwrap_or_default());
+            let items = apply_edits(position(length), edits, old.unwrap_or_default());
             if items.is_empty() && !was_list {
                 return false;
             }
@@ -420,19 +420,19 @@ fn reorder(moves: &[Value], object: &mut Map<String, Value>) {
     object.extend(others);
 }
 
-fn apply_steps(length: Option<usize>, steps: &[Value], mut items: Vec<Value>) -> Vec<Value> {
+fn apply_edits(length: Option<usize>, edits: &[Value], mut items: Vec<Value>) -> Vec<Value> {
     let end = items.len();
-    let steps = steps.iter().filter_map(|step| {
-        let (name, parts) = parts(step)?;
+    let edits = edits.iter().filter_map(|edit| {
+        let (name, parts) = parts(edit)?;
         Some((name, position(parts.first()?)?, &parts[1..]))
     });
     let needs_marks =
         |(name, ..): (&str, usize, &[Value])| name == "-" || (name == "~" && length != Some(end));
-    let searched = steps.clone().any(needs_marks);
+    let searched = edits.clone().any(needs_marks);
     let mut marks = Marks::of(&items, if searched { 0 } else { end });
     let mut find = |mark: &Value, at| marks.take_nearest(mark.as_u64()?.try_into().ok()?, at);
     let (mut inserts, mut removed) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-    for (name, at, parts) in steps {
+    for (name, at, parts) in edits {
         match (name, parts) {
             ("+", new) => {
                 let at = if Some(at) == length { end } else { at.min(end) };

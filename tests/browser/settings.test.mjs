@@ -70,7 +70,7 @@ test('decisions and rules are revoked one by one, and cleared apart from the eve
   const ours = decisions.locator(`h6:has-text("${chat}") + ul`).getByRole('listitem');
   await expectText(
     ours.first(),
-    /Standing rule\s+Always in this chat add text to the model's prompt[^]*covers: probe, clue/,
+    /Standing rule\s+Always in this chat add text to the model's prompt[^]*covers: A hint., A clue./,
   );
   await click(ours.first(), 'Revoke');
   await expectInjected(['A hint.']);

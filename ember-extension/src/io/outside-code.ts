@@ -5,14 +5,14 @@ import { deleteUserFile, protectUserFiles, readUserFile, writeUserFile } from '.
 import { report, type TaskHandlers } from '../runtime';
 import { exchange } from './fetch';
 
-const PINS_FILE = 'ember-outside-code.json';
+const LIST_FILE = 'ember-outside-code.json';
 
 /** As plain text, so that the server never gives it out as a script or a page of its own. */
 const copyFile = (hash: string): string => `ember-code-${hash}.txt`;
 
 const running = new Map<number, AbortController>();
 
-type Kind = 'fetchCode' | 'abortCode' | 'readCopy' | 'writeCopy' | 'readPins' | 'writePins' | 'protectCopies';
+type Kind = 'fetchCode' | 'abortCode' | 'readCopy' | 'writeCopy' | 'readCodeList' | 'writeCodeList' | 'protectCopies';
 
 export const outsideCodeTasks: TaskHandlers<Kind> = {
   async fetchCode({ download, url }): Promise<CodeResponse> {
@@ -31,11 +31,11 @@ export const outsideCodeTasks: TaskHandlers<Kind> = {
   abortCode: ({ download }) => running.get(download)?.abort(),
   readCopy: ({ hash }) => readUserFile(copyFile(hash)),
   writeCopy: ({ hash, text }) => writeUserFile(copyFile(hash), text),
-  readPins: () => readUserFile(PINS_FILE),
-  async writePins({ text, unused }) {
-    await writeUserFile(PINS_FILE, text);
+  readCodeList: () => readUserFile(LIST_FILE),
+  async writeCodeList({ text, unused }) {
+    await writeUserFile(LIST_FILE, text);
     // A copy that stays behind only takes room.
     await Promise.allSettled(unused.map((hash) => deleteUserFile(copyFile(hash))));
   },
-  protectCopies: ({ hashes }) => protectUserFiles('ember-outside-code', [PINS_FILE, ...hashes.map(copyFile)]),
+  protectCopies: ({ hashes }) => protectUserFiles('ember-outside-code', [LIST_FILE, ...hashes.map(copyFile)]),
 };

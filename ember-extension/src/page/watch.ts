@@ -16,7 +16,7 @@ import { onSwipeKey } from '../host/page/swipe-keys';
 import { journalChats, journalOf } from '../io/journal';
 import { decode, encode, send, withEngine } from '../runtime';
 import { status } from '../status';
-import { watchDrafts } from './drafts';
+import { watchStills } from './stills';
 import { claimArrowKey, collectSlots, dropAllSlots, type Slot } from './slots';
 
 /** The revision that the runtime last heard of, for each message that has slots. */
@@ -27,7 +27,7 @@ export function watchChat(): void {
   watchEmptyChats();
   onPageChange(refresh);
   watchPage((index) => reported.has(index));
-  watchDrafts();
+  watchStills();
   onSwipeKey(claimArrowKey);
   onCardChange(refresh);
   watchCharacters((characters) => send({ kind: 'characters', characters }));

@@ -16,6 +16,7 @@ export function warn(warning: Warning): void {
     fileNotReached: t`Ember's files on the server could not be reached (${cause}). Ember keeps trying, and keeps your answers, options and variables in this browser.`,
     fileUnreadable: t`One of Ember's files on the server is from a newer version, or damaged. It is left untouched, and nothing can be stored in it.`,
     outsideCodeNotKept: t`Downloaded code could not be kept (${cause}). It runs until you reload.`,
+    outsideCodeUnread: t`SillyTavern's server did not give Ember its downloaded code (${cause}). Apps that need it start once it does.`,
     journalUnavailable: t`This browser does not let Ember store data (${cause}), so apps cannot save.`,
   };
   toast('warning', words[warning.kind], { timeOut: 15_000 });

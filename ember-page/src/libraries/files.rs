@@ -12,17 +12,17 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-/// Whether `bytes` are the pinned content of `file`. A file without a pin never verifies.
+/// Whether `bytes` are the pinned content of `file`. A file without a checksum never verifies.
 ///
 /// ```
 /// assert!(!ember_page::verify_library_file("d3@7.9.0/dist/d3.min.js", b"alert(1)"));
 /// ```
 pub fn verify_library_file(file: &str, bytes: &[u8]) -> bool {
     let hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(bytes));
-    let pin = PINS
+    let checksum = CHECKSUMS
         .iter()
         .find_map(|(release, files)| files.get(file.strip_prefix(release)?.strip_prefix('/')?));
-    pin.and_then(|pin| pin.integrity.strip_prefix("sha256-")) == Some(&hash)
+    checksum.and_then(|checksum| checksum.integrity.strip_prefix("sha256-")) == Some(&hash)
 }
 
 /// An entry of `files.json`.
@@ -32,7 +32,7 @@ pub(super) struct LibraryFiles {
     pub title: String,
     /// Paths in the npm package or, starting with a slash, on SillyTavern's server.
     pub files: Vec<String>,
-    /// The one file is a CommonJS entry point, and the pins list all that it requires.
+    /// The one file is a CommonJS entry point, and the checksums list all that it requires.
     pub commonjs: bool,
     /// The one file is an ES module that imports nothing. It can only be imported.
     pub module: bool,
@@ -51,12 +51,13 @@ impl LibraryFiles {
 
 /// An entry of `pins.json`.
 #[derive(Debug, Deserialize)]
-pub(super) struct Pin {
+pub(super) struct Checksum {
     pub integrity: String,
     pub bytes: usize,
 }
 
-/// For each `package@version`, the pin of each file.
-pub(super) static PINS: LazyLock<IndexMap<String, IndexMap<String, Pin>>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
-});
+/// For each `package@version`, the checksum of each file.
+pub(super) static CHECKSUMS: LazyLock<IndexMap<String, IndexMap<String, Checksum>>> =
+    LazyLock::new(|| {
+        serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
+    });

@@ -11,7 +11,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 pub use files::verify_library_file;
-use files::{LibraryFiles, PINS, Pin};
+use files::{CHECKSUMS, Checksum, LibraryFiles};
 
 /// One file of a library. A frame is told only its path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -94,20 +94,20 @@ pub(super) fn resolve(
 
 pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
     let entry = LibraryFiles::of(library);
-    let describe = |file: String, pin: Option<&Pin>| LibraryUse {
+    let describe = |file: String, checksum: Option<&Checksum>| LibraryUse {
         title: entry.title.clone(),
-        integrity: pin.map(|it| it.integrity.clone()),
-        bytes: pin.map_or(0, |it| it.bytes),
+        integrity: checksum.map(|it| it.integrity.clone()),
+        bytes: checksum.map_or(0, |it| it.bytes),
         binary: file.ends_with(".woff2"),
         file,
     };
     let served = entry.files.iter().filter(|file| file.starts_with('/'));
     let release = format!("{}@{}", library.package, library.version);
-    let pinned = PINS.get(&release).into_iter().flatten();
+    let pinned = CHECKSUMS.get(&release).into_iter().flatten();
     let pinned = pinned.filter(|(file, _)| entry.commonjs || entry.files.contains(file));
     served
         .map(|file| describe(file.clone(), None))
-        .chain(pinned.map(|(file, pin)| describe(format!("{release}/{file}"), Some(pin))))
+        .chain(pinned.map(|(file, checksum)| describe(format!("{release}/{file}"), Some(checksum))))
         .collect()
 }
 

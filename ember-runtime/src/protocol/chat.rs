@@ -125,7 +125,7 @@ pub struct Formatted {
     /// Single words, which pass through Markdown unchanged.
     pub tokens: Vec<String>,
     /// Those among them that only show a still picture, until the reply has ended.
-    pub drafts: Vec<String>,
+    pub stills: Vec<String>,
     /// A regular expression that any token of this page matches.
     pub pattern: String,
     /// A new mark for the message.

@@ -196,6 +196,10 @@ pub enum Warning {
     OutsideCodeNotKept {
         cause: Translatable,
     },
+    /// The server did not give what is kept of outside code. Apps that need it wait.
+    OutsideCodeUnread {
+        cause: Translatable,
+    },
     JournalUnavailable {
         cause: Translatable,
     },

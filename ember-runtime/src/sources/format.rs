@@ -12,7 +12,7 @@ use crate::text::{fence_language, short_hash};
 /// The text with its blocks swapped for tokens, or `None` when there is nothing to swap.
 ///
 /// While the message streams, an app gets its place as soon as it is whole, unless it reads the
-/// story, which is not. Every other block is a draft until the end.
+/// story, which is not. Every other block is a still until the end.
 pub fn format(
     text: &str,
     message: &Formatting,
@@ -58,7 +58,7 @@ pub fn format(
     let mut formatted = Formatted {
         text: String::new(),
         tokens: Vec::new(),
-        drafts: Vec::new(),
+        stills: Vec::new(),
         pattern: tokens.pattern(),
         left_to_helper,
         templates: Vec::new(),
@@ -80,7 +80,7 @@ pub fn format(
             || template.is_some()
             || !can_start_early(found)
         {
-            formatted.drafts.push(token.clone());
+            formatted.stills.push(token.clone());
         }
         let before = &text[copied..span.start];
         formatted.text.extend([before, above]);

@@ -8,6 +8,6 @@ pub mod chat_saves;
 pub mod files;
 pub mod globals;
 pub mod overlay;
-mod retry;
+pub mod retry;
 pub mod saver;
 pub mod way_back;

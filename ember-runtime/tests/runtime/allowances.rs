@@ -88,7 +88,12 @@ impl Game {
                 world.wait(0);
             }
             10 | 11 if kind == 10 || self.record.is_stopped => self.switch_apps(),
-            11 | 12 => world.host.hanging = WORK.iter().map(|it| it.0).collect(),
+            // The extension changes prompt text at once, and so in order.
+            11 | 12 => {
+                world.host.hanging = (WORK.iter().map(|it| it.0))
+                    .filter(|it| !it.ends_with("Prompt"))
+                    .collect()
+            }
             13 => world.host.hanging = vec!["fetch"],
             14..19 => (0..=pick % 4).for_each(|_| self.finish_oldest()),
             19..25 => self.answer(pick),
@@ -252,13 +257,17 @@ impl Game {
         };
         let host = &mut self.world.host;
         let (before, prompts) = (users_data(host), host.prompts.clone());
-        let is_gone =
-            work["kind"] == "removePrompt" && !prompts.contains_key(work["key"].as_str().unwrap());
-        let value = if is_gone {
-            Value::Null
-        } else {
-            host.work(&work)
-        };
+        if host.story.is_outdated(&work, &host.chat.messages) {
+            let message = serde_json::from_value(json!("the message has changed")).unwrap();
+            let (outcome, host) = (Outcome::Failed { message }, self.world.state);
+            self.world.show();
+            return drop(self.world.send(Event::Done {
+                task,
+                outcome,
+                host,
+            }));
+        }
+        let value = host.work(&work);
         if !has_permit {
             assert_eq!(before, users_data(host), "{work} has no permit");
             assert!(

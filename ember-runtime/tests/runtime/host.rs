@@ -164,8 +164,8 @@ impl Host {
                 let is_missing = self.lacks_libraries && work["download"].is_null();
                 return json!(if is_missing { "missing" } else { "ready" });
             }
-            "readPins" => return json!(self.pins),
-            "writePins" => {
+            "readCodeList" => return json!(self.pins),
+            "writeCodeList" => {
                 self.pins = text("text");
                 let unused = work["unused"].as_array().unwrap();
                 self.copies.retain(|hash, _| !unused.contains(&json!(hash)));

@@ -260,3 +260,57 @@ fn a_no_stops_only_the_scripts_that_need_the_code_and_is_changed_in_the_review()
     world.answer_review(Choice::Allow);
     assert!(world.script_frame(0).is_some());
 }
+
+#[test]
+fn a_server_error_brings_back_no_question_and_costs_no_copy() {
+    for failing in ["readCodeList", "readCopy"] {
+        let mut world = agreed();
+        let (kept, text) = (world.host.copies.clone(), world.messages()[0].text.clone());
+        world.rewrite(0, "Prose.");
+        let mut world = world.reload();
+        serve(&mut world, MAIN, "import './part.js'");
+        serve(&mut world, PART, "ember.submit('changed')");
+        world.host.failing.push(failing);
+        world.rewrite(0, &text);
+        for _ in 0..3 {
+            world.wait(10_000);
+            assert_eq!(
+                (world.view(0).request, world.frame(0)),
+                (None, None),
+                "{failing}"
+            );
+        }
+        let is_warning = |it: &&Effect| {
+            matches!(
+                it,
+                Effect::Warn {
+                    warning: Warning::OutsideCodeUnread { .. }
+                }
+            )
+        };
+        assert_eq!(world.effects.iter().filter(is_warning).count(), 1);
+        world.host.failing.clear();
+        world.wait(10_000);
+        assert!(running(&world).contains("one"));
+        assert_eq!((&world.host.copies, world.host.fetched.len()), (&kept, 0));
+    }
+}
+
+#[test]
+fn a_list_that_could_not_be_written_is_written_later() {
+    let mut world = asked();
+    world.host.failing.push("writeCodeList");
+    world.answer(0, Choice::Allow);
+    world.host.failing.clear();
+    world.wait(1_000);
+    assert!(running(&world.reload()).contains("one"));
+}
+
+#[test]
+fn a_first_download_does_not_replace_the_copy_that_another_tab_has_kept() {
+    let (mut stale, other) = (asked(), agreed());
+    (stale.host.pins, stale.host.copies) = (other.host.pins, other.host.copies);
+    serve(&mut stale, PART, "ember.submit('changed')");
+    stale.answer(0, Choice::Allow);
+    assert!(running(&stale.reload()).contains("one"));
+}

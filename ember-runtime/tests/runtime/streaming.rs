@@ -15,7 +15,7 @@ fn shown(text: &str, received: &str) -> Vec<String> {
     };
     let formatted = world.engine.format(text, &message, 0).expect(text);
     let describe = |token: &String| match world.engine.still_picture(token, false) {
-        _ if !formatted.drafts.contains(token) => "app".into(),
+        _ if !formatted.stills.contains(token) => "app".into(),
         Some(html) => String::from_iter(ember_syntax::html::texts(&html).map(|it| it.1.trim())),
         None => "writing".into(),
     };

@@ -70,7 +70,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
 
 function placeSlots(html: string): string {
   if (!between) return html;
-  const { message, pattern, drafts } = between;
+  const { message, pattern, stills } = between;
   const tokens = new Set(between.tokens);
   between = undefined;
   // Markdown makes a paragraph of a token, or a code block if it was indented.
@@ -79,7 +79,7 @@ function placeSlots(html: string): string {
   return html.replace(placed, (match, inParagraph?: string, inCode?: string) => {
     const found = inParagraph ?? inCode ?? match;
     if (!tokens.has(found)) return match;
-    if (drafts.includes(found)) return `<span ${PENDING_ATTRIBUTE}=${found}> </span>`;
+    if (stills.includes(found)) return `<span ${PENDING_ATTRIBUTE}=${found}> </span>`;
     // With the blank, which never shows, no extension takes a reply that is only a block for one still to come.
     return `<span ${SLOT_ATTRIBUTE}=${found}> ${templates.get(message)?.get(found)?.html ?? ''}</span>`;
   });

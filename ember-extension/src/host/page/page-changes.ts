@@ -18,15 +18,15 @@ const HINTS = [
 const STREAM_ENDS = ['GENERATION_ENDED', 'GENERATION_STOPPED', 'GROUP_WRAPPER_FINISHED'];
 
 const pageListeners: (() => void)[] = [];
-const draftListeners: ((element: Element, token: string | null) => void)[] = [];
+const stillListeners: ((element: Element, token: string | null) => void)[] = [];
 
 export function onPageChange(listener: () => void): void {
   pageListeners.push(listener);
 }
 
-/** Hears of each element that has become a draft, or another draft, or is no block any more. */
-export function onDraftChange(listener: (typeof draftListeners)[number]): void {
-  draftListeners.push(listener);
+/** Hears of each element that has become a still, or another still, or is no block any more. */
+export function onStillChange(listener: (typeof stillListeners)[number]): void {
+  stillListeners.push(listener);
 }
 
 /** `hasSlots` says whether the message at a position was last seen with any. */
@@ -36,8 +36,8 @@ export function watchPage(hasSlots: (index: number) => boolean): void {
     const last = context().chat.length - 1;
     const streaming = isStreaming(last) ? last : undefined;
     if (records.some((record) => matters(record, hasSlots, streaming))) tell();
-    for (const element of new Set(records.flatMap((record) => changedDrafts(record, streaming !== undefined))))
-      for (const listener of draftListeners) listener(element, element.getAttribute(PENDING_ATTRIBUTE));
+    for (const element of new Set(records.flatMap((record) => changedStills(record, streaming !== undefined))))
+      for (const listener of stillListeners) listener(element, element.getAttribute(PENDING_ATTRIBUTE));
   }).observe(chatElement(), {
     subtree: true,
     childList: true,
@@ -105,7 +105,7 @@ export function redrawAllMessages(): void {
   for (const element of chatElement().querySelectorAll(':scope > .mes')) redrawMessage(indexOf(element));
 }
 
-/** A stream that fails gets no final drawing, which would leave its drafts for good. */
+/** A stream that fails gets no final drawing, which would leave its stills for good. */
 function redrawLeftovers(): void {
   if (isStreaming(context().chat.length - 1)) return;
   stopKeepingBlocks();
@@ -127,7 +127,7 @@ function matters(
   return within([...addedNodes, ...removedNodes], text ? slot : '.mes_text').length > 0;
 }
 
-function changedDrafts({ target, attributeName, addedNodes }: MutationRecord, isStreaming: boolean): Element[] {
+function changedStills({ target, attributeName, addedNodes }: MutationRecord, isStreaming: boolean): Element[] {
   if (attributeName !== PENDING_ATTRIBUTE) return isStreaming ? within([...addedNodes], `[${PENDING_ATTRIBUTE}]`) : [];
   return (target as Element).hasAttribute(SLOT_ATTRIBUTE) ? [] : [target as Element];
 }

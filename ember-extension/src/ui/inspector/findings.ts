@@ -105,7 +105,7 @@ function permissionRow(
     h(
       'div',
       {},
-      h('b', { class: 'ember-wish' }, wantedWords(wanted)),
+      h('b', { class: 'ember-need' }, wantedWords(wanted)),
       wanted.kind === 'permission' && h('small', { class: 'ember-key' }, wanted.permission),
       hint(reasons.join(' ')),
     ),

@@ -22,7 +22,7 @@ export function openChannelNotice(): HTMLElement | undefined {
     h(
       'p',
       {},
-      t`Here a hostile app can make the browser connect to a site once before Ember stops it. That site learns your IP address and a few lines of what the app can see. It cannot get your keys.`,
+      t`Here a hostile app can make the browser connect to a site before Ember stops it. That site learns your IP address and some of what the app can see. It cannot get your keys.`,
     ),
     hint(t`To close the gap, turn off “Preload pages” in the browser's settings, or use Firefox.`),
     hint(t`Reaching SillyTavern over HTTPS closes it too, in an up-to-date browser.`),

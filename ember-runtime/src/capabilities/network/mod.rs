@@ -6,7 +6,7 @@ mod host_media;
 
 use std::collections::HashMap;
 
-use ember_broker::{HostFile, Queue, Request, Step, UncheckedRequest};
+use ember_broker::{HostFile, Order, Queue, Request, UncheckedRequest};
 use ember_format::Permission;
 use ember_policy::{Need, Permit};
 use ember_text::{Text, text};
@@ -275,13 +275,13 @@ impl Capability for Network {
             media,
             host_file,
         };
-        let steps = self
+        let orders = self
             .queues
             .entry(fetch.lane())
             .or_default()
             .push(call, request, cx.now())?;
         self.fetches.insert(call, fetch);
-        self.follow(steps, cx);
+        self.follow(orders, cx);
         Ok(())
     }
 
@@ -361,12 +361,12 @@ impl Capability for Network {
     }
 
     fn settle(&mut self, cx: &mut Context) {
-        let steps = self
+        let orders = self
             .queues
             .values_mut()
             .flat_map(|it| it.expire(cx.now()))
             .collect();
-        self.follow(steps, cx);
+        self.follow(orders, cx);
         self.direct.settle(cx);
     }
 
@@ -425,16 +425,16 @@ impl Network {
         &mut self,
         lane: Lane,
         cx: &mut Context,
-        change: impl FnOnce(&mut Queue<CallId>, Millis) -> Vec<Step<CallId>>,
+        change: impl FnOnce(&mut Queue<CallId>, Millis) -> Vec<Order<CallId>>,
     ) {
-        let steps = self.queues.get_mut(&lane).map(|it| change(it, cx.now()));
-        self.follow(steps.unwrap_or_default(), cx);
+        let orders = self.queues.get_mut(&lane).map(|it| change(it, cx.now()));
+        self.follow(orders.unwrap_or_default(), cx);
     }
 
-    fn follow(&mut self, steps: Vec<Step<CallId>>, cx: &mut Context) {
-        for step in steps {
-            match step {
-                Step::Start(call, request) => {
+    fn follow(&mut self, orders: Vec<Order<CallId>>, cx: &mut Context) {
+        for order in orders {
+            match order {
+                Order::Start(call, request) => {
                     let Some(Fetch {
                         permit,
                         media,
@@ -460,7 +460,7 @@ impl Network {
                     };
                     cx.act(permit, Some(call), task);
                 }
-                Step::Abort(call, refusal) => {
+                Order::Abort(call, refusal) => {
                     if let Some(fetch) = self.fetches.shift_remove(&call) {
                         let cause = match refusal {
                             ember_broker::Refusal::TooLarge

@@ -15,7 +15,7 @@ use ts_rs::{TS, TypeVisitor};
 
 use super::copies::CopyQuery;
 use super::downloads::{self, CodeQuery, CodeResponse};
-use super::pins::{Pin, PinQuery};
+use super::list::{Entry, ListQuery};
 use super::store::Store;
 use super::updates::Check;
 use crate::kernel::{
@@ -66,7 +66,7 @@ impl Capability for OutsideCode {
     fn declare(types: &mut Declarations) {
         types.task::<CodeQuery>();
         types.task::<CopyQuery>();
-        types.task::<PinQuery>();
+        types.task::<ListQuery>();
         types.report::<OutsideReport>();
         types.visit::<CodeResponse>();
     }
@@ -79,7 +79,7 @@ impl Capability for OutsideCode {
         if blocks.is_empty() {
             return true;
         }
-        if !self.store.pins.load(cx) || !self.is_answered(id, &blocks, cx) {
+        if !self.store.list.load(cx) || !self.is_answered(id, &blocks, cx) {
             return false;
         }
         let mut is_complete = true;
@@ -121,7 +121,7 @@ impl Capability for OutsideCode {
         for address in &addresses {
             match allowed {
                 true => self.store.agree(address),
-                false => self.store.set(address, Some(Pin::Declined)),
+                false => self.store.set(address, Some(Entry::Declined)),
             }
         }
         let text = match allowed {
@@ -164,7 +164,7 @@ impl Capability for OutsideCode {
         for check in self.checks.values_mut() {
             check.advance(&mut self.store, cx);
         }
-        self.store.save(cx);
+        self.store.settle(cx);
         if self.waiting.is_empty() || self.store.downloads.is_idle() {
             self.progress_at = None;
             return;
@@ -179,7 +179,12 @@ impl Capability for OutsideCode {
     }
 
     fn deadline(&self) -> Option<Millis> {
-        let deadlines = [self.progress_at, self.store.downloads.deadline()];
+        let deadlines = [
+            self.progress_at,
+            self.store.downloads.deadline(),
+            self.store.list.deadline(),
+            self.store.copies.deadline(),
+        ];
         deadlines.into_iter().flatten().min()
     }
 
@@ -188,8 +193,8 @@ impl Capability for OutsideCode {
         let row = |(address, part): (&String, &Part)| OutsideRow {
             address: readable_address(address),
             bytes: part.file.as_ref().map_or(0, |it| it.bytes),
-            hash: match self.store.pins.get(address) {
-                Some(Pin::Kept { hash, .. }) => Some(hash.clone()),
+            hash: match self.store.list.get(address) {
+                Some(Entry::Kept { hash, .. }) => Some(hash.clone()),
                 _ => None,
             },
             problem: part
@@ -251,7 +256,7 @@ impl OutsideCode {
                 (Command::Review | Command::Restart, Err(Absence::Declined)) => {
                     self.store.set(&address, None);
                 }
-                (Command::Restart, Err(_)) if self.store.pins.get(&address).is_some() => {
+                (Command::Restart, Err(_)) if self.store.list.get(&address).is_some() => {
                     self.store.agree(&address);
                 }
                 _ => continue,
@@ -275,10 +280,10 @@ impl OutsideCode {
             }
             OutsideAction::GoBack => changed.retain(|address| {
                 let earlier = None;
-                let pin = self
+                let entry = self
                     .earlier(address)
-                    .map(|hash| Pin::Kept { hash, earlier });
-                pin.map(|it| self.store.set(address, Some(it))).is_some()
+                    .map(|hash| Entry::Kept { hash, earlier });
+                entry.map(|it| self.store.set(address, Some(it))).is_some()
             }),
             OutsideAction::Forget => changed.iter().for_each(|it| self.store.set(it, None)),
         }
@@ -286,8 +291,8 @@ impl OutsideCode {
     }
 
     fn earlier(&self, address: &str) -> Option<String> {
-        match self.store.pins.get(address)? {
-            Pin::Kept { earlier, .. } => earlier.clone(),
+        match self.store.list.get(address)? {
+            Entry::Kept { earlier, .. } => earlier.clone(),
             _ => None,
         }
     }

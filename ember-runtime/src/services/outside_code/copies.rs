@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::kernel::{Context, Finished};
-use crate::protocol::{TaskId, Warning};
+use crate::protocol::{Millis, TaskId, Warning};
+use crate::store::retry::Retry;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "camelCase")]
@@ -30,6 +31,7 @@ pub enum CopyQuery {
 pub struct Copies {
     texts: HashMap<String, Text>,
     writing: HashSet<TaskId>,
+    retry: Retry,
     /// Each text is parsed once for each way in which it is loaded.
     files: HashMap<(String, String, OutsideKind, ImportMap), Supplied>,
 }
@@ -37,6 +39,8 @@ pub struct Copies {
 #[derive(PartialEq)]
 enum Text {
     Reading(TaskId),
+    /// The server gave an error, which does not say that it is gone.
+    Unread,
     Ready(String),
     /// It is gone from the server, or no longer matches its hash.
     Lost,
@@ -103,11 +107,35 @@ impl Copies {
         }
         let mut texts = self.texts.iter_mut();
         if let Some((hash, text)) = texts.find(|(_, it)| **it == Text::Reading(finished.task)) {
-            let read = finished.result.as_ref().ok().and_then(|it| it.as_str());
-            *text = match read.unwrap_or_default() {
-                read if hash_of(read) == *hash => Text::Ready(read.into()),
-                _ => Text::Lost,
+            *text = match finished
+                .result
+                .as_ref()
+                .map(|it| it.as_str().unwrap_or_default())
+            {
+                Ok(read) if hash_of(read) == *hash => Text::Ready(read.into()),
+                Ok(_) => Text::Lost,
+                Err(_) => Text::Unread,
             };
+            match finished.result.clone() {
+                Ok(_) => self.retry.succeed(),
+                // Readings that fail together count once.
+                Err(_) if cx.now() < self.retry.not_before() => {}
+                Err(cause) if self.retry.fail(cx.now()) => cx.warn(Warning::OutsideCodeUnread {
+                    cause: cause.into(),
+                }),
+                Err(_) => {}
+            }
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Millis> {
+        (self.texts.values().any(|it| *it == Text::Unread)).then(|| self.retry.not_before())
+    }
+
+    /// Forgets the readings that failed, so that the apps that still wait start them again.
+    pub fn retry(&mut self, now: Millis) {
+        if self.retry.not_before() <= now {
+            self.texts.retain(|_, it| *it != Text::Unread);
         }
     }
 }

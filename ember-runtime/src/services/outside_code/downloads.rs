@@ -1,6 +1,6 @@
 //! Fetches outside files, by the broker's rules and at its pace.
 
-use ember_broker::{Queue, Refusal, Request, Step, UncheckedRequest};
+use ember_broker::{Order, Queue, Refusal, Request, UncheckedRequest};
 use ember_page::OutsideFile;
 use ember_text::{Text, text};
 use indexmap::IndexMap;
@@ -70,10 +70,10 @@ impl Downloads {
         }
         self.last_number += 1;
         let number = self.last_number;
-        let steps = request(address, cx)
+        let orders = request(address, cx)
             .and_then(|it| (self.queue.push(number, it, cx.now())).map_err(|it| it.text()));
-        let steps = match steps {
-            Ok(steps) => steps,
+        let orders = match orders {
+            Ok(orders) => orders,
             Err(reason) => return Some(Err(reason)),
         };
         let download = Download {
@@ -81,7 +81,7 @@ impl Downloads {
             ..Download::default()
         };
         self.by_address.insert(address.into(), download);
-        self.follow(steps, cx);
+        self.follow(orders, cx);
         None
     }
 
@@ -107,8 +107,8 @@ impl Downloads {
             return self.end(number, Err(OutsideFile::too_large()), cx);
         }
         self.bytes += bytes;
-        let steps = self.queue.received(number, bytes, cx.now());
-        self.follow(steps, cx);
+        let orders = self.queue.received(number, bytes, cx.now());
+        self.follow(orders, cx);
     }
 
     pub fn finished(&mut self, finished: Finished, cx: &mut Context) {
@@ -132,8 +132,8 @@ impl Downloads {
     }
 
     pub fn expire(&mut self, cx: &mut Context) {
-        let steps = self.queue.expire(cx.now());
-        self.follow(steps, cx);
+        let orders = self.queue.expire(cx.now());
+        self.follow(orders, cx);
         if self.by_address.is_empty() {
             self.bytes = 0;
         }
@@ -151,21 +151,21 @@ impl Downloads {
         if let Some(download) = self.open(number) {
             download.end = Some(end);
         }
-        let steps = self.queue.finish(number, cx.now());
-        self.follow(steps, cx);
+        let orders = self.queue.finish(number, cx.now());
+        self.follow(orders, cx);
     }
 
-    fn follow(&mut self, steps: Vec<Step<u32>>, cx: &mut Context) {
-        for step in steps {
-            match step {
-                Step::Start(download, request) => {
+    fn follow(&mut self, orders: Vec<Order<u32>>, cx: &mut Context) {
+        for order in orders {
+            match order {
+                Order::Start(download, request) => {
                     let url = request.url().into();
                     let task = cx.query(CodeQuery::FetchCode { download, url });
                     if let Some(download) = self.open(download) {
                         download.task = Some(task);
                     }
                 }
-                Step::Abort(download, refusal) => {
+                Order::Abort(download, refusal) => {
                     cx.query(CodeQuery::AbortCode { download });
                     self.end(download, Err(refusal.text()), cx);
                 }

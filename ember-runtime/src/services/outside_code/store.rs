@@ -8,12 +8,12 @@ use ember_text::{Text, text};
 
 use super::copies::{Copies, hash_of};
 use super::downloads::Downloads;
-use super::pins::{Pin, Pins};
+use super::list::{CodeList, Entry};
 use crate::kernel::{Context, Finished};
 
 #[derive(Default)]
 pub struct Store {
-    pub pins: Pins,
+    pub list: CodeList,
     pub copies: Copies,
     pub downloads: Downloads,
     /// Why each download failed since the page was loaded.
@@ -25,7 +25,7 @@ pub struct Store {
 impl Store {
     /// Whether the user has yet to say anything about this address.
     pub fn is_open(&self, address: &str) -> bool {
-        self.pins.get(address).is_none() && !self.agreed.contains(address)
+        self.list.get(address).is_none() && !self.agreed.contains(address)
     }
 
     /// Lets the address be fetched, also if that has failed before.
@@ -34,10 +34,10 @@ impl Store {
         self.agreed.insert(address.into());
     }
 
-    pub fn set(&mut self, address: &str, pin: Option<Pin>) {
+    pub fn set(&mut self, address: &str, entry: Option<Entry>) {
         self.failures.remove(address);
         self.agreed.remove(address);
-        self.pins.set(address, pin);
+        self.list.set(address, entry);
     }
 
     /// Only for an address that the user has answered about, or that an agreed file names.
@@ -46,14 +46,16 @@ impl Store {
         // Each page load tries again, unless that would hold up an app that can do without.
         let is_worth_waiting =
             !named.is_dispensable() && (named.at_start || named.kind == OutsideKind::Page);
-        let pin = self.pins.get(address).cloned();
-        let pinned = match pin {
-            Some(Pin::Declined) => return Some(Err(Absence::Declined)),
-            Some(Pin::Kept { hash, .. }) if !self.copies.is_lost(&hash) => {
+        let entry = self.list.get(address).cloned();
+        let kept_hash = match entry {
+            Some(Entry::Declined) => return Some(Err(Absence::Declined)),
+            Some(Entry::Kept { hash, .. }) if !self.copies.is_lost(&hash) => {
                 return self.copies.file(&hash, wanted, cx);
             }
-            Some(Pin::Kept { hash, .. }) => Some(hash),
-            Some(Pin::Failed { reason }) if !is_worth_waiting && !self.agreed.contains(address) => {
+            Some(Entry::Kept { hash, .. }) => Some(hash),
+            Some(Entry::Failed { reason })
+                if !is_worth_waiting && !self.agreed.contains(address) =>
+            {
                 return Some(Err(Absence::Failed(reason.0)));
             }
             _ => None,
@@ -62,7 +64,10 @@ impl Store {
             return Some(Err(Absence::Failed(reason.clone())));
         }
         let fetched = self.downloads.take(address, cx)?.and_then(|text| {
-            match pinned.as_ref().is_none_or(|hash| *hash == hash_of(&text)) {
+            match kept_hash
+                .as_ref()
+                .is_none_or(|hash| *hash == hash_of(&text))
+            {
                 true => Ok(self.copies.add(text)),
                 false => Err(text!(
                     "the kept copy is gone, and the file on its site has changed. \
@@ -71,43 +76,45 @@ impl Store {
             }
         });
         // What cannot run is not kept: it may be an error page from somewhere on the way.
-        let (file, pin) = match fetched {
+        let (file, entry) = match fetched {
             Ok(hash) => match self.copies.file(&hash, wanted, cx)? {
                 Err(Absence::Failed(reason)) => self.failed(address, reason),
                 file => {
                     self.copies.keep(&hash, cx);
                     let earlier = None;
-                    (file, Pin::Kept { hash, earlier })
+                    (file, Entry::Kept { hash, earlier })
                 }
             },
             Err(reason) => self.failed(address, reason),
         };
-        if pinned.is_none() {
-            self.pins.set(address, Some(pin));
+        if kept_hash.is_none() {
+            self.list.set(address, Some(entry));
         }
         Some(file)
     }
 
-    fn failed(&mut self, address: &str, reason: Text) -> (Supplied, Pin) {
+    fn failed(&mut self, address: &str, reason: Text) -> (Supplied, Entry) {
         self.failures.insert(address.into(), reason.clone());
         (
             Err(Absence::Failed(reason.clone())),
-            Pin::Failed {
+            Entry::Failed {
                 reason: reason.into(),
             },
         )
     }
 
     pub fn finished(&mut self, finished: Finished, cx: &mut Context) {
-        self.pins.finished(&finished, cx);
+        self.list.finished(&finished, cx);
         self.copies.finished(&finished, cx);
         self.downloads.finished(finished, cx);
     }
 
-    pub fn save(&mut self, cx: &mut Context) {
-        // A pin is written after its copy.
+    pub fn settle(&mut self, cx: &mut Context) {
+        self.list.retry(cx);
+        self.copies.retry(cx.now());
+        // An entry is written after its copy.
         if self.downloads.is_idle() && !self.copies.is_writing() {
-            self.pins.save(cx);
+            self.list.save(cx);
         }
     }
 }

@@ -9,7 +9,7 @@ use ember_page::{Absence, Outside, Supplied, Wanted, readable_address};
 use ember_text::Text;
 use indexmap::{IndexMap, IndexSet};
 
-use super::pins::Pin;
+use super::list::Entry;
 use super::store::Store;
 use crate::kernel::{Context, FoundBlock, reading};
 use crate::protocol::UpdateCheck;
@@ -49,7 +49,7 @@ impl Check {
         }
     }
 
-    /// Pins what was fetched, and gives the addresses whose copies have changed.
+    /// Keeps what was fetched, and gives the addresses whose copies have changed.
     pub fn accept(self, store: &mut Store, cx: &mut Context) -> Vec<String> {
         if !matches!(self.state, UpdateCheck::Changed { .. }) {
             return Vec::new();
@@ -63,14 +63,14 @@ impl Check {
                 changed.push(address.clone());
             }
             let earlier = before.filter(|it| *it != hash);
-            store.set(&address, Some(Pin::Kept { hash, earlier }));
+            store.set(&address, Some(Entry::Kept { hash, earlier }));
         }
         changed
     }
 
     fn supply(&mut self, wanted: Wanted, store: &mut Store, cx: &mut Context) -> Option<Supplied> {
         let address = &wanted.named.address;
-        if store.pins.get(address) == Some(&Pin::Declined)
+        if store.list.get(address) == Some(&Entry::Declined)
             || wanted.is_direct && store.is_open(address)
         {
             return Some(Err(Absence::Declined));
@@ -137,8 +137,8 @@ impl Check {
 }
 
 fn kept_hash<'s>(store: &'s Store, address: &str) -> Option<&'s String> {
-    match store.pins.get(address)? {
-        Pin::Kept { hash, .. } => Some(hash),
+    match store.list.get(address)? {
+        Entry::Kept { hash, .. } => Some(hash),
         _ => None,
     }
 }
