@@ -8,7 +8,7 @@ use super::calls::{self, REPLACED};
 use super::happening::Happening;
 use super::party::RequestKind;
 use super::registry::Registry;
-use super::review;
+use super::reviewing;
 use super::state::State;
 use crate::protocol::{AppId, Choice, LogTopic};
 use crate::refusal::Refusal;
@@ -123,7 +123,7 @@ pub(super) fn replace_grants(state: &mut State, registry: &mut Registry, grants:
 /// A standing rule, or an answer about an identical block, can settle another app's request.
 fn settle_requests(state: &mut State, registry: &mut Registry) {
     state.announce(Happening::GrantsChanged);
-    review::reopen(state);
+    reviewing::reopen(state);
     let read = state
         .apps()
         .filter(|app| !matches!(app.life, Life::Unread) || !app.is_in_message());

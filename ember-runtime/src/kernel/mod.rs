@@ -23,6 +23,7 @@ mod party;
 mod questions;
 mod registry;
 mod review;
+mod reviewing;
 mod run;
 mod state;
 mod views;

@@ -15,7 +15,7 @@ use super::party::RequestKind;
 use super::registry::Registry;
 use super::state::State;
 use super::views::Views;
-use super::{calls, consent, launch, notices, review};
+use super::{calls, consent, launch, notices, reviewing};
 use crate::chat::Chat;
 use crate::chat::identity::chat_key;
 use crate::protocol::{
@@ -249,7 +249,7 @@ impl Kernel {
     /// Works out what follows from the facts. Returns whether the user's answers have changed.
     pub fn settle(&mut self) -> bool {
         let mut grants_changed = self.settle_capabilities();
-        review::advance(&mut self.state, &mut self.registry);
+        reviewing::advance(&mut self.state, &mut self.registry);
         launch::unmount_unwanted(&mut self.state);
         let mounts = (self.isolated)
             .then(|| launch::mount_next(&mut self.state, &mut self.registry, &self.guard));

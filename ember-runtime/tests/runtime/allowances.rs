@@ -344,12 +344,12 @@ impl Record {
             }
             Effect::Journal { chat, lines, .. } => {
                 let is_free = |it: &JournalLine| {
-                    ["storage/", "indexeddb/"]
+                    ["storage/", "indexeddb/", "played"]
                         .iter()
                         .any(|free| it.key.starts_with(free))
                 };
-                let is_for_chat = chat.starts_with('[');
-                !is_for_chat
+                let is_users_own = ["ember-answers.json", "ember-options.json"].contains(&&**chat);
+                is_users_own
                     || lines.iter().all(is_free)
                     || JOURNALED.iter().any(|it| self.anyone_may(*it))
             }
