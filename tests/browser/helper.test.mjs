@@ -31,10 +31,12 @@ test('a status bar shows the numbers of its own turn and follows MVU, without a 
   await mvuUpdate(tavern, 2, hero(55, 'Ridge'));
   await expectText(line(1), '#2 Ridge, health 55');
   await expectText(line(0), '#0 Quay, health 90');
+  assert.deepEqual([await panels(), count('bar started')], [[], 2]);
 
+  // Only the bar whose position has changed starts again.
   await tavern.page.evaluate(() => SillyTavern.getContext().deleteMessage(1));
   await expectText(line(1), '#1 Ridge, health 55');
-  assert.deepEqual([await panels(), count('bar started')], [[], 2]);
+  assert.deepEqual([await panels(), count('bar started')], [[], 3]);
 
   const frame = await tavern.appFrame(1);
   for (const selector of ['.char_avatar', '.user-avatar']) {

@@ -394,3 +394,17 @@ fn an_app_that_writes_all_the_time_does_not_fill_the_record() {
     game.edit(2, "2000", "3000");
     assert_eq!(game.reload().purse(), (2_500, 150));
 }
+
+#[test]
+fn a_bar_that_may_keep_its_position_starts_again_when_that_changes() {
+    for (call, restarts) in [
+        ("getCurrentMessageId()", true),
+        ("ember.variables.get()", false),
+    ] {
+        let mut world = World::with(&["Hello.", &bar("").replace("getCurrentMessageId()", call)]);
+        let frame = world.frame(1).unwrap();
+        world.delete(0);
+        world.wait(0);
+        assert_eq!(world.frame(0) != Some(frame), restarts, "{call}");
+    }
+}

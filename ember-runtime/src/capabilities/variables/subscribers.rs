@@ -12,7 +12,7 @@ use ts_rs::TS;
 use super::access::{Access, Outline, Surroundings};
 use super::macros::{Filled, expand};
 use super::writes::{SwipeAddress, TableAddress};
-use crate::kernel::{App, Context};
+use crate::kernel::{App, Code, Context};
 use crate::limits;
 use crate::protocol::{
     AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
@@ -282,6 +282,12 @@ impl Subscribers {
         if !self.is_current_for(app) {
             return;
         }
+        let has_moved = self.subscribers[at]
+            .told
+            .is_some_and(|it| it.0.own != access.own);
+        if has_moved && keeps_its_position(app) && !is_at_work(app, cx) {
+            return cx.restart(id);
+        }
         if let Some(snapshot) = self.snapshot(at, app, access) {
             if self.has_outdated_macros(at, app, access, snapshot.changed_by) {
                 return cx.restart(id);
@@ -417,4 +423,16 @@ impl Subscribers {
             macros,
         })
     }
+}
+
+/// Status bars ask for their message's position once, and would read another's after a deletion.
+fn keeps_its_position(app: &App) -> bool {
+    let asks = |code: &str| code.contains("getCurrentMessageId");
+    let asks_outside = |code: &Code| code.outside.files().any(|it| asks(&it.text));
+    app.is_in_message() && (asks(&app.found.block.body) || app.found.code().is_ok_and(asks_outside))
+}
+
+/// Then it has moved its message itself, and is not done.
+fn is_at_work(app: &App, cx: &Context) -> bool {
+    app.holds_message || cx.has_open_calls(app.id)
 }
