@@ -49,8 +49,8 @@ test('a switch in the moment when the save is due costs no chat a message', asyn
   await firstAdd();
   await eventually(() => assert.equal(onDisk(home), '1'));
   // Ember's look at the file is under way as the other chat starts to load.
-  await tavern.page.route('**/api/chats/get', (route) => sleep(600).then(() => route.continue()));
-  await Promise.all([tavern.page.waitForRequest('**/api/chats/get'), press(tavern, 'Add')]);
+  await tavern.page.route('**/api/chats/recent', (route) => sleep(600).then(() => route.continue()));
+  await Promise.all([tavern.page.waitForRequest('**/api/chats/recent'), press(tavern, 'Add')]);
   await tavern.switchTo(other);
   await tavern.page.unrouteAll({ behavior: 'wait' });
   assert.equal((await tavern.messages()).length, 3);
@@ -118,7 +118,7 @@ test('story state goes back with a swipe, a deletion and a branch', async () => 
   await tavern.send('Further.');
   await expectAfter('Read', 2, 2);
   await tavern.command('/cut 2');
-  await expectAfter('Read', 1, 1);
+  await expectAfter('Read', 2, 1);
   await tavern.command('/branch-create 0');
   await expectAfter('Read', 1);
 });
