@@ -28,7 +28,7 @@ const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests
 const TOGETHER = [
   ['api', 'bundles', 'cases', 'card', 'data', 'state', 'dialogs'],
   ['indexed-db', 'loader', 'network', 'panel', 'play', 'whole-cards', 'helper'],
-  ['isolation', 'answers', 'record', 'story-calls', 'repair', 'lifecycle', 'templates'],
+  ['isolation', 'answers', 'record', 'story-calls', 'repair', 'templates', 'lifecycle'],
 ];
 
 const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';

@@ -91,14 +91,20 @@ test("a card's fields and a group's members have templates, and neither messages
     name,
     description: `«<%= charName %> of {{char}}: <%= '{{lastUserMessage}}'.length %>»`,
     mes_example: `<START>\n{{char}}: «<%= 6 * 7 %>»`,
-    lorebook: lore(`«<%= getChatMessage(-1, 'user') %>»<% if (false) { %>{{setvar::dead::1}}<% } %>`),
+    lorebook: lore(
+      `«<%= getChatMessage(-1, 'user') %>»<% if (false) { %>{{setvar::dead::1}}<% } incLocalVar('replies') %>`,
+    ),
   });
   await tavern.openGroup(['Hello.'], { members: [member('Ash'), member('Birch')] });
+  for (const name of ['Ash', 'Birch']) {
+    const request = cardArea(tavern).getByRole('group').filter({ hasText: name });
+    await request.getByRole('button', { name: 'Allow', exact: true }).click();
+  }
   const said = `'); print('run'); (' <%= 1 + 1 %>`;
   await tavern.send(said);
   assert.deepEqual(printed(), [said, `Birch of Birch: ${said.length}`, '42']);
   assert.ok(tavern.model.requests[0].messages.some(({ content }) => content.includes('«Ash of Ash')));
-  await expectVariables(tavern, { chat: { dead: null } });
+  await expectVariables(tavern, { chat: { dead: null, replies: 2 } });
 });
 
 test('what is not printed costs no budget and triggers nothing, and a sticky entry stays while its text changes', async () => {

@@ -12,7 +12,14 @@ import { storySettled } from '../chat/story';
 import { fillInPrompt } from './prompt-texts';
 import { setPromptsAgain } from './prompts';
 import { forgetOutputs, LoreScan, useFields, watchMacroInput, type ScanRound } from './template-outputs';
-import { cardReading, forgetSources, loreReading, type LoreLists, type Reading } from './template-sources';
+import {
+  cardReading,
+  forgetSources,
+  loreReading,
+  openingReading,
+  type LoreLists,
+  type Reading,
+} from './template-sources';
 
 /** A prompt in the making. */
 interface Making {
@@ -30,6 +37,7 @@ const preparing = new Map<string, Making>();
 let assembling: Making[] = [];
 const sidePrompts = new WeakMap<object, Making>();
 let lastNumber = 0;
+let chatsOpened = 0;
 let isChatOpening = false;
 /** Stands for dry runs, and for the prompts of other extensions. */
 const onlooker = newPrompt('normal', 'onlooker');
@@ -46,6 +54,7 @@ export function watchGate(): void {
   watchMacroInput();
   eventSource.makeFirst(eventTypes['CHAT_CHANGED'] as string, () => {
     isChatOpening = true;
+    chatsOpened++;
     preparing.clear();
     forgetSources();
     forgetOutputs();
@@ -153,16 +162,21 @@ function abandonHostPrompts(isCertain: boolean): void {
 }
 
 async function loreLoaded(lists: LoreLists): Promise<void> {
-  const making = isChatOpening ? newPrompt('normal', 'opening') : (assembling.at(-1) ?? onlooker);
+  // The host need not wait for this.
+  if (isChatOpening) return void setTimeout(() => void tryTemplates(lists, chatsOpened));
+  const making = assembling.at(-1) ?? onlooker;
   const reading = loreReading(lists, making.prompt.generation);
-  if (isChatOpening) {
-    // The workers start and the user is asked while they read, and the host need not wait for that.
-    if (reading.mayHaveTemplates) setTimeout(() => (refresh(), void pass(making, { kind: 'loreLoaded' }, reading)));
-    return;
-  }
   const passage = await pass(making, { kind: 'loreLoaded' }, reading);
   making.scan = new LoreScan(reading, passage);
   making.edges = passage.edges;
+}
+
+/** So that the workers start, and the user is asked, before the first prompt. */
+async function tryTemplates(lists: LoreLists, chat: number): Promise<void> {
+  const reading = await openingReading(lists);
+  if (!reading.mayHaveTemplates || chat !== chatsOpened) return;
+  refresh();
+  await pass(newPrompt('normal', 'opening'), { kind: 'loreLoaded' }, reading);
 }
 
 async function scanned(round: ScanRound): Promise<void> {

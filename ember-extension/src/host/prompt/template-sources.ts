@@ -71,29 +71,27 @@ export function forgetSources(): void {
 export function cardReading(): Reading {
   const fields = describedCharacters().map(fieldsOf).filter(hasTags);
   return readingOf(fields, [], false, async () => {
-    const books = describedCharacters().flatMap((each) => primaryBookOf(each) ?? []);
-    const stored = async (world: string): Promise<LoreEntry[]> =>
-      Object.values((await host.loadWorldInfo(world))?.entries ?? {}).map((each) => ({
-        ...(each as LoreEntry),
-        world,
-      }));
-    const entries = (await Promise.all(books.map(stored))).flat();
+    const entries = await primaryLoreOf(describedCharacters());
     applyRegexScripts(entries);
     return lorebooksIn(entries, 'storyLore');
   });
 }
 
-export function loreReading(lists: LoreLists, generation: string): Reading {
+/** For a chat that opens. In a group nobody speaks yet, so the host has read no member's lorebook. */
+export async function openingReading(lists: LoreLists): Promise<Reading> {
+  const members = presentCharacters();
+  const characterLore = context().groupId ? await primaryLoreOf(members) : lists.characterLore;
+  return loreReading({ ...lists, characterLore }, 'normal', members);
+}
+
+export function loreReading(lists: LoreLists, generation: string, characters = describedCharacters()): Reading {
   const [story, users] = [
     [...lists.characterLore, ...lists.chatLore],
     [...lists.globalLore, ...lists.personaLore],
   ];
   const lore = [...story, ...users];
   applyRegexScripts(lore);
-  const others = [
-    presetSource(generation),
-    ...describedCharacters().flatMap((each) => [fieldsOf(each), greetingsOf(each)]),
-  ];
+  const others = [presetSource(generation), ...characters.flatMap((each) => [fieldsOf(each), greetingsOf(each)])];
   const mayBeTemplate = ({ content, comment }: LoreEntry): boolean =>
     /^@@|<%/.test(content) || TITLE_TAG.test(String(comment));
   return readingOf(others.filter(hasTags), lore, lore.some(mayBeTemplate), () => [
@@ -163,6 +161,13 @@ function lorebooksIn(entries: LoreEntry[], kind: SourceKind): Source[] {
 
 function primaryBookOf({ data }: Character): string | undefined {
   return asText(data?.extensions?.['world']) || undefined;
+}
+
+async function primaryLoreOf(characters: Character[]): Promise<LoreEntry[]> {
+  const stored = async (world: string): Promise<LoreEntry[]> =>
+    Object.values((await host.loadWorldInfo(world))?.entries ?? {}).map((each) => ({ ...(each as LoreEntry), world }));
+  const books = new Set(characters.flatMap((each) => primaryBookOf(each) ?? []));
+  return (await Promise.all([...books].map(stored))).flat();
 }
 
 /** The card that came with the lorebook. Of two that share one, the one who speaks. */
