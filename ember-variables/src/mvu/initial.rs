@@ -156,7 +156,7 @@ fn add_book(table: &mut Value, book: &Book) -> Result<bool, Problem> {
         // The host may not have its entries yet, and all of them would then seem new.
         return Ok(false);
     }
-    let may_add = !is_first_time && !(is_unknown && table["schema"]["extensible"] == true);
+    let may_add = !(is_first_time || is_unknown && table["schema"]["extensible"] == true);
     let mut offered = record
         .flatten()
         .unwrap_or_else(|| Offered::below_the_top(&values));

@@ -78,7 +78,8 @@ impl<'a> Masked<'a> {
             }
             let found = length(&rest[..rest.floor_char_boundary(LONGEST)]).map(|it| &rest[..it]);
             // With an odd quote, these braces start in a string and end two objects of JSON.
-            let is_macro = |it: &&str| !it.contains('\n') && it.matches('"').count() % 2 == 0;
+            let is_macro =
+                |it: &&str| !it.contains('\n') && it.matches('"').count().is_multiple_of(2);
             if let Some(found) = found.filter(is_macro) {
                 out += &format!("{}{OPEN}{}{CLOSE}", &text[copied..at], macros.len());
                 macros.push(found);
