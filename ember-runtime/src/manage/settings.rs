@@ -134,7 +134,7 @@ impl Settings {
         if !self.is_newer {
             effects.push(Effect::CopyOptions {
                 version: VERSION,
-                options: options.clone(),
+                options: Box::new(options.clone()),
             });
         }
         let before = std::mem::replace(current, options.clone());

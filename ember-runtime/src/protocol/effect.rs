@@ -132,7 +132,7 @@ pub enum Effect {
     /// Puts the options into the host's settings in memory, for a start at which their file cannot be read.
     CopyOptions {
         version: u32,
-        options: Options,
+        options: Box<Options>,
     },
     /// Formats every message again, and opens the chat anew.
     StartOver,

@@ -107,7 +107,7 @@ mod tests {
         let object =
             |member| prop::collection::vec(("[ab\"]", member), 0..3).prop_map(Value::from_iter);
         let leaf = prop::sample::select(vec![json!(null), json!(1), json!("{}"), json!([{}])]);
-        let value = leaf.prop_recursive(10, 40, 2, move |it| object(it));
+        let value = leaf.prop_recursive(10, 40, 2, object);
         object(value.boxed())
     }
 

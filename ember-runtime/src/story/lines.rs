@@ -112,8 +112,12 @@ impl Story {
 
     /// The stamp of the message's selected swipe, which gets one if it has none.
     pub fn stamp(&mut self, index: usize) -> Option<String> {
+        self.stamp_of_swipe(index, self.mirror.messages().get(index)?.swipe)
+    }
+
+    pub(super) fn stamp_of_swipe(&mut self, index: usize, swipe: usize) -> Option<String> {
         self.mirror
-            .stamp(index, |it| self.record.step(it).is_some())
+            .stamp(index, swipe, |it| self.record.step(it).is_some())
     }
 
     /// The stamp of the step whose variables this message shows, which gets one if it has none.

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use ember_variables::mvu::table::NEEDED_KEYS;
 
+use super::seal::Seal;
 use crate::limits;
 use crate::protocol::{ChatDelta, Effect, Mark, MessageFacts, MessageKey, SwipeFacts};
 use crate::text::short_hash;
@@ -185,29 +186,40 @@ impl Mirror {
         self.messages[index] = facts;
     }
 
-    /// The stamp of the message's selected swipe, which gets one if it has none.
-    pub fn stamp(&mut self, index: usize, is_taken: impl Fn(&str) -> bool) -> Option<String> {
+    /// The stamp of one swipe of the message, which gets one if it has none.
+    pub fn stamp(
+        &mut self,
+        index: usize,
+        swipe: usize,
+        is_taken: impl Fn(&str) -> bool,
+    ) -> Option<String> {
         let message = self.messages.get(index)?;
-        if let Some(stamp) = message.stamp() {
+        if let Some(stamp) = message.swipes.get(swipe)?.stamp() {
             return Some(stamp.into());
         }
-        let mut stamp = short_hash(&[&message.origin, &format!("{index} {}", message.swipe)]);
+        let mut stamp = short_hash(&[&message.origin, &format!("{index} {swipe}")]);
         while self.has_stamp(&stamp) || is_taken(&stamp) {
             stamp = short_hash(&[&stamp]);
         }
         self.stamps.insert(stamp.clone(), message.key);
-        self.mark(index, |mark| mark.stamp = Some(stamp.clone()));
+        self.mark(index, swipe, |mark| mark.stamp = Some(stamp.clone()));
         Some(stamp)
     }
 
-    /// Changes the mark of the message's selected swipe.
-    pub fn mark(&mut self, index: usize, change: impl FnOnce(&mut Mark)) {
+    /// Replaces the seal of the message's selected swipe.
+    pub(super) fn seal(&mut self, index: usize, seal: Seal) {
+        self.mark(index, self.messages[index].swipe, |mark| {
+            mark.seal = Some(seal.text())
+        });
+    }
+
+    fn mark(&mut self, index: usize, swipe: usize, change: impl FnOnce(&mut Mark)) {
         let message = &mut self.messages[index];
-        let mark = message.swipes[message.swipe].mark.get_or_insert_default();
+        let mark = message.swipes[swipe].mark.get_or_insert_default();
         change(mark);
         self.marks.push(Effect::Mark {
             message: message.key,
-            swipe: message.swipe,
+            swipe,
             mark: mark.clone(),
         });
     }

@@ -408,3 +408,19 @@ fn a_bar_that_may_keep_its_position_starts_again_when_that_changes() {
         assert_eq!(world.frame(0) != Some(frame), restarts, "{call}");
     }
 }
+
+#[test]
+fn an_edit_counts_in_swipes_from_before_the_record() {
+    let mut game = Game::with(None, |world| {
+        foreign_chat(world);
+        let mut table = world.swipe(4, &gains(41)).variables;
+        table.as_mut().unwrap()["stat_data"]["gold"] = json!(197);
+        world.messages()[4].variables = table;
+    });
+    game.edit(2, "20", "1020");
+    assert_eq!(game.purse().0, 1_197);
+    game.world.wait(5_000);
+    let mut game = game.reload();
+    game.swipe_to(0);
+    assert_eq!(game.purse().0, 1_196);
+}

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use ember_variables::mvu::{Event, Scripts};
 
 use super::tables::is_needed;
+use crate::protocol::SwipeFacts;
 use crate::story::lines::Story;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
-    /// The initial values of this swipe of the first message.
-    Greeting(usize),
+    /// The initial values of the first message.
+    Greeting,
     /// The step of a new message, with the card's listeners.
     Step,
     /// The step of an old message from before the record, which no listener is to hear again.
@@ -21,15 +22,34 @@ pub enum Goal {
     Placeholder,
 }
 
+#[derive(Clone, Copy)]
+pub struct Due {
+    pub index: usize,
+    pub swipe: usize,
+    pub goal: Goal,
+}
+
+impl Due {
+    /// For the selected swipe of the message.
+    pub fn at(index: usize, goal: Goal, story: &Story) -> Self {
+        let swipe = story.mirror.messages()[index].swipe;
+        Self { index, swipe, goal }
+    }
+}
+
 /// `greeted` has what was registered when each greeting got its values in this page.
 pub fn next(
     story: &mut Story,
     greeted: &HashMap<usize, Scripts>,
     scripts: &Scripts,
-) -> Option<(usize, Goal)> {
+) -> Option<Due> {
     let length = story.mirror.finished().len();
     if let Some(swipe) = due_greeting(story, greeted, scripts) {
-        return Some((0, Goal::Greeting(swipe)));
+        return Some(Due {
+            index: 0,
+            swipe,
+            goal: Goal::Greeting,
+        });
     }
     let last_known = (0..length).rfind(|it| is_known(story, *it)).unwrap_or(0);
     let edited = story
@@ -47,18 +67,34 @@ pub fn next(
         is_wanted && !is_known(story, index)
     });
     let Some(mut index) = unlinked.or(lacking.filter(|_| edited.is_none())) else {
-        return edited.map(|it| (it, Goal::Revision));
+        let edited = edited?;
+        let old_swipe = (edited + 1..=last_known).find_map(|it| unlinked_swipe(story, it));
+        return old_swipe.or(Some(Due::at(edited, Goal::Revision, story)));
     };
     while index > 0 && !is_known(story, index - 1) {
         index -= 1;
     }
+    let has_arrived = story.mirror.messages()[index].has_arrived;
+    let goal = match () {
+        () if index == 0 => Goal::Greeting,
+        () if index > last_known || has_arrived && !is_known(story, index) => Goal::Step,
+        () => Goal::OldStep,
+    };
+    Some(Due::at(index, goal, story))
+}
+
+/// Another swipe of the message with a table from before the record. The player can go back to it.
+fn unlinked_swipe(story: &Story, index: usize) -> Option<Due> {
     let message = &story.mirror.messages()[index];
-    Some(match () {
-        () if index == 0 => (0, Goal::Greeting(message.swipe)),
-        () if index > last_known || message.has_arrived && !is_known(story, index) => {
-            (index, Goal::Step)
-        }
-        () => (index, Goal::OldStep),
+    let is_unlinked = |(number, swipe): &(usize, &SwipeFacts)| {
+        let step = swipe.stamp().and_then(|it| story.step(it));
+        *number != message.swipe && swipe.has_table() && step.is_none_or(|it| it.runs.is_empty())
+    };
+    let (swipe, _) = message.swipes.iter().enumerate().find(is_unlinked)?;
+    Some(Due {
+        index,
+        swipe,
+        goal: Goal::OldStep,
     })
 }
 

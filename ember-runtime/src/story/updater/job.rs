@@ -126,8 +126,8 @@ impl Job {
     /// Takes the macros' values, and starts the update if there is one.
     pub fn start(&mut self, values: Vec<String>, story: &Story) -> Option<Progress> {
         self.fill_macros(values);
-        if let Goal::Greeting(swipe) = self.goal {
-            return Some(self.greet(swipe, &self.greetings[0], &self.scripts));
+        if self.goal == Goal::Greeting {
+            return Some(self.greet(self.place.swipe, &self.greetings[0], &self.scripts));
         }
         let (at, (_, before)) = (self.run?, self.before.as_ref()?);
         let mut base = before.clone();

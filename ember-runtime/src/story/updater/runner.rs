@@ -6,7 +6,7 @@ use ember_variables::mvu::{self, Book, Entry, Outcome, Scripts, table};
 use serde_json::Value;
 
 use super::desk::{Desk, Wait};
-use super::due::{self, Goal};
+use super::due::{self, Due, Goal};
 use super::job::Job;
 use super::listeners::Purpose;
 use super::protocol::{StoryQuery, StoryTask, SwipePlace};
@@ -54,16 +54,17 @@ impl Runner {
                     .index_of(*it)
                     .is_some_and(|it| 0 < it && it < length)
             });
-            Some((
+            Some(Due::at(
                 story.mirror.index_of(*self.untagged.last()?)?,
                 Goal::Placeholder,
+                story,
             ))
         });
-        let Some((index, goal)) = due else {
+        let Some(due @ Due { index, .. }) = due else {
             return Ok(());
         };
         if desk.have_scripts_started {
-            self.begin(index, goal, tables, desk).ok();
+            self.begin(due, tables, desk).ok();
         }
         Err(index)
     }
@@ -165,8 +166,8 @@ impl Runner {
         if let Some(index) = index {
             show_faults(&job, &outcome, index, index + 1 == length, desk);
         }
-        if let Goal::Greeting(swipe) = job.goal {
-            self.greeted.insert(swipe, job.scripts.clone());
+        if job.goal == Goal::Greeting {
+            self.greeted.insert(job.place.swipe, job.scripts.clone());
             return self.store_greeting(job, table_in(&outcome.table), desk);
         }
         job.finish_run(&outcome.table, checked);
@@ -180,8 +181,7 @@ impl Runner {
 
     fn begin(
         &mut self,
-        index: usize,
-        goal: Goal,
+        Due { index, swipe, goal }: Due,
         tables: &mut Tables,
         desk: &mut Desk,
     ) -> Result<(), Wait> {
@@ -192,17 +192,15 @@ impl Runner {
             desk.listeners.scripts(),
         ));
         job.is_reply = message.is_reply();
+        job.place.swipe = swipe;
         match goal {
-            Goal::Greeting(swipe) => {
-                job.place.swipe = swipe;
-                job.stamp = message.swipes[swipe].stamp().map(Into::into);
-            }
+            Goal::Greeting => job.stamp = message.swipes[swipe].stamp().map(Into::into),
             Goal::Placeholder => {}
             Goal::Revision if desk.story().line_at(index).is_none() => {
                 return tables.make_checkpoint(index, desk);
             }
             Goal::Step | Goal::OldStep | Goal::Revision => {
-                job.stamp = desk.story().stamp(index);
+                job.stamp = desk.story().stamp_of_swipe(index, swipe);
                 job.before = self.before(index, &job, tables, desk)?;
             }
         }
@@ -224,7 +222,12 @@ impl Runner {
         desk: &mut Desk,
     ) -> Result<Option<(String, Value)>, Wait> {
         let story = desk.story();
-        let step = story.step_at(index).cloned().unwrap_or_default();
+        let step = job
+            .stamp
+            .as_ref()
+            .and_then(|it| story.step(it))
+            .cloned()
+            .unwrap_or_default();
         if job.goal == Goal::Revision && step.checkpoint.is_some() {
             return Ok(None);
         }

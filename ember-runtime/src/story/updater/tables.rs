@@ -99,7 +99,7 @@ impl Tables {
             && message.swipe == place.swipe
             && message.seal() != Some(&*seal.text())
         {
-            story.mirror.mark(index, |it| it.seal = Some(seal.text()));
+            story.mirror.seal(index, seal);
         }
         let reading = self.task.take().and_then(|it| it.1);
         let table = value
@@ -164,9 +164,7 @@ impl Tables {
         });
         let is_whole = story.record.changes(&stamp).next().is_none();
         let line = story.line(&stamp).filter(|_| is_whole).unwrap_or_default();
-        story
-            .mirror
-            .mark(index, |it| it.seal = Some(Seal::new(line, &table).text()));
+        story.mirror.seal(index, Seal::new(line, &table));
         Ok(())
     }
 
@@ -251,9 +249,7 @@ impl Tables {
             let entries = story.place(stamp, change, Patch::relative(given, old), now);
             story.keep(entries);
         }
-        story
-            .mirror
-            .mark(index, |it| it.seal = Some(Seal::new(0, given).text()));
+        story.mirror.seal(index, Seal::new(0, given));
         self.forget(story.mirror.messages()[index].key);
     }
 
