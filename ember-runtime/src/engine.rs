@@ -204,6 +204,18 @@ impl Engine {
             .collect()
     }
 
+    /// The message of the open chat whose variables hold at this one, if any does.
+    pub fn table_at(&self, index: usize) -> Option<usize> {
+        self.kernel
+            .state
+            .chats
+            .open
+            .as_ref()?
+            .story
+            .mirror
+            .table_at(index)
+    }
+
     /// The user's switches.
     pub fn settings(&self) -> SettingsView {
         self.settings.view(&self.kernel.state)

@@ -43,6 +43,11 @@ impl Engine {
         self.0.still_picture(token, external_media)
     }
 
+    #[wasm_bindgen(js_name = tableAt)]
+    pub fn table_at(&self, index: usize) -> Option<usize> {
+        self.0.table_at(index)
+    }
+
     #[wasm_bindgen(js_name = chatsNamed, unchecked_return_type = "P.Json<P.ChatAddress[]>")]
     pub fn chats_named(
         &mut self,

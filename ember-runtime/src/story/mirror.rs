@@ -262,7 +262,13 @@ impl Mirror {
 
     /// The last message that has variables. They are the present, even if it is hidden.
     pub fn latest_table(&self) -> Option<usize> {
-        (self.messages.iter()).rposition(|it| it.selected().has_variables())
+        self.table_at(self.length())
+    }
+
+    /// The message whose variables hold at this one: itself, or the nearest before it.
+    pub fn table_at(&self, index: usize) -> Option<usize> {
+        let mut messages = self.messages.iter().take(index.saturating_add(1));
+        messages.rposition(|it| it.selected().has_variables())
     }
 
     pub fn is_user(&self, index: usize) -> bool {

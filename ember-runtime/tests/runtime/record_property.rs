@@ -87,9 +87,7 @@ impl Truth {
     }
 
     fn add(&mut self, deeds: Vec<Deed>, is_swipe: bool) {
-        let mut swipes = is_swipe
-            .then(|| self.chat.pop().unwrap().0)
-            .unwrap_or_default();
+        let mut swipes = self.chat.pop_if(|_| is_swipe).unwrap_or_default().0;
         self.nodes.push((
             self.chat.len().checked_sub(1).map(|it| self.node(it)),
             deeds,

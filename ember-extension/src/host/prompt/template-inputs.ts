@@ -2,10 +2,12 @@
 
 import { endRealm, endTemplateFrame, runInFrame } from '../../frames/templates';
 import type { StoryReading, TemplateInputs } from '../../generated/protocol';
-import type { TaskHandlers } from '../../runtime';
+import { refresh } from '../../page/watch';
+import { withEngine, type TaskHandlers } from '../../runtime';
 import { tableKey, type Story } from '../../template-frame/envelope';
 import { context, currentAvatar, type Message } from '../api/context';
 import { roleOf, swipeOf } from '../chat/messages';
+import { isMirrorBehind } from '../chat/mirror';
 import { scopeTable, swipeAddress, swipeTables } from '../chat/variable-places';
 import { lorebooksOf } from '../data/lorebooks';
 import { hasMembers, isTable, type Table } from '../data/tables';
@@ -52,14 +54,16 @@ function readInputs(index: number, since: number | null): TemplateInputs {
   };
 }
 
+/** The variables of that swipe if it has any, or else those that hold at the message. */
 function tableAt(index: number, swipe?: number): unknown {
   const { chat } = context();
-  for (let at = index; at >= 0; at--) {
-    const message = chat[at];
-    const table = message && swipeTables(message)[(at === index ? swipe : undefined) ?? swipeOf(message)];
-    if (hasMembers(table)) return table;
+  if (swipe !== undefined && chat[index]) {
+    const table = swipeTables(chat[index])[swipe];
+    return hasMembers(table) ? table : tableAt(index - 1);
   }
-  return {};
+  if (isMirrorBehind()) refresh();
+  const message = index < 0 ? undefined : chat[withEngine((engine) => engine.tableAt(index)) ?? -1];
+  return message ? swipeTables(message)[swipeOf(message)] : {};
 }
 
 function readStory({ generation, length, messages, tables }: StoryReading): Story {
