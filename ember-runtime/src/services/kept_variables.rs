@@ -223,7 +223,7 @@ impl KeptVariables {
         let is_handed_over = runs_scripts || cx.options().left_to_helper.contains(&avatar);
         let offer = Some((revision, runs_scripts));
         // Scripts that are starting there cannot wait for an earlier offer to end.
-        let are_starting = runs_scripts && self.offered.is_some_and(|it| !it.1);
+        let are_starting = runs_scripts && self.offered.is_none_or(|it| !it.1);
         let is_free = self.handing_over.is_none() || are_starting;
         if is_handed_over && is_free && self.offered != offer {
             self.offered = offer;
