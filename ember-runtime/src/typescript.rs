@@ -27,7 +27,7 @@ pub fn typescript() -> String {
         UiError
     );
     visit!(MadeChange, KeptChange, Undoing);
-    visit!(Addition, Hunk, ModelQuestion, Rewrite, SavedApp, TextFile);
+    visit!(Addition, Hunk, RepairPrompt, Rewrite, SavedApp, TextFile);
     // An alias leaves no trace in the types that use it.
     for name in ["AppId", "CallId", "FrameId", "SlotId", "TaskId"] {
         types.alias(name, "number");

@@ -6,8 +6,8 @@ use ember_format::Permission;
 use ember_text::text;
 use oxc_allocator::Allocator;
 
-use crate::draft::Draft;
 use crate::macros::Reach;
+use crate::outline::Outline;
 use crate::rewrite::Rewriter;
 use crate::tags::pieces;
 use crate::{Error, Template};
@@ -33,24 +33,23 @@ pub fn compile(source: &str) -> Result<Template, Error> {
 
 /// Gives the code, and adds the rest to `template`. `depth` counts the strings that `source` lies in.
 fn body_of(source: &str, depth: u8, template: &mut Template) -> Result<String, Error> {
-    let mut draft = Draft::default();
+    let mut outline = Outline::default();
     for piece in pieces(source)? {
-        draft.add(piece, &mut template.macros);
+        outline.add(piece, &mut template.macros);
     }
-    if !draft.has_code() && depth == 0 {
-        return Ok(draft.code);
+    if !outline.has_code() && depth == 0 {
+        return Ok(outline.code);
     }
     let arena = Allocator::default();
-    let tree =
-        Tree::of_function_body(&arena, &draft.code).map_err(|(message, offset)| {
-            match offset >= draft.code.trim_end().len() {
-                true => Error {
-                    line: draft.line_at(offset),
-                    message: text!("a block or bracket is never closed"),
-                    is_unfinished: true,
-                },
-                false => Error::at(draft.line_at(offset), message),
-            }
-        })?;
-    Ok(Rewriter::new(&tree, &draft, depth, template, body_of).finish())
+    let tree = Tree::of_function_body(&arena, &outline.code).map_err(|(message, offset)| {
+        match offset >= outline.code.trim_end().len() {
+            true => Error {
+                line: outline.line_at(offset),
+                message: text!("a block or bracket is never closed"),
+                is_unfinished: true,
+            },
+            false => Error::at(outline.line_at(offset), message),
+        }
+    })?;
+    Ok(Rewriter::new(&tree, &outline, depth, template, body_of).finish())
 }

@@ -17,12 +17,12 @@
 //! ```
 
 mod compile;
-mod draft;
 mod entry;
 mod error;
 mod join;
 pub mod macros;
 pub mod names;
+mod outline;
 mod rewrite;
 mod tags;
 mod template;

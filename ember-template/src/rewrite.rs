@@ -10,7 +10,7 @@ use oxc_ast::ast::{Argument, IdentifierReference, PropertyKey, UnaryOperator};
 use oxc_span::{GetSpan, Span};
 use serde_json::Value;
 
-use crate::draft::{Draft, MACRO, macro_name};
+use crate::outline::{MACRO, Outline, macro_name};
 use crate::{Error, Template, has_tags, names};
 
 /// How deep templates may lie in each other's strings.
@@ -21,7 +21,7 @@ type Nested = fn(&str, u8, &mut Template) -> Result<String, Error>;
 
 pub(crate) struct Rewriter<'r, 'a> {
     tree: &'r Tree<'a>,
-    draft: &'r Draft,
+    outline: &'r Outline,
     depth: u8,
     template: &'r mut Template,
     nested: Nested,
@@ -37,14 +37,14 @@ pub(crate) struct Rewriter<'r, 'a> {
 impl<'r, 'a> Rewriter<'r, 'a> {
     pub fn new(
         tree: &'r Tree<'a>,
-        draft: &'r Draft,
+        outline: &'r Outline,
         depth: u8,
         template: &'r mut Template,
         nested: Nested,
     ) -> Self {
         Self {
             tree,
-            draft,
+            outline,
             depth,
             template,
             nested,
@@ -75,10 +75,10 @@ impl<'r, 'a> Rewriter<'r, 'a> {
         let mut copied = 0;
         self.edits.sort_by_key(|it| it.0.start);
         for (span, text) in &self.edits {
-            out.extend([&self.draft.code[copied..span.start.max(copied)], text]);
+            out.extend([&self.outline.code[copied..span.start.max(copied)], text]);
             copied = span.end.max(copied);
         }
-        out + &self.draft.code[copied..]
+        out + &self.outline.code[copied..]
     }
 
     /// A `var` lives in the scope that the entries share. Anything else is reached from there.
@@ -139,7 +139,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             }
             AstKind::TemplateElement(_) => {
                 let range = self.range(span);
-                let raw = &self.draft.code[range.clone()];
+                let raw = &self.outline.code[range.clone()];
                 for (at, _) in raw.match_indices(MACRO) {
                     let digits = raw[at + MACRO.len()..]
                         .split_once('_')
@@ -171,7 +171,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             }
             AstKind::StaticMemberExpression(it) if it.property.name.contains(MACRO) => {
                 let name = self.range(it.property.span);
-                let before = self.draft.code[..name.start].trim_end();
+                let before = self.outline.code[..name.start].trim_end();
                 if let Some(object) = before.strip_suffix('.') {
                     let dot = if it.optional { "." } else { "" };
                     let key = Value::from(it.property.name.as_str());
@@ -202,7 +202,7 @@ impl<'r, 'a> Rewriter<'r, 'a> {
             Some(AstKind::CallExpression(it)) if it.callee.span() == span => {
                 // The first argument is a key or a name, and never an option.
                 let rest = it.arguments.first().map_or(it.span.end, |it| it.span().end);
-                call = &self.draft.code[self.range(Span::new(rest, it.span.end))];
+                call = &self.outline.code[self.range(Span::new(rest, it.span.end))];
                 if let ("define", Some(Argument::StringLiteral(defined))) =
                     (name, it.arguments.first())
                 {
@@ -262,6 +262,6 @@ impl<'r, 'a> Rewriter<'r, 'a> {
     }
 
     fn line(&self, span: Span) -> usize {
-        self.draft.line_at(self.range(span).start)
+        self.outline.line_at(self.range(span).start)
     }
 }

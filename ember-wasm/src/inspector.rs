@@ -54,7 +54,7 @@ impl Engine {
         Ok(to_string(&self.0.repair(app).compare(text))?)
     }
 
-    #[wasm_bindgen(js_name = repairQuestion, unchecked_return_type = "P.Json<P.UiResult<P.ModelQuestion>>")]
+    #[wasm_bindgen(js_name = repairQuestion, unchecked_return_type = "P.Json<P.UiResult<P.RepairPrompt>>")]
     pub fn repair_question(&mut self, app: u32, text: &str) -> Result<String, JsError> {
         Ok(to_string(&self.0.repair(app).question(text))?)
     }

@@ -58,7 +58,7 @@ export interface Escape {
 }
 
 /** The app has called `requestFullscreen`. */
-export interface FullScreenWish {
+export interface FullScreenChange {
   kind: 'fullScreen';
 }
 
@@ -76,7 +76,7 @@ export type FromWrapper =
   /** The keyboard focus moved into the frame, with or without input there. */
   | { kind: 'focus'; active: boolean }
   | Escape
-  | (FullScreenWish & { active: boolean })
+  | (FullScreenChange & { active: boolean })
   /** The app's document is gone. If `active`, the user had just acted in it. */
   | { kind: 'lost'; navigated: boolean; active: boolean };
 

@@ -18,13 +18,13 @@ let lastRun = 0;
 let frame: Promise<Sandbox> | undefined;
 let workerScript: Promise<string> | undefined;
 
-export async function runInFrame(realm: number, stepMs: number, run: string, story: Story): Promise<RunEnd> {
+export async function runInFrame(realm: number, pieceMs: number, run: string, story: Story): Promise<RunEnd> {
   const id = ++lastRun;
   const ended = new Promise<string>((resolve, reject) => runs.set(id, { resolve, reject }));
   const timer = setTimeout(endTemplateFrame, PATIENCE_MS);
   try {
     const sent = (frame ??= start()).then((sandbox) =>
-      tell(sandbox, { kind: 'runTemplates', id, realm, stepMs, run, story: JSON.stringify(story) }),
+      tell(sandbox, { kind: 'runTemplates', id, realm, pieceMs, run, story: JSON.stringify(story) }),
     );
     return JSON.parse((await Promise.all([ended, sent]))[0]) as RunEnd;
   } finally {

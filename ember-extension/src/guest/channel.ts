@@ -5,7 +5,7 @@
 // through a function bound before that code runs: no patched prototype gets hold of it, and the
 // count of gestures that goes out with each message stays honest.
 
-import type { Boot, BrokeredResponse, Escape, FromApp, FullScreenWish, ToApp } from '../frames/envelope';
+import type { Boot, BrokeredResponse, Escape, FromApp, FullScreenChange, ToApp } from '../frames/envelope';
 import type { Notice, Request } from '../generated/protocol';
 
 export interface Reply {
@@ -27,7 +27,7 @@ const { parse, stringify } = JSON;
 const outgoing = new MessageChannel();
 const incoming = new MessageChannel();
 const leaving = new MessageChannel();
-const postToWrapper: (message: FromApp | Escape | FullScreenWish) => void = outgoing.port1.postMessage.bind(
+const postToWrapper: (message: FromApp | Escape | FullScreenChange) => void = outgoing.port1.postMessage.bind(
   outgoing.port1,
 );
 const postToPage: (messages: FromApp[]) => void = leaving.port1.postMessage.bind(leaving.port1);

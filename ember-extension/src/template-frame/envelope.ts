@@ -6,10 +6,10 @@ export type ToTemplateFrame =
   /** Comes first, and once. */
   | { kind: 'templateScript'; script: string }
   /** `run` and `story` are JSON. The frame answers with a `call` under `id`, whose text is a `RunEnd`. */
-  | { kind: 'runTemplates'; id: number; realm: number; stepMs: number; run: string; story: string }
+  | { kind: 'runTemplates'; id: number; realm: number; pieceMs: number; run: string; story: string }
   | { kind: 'endRealm'; realm: number };
 
-/** The number of the step that begins, or the JSON of the run's end. */
+/** The number of the piece that begins, or the JSON of the run's end. */
 export type FromWorker = number | string;
 
 /** What templates can read of the chat, beside its present variables. */

@@ -23,9 +23,9 @@ fromPage.port1.onmessage = ({ data }: MessageEvent<ToTemplateFrame>) => {
   else run(data);
 };
 
-function run({ id, realm, stepMs, run, story }: Extract<ToTemplateFrame, { kind: 'runTemplates' }>): void {
+function run({ id, realm, pieceMs, run, story }: Extract<ToTemplateFrame, { kind: 'runTemplates' }>): void {
   const { port } = realms.get(realm) ?? begin(realm);
-  let step: number | null = null;
+  let piece: number | null = null;
   const answer = (text: string): void => {
     clearTimeout(timer);
     port.onmessage = null;
@@ -33,15 +33,15 @@ function run({ id, realm, stepMs, run, story }: Extract<ToTemplateFrame, { kind:
   };
   const giveUp = (): void => {
     end(realm);
-    answer(JSON.stringify({ kind: 'stuck', step } satisfies RunEnd));
+    answer(JSON.stringify({ kind: 'stuck', piece } satisfies RunEnd));
   };
   let timer = setTimeout(giveUp, START_MS);
   port.onmessage = ({ data }: MessageEvent<FromWorker>) => {
     if (typeof data === 'string') return answer(data);
-    if (data !== (step ?? -1) + 1) return;
-    step = data;
+    if (data !== (piece ?? -1) + 1) return;
+    piece = data;
     clearTimeout(timer);
-    timer = setTimeout(giveUp, stepMs);
+    timer = setTimeout(giveUp, pieceMs);
   };
   port.postMessage([run, story]);
 }

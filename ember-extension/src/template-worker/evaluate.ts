@@ -17,7 +17,7 @@ const AsyncFunction = (async () => {}).constructor as new (...parts: string[]) =
 const functions = new Map<string, Compiled>();
 /** The strings of this run that hold a template, with its code and the template that they stand in. */
 export const quotedTemplates = new Map<string, Code>();
-/** That of the step that is running. */
+/** That of the piece that is running. */
 let outermost: Printer | undefined;
 
 export interface Code {
@@ -93,9 +93,9 @@ class Printer {
 }
 
 /** Gives the output, or throws a `Fault` and leaves the `shared` names as they were. */
-export async function evaluate(code: Code, shared: Names, own: Names, isStep = false): Promise<string> {
+export async function evaluate(code: Code, shared: Names, own: Names, isPiece = false): Promise<string> {
   const printer = new Printer(code.template, shared);
-  if (isStep) outermost = printer;
+  if (isPiece) outermost = printer;
   own['print'] = (...values: unknown[]) => values.forEach((value) => printer.print(value));
   try {
     await compiled(code.text).call(shared, shared, own, printer);

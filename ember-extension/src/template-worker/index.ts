@@ -6,7 +6,7 @@ import { seedRandom } from './random';
 import _ from 'ember:library/lodash';
 import { parse } from 'ember:library/yaml';
 
-import type { RunEnd, RunStep, StepEnd, TemplateRun } from '../generated/protocol';
+import type { RunEnd, RunPiece, PieceEnd, TemplateRun } from '../generated/protocol';
 import type { FromWorker } from '../template-frame/envelope';
 import { current, parseData } from './current';
 import { evaluate, Fault, quotedTemplates, type Names } from './evaluate';
@@ -32,7 +32,7 @@ addEventListener(
   { once: true },
 );
 
-async function runAll(run: TemplateRun, story: string, begin: (step: number) => void): Promise<RunEnd> {
+async function runAll(run: TemplateRun, story: string, begin: (piece: number) => void): Promise<RunEnd> {
   current.run = run;
   current.story = parseData(story);
   current.effects = { activated: [], injected: [] };
@@ -42,17 +42,17 @@ async function runAll(run: TemplateRun, story: string, begin: (step: number) => 
   loadTables(run.tables);
   quotedTemplates.clear();
   const places: Names[] = [];
-  const steps: StepEnd[] = [];
-  for (const step of run.steps) {
-    begin(steps.length);
-    const place = (places[step.place] ??= Object.create(common) as Names);
-    steps.push(await runStep(step, step.isPrivate ? (Object.create(place) as Names) : place));
+  const pieces: PieceEnd[] = [];
+  for (const piece of run.pieces) {
+    begin(pieces.length);
+    const place = (places[piece.place] ??= Object.create(common) as Names);
+    pieces.push(await runPiece(piece, piece.isPrivate ? (Object.create(place) as Names) : place));
   }
-  return { kind: 'done', steps, tables: changedTables(), effects: current.effects, wants: current.wants };
+  return { kind: 'done', pieces, tables: changedTables(), effects: current.effects, wants: current.wants };
 }
 
 /** One that fails leaves nothing behind, and neither does one that is only tried. */
-async function runStep({ template, entry, givesInitialValues, isTrial }: RunStep, shared: Names): Promise<StepEnd> {
+async function runPiece({ template, entry, givesInitialValues, isTrial }: RunPiece, shared: Names): Promise<PieceEnd> {
   const { activated, injected } = current.effects;
   const [scopes, activations, injections] = [presentScopes(), activated.length, injected.length];
   let isKept = !isTrial;

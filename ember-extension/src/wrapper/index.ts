@@ -8,7 +8,7 @@ import {
   sandboxFlags,
   type Escape,
   type FromWrapper,
-  type FullScreenWish,
+  type FullScreenChange,
   type Launch,
   type LeavePort,
   type ToWrapper,
@@ -50,7 +50,7 @@ function startApp({ document: html, title, maxMessage, dialogs }: Launch, page: 
     });
     let latest = { gesture: 0, at: -Infinity };
     fromApp.onmessage = ({ data }: MessageEvent<unknown>) => {
-      const kind = (data as Partial<Escape | FullScreenWish> | null)?.kind;
+      const kind = (data as Partial<Escape | FullScreenChange> | null)?.kind;
       if (kind === 'escape') return report({ kind });
       if (kind === 'fullScreen') return report({ kind, active: wasJustPressed() });
       const message = wellFormed(data, maxMessage);

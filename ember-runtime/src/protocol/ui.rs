@@ -279,7 +279,7 @@ pub struct TextFile {
 /// What to ask the model, and how many tokens its answer may take.
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct ModelQuestion {
+pub struct RepairPrompt {
     pub text: String,
     pub tokens: usize,
 }

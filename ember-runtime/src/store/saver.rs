@@ -26,7 +26,7 @@ const FRESH_MS: Millis = 5_000;
 pub struct Saver {
     /// The host has saved the chat since it was opened, so the user is doing more than reading.
     pub is_played: bool,
-    wish: Option<Wish>,
+    demand: Option<Demand>,
     running: Option<Running>,
     retry: Retry,
     resting_until: Millis,
@@ -41,7 +41,7 @@ pub struct Saver {
 
 /// A save that has yet to start.
 #[derive(Clone, Copy)]
-struct Wish {
+struct Demand {
     since: Millis,
     due: Millis,
     /// The file's metadata cannot show that it is needless.
@@ -57,9 +57,9 @@ struct Running {
 enum Stage {
     /// An early look, so that a tab that is behind hears of it at the first click.
     Glancing,
-    Looking(Wish),
+    Looking(Demand),
     /// With the journal's lines that it takes along.
-    Saving(Wish, Vec<(String, Millis)>),
+    Saving(Demand, Vec<(String, Millis)>),
     CatchingUp,
 }
 
@@ -81,19 +81,19 @@ impl Saver {
 
     /// Asks for a save of what the store's `pages` stand for.
     pub fn request(&mut self, now: Millis) {
-        let since = self.wish.map_or(now, |it| it.since);
-        self.wants_glance |= self.wish.is_none() && self.running.is_none() && !self.is_fresh(now);
-        self.wish = Some(Wish {
+        let since = self.demand.map_or(now, |it| it.since);
+        self.wants_glance |= self.demand.is_none() && self.running.is_none() && !self.is_fresh(now);
+        self.demand = Some(Demand {
             since,
             due: (now + PAUSE_MS).min(since + LONGEST_WAIT_MS),
-            is_forced: self.wish.is_some_and(|it| it.is_forced),
+            is_forced: self.demand.is_some_and(|it| it.is_forced),
         });
     }
 
     /// Asks for a save whatever the file's metadata says.
     pub fn force(&mut self, now: Millis) {
         self.request(now);
-        self.wish.iter_mut().for_each(|it| it.is_forced = true);
+        self.demand.iter_mut().for_each(|it| it.is_forced = true);
     }
 
     /// The user has done something.
@@ -103,7 +103,7 @@ impl Saver {
 
     /// Ends every wait.
     pub fn hurry(&mut self) {
-        self.wish.iter_mut().for_each(|it| it.due = 0);
+        self.demand.iter_mut().for_each(|it| it.due = 0);
         (self.resting_until, self.wants_glance) = (0, false);
         self.attend();
         self.retry.stop_waiting();
@@ -115,9 +115,9 @@ impl Saver {
         if let Some(Running { stage, .. }) = self
             .running
             .take_if(|it| !matches!(it.stage, Stage::Saving(..)))
-            && let Stage::Looking(wish) = stage
+            && let Stage::Looking(demand) = stage
         {
-            self.wish_again(wish);
+            self.demand_again(demand);
         }
         self.hurry();
     }
@@ -129,18 +129,18 @@ impl Saver {
             return None;
         }
         let looking = self.running.as_ref().and_then(|it| match it.stage {
-            Stage::Looking(wish) => Some(wish),
+            Stage::Looking(demand) => Some(demand),
             _ => None,
         });
-        let wish = self.wish.take().or(looking)?;
-        self.run(task, Stage::Saving(wish, store.unsaved()), now);
+        let demand = self.demand.take().or(looking)?;
+        self.run(task, Stage::Saving(demand, store.unsaved()), now);
         Some(ChatFileTask::Save)
     }
 
     /// Whether anything is left to save.
     pub fn has_work(&self) -> bool {
         let is_saving = |it: &Running| matches!(it.stage, Stage::Looking(_) | Stage::Saving(..));
-        self.wish.is_some() || self.running.as_ref().is_some_and(is_saving)
+        self.demand.is_some() || self.running.as_ref().is_some_and(is_saving)
     }
 
     /// Whether a save is under way, or has just ended.
@@ -175,10 +175,13 @@ impl Saver {
 
     pub fn deadline(&self) -> Option<Millis> {
         let pause = (PAUSE_MS * ((1 << self.unattended.min(10)) - 1)).min(RAREST_MS);
-        let at = match self.wish {
+        let at = match self.demand {
             _ if self.running.is_some() => return None,
             _ if self.is_behind || self.wants_glance => 0,
-            wish => wish?.due.max(self.resting_until).max(self.saved_at + pause),
+            demand => demand?
+                .due
+                .max(self.resting_until)
+                .max(self.saved_at + pause),
         };
         Some(at.max(self.retry.not_before()))
     }
@@ -186,8 +189,8 @@ impl Saver {
     /// Begins what the deadline was for.
     pub fn start(&mut self, task: TaskId, now: Millis) -> ChatFileTask {
         let is_glance = std::mem::take(&mut self.wants_glance);
-        let (stage, work) = match self.wish.take_if(|_| !is_glance && !self.is_behind) {
-            Some(wish) => (Stage::Looking(wish), ChatFileTask::Look),
+        let (stage, work) = match self.demand.take_if(|_| !is_glance && !self.is_behind) {
+            Some(demand) => (Stage::Looking(demand), ChatFileTask::Look),
             None if self.is_behind => (Stage::CatchingUp, ChatFileTask::CatchUp),
             None => (Stage::Glancing, ChatFileTask::Look),
         };
@@ -222,23 +225,23 @@ impl Saver {
                 self.see(&serde_json::from_value(value).ok()?, store, now);
                 return None;
             }
-            Stage::Looking(wish) => {
+            Stage::Looking(demand) => {
                 let Ok(file) = serde_json::from_value::<FileComparison>(value) else {
-                    return self.give_way(wish, now);
+                    return self.give_way(demand, now);
                 };
                 self.see(&file, store, now);
                 if self.is_behind || is_left && file.file.is_none() {
                     self.is_behind = true;
-                    self.wish_again(wish);
+                    self.demand_again(demand);
                     return None;
                 }
-                if wish.is_forced || !store.is_contained_in(&file.pages) {
-                    self.run(task, Stage::Saving(wish, store.unsaved()), since);
+                if demand.is_forced || !store.is_contained_in(&file.pages) {
+                    self.run(task, Stage::Saving(demand, store.unsaved()), since);
                     return Some(Next::Task(ChatFileTask::Save));
                 }
                 store.unsaved()
             }
-            Stage::Saving(wish, _) if value != true => return self.give_way(wish, now),
+            Stage::Saving(demand, _) if value != true => return self.give_way(demand, now),
             Stage::Saving(_, lines) => {
                 self.resting_until = now + REST * now.saturating_sub(since);
                 (self.saved_at, self.seen_at) = (now, now);
@@ -256,8 +259,8 @@ impl Saver {
         let warning = match stage {
             Stage::Glancing => return None,
             Stage::CatchingUp => Warning::ChatNotLoaded { cause },
-            Stage::Looking(wish) | Stage::Saving(wish, _) => {
-                self.wish_again(wish);
+            Stage::Looking(demand) | Stage::Saving(demand, _) => {
+                self.demand_again(demand);
                 Warning::ChatNotSaved { cause }
             }
         };
@@ -265,14 +268,14 @@ impl Saver {
     }
 
     /// The host was at work. The next look shows whether it has saved.
-    fn give_way(&mut self, wish: Wish, now: Millis) -> Option<Next> {
-        self.wish_again(wish);
+    fn give_way(&mut self, demand: Demand, now: Millis) -> Option<Next> {
+        self.demand_again(demand);
         self.resting_until = now + PAUSE_MS;
         None
     }
 
-    fn wish_again(&mut self, wish: Wish) {
-        self.wish.get_or_insert(wish).is_forced |= wish.is_forced;
+    fn demand_again(&mut self, demand: Demand) {
+        self.demand.get_or_insert(demand).is_forced |= demand.is_forced;
     }
 
     fn run(&mut self, task: TaskId, stage: Stage, since: Millis) {

@@ -49,7 +49,7 @@ impl World {
     }
 
     /// The entries of the latest run, with a `?` after each that is only tried.
-    fn steps(&self) -> String {
+    fn pieces(&self) -> String {
         let name = |it: &Value| {
             format!(
                 "{}{}",
@@ -57,18 +57,18 @@ impl World {
                 if it["isTrial"] == true { "?" } else { "" }
             )
         };
-        Vec::from_iter(self.run()["steps"].as_array().unwrap().iter().map(name)).join(" ")
+        Vec::from_iter(self.run()["pieces"].as_array().unwrap().iter().map(name)).join(" ")
     }
 
-    /// Each step prints its text. `more` replaces other parts of the answer.
+    /// Each piece prints its text. `more` replaces other parts of the answer.
     fn end_run(&mut self, texts: &[&str], more: Value) {
-        let steps = Value::from_iter(
+        let pieces = Value::from_iter(
             texts
                 .iter()
                 .map(|it| json!({ "kind": "printed", "text": it })),
         );
         let mut end = json!({
-            "kind": "done", "steps": steps, "tables": {}, "effects": { "activated": [], "injected": [] },
+            "kind": "done", "pieces": pieces, "tables": {}, "effects": { "activated": [], "injected": [] },
             "wants": { "messages": 0, "tables": [], "books": [], "global": false },
         });
         for (pointer, value) in more.as_object().into_iter().flatten() {
@@ -134,14 +134,14 @@ fn only_what_the_scan_triggers_runs_for_real_and_code_is_sent_once() {
     let keyed = |text| json!({ "content": text, "constant": false });
     let entries = json!([{ "content": "<%= 0 %>", "position": 4 }, keyed("<%= 1 %>"), keyed("<%= 2 %>"), "plain", { "content": "<%= 4 %>", "enabled": false }]);
     let pass = world.load_lore(REPLY, &[book("Sea", entries)]);
-    assert_eq!(world.steps(), "1? 2? 0");
+    assert_eq!(world.pieces(), "1? 2? 0");
     world.end_run(&["1", "2", "{{user}}"], json!({}));
     assert_eq!(world.outputs(pass), ["1", "2", "{\u{2063}{user}}"]);
     assert_eq!(world.wished(), []);
 
     world.reach(REPLY, scanned("Sea", &[3, 0, 2]), true);
     assert_eq!(
-        (world.steps(), &world.run()["codes"]),
+        (world.pieces(), &world.run()["codes"]),
         ("2 0".into(), &json!([]))
     );
     world.end_run(&["two", "zero"], json!({}));
@@ -155,9 +155,9 @@ fn a_broken_or_endless_template_spoils_only_its_own_entry() {
     let mut world = World::with(&["Hello."]);
     let entries = json!(["@@private\n\n<%= 1 + %>", "<% for (;;); %>", "<%= 2 %>"]);
     let pass = world.load_lore(REPLY, &[book("Sea", entries)]);
-    assert_eq!(world.steps(), "1 2");
-    world.end_task("runTemplates", json!({ "kind": "stuck", "step": 0 }));
-    assert_eq!(world.steps(), "2");
+    assert_eq!(world.pieces(), "1 2");
+    world.end_task("runTemplates", json!({ "kind": "stuck", "piece": 0 }));
+    assert_eq!(world.pieces(), "2");
     assert!(
         world.run()["codes"].to_string().contains("print( 2"),
         "a new worker gets the code again"
@@ -249,7 +249,7 @@ fn a_worker_switches_on_only_its_own_entries() {
     let activated =
         json!({ "/effects/activated": [own, { "book": "Port", "uid": 0, "force": true }] });
     world.end_run(&[""], activated.clone());
-    assert_eq!(world.steps(), "0 1");
+    assert_eq!(world.pieces(), "0 1");
     world.end_run(&["", "1"], activated);
     assert_eq!(world.passage(pass).unwrap()["activated"], json!([own]));
 }

@@ -18,7 +18,7 @@ type Scope = 'message' | 'chat' | 'character' | 'preset' | 'global';
 export const templateTasks: TaskHandlers<'readTemplateInputs' | 'expandMacros' | 'runTemplates' | 'endTemplates'> = {
   readTemplateInputs: ({ message, since }) => readInputs(message ?? -1, since),
   expandMacros: ({ macros }) => macros.map((macro) => context().substituteParams(macro)),
-  runTemplates: ({ realm, stepMs, run, story }) => runInFrame(realm, stepMs, run, readStory(story)),
+  runTemplates: ({ realm, pieceMs, run, story }) => runInFrame(realm, pieceMs, run, readStory(story)),
   endTemplates: ({ realm }) => (realm === null ? endTemplateFrame() : endRealm(realm)),
 };
 

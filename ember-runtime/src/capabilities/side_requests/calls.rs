@@ -89,7 +89,7 @@ pub struct SideRequests {
     allowance: Allowance,
 }
 
-pub struct Question {
+pub struct WantedRequest {
     prompt: SidePrompt,
     stream: Option<u32>,
     clicked: bool,
@@ -104,7 +104,7 @@ struct Running {
 
 impl Capability for SideRequests {
     type Request = SideRequest;
-    type Action = Question;
+    type Action = WantedRequest;
     const CALLS: &[Descriptor] = &[ASK];
     const REPORTS: &[&str] = &["generationStarted", "answerPiece"];
 
@@ -120,7 +120,7 @@ impl Capability for SideRequests {
         call: Call,
         request: SideRequest,
         cx: &Context,
-    ) -> Result<Parsed<Question>, Refusal> {
+    ) -> Result<Parsed<WantedRequest>, Refusal> {
         let SideRequest::Ask {
             config,
             raw,
@@ -129,7 +129,7 @@ impl Capability for SideRequests {
         let prompt = SidePrompt::read(&config, raw)?;
         let clicked = !Allowance::applies_to(cx.app(call.app)?, cx);
         let mut plan = ASK.plan(
-            Question {
+            WantedRequest {
                 prompt,
                 stream,
                 clicked,
@@ -140,7 +140,7 @@ impl Capability for SideRequests {
         Ok(plan.into())
     }
 
-    fn check(&self, app: AppId, question: &Question, cx: &Context) -> Result<(), Refusal> {
+    fn check(&self, app: AppId, question: &WantedRequest, cx: &Context) -> Result<(), Refusal> {
         if !question.clicked && !self.allowance.has_any(app) {
             return Err(Refusal::Declined(text!(
                 "a script asks the model once for each reply, or after a press of one of its buttons"
@@ -156,10 +156,10 @@ impl Capability for SideRequests {
         &mut self,
         call: CallId,
         permit: Permit,
-        question: Question,
+        question: WantedRequest,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
-        let Question {
+        let WantedRequest {
             prompt,
             stream,
             clicked,

@@ -6,7 +6,7 @@ use super::{diff, history, model, parts};
 use crate::kernel::{App, Happening, Kernel, State, reading};
 use crate::manage::diagnostics::diagnostics;
 use crate::protocol::{
-    AppId, FileComparison, Hunk, ModelQuestion, Rewrite, SlotId, StoredMessage, UiError,
+    AppId, FileComparison, Hunk, RepairPrompt, Rewrite, SlotId, StoredMessage, UiError,
 };
 use crate::refusal::Refusal;
 use crate::sources::{Tokens, preview};
@@ -26,7 +26,7 @@ impl Repair<'_> {
     }
 
     /// What to ask the model about the text.
-    pub fn question(&self, text: &str) -> Result<ModelQuestion, UiError> {
+    pub fn question(&self, text: &str) -> Result<RepairPrompt, UiError> {
         let app = self.app()?;
         // Line numbers and errors must be those of the text that is sent.
         let mut previews = self.kernel.state.apps().filter(|it| it.is_preview());

@@ -4,7 +4,7 @@ use ember_format::{Block, Form};
 
 use super::parts;
 use crate::kernel::reading;
-use crate::protocol::{ModelQuestion, Remark, UiError};
+use crate::protocol::{Remark, RepairPrompt, UiError};
 use crate::text::{fence_language, without_macros};
 
 const BREAK: &str = "\u{200B}";
@@ -16,7 +16,7 @@ const TASK: &str = "Repair this block, which runs as a small app in a sandboxed 
     Outside scripts do not load. Change as little as you can, and keep any manifest and its id. \
     Answer with the whole corrected block in one fence, and leave none of it out.";
 
-pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> ModelQuestion {
+pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> RepairPrompt {
     let mut text = format!("{TASK}\n\n");
     if diagnostics.is_empty() {
         text.push_str("No error was reported, but the app does not work as it should.\n");
@@ -26,7 +26,7 @@ pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> ModelQ
         text.push_str(&format!("Error{place}: {}\n", error.0));
     }
     text.extend(["\n", &fenced(fence_language(form), body)]);
-    ModelQuestion {
+    RepairPrompt {
         text: without_macros(&text),
         // The length that the user set for replies in a story is too short for code.
         tokens: (body.len() / 2 + 2_000).min(32_000),

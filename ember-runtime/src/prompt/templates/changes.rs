@@ -8,8 +8,8 @@ use ember_variables::Patch;
 use ember_variables::mvu::table;
 use serde_json::{Value, json};
 
-use super::draft::Draft;
 use super::tables::{Scope, Tables};
+use super::worksheet::Worksheet;
 use crate::capabilities::variables::{TableAddress, TableChange, Writes};
 use crate::kernel::{Context, Finished, Happening};
 use crate::protocol::ValueKind;
@@ -36,12 +36,14 @@ impl Changes {
     }
 
     /// A change that is refused by now has lasted for this prompt, as one that was never allowed.
-    pub fn record(&mut self, draft: &Draft, cx: &mut Context) {
-        let Some(index) = draft.message else { return };
+    pub fn record(&mut self, worksheet: &Worksheet, cx: &mut Context) {
+        let Some(index) = worksheet.message else {
+            return;
+        };
         for scope in Scope::ALL {
-            let after = draft.lore.after.json(scope);
-            if !after.is_empty() && after != draft.stored().json(scope) {
-                _ = self.record_scope(scope, index, draft, cx);
+            let after = worksheet.lore.after.json(scope);
+            if !after.is_empty() && after != worksheet.stored().json(scope) {
+                _ = self.record_scope(scope, index, worksheet, cx);
             }
         }
     }
@@ -50,14 +52,14 @@ impl Changes {
         &mut self,
         scope: Scope,
         index: usize,
-        draft: &Draft,
+        worksheet: &Worksheet,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let [mut old, base, mut new] =
-            [&draft.stored(), &draft.base, &draft.lore.after].map(|it| it.value(scope));
+            [&worksheet.stored(), &worksheet.base, &worksheet.lore.after].map(|it| it.value(scope));
         // Without a writer there is only an earlier try to take back, which any holder may do.
-        let holders = draft.lore.writers[scope as usize].iter();
-        let mut holders = holders.chain(draft.active.iter().map(|it| &it.holder));
+        let holders = worksheet.lore.writers[scope as usize].iter();
+        let mut holders = holders.chain(worksheet.active.iter().map(|it| &it.holder));
         let permit = holders.find_map(|it| cx.permit(cx.review_for(it)?, scope.permission()));
         let permit = permit.ok_or(Refusal::REVOKED)?;
         if old == new {
@@ -65,7 +67,7 @@ impl Changes {
         }
         let story = cx.story().ok_or(Refusal::CLOSED)?;
         let stamp = story.stamp(index).ok_or(Refusal::CLOSED)?;
-        let step =
+        let piece =
             (scope == Scope::Message && story.is_folded).then(|| story.stamp_of_table(index));
         let way_back = json!(Patch::relative(&new, &base)).to_string();
         cx.write(
@@ -74,27 +76,27 @@ impl Changes {
             vec![(format!("{}{stamp}", prefix(scope)), Some(way_back))],
         )?;
 
-        if let Some(step) = step.flatten() {
+        if let Some(piece) = piece.flatten() {
             let (before, after) = (table_in(&old), table_in(&new));
             if before != after {
                 story::change(
                     cx,
                     &permit,
                     None,
-                    &step,
+                    &piece,
                     Author::Template,
                     [&before, &after],
                 )?;
             }
-            old = parse_json(&draft.inputs.own).unwrap_or_default();
+            old = parse_json(&worksheet.inputs.own).unwrap_or_default();
             [&mut old, &mut new]
                 .into_iter()
                 .for_each(|it| table::store(&Value::Null, it));
         } else if scope == Scope::Message {
-            old = parse_json(&draft.inputs.own).unwrap_or_default();
+            old = parse_json(&worksheet.inputs.own).unwrap_or_default();
         }
         let (of, index, swipe) = match scope {
-            Scope::Message => (ValueKind::Message, index, draft.inputs.swipe.clone()),
+            Scope::Message => (ValueKind::Message, index, worksheet.inputs.swipe.clone()),
             Scope::Chat => (ValueKind::Chat, 0, None),
             Scope::Global => (ValueKind::Global, 0, None),
         };
@@ -112,10 +114,10 @@ impl Changes {
 }
 
 /// The variables as they were before templates changed them for an earlier try at this reply.
-pub fn without_earlier_try(draft: &Draft, cx: &Context) -> Tables {
-    let mut tables = draft.stored();
+pub fn without_earlier_try(worksheet: &Worksheet, cx: &Context) -> Tables {
+    let mut tables = worksheet.stored();
     for scope in Scope::ALL {
-        let earlier = ways_back(scope, cx).find(|it| Some(it.0) == draft.message);
+        let earlier = ways_back(scope, cx).find(|it| Some(it.0) == worksheet.message);
         if let Some(way_back) = earlier.and_then(|it| serde_json::from_str(it.1).ok()) {
             tables.apply(scope, &way_back);
         }

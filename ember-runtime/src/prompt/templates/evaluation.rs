@@ -14,17 +14,17 @@ use ember_variables::macros::{self, Scope as MacroScope};
 use serde_json::{Value, json};
 
 use super::changes;
-use super::draft::{Draft, Results};
 use super::news::{cause_of, syntax_fault};
-use super::plan::{Batch, Phase, Purpose, Step, plan};
+use super::plan::{Batch, Phase, Piece, Purpose, plan};
 use super::protocol::{
-    RunEffects, RunEnd, RunWants, StepEnd, StoryReading, TemplateInputs, TemplateQuery,
+    PieceEnd, RunEffects, RunEnd, RunWants, StoryReading, TemplateInputs, TemplateQuery,
     TemplateRun, TemplateSources, TemplateTables,
 };
 use super::realm::{Worker, allows, reads};
 use super::shared::Shared;
 use super::sources::Compiled;
 use super::tables::Scope;
+use super::worksheet::{Results, Worksheet};
 use crate::kernel::{Context, Job, Next, Stage};
 use crate::limits;
 use crate::prompt::budget::has_updater;
@@ -34,7 +34,7 @@ use crate::refusal::Refusal;
 use crate::text::parse_json;
 
 /// How long one template may take.
-const STEP_MS: u32 = 2_000;
+const PIECE_MS: u32 = 2_000;
 /// After this many prompts in a row, one that does not end is left out until it is changed.
 const MAX_STUCK: u32 = 3;
 /// How often templates run again because of what they have looked for or switched on.
@@ -47,7 +47,7 @@ pub struct Evaluation {
     prompt: Prompt,
     phase: Phase,
     chat: u32,
-    draft: Draft,
+    worksheet: Worksheet,
     results: Results,
     /// The first is running.
     batches: VecDeque<Batch>,
@@ -66,8 +66,8 @@ impl Job for Evaluation {
 
     fn start(&mut self, shared: &mut Shared, cx: &mut Context) -> Stage<Self> {
         self.check(shared)?;
-        self.draft = shared
-            .drafts
+        self.worksheet = shared
+            .worksheets
             .shift_remove(&self.prompt.number)
             .unwrap_or_default();
         if let Phase::AfterScan(_) = self.phase {
@@ -83,20 +83,22 @@ impl Job for Evaluation {
         if outcome.is_ok() {
             passage = self.passage(cx);
             match self.phase {
-                Phase::CardFields => self.draft.fields = self.results,
+                Phase::CardFields => self.worksheet.fields = self.results,
                 Phase::BeforeScan => {
-                    let is_condition = |it: &mut (Step, _)| it.0.purpose == Purpose::Condition;
-                    self.draft.conditions =
+                    let is_condition = |it: &mut (Piece, _)| it.0.purpose == Purpose::Condition;
+                    self.worksheet.conditions =
                         self.results.ends.extract_if(.., is_condition).collect();
-                    self.draft.lore = self.results;
+                    self.worksheet.lore = self.results;
                 }
-                Phase::AfterScan(_) => self.draft.lore = self.results,
+                Phase::AfterScan(_) => self.worksheet.lore = self.results,
             }
             match self.prompt.maker {
                 PromptMaker::Opening if self.phase == Phase::BeforeScan => {
-                    shared.bulletin.preview(&self.draft, &shared.sources, cx)
+                    shared
+                        .bulletin
+                        .preview(&self.worksheet, &shared.sources, cx)
                 }
-                _ => shared.keep(self.prompt.number, self.draft),
+                _ => shared.keep(self.prompt.number, self.worksheet),
             }
         }
         shared.ended.push((self.pass, passage));
@@ -110,7 +112,7 @@ impl Evaluation {
             prompt,
             phase,
             chat,
-            draft: Draft::default(),
+            worksheet: Worksheet::default(),
             results: Results::default(),
             batches: VecDeque::new(),
             earlier_tables: Vec::new(),
@@ -135,16 +137,16 @@ impl Evaluation {
         let read = read.map_err(Refusal::Failed)?;
         shared.bulletin.run_elsewhere = read.run_elsewhere;
         shared.bulletin.can_swap_fields = read.can_swap_fields;
-        self.draft.active = shared.sources.update(read.sources);
+        self.worksheet.active = shared.sources.update(read.sources);
         let has_templates = self
-            .draft
+            .worksheet
             .active
             .iter()
             .any(|it| it.templates().next().is_some());
         if read.run_elsewhere || !has_templates {
             return Next::done(Value::Null);
         }
-        shared.add_needs(&self.draft.active);
+        shared.add_needs(&self.worksheet.active);
         shared.ask(cx);
         let generation = &*self.prompt.generation;
         // The host deletes the reply that it writes again only after it has read the card.
@@ -152,12 +154,15 @@ impl Evaluation {
             || generation == "regenerate"
                 && self.phase == Phase::CardFields
                 && read.ends_with_reply;
-        self.draft.length = read.chat_length.saturating_sub(is_replaced.into());
+        self.worksheet.length = read.chat_length.saturating_sub(is_replaced.into());
         let is_continued = generation == "continue" && read.ends_with_reply && read.chat_length > 1;
-        self.draft.message = self.draft.length.checked_sub(1 + usize::from(is_continued));
+        self.worksheet.message = self
+            .worksheet
+            .length
+            .checked_sub(1 + usize::from(is_continued));
         let (message, since) = (
-            self.draft.message,
-            changes::last_written(self.draft.message, cx),
+            self.worksheet.message,
+            changes::last_written(self.worksheet.message, cx),
         );
         Next::after(
             cx.query(TemplateQuery::ReadTemplateInputs { message, since }),
@@ -172,23 +177,23 @@ impl Evaluation {
         cx: &mut Context,
     ) -> Stage<Self> {
         self.check(shared)?;
-        self.draft.inputs = inputs.map_err(Refusal::Failed)?;
-        self.draft.base = changes::without_earlier_try(&self.draft, cx);
-        self.draft.macros.clear();
-        self.draft.activated.clear();
+        self.worksheet.inputs = inputs.map_err(Refusal::Failed)?;
+        self.worksheet.base = changes::without_earlier_try(&self.worksheet, cx);
+        self.worksheet.macros.clear();
+        self.worksheet.activated.clear();
         self.begin(shared, cx)
     }
 
     fn begin(&mut self, shared: &mut Shared, cx: &mut Context) -> Stage<Self> {
-        let draft = &self.draft;
+        let worksheet = &self.worksheet;
         if shared.bulletin.run_elsewhere {
             return Next::done(Value::Null);
         }
-        self.planned_with = draft.activated.len();
+        self.planned_with = worksheet.activated.len();
         self.batches = plan(
-            &draft.active,
+            &worksheet.active,
             &self.phase,
-            &draft.activated,
+            &worksheet.activated,
             &shared.sources,
         )
         .into();
@@ -196,61 +201,65 @@ impl Evaluation {
         let planned = self
             .batches
             .iter()
-            .flat_map(|it| &it.steps)
+            .flat_map(|it| &it.pieces)
             .map(|it| (&it.run, &it.joined));
         if matches!(self.phase, Phase::AfterScan(_))
-            && planned.eq(draft.lore.ends.iter().map(|it| (&it.0.run, &it.0.joined)))
+            && planned.eq(worksheet
+                .lore
+                .ends
+                .iter()
+                .map(|it| (&it.0.run, &it.0.joined)))
         {
-            self.results = draft.lore.clone();
+            self.results = worksheet.lore.clone();
             return Next::done(Value::Null);
         }
-        let mut tables = draft.base.clone();
+        let mut tables = worksheet.base.clone();
         if self.phase != Phase::CardFields {
-            tables.follow(&draft.fields.before, &draft.fields.after);
+            tables.follow(&worksheet.fields.before, &worksheet.fields.after);
         }
         self.results = Results::starting_from(tables);
         if self.phase != Phase::CardFields {
-            self.results.writers = draft.fields.writers.clone();
-            self.results.injected = draft.fields.injected.clone();
+            self.results.writers = worksheet.fields.writers.clone();
+            self.results.injected = worksheet.fields.injected.clone();
         }
         self.run_next(shared, cx)
     }
 
     fn run_next(&mut self, shared: &mut Shared, cx: &mut Context) -> Stage<Self> {
         let Some(batch) = self.batches.front().cloned() else {
-            let has_more =
-                self.phase == Phase::BeforeScan && self.draft.activated.len() > self.planned_with;
+            let has_more = self.phase == Phase::BeforeScan
+                && self.worksheet.activated.len() > self.planned_with;
             return match has_more && self.may_repeat() {
                 true => self.begin(shared, cx),
                 false => Next::done(Value::Null),
             };
         };
-        let obstacles = Vec::from_iter(batch.steps.iter().map(|it| self.obstacle(it, shared, cx)));
-        let steps = batch
-            .steps
+        let obstacles = Vec::from_iter(batch.pieces.iter().map(|it| self.obstacle(it, shared, cx)));
+        let pieces = batch
+            .pieces
             .iter()
             .zip(&obstacles)
             .filter(|it| it.1.is_none());
-        let steps = Vec::from_iter(steps.map(|it| it.0.clone()));
-        if steps.is_empty() {
-            return self.finish_batch(obstacles, |_| unreachable!("no step has run"), shared, cx);
+        let pieces = Vec::from_iter(pieces.map(|it| it.0.clone()));
+        if pieces.is_empty() {
+            return self.finish_batch(obstacles, |_| unreachable!("no piece has run"), shared, cx);
         }
 
         let realm = shared.realms.entry(batch.holder.clone()).or_default();
-        let books = realm.books(&batch.holder, &self.draft.active, cx);
+        let books = realm.books(&batch.holder, &self.worksheet.active, cx);
         let worker = realm.worker.get_or_insert_with(|| {
             shared.workers += 1;
             Worker::new(shared.workers, reads(&batch.holder, cx))
         });
-        let mut codes = Vec::from_iter(steps.iter().filter_map(|it| worker.code(&it.compiled)));
+        let mut codes = Vec::from_iter(pieces.iter().filter_map(|it| worker.code(&it.compiled)));
         let own = self
-            .draft
+            .worksheet
             .active
             .iter()
             .filter(|it| it.holder == batch.holder);
         let reads_entries = own.flat_map(|it| it.templates()).any(|it| it.reads_entries);
         let books = worker.books(&books, reads_entries, &shared.sources, &mut codes);
-        let with_macros = steps
+        let with_macros = pieces
             .iter()
             .map(|it| &it.compiled)
             .chain(&worker.with_macros);
@@ -271,11 +280,11 @@ impl Evaluation {
             withheld_keys: if reads_shared {
                 Vec::new()
             } else {
-                self.draft.inputs.global_keys.clone()
+                self.worksheet.inputs.global_keys.clone()
             },
-            message: self.draft.message,
-            seed: self.draft.inputs.seed,
-            steps: steps.iter().map(|it| it.run.clone()).collect(),
+            message: self.worksheet.message,
+            seed: self.worksheet.inputs.seed,
+            pieces: pieces.iter().map(|it| it.run.clone()).collect(),
         };
         let sending = Sending {
             holder: batch.holder,
@@ -288,21 +297,21 @@ impl Evaluation {
         self.expand_macros(sending, cx)
     }
 
-    /// Why a step is not even tried.
-    fn obstacle(&self, step: &Step, shared: &Shared, cx: &Context) -> Option<Text> {
+    /// Why a piece is not even tried.
+    fn obstacle(&self, piece: &Piece, shared: &Shared, cx: &Context) -> Option<Text> {
         let times_stuck = shared
             .stuck
-            .get(&step.compiled.number)
+            .get(&piece.compiled.number)
             .copied()
             .unwrap_or(0);
-        if let Err(error) = &*step.compiled.result {
-            Some(syntax_fault(error, step, &shared.sources))
+        if let Err(error) = &*piece.compiled.result {
+            Some(syntax_fault(error, piece, &shared.sources))
         } else if !cx.options().run_apps {
             Some(text!("Stop all apps is ticked in Ember's settings"))
-        } else if self.draft.stuck.contains(&step.compiled.number)
-            || times_stuck >= if step.run.is_trial { 1 } else { MAX_STUCK }
+        } else if self.worksheet.stuck.contains(&piece.compiled.number)
+            || times_stuck >= if piece.run.is_trial { 1 } else { MAX_STUCK }
         {
-            Some(text!("it did not end within {} seconds", STEP_MS / 1000))
+            Some(text!("it did not end within {} seconds", PIECE_MS / 1000))
         } else {
             None
         }
@@ -313,7 +322,7 @@ impl Evaluation {
         let reads_shared = sending.run.tables.global.is_some();
         let (mut tables, mut for_host) = (BTreeMap::new(), Vec::new());
         for compiled in &sending.with_macros {
-            if self.draft.macros.contains_key(&compiled.number) {
+            if self.worksheet.macros.contains_key(&compiled.number) {
                 continue;
             }
             let mut values = Vec::new();
@@ -334,7 +343,7 @@ impl Evaluation {
                     }
                 });
             }
-            self.draft.macros.insert(compiled.number, values);
+            self.worksheet.macros.insert(compiled.number, values);
         }
         if for_host.is_empty() {
             return self.send(sending, cx);
@@ -348,7 +357,7 @@ impl Evaluation {
                 for ((template, at, _), value) in
                     for_host.into_iter().zip(values.unwrap_or_default())
                 {
-                    job.draft
+                    job.worksheet
                         .macros
                         .entry(template)
                         .and_modify(|it| it[at] = value.replace(LIVE, ""));
@@ -360,24 +369,27 @@ impl Evaluation {
 
     fn table_for(&self, scope: MacroScope) -> Value {
         match scope {
-            MacroScope::Message => self.draft.base.value(Scope::Message),
-            MacroScope::Chat => self.draft.base.value(Scope::Chat),
-            MacroScope::Global => self.draft.base.value(Scope::Global),
-            MacroScope::Character => parse_json(&self.draft.inputs.character).unwrap_or_default(),
-            MacroScope::Preset => parse_json(&self.draft.inputs.preset).unwrap_or_default(),
+            MacroScope::Message => self.worksheet.base.value(Scope::Message),
+            MacroScope::Chat => self.worksheet.base.value(Scope::Chat),
+            MacroScope::Global => self.worksheet.base.value(Scope::Global),
+            MacroScope::Character => {
+                parse_json(&self.worksheet.inputs.character).unwrap_or_default()
+            }
+            MacroScope::Preset => parse_json(&self.worksheet.inputs.preset).unwrap_or_default(),
         }
     }
 
     fn send(&mut self, mut sending: Sending, cx: &mut Context) -> Stage<Self> {
-        let values = |it: &Compiled| Some((it.number, self.draft.macros.get(&it.number)?.clone()));
+        let values =
+            |it: &Compiled| Some((it.number, self.worksheet.macros.get(&it.number)?.clone()));
         sending.run.macros = sending.with_macros.iter().filter_map(values).collect();
         let task = cx.query(TemplateQuery::RunTemplates {
             realm: sending.realm,
-            step_ms: STEP_MS,
+            piece_ms: PIECE_MS,
             run: json!(sending.run).to_string(),
             story: StoryReading {
                 generation: self.prompt.generation.clone(),
-                length: self.draft.length,
+                length: self.worksheet.length,
                 messages: sending.messages,
                 tables: self.earlier_tables.clone(),
             },
@@ -397,33 +409,33 @@ impl Evaluation {
         self.check(shared)?;
         let cause = match end {
             Ok(RunEnd::Done {
-                steps,
+                pieces,
                 tables,
                 effects,
                 wants,
-            }) if steps.len() == sent.run.steps.len() => {
+            }) if pieces.len() == sent.run.pieces.len() => {
                 if self.supply(&sent.holder, wants, shared, cx) && self.may_repeat() {
                     return self.run_next(shared, cx);
                 }
                 self.take_tables(&sent.holder, tables, shared, cx);
                 self.take_effects(&sent.holder, effects, shared, cx);
-                for step in &sent.run.steps {
-                    shared.stuck.remove(&step.template);
+                for piece in &sent.run.pieces {
+                    shared.stuck.remove(&piece.template);
                 }
-                let ends = steps
+                let ends = pieces
                     .into_iter()
-                    .zip(&sent.run.steps)
-                    .map(|(end, step)| match end {
-                        StepEnd::Printed { text } => Ok(text),
-                        failed => Err(cause_of(failed, &step.entry, &shared.sources)),
+                    .zip(&sent.run.pieces)
+                    .map(|(end, piece)| match end {
+                        PieceEnd::Printed { text } => Ok(text),
+                        failed => Err(cause_of(failed, &piece.entry, &shared.sources)),
                     });
                 let mut ends = Vec::from_iter(ends).into_iter();
-                let next = |_: &Step| ends.next().expect("there is an end for each step");
+                let next = |_: &Piece| ends.next().expect("there is an end for each piece");
                 return self.finish_batch(sent.obstacles, next, shared, cx);
             }
-            Ok(RunEnd::Stuck { step: Some(at) }) if at < sent.run.steps.len() => {
-                let template = sent.run.steps[at].template;
-                self.draft.stuck.insert(template);
+            Ok(RunEnd::Stuck { piece: Some(at) }) if at < sent.run.pieces.len() => {
+                let template = sent.run.pieces[at].template;
+                self.worksheet.stuck.insert(template);
                 *shared.stuck.entry(template).or_default() += 1;
                 None
             }
@@ -445,14 +457,18 @@ impl Evaluation {
     fn finish_batch(
         &mut self,
         obstacles: Vec<Option<Text>>,
-        mut end_of: impl FnMut(&Step) -> Result<String, Text>,
+        mut end_of: impl FnMut(&Piece) -> Result<String, Text>,
         shared: &mut Shared,
         cx: &mut Context,
     ) -> Stage<Self> {
-        let steps = self.batches.pop_front().into_iter().flat_map(|it| it.steps);
-        for (step, obstacle) in steps.zip(obstacles) {
-            let end = obstacle.map_or_else(|| end_of(&step), Err);
-            self.results.ends.push((step, end));
+        let pieces = self
+            .batches
+            .pop_front()
+            .into_iter()
+            .flat_map(|it| it.pieces);
+        for (piece, obstacle) in pieces.zip(obstacles) {
+            let end = obstacle.map_or_else(|| end_of(&piece), Err);
+            self.results.ends.push((piece, end));
         }
         self.run_next(shared, cx)
     }
@@ -468,7 +484,7 @@ impl Evaluation {
         let realm = shared.realms.entry(holder.clone()).or_default();
         let before = (
             realm.messages,
-            realm.books(holder, &self.draft.active, cx).len(),
+            realm.books(holder, &self.worksheet.active, cx).len(),
             self.earlier_tables.len(),
         );
         if wants.messages > realm.messages {
@@ -481,7 +497,7 @@ impl Evaluation {
             }
         }
         for source in self
-            .draft
+            .worksheet
             .active
             .iter()
             .filter(|it| it.can_be_lent_to(holder))
@@ -504,7 +520,7 @@ impl Evaluation {
             || before
                 != (
                     realm.messages,
-                    realm.books(holder, &self.draft.active, cx).len(),
+                    realm.books(holder, &self.worksheet.active, cx).len(),
                     self.earlier_tables.len(),
                 )
     }
@@ -552,21 +568,20 @@ impl Evaluation {
         cx: &Context,
     ) {
         self.results.injected.extend(effects.injected);
-        let books =
-            shared
-                .realms
-                .entry(holder.clone())
-                .or_default()
-                .books(holder, &self.draft.active, cx);
+        let books = shared.realms.entry(holder.clone()).or_default().books(
+            holder,
+            &self.worksheet.active,
+            cx,
+        );
         for activation in effects.activated {
             let mut entries = books
                 .iter()
                 .filter(|it| it.key == activation.entry.book)
                 .flat_map(|it| &*it.entries);
             if entries.any(|it| it.address == activation.entry && it.role == Role::Lore)
-                && !self.draft.activated.contains(&activation)
+                && !self.worksheet.activated.contains(&activation)
             {
-                self.draft.activated.push(activation);
+                self.worksheet.activated.push(activation);
             }
         }
     }
@@ -578,15 +593,15 @@ impl Evaluation {
 
     fn passage(&self, cx: &Context) -> Passage {
         let mut passage = Passage {
-            activated: self.draft.activated.clone(),
+            activated: self.worksheet.activated.clone(),
             ..Passage::default()
         };
         self.results.add_to(&mut passage);
         if self.phase != Phase::BeforeScan {
             return passage;
         }
-        let (has_run, has_updater) = (!self.draft.inputs.message.is_empty(), has_updater(cx));
-        for source in self.draft.active.iter().filter(|it| it.is_lorebook()) {
+        let (has_run, has_updater) = (!self.worksheet.inputs.message.is_empty(), has_updater(cx));
+        for source in self.worksheet.active.iter().filter(|it| it.is_lorebook()) {
             let is_cards = matches!(source.holder, Holder::Card { .. });
             for entry in &*source.entries {
                 if has_run && entry.role != Role::Lore {
@@ -607,7 +622,7 @@ struct Sending {
     messages: usize,
     run: TemplateRun,
     with_macros: Vec<Compiled>,
-    /// For each step of the batch, why it is not part of the run.
+    /// For each piece of the batch, why it is not part of the run.
     obstacles: Vec<Option<Text>>,
 }
 

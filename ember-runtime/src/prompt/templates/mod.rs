@@ -5,7 +5,6 @@
 //! templates share. Reading the chat and the holder's own lorebook needs no permission.
 
 mod changes;
-mod draft;
 mod evaluation;
 mod news;
 mod plan;
@@ -15,6 +14,7 @@ mod shared;
 mod sources;
 mod stage;
 mod tables;
+mod worksheet;
 
 pub use plan::Phase;
 pub use stage::Templates;

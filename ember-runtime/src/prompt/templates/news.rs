@@ -6,12 +6,12 @@ use ember_template::names::is_left_out;
 use ember_template::{Error, Role};
 use ember_text::{Text, text};
 
-use super::draft::{Draft, Results};
-use super::plan::{Purpose, Step};
+use super::plan::{Piece, Purpose};
 use super::protocol::{
-    SourceKind, StepEnd, TemplateFault, TemplateNews, TemplateQuery, TemplateRow,
+    PieceEnd, SourceKind, TemplateFault, TemplateNews, TemplateQuery, TemplateRow,
 };
 use super::sources::{Source, SourceEntry, Sources};
+use super::worksheet::{Results, Worksheet};
 use crate::kernel::Context;
 use crate::limits;
 use crate::prompt::protocol::EntryAddress;
@@ -27,13 +27,18 @@ pub struct Bulletin {
 
 impl Bulletin {
     /// As a chat opens, only faults in the source count. Its variables may not be there yet.
-    pub fn preview(&mut self, draft: &Draft, sources: &Sources, cx: &mut Context) {
-        self.show(draft, sources, |step| step.compiled.result.is_err(), cx);
+    pub fn preview(&mut self, worksheet: &Worksheet, sources: &Sources, cx: &mut Context) {
+        self.show(
+            worksheet,
+            sources,
+            |piece| piece.compiled.result.is_err(),
+            cx,
+        );
     }
 
-    pub fn publish(&mut self, draft: Draft, sources: &Sources, cx: &mut Context) {
-        self.show(&draft, sources, |_| true, cx);
-        self.last = [draft.fields, draft.lore];
+    pub fn publish(&mut self, worksheet: Worksheet, sources: &Sources, cx: &mut Context) {
+        self.show(&worksheet, sources, |_| true, cx);
+        self.last = [worksheet.fields, worksheet.lore];
     }
 
     pub fn clear(&mut self, cx: &mut Context) {
@@ -67,9 +72,9 @@ impl Bulletin {
 
     fn show(
         &mut self,
-        draft: &Draft,
+        worksheet: &Worksheet,
         sources: &Sources,
-        counts: impl Fn(&Step) -> bool,
+        counts: impl Fn(&Piece) -> bool,
         cx: &mut Context,
     ) {
         let fault = |source: &Source, entry: &SourceEntry, cause: Text| TemplateFault {
@@ -81,13 +86,13 @@ impl Bulletin {
             run_elsewhere: self.run_elsewhere,
             ..TemplateNews::default()
         };
-        let ends = draft.fields.ends.iter().chain(&draft.lore.ends);
-        for (step, end) in ends.chain(&draft.conditions).filter(|it| counts(&it.0)) {
-            if let (Err(cause), Some((source, entry))) = (end, sources.entry(&step.run.entry)) {
+        let ends = worksheet.fields.ends.iter().chain(&worksheet.lore.ends);
+        for (piece, end) in ends.chain(&worksheet.conditions).filter(|it| counts(&it.0)) {
+            if let (Err(cause), Some((source, entry))) = (end, sources.entry(&piece.run.entry)) {
                 news.faults.push(fault(source, entry, cause.clone()));
             }
         }
-        for source in &draft.active {
+        for source in &worksheet.active {
             let mut in_force = source.templates().filter(|it| it.is_in_force()).peekable();
             if in_force.peek().is_some() && !news.sources.contains(&source.name) {
                 news.sources.push(source.name.clone());
@@ -126,16 +131,16 @@ impl Bulletin {
     }
 }
 
-pub fn syntax_fault(error: &Error, step: &Step, sources: &Sources) -> Text {
-    match step.purpose {
+pub fn syntax_fault(error: &Error, piece: &Piece, sources: &Sources) -> Text {
+    match piece.purpose {
         Purpose::Condition => text!("in its @@if: {}", error.message),
-        _ => at_line(error.line, &step.run.entry, error.message.clone(), sources),
+        _ => at_line(error.line, &piece.run.entry, error.message.clone(), sources),
     }
 }
 
 /// Why the template of `entry` has failed as it ran.
-pub fn cause_of(end: StepEnd, entry: &EntryAddress, sources: &Sources) -> Text {
-    let StepEnd::Failed {
+pub fn cause_of(end: PieceEnd, entry: &EntryAddress, sources: &Sources) -> Text {
+    let PieceEnd::Failed {
         message,
         line,
         within,

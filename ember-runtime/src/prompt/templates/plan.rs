@@ -11,7 +11,7 @@ use std::rc::Rc;
 use ember_template::{Role, Side, join};
 use indexmap::{IndexMap, IndexSet};
 
-use super::protocol::{RunStep, SourceKind};
+use super::protocol::{RunPiece, SourceKind};
 use super::sources::{Compiled, Source, SourceEntry, Sources};
 use crate::prompt::protocol::{Activation, EntryAddress};
 use crate::protocol::Holder;
@@ -35,19 +35,19 @@ pub enum Phase {
 #[derive(Clone)]
 pub struct Batch {
     pub holder: Holder,
-    pub steps: Vec<Step>,
+    pub pieces: Vec<Piece>,
 }
 
 #[derive(Clone)]
-pub struct Step {
-    pub run: RunStep,
+pub struct Piece {
+    pub run: RunPiece,
     pub compiled: Compiled,
     pub purpose: Purpose,
     /// The later entries that are part of this template.
     pub joined: Vec<EntryAddress>,
 }
 
-/// What becomes of a step's output.
+/// What becomes of a piece's output.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     /// It stands in the place of its entry.
@@ -76,17 +76,17 @@ pub fn plan(
             phase,
             activated,
             sources,
-            steps: Vec::new(),
+            pieces: Vec::new(),
             places: 0,
         };
         planner.add_all();
         Batch {
             holder: holder.clone(),
-            steps: planner.steps,
+            pieces: planner.pieces,
         }
     });
     let does_something =
-        |batch: &Batch| batch.steps.iter().any(|it| it.purpose != Purpose::Nothing);
+        |batch: &Batch| batch.pieces.iter().any(|it| it.purpose != Purpose::Nothing);
     batches.filter(does_something).collect()
 }
 
@@ -95,7 +95,7 @@ struct Planner<'a> {
     phase: &'a Phase,
     activated: &'a [Activation],
     sources: &'a Sources,
-    steps: Vec<Step>,
+    pieces: Vec<Piece>,
     places: usize,
 }
 
@@ -164,9 +164,9 @@ impl<'a> Planner<'a> {
                 None => self.sources.compile(read.body),
             };
             self.places += 1;
-            let step = self.add(entry, compiled, purpose);
-            step.run.is_trial = entry.role == Role::Setup;
-            step.run.gives_initial_values = entry.role == Role::InitialVariables;
+            let piece = self.add(entry, compiled, purpose);
+            piece.run.is_trial = entry.role == Role::Setup;
+            piece.run.gives_initial_values = entry.role == Role::InitialVariables;
         }
     }
 
@@ -194,15 +194,15 @@ impl<'a> Planner<'a> {
             let is_certain =
                 first.read().condition.is_none() && (first.data.constant || is_forced());
             let is_trial = *self.phase == Phase::BeforeScan && !is_certain;
-            let step = self.add(first, found.compiled, Purpose::Text);
-            step.run.is_trial = is_trial;
-            step.joined = rest.iter().map(|it| it.address.clone()).collect();
+            let piece = self.add(first, found.compiled, Purpose::Text);
+            piece.run.is_trial = is_trial;
+            piece.joined = rest.iter().map(|it| it.address.clone()).collect();
         }
     }
 
-    fn add(&mut self, entry: &SourceEntry, compiled: Compiled, purpose: Purpose) -> &mut Step {
-        self.steps.push_mut(Step {
-            run: RunStep {
+    fn add(&mut self, entry: &SourceEntry, compiled: Compiled, purpose: Purpose) -> &mut Piece {
+        self.pieces.push_mut(Piece {
+            run: RunPiece {
                 template: compiled.number,
                 entry: entry.address.clone(),
                 place: self.places,

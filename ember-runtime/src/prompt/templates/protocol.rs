@@ -34,7 +34,7 @@ pub enum TemplateQuery {
     /// Gives a [`RunEnd`]. `run` is the JSON of a [`TemplateRun`].
     RunTemplates {
         realm: u32,
-        step_ms: u32,
+        piece_ms: u32,
         run: String,
         story: StoryReading,
     },
@@ -155,7 +155,7 @@ pub struct TemplateRun {
     /// The position of the message whose variables these are.
     pub message: Option<usize>,
     pub seed: u32,
-    pub steps: Vec<RunStep>,
+    pub pieces: Vec<RunPiece>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -183,10 +183,10 @@ pub struct TemplateTables {
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
-pub struct RunStep {
+pub struct RunPiece {
     pub template: u32,
     pub entry: EntryAddress,
-    /// The steps of one place share their names.
+    /// The pieces of one place share their names.
     pub place: usize,
     pub is_private: bool,
     /// Only its output counts, and all else that it does is taken back.
@@ -204,13 +204,13 @@ pub struct RunStep {
 pub enum RunEnd {
     /// `tables` has those that have changed.
     Done {
-        steps: Vec<StepEnd>,
+        pieces: Vec<PieceEnd>,
         tables: TemplateTables,
         effects: RunEffects,
         wants: RunWants,
     },
-    /// The worker has been ended, in this step or before the first.
-    Stuck { step: Option<usize> },
+    /// The worker has been ended, in this piece or before the first.
+    Stuck { piece: Option<usize> },
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -219,7 +219,7 @@ pub enum RunEnd {
     rename_all = "camelCase",
     rename_all_fields = "camelCase"
 )]
-pub enum StepEnd {
+pub enum PieceEnd {
     Printed {
         text: String,
     },

@@ -7,11 +7,11 @@ use ember_format::Permission;
 use ember_template::Template;
 use indexmap::IndexMap;
 
-use super::draft::Draft;
 use super::news::Bulletin;
 use super::protocol::TemplateQuery;
 use super::realm::Realm;
 use super::sources::{Source, Sources};
+use super::worksheet::Worksheet;
 use crate::kernel::Context;
 use crate::prompt::protocol::Passage;
 use crate::protocol::Holder;
@@ -25,7 +25,7 @@ pub struct Shared {
     pub sources: Sources,
     pub realms: IndexMap<Holder, Realm>,
     /// By the number of the prompt.
-    pub drafts: IndexMap<u32, Draft>,
+    pub worksheets: IndexMap<u32, Worksheet>,
     /// How many times in a row each template has not ended.
     pub stuck: HashMap<u32, u32>,
     pub bulletin: Bulletin,
@@ -86,10 +86,10 @@ impl Shared {
         }
     }
 
-    pub fn keep(&mut self, prompt: u32, draft: Draft) {
-        self.drafts.insert(prompt, draft);
-        if self.drafts.len() > DRAFTS {
-            self.drafts.shift_remove_index(0);
+    pub fn keep(&mut self, prompt: u32, worksheet: Worksheet) {
+        self.worksheets.insert(prompt, worksheet);
+        if self.worksheets.len() > DRAFTS {
+            self.worksheets.shift_remove_index(0);
         }
     }
 }

@@ -65,18 +65,18 @@ impl Templates {
 
     /// The prompt is about to be sent.
     pub fn built(&mut self, prompt: &Prompt, cx: &mut Context) {
-        let draft = self
+        let worksheet = self
             .shared
-            .drafts
+            .worksheets
             .shift_remove(&prompt.number)
             .unwrap_or_default();
         if prompt.starts_a_reply() {
-            self.changes.record(&draft, cx);
+            self.changes.record(&worksheet, cx);
         }
-        if prompt.maker != PromptMaker::Onlooker || !draft.active.is_empty() {
+        if prompt.maker != PromptMaker::Onlooker || !worksheet.active.is_empty() {
             self.shared
                 .bulletin
-                .publish(draft, &self.shared.sources, cx);
+                .publish(worksheet, &self.shared.sources, cx);
         }
     }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::message::Message;
-use super::step::{Added, Deleted, Edited, Step};
+use super::step::{Added, Deleted, Edited, UndoEntry};
 use super::version1;
 use crate::protocol::{KeptChange, MadeChange, Millis, PlacedMessage, SwipeStamp, UndoRow};
 use crate::text::short_hash;
@@ -20,7 +20,7 @@ enum Loss {
 }
 
 impl Loss {
-    fn of(step: &Step) -> Self {
+    fn of(step: &UndoEntry) -> Self {
         let any = |holds: fn(&Edited) -> bool| step.edited.iter().any(holds);
         if !step.deleted.is_empty() || any(|it| !it.removed_swipes.is_empty()) {
             Self::Messages
@@ -46,17 +46,21 @@ impl Loss {
 }
 
 /// Oldest first. `None` for the history of a later Ember, which is left alone.
-pub(super) fn read(history: &Value) -> Option<Vec<Step>> {
+pub(super) fn read(history: &Value) -> Option<Vec<UndoEntry>> {
     let steps = history["steps"].as_array().into_iter().flatten();
     match history["version"].as_u64() {
         Some(1) => Some(steps.filter_map(version1::read).collect()),
-        Some(VERSION) => Some(steps.filter_map(|it| Step::deserialize(it).ok()).collect()),
+        Some(VERSION) => Some(
+            steps
+                .filter_map(|it| UndoEntry::deserialize(it).ok())
+                .collect(),
+        ),
         Some(_) => None,
         None => Some(Vec::new()),
     }
 }
 
-pub(super) fn write(steps: &[Step]) -> Value {
+pub(super) fn write(steps: &[UndoEntry]) -> Value {
     let (mut kept, mut used) = (Vec::new(), [(0, 0); 3]);
     for step in steps.iter().rev() {
         let (loss, stored) = (Loss::of(step), json!(step));
@@ -89,9 +93,9 @@ pub fn keep_change(history: &Value, change: &MadeChange, now: Millis) -> Option<
         });
         stamp
     };
-    let mut step = Step {
+    let mut step = UndoEntry {
         at,
-        ..Step::default()
+        ..UndoEntry::default()
     };
     for (was, PlacedMessage { index, message }) in &change.edited {
         let (was, left) = (Message::read(was), Message::read(message));
@@ -127,7 +131,7 @@ pub fn undo_rows(history: &Value) -> Vec<UndoRow> {
     read(history).iter().flatten().rev().map(row).collect()
 }
 
-fn row(step: &Step) -> UndoRow {
+fn row(step: &UndoEntry) -> UndoRow {
     let unstamped =
         |is_edit| (step.unstamped.iter()).filter(move |it| it.before.is_some() == is_edit);
     let old_texts =

@@ -11,7 +11,7 @@ use crate::text::short_hash;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Step {
+pub struct UndoEntry {
     /// No two steps of a chat have the same.
     pub at: Millis,
     pub edited: Vec<Edited>,
@@ -134,7 +134,7 @@ impl Edited {
     }
 }
 
-impl Step {
+impl UndoEntry {
     pub fn is_empty(&self) -> bool {
         self.edited.len() + self.added.len() + self.deleted.len() + self.unstamped.len() == 0
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::message::Message;
-use super::step::{Deleted, Edited, Step};
+use super::step::{Deleted, Edited, UndoEntry};
 use super::{history, version1};
 use crate::protocol::{Millis, PlacedMessage, Undoing};
 
@@ -16,11 +16,11 @@ pub fn undo_step(history: &Value, step: Millis, stored: &[Value]) -> Option<Undo
     version1::find_targets(&mut step, &mut chat);
 
     let mut undoing = Undoing::default();
-    let mut left_over = Step {
+    let mut left_over = UndoEntry {
         at: step.at,
         unstamped: step.unstamped,
         is_left_over: true,
-        ..Step::default()
+        ..UndoEntry::default()
     };
     for mut edit in step.edited {
         let stamps = [&edit.stamp].into_iter().chain(&edit.selected);

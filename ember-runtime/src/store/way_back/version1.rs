@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::message::Message;
-use super::step::{Added, Deleted, Edited, Step, Unstamped};
+use super::step::{Added, Deleted, Edited, UndoEntry, Unstamped};
 use crate::text::short_hash;
 
 /// Its `variables` and `extra` are left out: there is no telling what has changed in them since.
 const FIELDS: [&str; 6] = ["mes", "swipes", "swipe_id", "name", "is_user", "is_system"];
 
-pub fn read(stored: &Value) -> Option<Step> {
+pub fn read(stored: &Value) -> Option<UndoEntry> {
     let all = |name: &str| stored[name].as_array();
     let deleted = |it: &Value| {
         Some(Deleted {
@@ -21,18 +21,18 @@ pub fn read(stored: &Value) -> Option<Step> {
         })
     };
     let unstamped = all("edited")?.iter().chain(all("added")?);
-    Some(Step {
+    Some(UndoEntry {
         at: stored["at"].as_u64().unwrap_or_default(),
         deleted: all("deleted")?.iter().filter_map(deleted).collect(),
         unstamped: unstamped
             .filter_map(|it| Unstamped::deserialize(it).ok())
             .collect(),
-        ..Step::default()
+        ..UndoEntry::default()
     })
 }
 
 /// Turns the step's unstamped parts into ordinary ones, as far as their messages can be found.
-pub fn find_targets(step: &mut Step, chat: &mut [Message]) {
+pub fn find_targets(step: &mut UndoEntry, chat: &mut [Message]) {
     for old in std::mem::take(&mut step.unstamped) {
         let Some((index, left)) = as_it_was_left(&old, chat) else {
             step.unstamped.extend(old.before.is_some().then_some(old));

@@ -16,7 +16,7 @@ pub(crate) fn macro_name(number: usize) -> String {
 
 /// The code with a name in the place of each macro.
 #[derive(Default)]
-pub(crate) struct Draft {
+pub(crate) struct Outline {
     pub code: String,
     /// Where each line of each tag starts.
     tags: Vec<TagLine>,
@@ -27,7 +27,7 @@ struct TagLine {
     line: usize,
 }
 
-impl Draft {
+impl Outline {
     /// The line of the template for an offset in the code. Text counts to the tag before it.
     pub fn line_at(&self, offset: usize) -> usize {
         let count = self.tags.partition_point(|it| it.offset <= offset);

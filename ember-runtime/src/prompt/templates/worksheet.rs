@@ -8,7 +8,7 @@ use ember_template::macros::seal;
 use ember_text::Text;
 use indexmap::IndexSet;
 
-use super::plan::{Purpose, Step};
+use super::plan::{Piece, Purpose};
 use super::protocol::{OutletText, TemplateInputs};
 use super::sources::Source;
 use super::tables::Tables;
@@ -19,7 +19,7 @@ use crate::protocol::Holder;
 const OUTLET: char = '\u{FDD2}';
 
 #[derive(Default)]
-pub struct Draft {
+pub struct Worksheet {
     /// The sources that the host reads for it.
     pub active: Vec<Rc<Source>>,
     /// The chat counts as this long. A reply that is being replaced is no part of it.
@@ -37,13 +37,13 @@ pub struct Draft {
     pub fields: Results,
     pub lore: Results,
     /// The entries' `@@if`, which are settled before the scan.
-    pub conditions: Vec<(Step, Result<String, Text>)>,
+    pub conditions: Vec<(Piece, Result<String, Text>)>,
 }
 
 /// What has come of one phase.
 #[derive(Clone, Default)]
 pub struct Results {
-    pub ends: Vec<(Step, Result<String, Text>)>,
+    pub ends: Vec<(Piece, Result<String, Text>)>,
     pub before: Tables,
     pub after: Tables,
     /// Who changed each scope last.
@@ -51,7 +51,7 @@ pub struct Results {
     pub injected: Vec<OutletText>,
 }
 
-impl Draft {
+impl Worksheet {
     /// The variables as the host has them.
     pub fn stored(&self) -> Tables {
         let inputs = &self.inputs;
@@ -70,12 +70,12 @@ impl Results {
 
     /// An entry whose template has failed prints nothing, and one whose condition has stays.
     pub fn add_to(&self, passage: &mut Passage) {
-        for (step, end) in &self.ends {
-            let (entry, text) = (&step.run.entry, end.as_deref().unwrap_or_default());
-            match step.purpose {
+        for (piece, end) in &self.ends {
+            let (entry, text) = (&piece.run.entry, end.as_deref().unwrap_or_default());
+            match piece.purpose {
                 Purpose::Text => {
                     passage.outputs.push((entry.clone(), self.finished(text)));
-                    let emptied = step.joined.iter().map(|it| (it.clone(), String::new()));
+                    let emptied = piece.joined.iter().map(|it| (it.clone(), String::new()));
                     passage.outputs.extend(emptied);
                 }
                 Purpose::Condition if text == "false" => passage.dropped.push(entry.clone()),
@@ -107,7 +107,7 @@ impl Results {
     pub fn of<'a>(
         &'a self,
         entry: &'a EntryAddress,
-    ) -> impl Iterator<Item = &'a (Step, Result<String, Text>)> {
+    ) -> impl Iterator<Item = &'a (Piece, Result<String, Text>)> {
         (self.ends.iter()).filter(move |it| it.0.run.entry == *entry || it.0.joined.contains(entry))
     }
 
