@@ -424,3 +424,10 @@ fn an_edit_counts_in_swipes_from_before_the_record() {
     game.swipe_to(0);
     assert_eq!(game.purse().0, 1_196);
 }
+
+#[test]
+fn listeners_have_their_say_in_the_tables_that_an_old_chat_gets_back() {
+    let mut game = Game::with(None, foreign_chat);
+    game.world.delete(4);
+    assert_eq!((game.purse().0, &game.values()["day"]), (156, &json!(1)));
+}

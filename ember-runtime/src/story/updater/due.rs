@@ -12,9 +12,10 @@ use crate::story::lines::Story;
 pub enum Goal {
     /// The initial values of the first message.
     Greeting,
-    /// The step of a new message, with the card's listeners.
+    /// The step of a message whose variables nothing has, with the card's listeners.
     Step,
-    /// The step of an old message from before the record, which no listener is to hear again.
+    /// The step of a message from before the record, only to carry an edit through it. No listener
+    /// hears of it, and what they did is in the next table that the chat has.
     OldStep,
     /// The step of a message whose commands have changed.
     Revision,
@@ -74,11 +75,11 @@ pub fn next(
     while index > 0 && !is_known(story, index - 1) {
         index -= 1;
     }
-    let has_arrived = story.mirror.messages()[index].has_arrived;
+    let is_new = story.mirror.messages()[index].has_arrived && !is_known(story, index);
     let goal = match () {
         () if index == 0 => Goal::Greeting,
-        () if index > last_known || has_arrived && !is_known(story, index) => Goal::Step,
-        () => Goal::OldStep,
+        () if unlinked.is_some() && !is_new => Goal::OldStep,
+        () => Goal::Step,
     };
     Some(Due::at(index, goal, story))
 }
