@@ -23,7 +23,7 @@ export const keptVariableTasks: TaskHandlers<
     layOverCard(avatar, overlay);
     reportChatValues();
   },
-  handOverVariables: ({ avatar, character, scripts }) => handOver(avatar, character, scripts as Record<string, string>),
+  handOverVariables: ({ avatar, character, scripts }) => handOver(avatar, character, scripts),
   listCardFiles: ({ names }) => protectUserFiles('ember-cards', names),
 };
 
