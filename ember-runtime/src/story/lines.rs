@@ -19,6 +19,8 @@ pub struct Story {
     pub is_folded: bool,
     /// Some table may not show the record yet.
     pub is_behind: bool,
+    /// The JSON text of the variables while the chat has no message.
+    pub opening: Option<String>,
     pub(super) has_other_updater: bool,
     pub(super) record: Record,
     /// What the updater has yet to hear of.

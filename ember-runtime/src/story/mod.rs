@@ -12,6 +12,7 @@ mod fold;
 mod harmless_macros;
 mod lines;
 mod mirror;
+mod opening;
 mod record;
 mod seal;
 mod step;
@@ -19,6 +20,7 @@ mod updater;
 
 pub use changes::change;
 pub use lines::{Shift, Story};
+pub use opening::OPENING;
 pub use record::STATE_PREFIX;
 pub use seal::table_in;
 pub use step::Author;

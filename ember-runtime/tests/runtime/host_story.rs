@@ -162,9 +162,12 @@ impl Story {
                     .collect();
             }
             ("readSwipeVariables", Some(message)) => return json(message).into(),
-            ("readUpdateInputs", Some(message)) => {
+            ("readUpdateInputs", message) => {
                 let values = "gold: 100\nday: 0\nluck: 0\npack: []";
                 let books = json!([{ "name": "Book", "primary": true, "entries": [["[InitVar]", values]] }]);
+                let Some(message) = message else {
+                    return json!({ "text": "", "variables": "{}", "books": books });
+                };
                 let text = if swipe == message.swipe {
                     &message.text
                 } else {

@@ -431,3 +431,15 @@ fn listeners_have_their_say_in_the_tables_that_an_old_chat_gets_back() {
     game.world.delete(4);
     assert_eq!((game.purse().0, &game.values()["day"]), (156, &json!(1)));
 }
+
+#[test]
+fn a_purchase_before_the_first_message_counts() {
+    let mut game = Game::with(None, |_| {});
+    let mut request = purchase(json!({ "gold": 100, "pack": [] }));
+    request["isLatest"] = true.into();
+    game.world.script_calls(0, request).unwrap();
+    let mut game = game.reload();
+    game.turn(&gains(10));
+    assert_eq!(gold_by_message(&mut game), [96, 106].map(Some));
+    assert_eq!(game.reload().purse(), (106, 1));
+}

@@ -20,6 +20,7 @@ export const storyTableTasks: TaskHandlers<
   readSwipeVariables: ({ place }) => JSON.stringify(variablesOf(messageAt(place, true), place.swipe)),
   async readUpdateInputs({ place, marker }): Promise<UpdateInputs> {
     const books = await readInitialValues(marker);
+    if (!place) return { text: '', variables: '{}', books };
     const message = messageAt(place, false);
     const text = place.swipe === swipeOf(message) ? message.mes : message.swipes?.[place.swipe];
     return { text: String(text ?? ''), variables: JSON.stringify(variablesOf(message, place.swipe)), books };

@@ -227,6 +227,10 @@ impl Capability for Variables {
 
     fn settle(&mut self, cx: &mut Context) {
         self.writes.settle(cx);
+        if let Some(chat) = cx.open_chat() {
+            self.subscribers
+                .show_opening(&chat.story, self.recorded.writer());
+        }
         self.subscribers.settle(cx);
         self.recorded.settle(cx);
     }

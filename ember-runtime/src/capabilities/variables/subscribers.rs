@@ -17,7 +17,7 @@ use crate::limits;
 use crate::protocol::{
     AppId, ChatValue, FrameId, GuestEvent, Snapshot, ValueKind, ValueName, Writer,
 };
-use crate::story::Story;
+use crate::story::{OPENING, Story};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(
@@ -169,6 +169,34 @@ impl Subscribers {
             *known = present.clone();
             known.changed = self.clock;
         }
+    }
+
+    /// A chat without messages has variables that the host knows nothing of.
+    pub fn show_opening(&mut self, story: &Story, writer: Option<FrameId>) {
+        let Some(json) = story.opening.as_ref().filter(|_| self.outline.length == 0) else {
+            return;
+        };
+        let name = self.present();
+        if self.values.get(&name).is_some_and(|it| it.json == *json) {
+            return;
+        }
+        (self.clock, self.writer) = (self.clock + 1, writer);
+        let table = GivenTable {
+            address: TableAddress {
+                of: name.of,
+                index: 0,
+                swipe: None,
+            },
+            stamp: Some(OPENING.into()),
+            size: json.len(),
+        };
+        let known = Known {
+            tag: 0,
+            json: json.clone(),
+            table,
+            changed: self.clock,
+        };
+        self.values.insert(name, known);
     }
 
     fn present(&self) -> ValueName {

@@ -12,6 +12,8 @@ use crate::story::lines::Story;
 pub enum Goal {
     /// The initial values of the first message.
     Greeting,
+    /// Those of a chat without messages.
+    Opening,
     /// The step of a message whose variables nothing has, with the card's listeners.
     Step,
     /// The step of a message from before the record, only to carry an edit through it. No listener
@@ -44,8 +46,15 @@ pub fn next(
     greeted: &HashMap<usize, Scripts>,
     scripts: &Scripts,
 ) -> Option<Due> {
-    let length = story.mirror.finished().len();
-    if let Some(swipe) = due_greeting(story, greeted, scripts) {
+    if story.lacks_opening() {
+        return Some(Due {
+            index: 0,
+            swipe: 0,
+            goal: Goal::Opening,
+        });
+    }
+    let (length, has_greeting) = (story.mirror.finished().len(), !story.starts_from_opening());
+    if let Some(swipe) = due_greeting(story, greeted, scripts).filter(|_| has_greeting) {
         return Some(Due {
             index: 0,
             swipe,
@@ -77,7 +86,7 @@ pub fn next(
     }
     let is_new = story.mirror.messages()[index].has_arrived && !is_known(story, index);
     let goal = match () {
-        () if index == 0 => Goal::Greeting,
+        () if index == 0 && has_greeting => Goal::Greeting,
         () if unlinked.is_some() && !is_new => Goal::OldStep,
         () => Goal::Step,
     };

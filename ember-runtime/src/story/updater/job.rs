@@ -126,7 +126,7 @@ impl Job {
     /// Takes the macros' values, and starts the update if there is one.
     pub fn start(&mut self, values: Vec<String>, story: &Story) -> Option<Progress> {
         self.fill_macros(values);
-        if self.goal == Goal::Greeting {
+        if matches!(self.goal, Goal::Greeting | Goal::Opening) {
             return Some(self.greet(self.place.swipe, &self.greetings[0], &self.scripts));
         }
         let (at, (_, before)) = (self.run?, self.before.as_ref()?);

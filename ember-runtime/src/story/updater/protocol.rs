@@ -53,7 +53,11 @@ pub enum StoryQuery {
     /// Gives the JSON text of the swipe's variables.
     ReadSwipeVariables { place: SwipePlace },
     /// Gives [`UpdateInputs`], with the lorebook entries whose titles hold `marker` in any case.
-    ReadUpdateInputs { place: SwipePlace, marker: String },
+    /// Without a place, there is no text and there are no variables.
+    ReadUpdateInputs {
+        place: Option<SwipePlace>,
+        marker: String,
+    },
     /// Gives what the host makes of each.
     ExpandMacros { macros: Vec<String> },
     /// Replaces what the reader is told about the latest update.

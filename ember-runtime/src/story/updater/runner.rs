@@ -13,6 +13,7 @@ use super::protocol::{StoryQuery, StoryTask, SwipePlace};
 use super::tables::Tables;
 use crate::kernel::Review;
 use crate::protocol::{MessageKey, TaskId};
+use crate::story::OPENING;
 use crate::story::seal::table_in;
 use crate::story::step::{Author, Change, Edit, Step};
 
@@ -166,6 +167,12 @@ impl Runner {
         if let Some(index) = index {
             show_faults(&job, &outcome, index, index + 1 == length, desk);
         }
+        if job.goal == Goal::Opening {
+            let table = table_in(&outcome.table);
+            return desk
+                .story()
+                .change_step(OPENING, |it| it.checkpoint = Some(table));
+        }
         if job.goal == Goal::Greeting {
             self.greeted.insert(job.place.swipe, job.scripts.clone());
             return self.store_greeting(job, table_in(&outcome.table), desk);
@@ -185,7 +192,13 @@ impl Runner {
         tables: &mut Tables,
         desk: &mut Desk,
     ) -> Result<(), Wait> {
-        let message = desk.story().mirror.messages()[index].clone();
+        let message = desk
+            .story()
+            .mirror
+            .messages()
+            .get(index)
+            .cloned()
+            .unwrap_or_default();
         let mut job = Box::new(Job::new(
             goal,
             SwipePlace::of(&message),
@@ -195,7 +208,7 @@ impl Runner {
         job.place.swipe = swipe;
         match goal {
             Goal::Greeting => job.stamp = message.swipes[swipe].stamp().map(Into::into),
-            Goal::Placeholder => {}
+            Goal::Opening | Goal::Placeholder => {}
             Goal::Revision if desk.story().line_at(index).is_none() => {
                 return tables.make_checkpoint(index, desk);
             }
@@ -206,7 +219,7 @@ impl Runner {
         }
         desk.spend()?;
         let task = desk.cx.query(StoryQuery::ReadUpdateInputs {
-            place: job.place,
+            place: (goal != Goal::Opening).then_some(job.place),
             marker: Entry::MARKER.into(),
         });
         self.job = Some((job, Stage::Reading(task)));
@@ -231,8 +244,8 @@ impl Runner {
         if job.goal == Goal::Revision && step.checkpoint.is_some() {
             return Ok(None);
         }
-        let named = step
-            .after
+        let named = (step.after)
+            .or((index == 0).then(|| OPENING.into()))
             .and_then(|it| Some((it.clone(), story.line(&it)?)));
         let previous = story.head(index.saturating_sub(1));
         // Others change a table in place, and nothing says so.

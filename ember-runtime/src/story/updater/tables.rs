@@ -11,10 +11,10 @@ use super::desk::{Desk, Wait, variables_in};
 use super::listeners::Purpose;
 use super::protocol::{StoryQuery, StoryTask, SwipePlace};
 use crate::protocol::{Mark, MessageKey, TaskId};
-use crate::story::fold;
 use crate::story::lines::Story;
 use crate::story::seal::{Line, Seal, table_in};
 use crate::story::step::{Author, Change, Part, Step};
+use crate::story::{OPENING, fold};
 
 /// The results that are kept in memory.
 const REMEMBERED: usize = 6;
@@ -135,6 +135,10 @@ impl Tables {
             }
         }
         let length = desk.story().mirror.length();
+        if let Some(line) = desk.story().line(OPENING).filter(|_| length == 0) {
+            self.reach(OPENING, line, desk).map_err(|_| length)?;
+            desk.story().opening = Some(self.results[&line].to_string());
+        }
         while !self.is_waiting() {
             let Some((message, swipe)) = self.cleaning.pop() else {
                 return Ok(());
