@@ -23,7 +23,7 @@ const cardFile = (name, content, more) => ({
     JSON.stringify({
       spec: 'chara_card_v2',
       spec_version: '2.0',
-      data: { name, first_mes: 'Hello.', extensions: extensions(content, more) },
+      data: { name, first_mes: 'Hello.', tags: [], extensions: extensions(content, more) },
     }),
   ),
 });
