@@ -77,6 +77,7 @@ test("the example in the model's guide runs", async () => {
   await tavern.app().getByRole('button', { name: 'Walk away' }).click();
   await tavern.allow();
   await expectText(tavern.message(1), 'Walk away');
+  await expectText(tavern.message(2), 'The story goes on.');
 });
 
 test('the card of the guide for authors is imported and played', async () => {
