@@ -96,7 +96,6 @@ pub const WORK: &[(&str, Takes)] = &[
     // Templates
     ("readTemplateSources", NoPermit(Looks)),
     ("readTemplateInputs", NoPermit(Looks)),
-    ("expandMacros", NoPermit(Looks)),
     ("runTemplates", NoPermit(Sealed)),
     ("endTemplates", NoPermit(TakesBack)),
     ("placeReview", NoPermit(Shows)),

@@ -147,7 +147,7 @@ impl Capability for Greetings {
             return;
         }
         cx.hold_message(&pick.permit, false);
-        if pick.changed && cx.open_chat().is_some_and(|it| it.key == pick.chat) {
+        if pick.changed && cx.chat_if_open(&pick.chat).is_ok() {
             cx.query(GreetingTask::ShowGreeting);
             cx.save_now(&pick.permit);
         }

@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use ts_rs::{TS, TypeVisitor};
 
 use super::arguments::Arguments;
-use crate::chat::Chat;
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
     Parsed, Stage,
@@ -369,7 +368,7 @@ impl Job for Turn {
         if let Some(call) = self.call {
             cx.end_call(call, outcome);
         }
-        if let (Some(before), Ok(chat)) = (self.failed_from, self.open_chat(cx)) {
+        if let (Some(before), Ok(chat)) = (self.failed_from, cx.chat_if_open(&self.chat)) {
             past.failed = Some(FailedReply {
                 app,
                 member: self.wanted.member,
@@ -381,19 +380,13 @@ impl Job for Turn {
 }
 
 impl Turn {
-    fn open_chat<'a>(&self, cx: &'a Context) -> Result<&'a Chat, Refusal> {
-        cx.open_chat()
-            .filter(|it| it.key == self.chat)
-            .ok_or(Refusal::CLOSED)
-    }
-
     fn prepared(
         &mut self,
         prepared: Result<PreparedTurn, Text>,
         _: &mut Past,
         cx: &mut Context,
     ) -> Stage<Self> {
-        let chat = self.open_chat(cx)?;
+        let chat = cx.chat_if_open(&self.chat)?;
         cx.app(self.permit.app())?;
         let PreparedTurn { text, file } =
             prepared.or(Err(Refusal::Noted(Note::ServerUnreachable)))?;
@@ -443,7 +436,7 @@ impl Turn {
     }
 
     fn generate(&mut self, past: &mut Past, cx: &mut Context) -> Stage<Self> {
-        let length = self.open_chat(cx)?.story.mirror.length();
+        let length = cx.chat_if_open(&self.chat)?.story.mirror.length();
         if let Some(note) = obstacle_to_reply(cx) {
             return Err(Refusal::Noted(note));
         }

@@ -103,6 +103,11 @@ impl<'a> Context<'a> {
         self.state.chats.open.as_ref()
     }
 
+    /// The chat with this key, unless it has closed.
+    pub fn chat_if_open(&self, key: &str) -> Result<&Chat, Refusal> {
+        (self.open_chat().filter(|it| it.key == key)).ok_or(Refusal::CLOSED)
+    }
+
     /// That of the open chat.
     pub fn story(&mut self) -> Option<&mut Story> {
         Some(&mut self.state.chats.open.as_mut()?.story)

@@ -112,7 +112,8 @@ impl Story {
         entries
     }
 
-    fn is_past(&self, stamp: &str) -> bool {
+    /// Whether the player has a later reply before them than the one with this stamp.
+    pub fn is_past(&self, stamp: &str) -> bool {
         self.mirror
             .position(stamp)
             .is_some_and(|it| self.mirror.is_past(it))
@@ -131,7 +132,7 @@ impl Story {
 
     /// The step that starts from this one on the way to the present.
     fn follower(&self, stamp: &str) -> Option<String> {
-        let steps = self.steps_to(self.stamp_at(self.mirror.length())?);
+        let steps = self.present_steps();
         let next = steps.into_iter().skip_while(|it| *it != stamp).nth(1)?;
         let step = self.step(next)?;
         (step.is_made() && step.checkpoint.is_none()).then(|| next.into())

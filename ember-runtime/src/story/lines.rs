@@ -138,6 +138,12 @@ impl Story {
         stamps
     }
 
+    /// The same for the story as it stands.
+    pub fn present_steps(&self) -> Vec<&str> {
+        let last = self.stamp_at(self.mirror.length());
+        last.map(|it| self.steps_to(it)).unwrap_or_default()
+    }
+
     /// The last stamp of the story as it stands at this message.
     pub fn stamp_at(&self, index: usize) -> Option<&str> {
         let messages = self.mirror.messages().iter().take(index + 1).rev();

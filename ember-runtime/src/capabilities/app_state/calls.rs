@@ -383,10 +383,7 @@ fn free_deleted(stamps: &[String], cx: &mut Context) {
     let Some(Chat { story, store, .. }) = cx.open_chat() else {
         return;
     };
-    let present = story
-        .stamp_at(story.mirror.length())
-        .map(|it| story.steps_to(it));
-    let present: HashSet<_> = present.into_iter().flatten().collect();
+    let present = HashSet::<_>::from_iter(story.present_steps());
     let deleted: HashSet<_> = stamps.iter().map(String::as_str).collect();
     let is_freed = |key: &&str| {
         stamp_in(key).is_some_and(|it| {

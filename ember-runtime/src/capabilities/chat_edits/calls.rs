@@ -336,8 +336,7 @@ impl Job for ChatJob {
 impl ChatJob {
     /// Ids count in the chat as the changes before this one have left it.
     fn locate(&self, holds: &mut Holds, cx: &Context) -> Result<ChatChange, Refusal> {
-        let chat = cx.open_chat().filter(|it| it.key == self.chat);
-        let length = chat.ok_or(Refusal::CLOSED)?.story.mirror.length();
+        let length = cx.chat_if_open(&self.chat)?.story.mirror.length();
         let Work::Change(permit, edit) = &self.work else {
             return Ok(ChatChange::default());
         };
@@ -357,10 +356,7 @@ impl ChatJob {
         prepared: Result<PreparedChatEdit, Text>,
         cx: &mut Context,
     ) -> Stage<Self> {
-        let chat = cx
-            .open_chat()
-            .filter(|it| it.key == self.chat)
-            .ok_or(Refusal::CLOSED)?;
+        let chat = cx.chat_if_open(&self.chat)?;
         let PreparedChatEdit { file, texts } =
             prepared.or(Err(Refusal::Noted(Note::ServerUnreachable)))?;
         if file.is_some_and(|it| is_file_newer(&it, &chat.store)) {

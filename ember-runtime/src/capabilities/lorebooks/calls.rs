@@ -299,7 +299,7 @@ impl BookJob {
         cx: &mut Context,
     ) -> Stage<Self> {
         // The names are those of whichever chat is open.
-        (cx.open_chat().filter(|it| it.key == self.chat)).ok_or(Refusal::CLOSED)?;
+        cx.chat_if_open(&self.chat)?;
         let (names, wanted) = (names.map_err(Refusal::Failed)?, self.action.name.as_deref());
         match (&self.action.work, &names.chat) {
             (Work::OpenChats, Some(name)) => Next::done(json!(name)),

@@ -72,8 +72,7 @@ impl Recorded {
                     && now < at + ECHO_MS
                     && (is_other_writer || *its_frame == frame && *its_stamp != stamp)
             });
-        let mirror = &cx.app_in_chat(permit.app())?.1.story.mirror;
-        let is_past = mirror.position(&stamp).is_some_and(|it| mirror.is_past(it));
+        let is_past = cx.app_in_chat(permit.app())?.1.story.is_past(&stamp);
         let journaling = match is_echo && !is_past {
             true => None,
             false => Some(story::change(cx, permit, call, &stamp, by, [&old, &new])?),

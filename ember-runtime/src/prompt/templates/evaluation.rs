@@ -29,7 +29,7 @@ use crate::kernel::{Context, Job, Next, Stage};
 use crate::limits;
 use crate::prompt::budget::has_updater;
 use crate::prompt::protocol::{Passage, Prompt, PromptMaker};
-use crate::protocol::Holder;
+use crate::protocol::{Holder, MacroQuery};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
 
@@ -263,8 +263,7 @@ impl Evaluation {
             .iter()
             .map(|it| &it.compiled)
             .chain(&worker.with_macros);
-        let with_macros =
-            Vec::from_iter(with_macros.filter(|it| !macros_of(it).is_empty()).cloned());
+        let with_macros = Vec::from_iter(with_macros.filter(|it| !it.macros().is_empty()).cloned());
 
         let reads_shared = worker.reads.contains(&Permission::VariablesRead);
         let json = |scope| self.results.after.json(scope).to_owned();
@@ -326,7 +325,7 @@ impl Evaluation {
                 continue;
             }
             let mut values = Vec::new();
-            for written in macros_of(compiled) {
+            for written in compiled.macros() {
                 let whole = macros::find(written).find(|it| it.span.len() == written.len());
                 values.push(match (Reach::of(written), whole) {
                     (Reach::Unknown, _) => mark(written),
@@ -349,7 +348,7 @@ impl Evaluation {
             return self.send(sending, cx);
         }
         let macros = for_host.iter().map(|it| it.2.clone()).collect();
-        let task = cx.query(TemplateQuery::ExpandMacros { macros });
+        let task = cx.query(MacroQuery::ExpandMacros { macros });
         Next::after(
             task,
             |job: &mut Self, values: Result<Vec<String>, Text>, shared, cx| {
@@ -624,8 +623,4 @@ struct Sending {
     with_macros: Vec<Compiled>,
     /// For each piece of the batch, why it is not part of the run.
     obstacles: Vec<Option<Text>>,
-}
-
-fn macros_of(compiled: &Compiled) -> &[String] {
-    (*compiled.result).as_ref().map_or(&[], |it| &it.macros)
 }

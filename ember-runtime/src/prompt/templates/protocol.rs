@@ -27,10 +27,6 @@ pub enum TemplateQuery {
         message: Option<usize>,
         since: Option<usize>,
     },
-    /// Gives the host's value for each.
-    ExpandMacros {
-        macros: Vec<String>,
-    },
     /// Gives a [`RunEnd`]. `run` is the JSON of a [`TemplateRun`].
     RunTemplates {
         realm: u32,

@@ -106,10 +106,7 @@ impl Worker {
             let entries = sorted.into_iter().map(|entry| {
                 let compiled = sources.compile(if texts { entry.read().body } else { "" });
                 codes.extend(self.code(&compiled));
-                if (*compiled.result)
-                    .as_ref()
-                    .is_ok_and(|it| !it.macros.is_empty())
-                {
+                if !compiled.macros().is_empty() {
                     self.with_macros.push(compiled.clone());
                 }
                 BookEntry {

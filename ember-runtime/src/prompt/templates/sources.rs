@@ -41,6 +41,13 @@ pub struct Compiled {
     pub result: Rc<Result<Template, Error>>,
 }
 
+impl Compiled {
+    /// Those in its code. One that does not compile has none.
+    pub fn macros(&self) -> &[String] {
+        (*self.result).as_ref().map_or(&[], |it| &it.macros)
+    }
+}
+
 impl Borrow<Result<Template, Error>> for Compiled {
     fn borrow(&self) -> &Result<Template, Error> {
         &self.result

@@ -17,7 +17,7 @@ use crate::kernel::{
     App, Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Parsed, Party,
     Review,
 };
-use crate::protocol::{AppId, CallId, Millis};
+use crate::protocol::{AppId, CallId, MacroQuery, Millis};
 use crate::refusal::Refusal;
 use crate::text::parse_json;
 
@@ -106,6 +106,7 @@ impl Capability for Updater {
         types.request::<UpdaterRequest>();
         types.task::<StoryQuery>();
         types.task::<StoryTask>();
+        types.task::<MacroQuery>();
         types.report::<StoryReport>();
         types.visit::<UpdateInputs>();
         types.visit::<Question>();

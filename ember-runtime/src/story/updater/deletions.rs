@@ -22,10 +22,7 @@ impl Deletions {
             return;
         };
         let story = &chat.story;
-        let present = story
-            .stamp_at(story.mirror.length())
-            .map(|it| story.steps_to(it));
-        let present: HashSet<_> = present.into_iter().flatten().collect();
+        let present = HashSet::<_>::from_iter(story.present_steps());
         let with_state: HashSet<_> = (chat.store.under(STATE_PREFIX))
             .filter_map(|it| it.0.split('/').nth(1))
             .collect();

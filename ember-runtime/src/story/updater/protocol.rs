@@ -58,8 +58,6 @@ pub enum StoryQuery {
         place: Option<SwipePlace>,
         marker: String,
     },
-    /// Gives what the host makes of each.
-    ExpandMacros { macros: Vec<String> },
     /// Replaces what the reader is told about the latest update.
     ShowUpdateFaults {
         message: usize,

@@ -12,7 +12,7 @@ use super::listeners::Purpose;
 use super::protocol::{StoryQuery, StoryTask, SwipePlace};
 use super::tables::Tables;
 use crate::kernel::Review;
-use crate::protocol::{MessageKey, TaskId};
+use crate::protocol::{MacroQuery, MessageKey, TaskId};
 use crate::story::OPENING;
 use crate::story::seal::table_in;
 use crate::story::step::{Author, Change, Edit, Step};
@@ -117,7 +117,7 @@ impl Runner {
                 let declared = desk.cx.reviews().filter_map(declared_values).collect();
                 let macros = job.read(serde_json::from_value(inputs).ok()?, declared, desk.story());
                 if !macros.is_empty() {
-                    let task = desk.cx.query(StoryQuery::ExpandMacros { macros });
+                    let task = desk.cx.query(MacroQuery::ExpandMacros { macros });
                     self.job = Some((job, Stage::Expanding(task)));
                     return Some(());
                 }
