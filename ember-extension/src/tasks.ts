@@ -10,6 +10,7 @@ import { draftTasks } from './host/page/composer';
 import { greetingTasks } from './host/chat/greeting';
 import { lorebookTasks } from './host/data/lorebooks';
 import { gateTasks } from './host/prompt/gate';
+import { macroTasks } from './host/prompt/macros';
 import { templateTasks } from './host/prompt/template-inputs';
 import { promptTasks } from './host/prompt/prompts';
 import { sideRequestTasks } from './host/prompt/side-requests';
@@ -37,6 +38,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...greetingTasks,
   ...keptVariableTasks,
   ...lorebookTasks,
+  ...macroTasks,
   ...networkTasks,
   ...outsideCodeTasks,
   ...promptTasks,

@@ -45,7 +45,6 @@ export const storyNoteTasks: TaskHandlers<'showUpdateFaults' | 'showDeleted'> = 
     const note = count > 0 && h('p', {}, words, menuButton(isTakenBack ? t`Undo` : t`Take it back`, null, toggle));
     keepingEnd(() => {
       deleted.replaceChildren(...present([note]));
-      if (!area.isConnected) placeCardArea(area);
       arrange();
     });
   },

@@ -162,6 +162,12 @@ export function onHostEvent(name: string, listener: (...args: never[]) => unknow
   eventSource.on(eventTypes[name] as string, listener);
 }
 
+/** Before the listeners that are there already. */
+export function onHostEventFirst(name: string, listener: (...args: never[]) => unknown): void {
+  const { eventSource, eventTypes } = context();
+  eventSource.makeFirst(eventTypes[name] as string, listener);
+}
+
 export function emitHostEvent(name: string, ...args: unknown[]): Promise<void> {
   const { eventSource, eventTypes } = context();
   return eventSource.emit(eventTypes[name] as string, ...args);

@@ -6,7 +6,7 @@
 
 import type { ChatFileEvent, Effect, FileComparison } from '../../generated/protocol';
 import { send } from '../../runtime';
-import { context } from '../api/context';
+import { onHostEventFirst } from '../api/context';
 import { host } from '../api/modules';
 import { watchRequests } from '../api/requests';
 import { t, toast } from '../api/widgets';
@@ -43,8 +43,7 @@ export function workOnChatFile({ left, work }: Extract<Effect, { kind: 'chatFile
 
 export function watchChatSaves(): void {
   watchRequests(Object.values(SAVE_PATHS), guardSave);
-  const { eventSource, eventTypes } = context();
-  eventSource.makeFirst(eventTypes['GENERATION_STARTED'] as string, beforeGeneration);
+  onHostEventFirst('GENERATION_STARTED', beforeGeneration);
 
   onReturn(() => {
     tell({ kind: 'reachable' });

@@ -11,7 +11,7 @@ import { context, type Message } from '../api/context';
 import { revisionOf, roleOf, swipeOf } from './messages';
 import { isMirrorBehind, keyOf as keyOfMessage, mirrorVersion } from './mirror';
 import { chatHasChanged } from './open-chat';
-import { isTable } from '../data/tables';
+import { asTable, tableText } from '../data/tables';
 import { scopeTable, swipeAddress, swipeTables } from './variable-places';
 
 /** A value, and the things that it was made from. While those stay, it is not made again. */
@@ -118,9 +118,8 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
       old?.tag === tag && old.from.length === from.length && old.from.every((each, index) => each === from[index]);
     return same ? old : { tag, from, json: JSON.stringify(make()) };
   };
-  const table = (found: unknown): unknown => (isTable(found) ? found : {});
   if (of === 'chat' || of === 'character' || of === 'global')
-    return { tag: 0, from: [], json: JSON.stringify(table(scopeTable(of))) };
+    return { tag: 0, from: [], json: tableText(scopeTable(of)) };
   if (!message) return undefined;
 
   const { name, mes, is_system: hidden } = message;
@@ -129,10 +128,10 @@ function read({ of }: ValueName, message: Message | undefined, old: Known | unde
   const tables = swipeTables(message);
   switch (of) {
     case 'message':
-      return value(keyOfMessage(message), [swipe, tables[swipe]], () => table(tables[swipe]));
+      return value(keyOfMessage(message), [swipe, tables[swipe]], () => asTable(tables[swipe]));
     case 'swipes': {
       const others = swipes.map((_, index) => (index === swipe ? null : tables[index]));
-      return value(revisionOf(message), others, () => others.map(table));
+      return value(revisionOf(message), others, () => others.map(asTable));
     }
     case 'text':
       return value(revisionOf(message), [name, hidden, swipes.length], (): MessageText => {

@@ -6,29 +6,26 @@ import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
 import { context, type Message } from '../api/context';
 import { readInitialValues } from '../data/initial-values';
-import { isTable, type Table } from '../data/tables';
+import type { Table } from '../data/tables';
 import { stayAtEnd } from '../page/scroll';
 import { reportChatValues } from './chat-values';
 import { markSwipe, redrawMessage, revisionOf, setText, swipeOf } from './messages';
 import { hasTableRevision, messageWithKey, noteStored } from './mirror';
 import { chatHasChanged } from './open-chat';
-import { setSwipeTable, swipeTables } from './variable-places';
+import { setSwipeTable, swipeTable } from './variable-places';
 
-export const storyTableTasks: TaskHandlers<
-  'readSwipeVariables' | 'readUpdateInputs' | 'expandMacros' | 'storeTable' | 'storeText'
-> = {
-  readSwipeVariables: ({ place }) => JSON.stringify(variablesOf(messageAt(place, true), place.swipe)),
+export const storyTableTasks: TaskHandlers<'readSwipeVariables' | 'readUpdateInputs' | 'storeTable' | 'storeText'> = {
+  readSwipeVariables: ({ place }) => JSON.stringify(swipeTable(messageAt(place, true), place.swipe)),
   async readUpdateInputs({ place, marker }): Promise<UpdateInputs> {
     const books = await readInitialValues(marker);
     if (!place) return { text: '', variables: '{}', books };
     const message = messageAt(place, false);
     const text = place.swipe === swipeOf(message) ? message.mes : message.swipes?.[place.swipe];
-    return { text: String(text ?? ''), variables: JSON.stringify(variablesOf(message, place.swipe)), books };
+    return { text: String(text ?? ''), variables: JSON.stringify(swipeTable(message, place.swipe)), books };
   },
-  expandMacros: ({ macros }) => macros.map((macro) => context().substituteParams(macro)),
   storeTable({ place, remove, set, mark }) {
     const message = messageAt(place, true);
-    const kept = Object.entries(variablesOf(message, place.swipe)).filter(([key]) => !remove.includes(key));
+    const kept = Object.entries(swipeTable(message, place.swipe)).filter(([key]) => !remove.includes(key));
     setSwipeTable(message, place.swipe, { ...Object.fromEntries(kept), ...(JSON.parse(set) as Table) });
     if (mark) markSwipe(message, place.swipe, mark);
     noteStored(message, 'table');
@@ -53,9 +50,4 @@ function messageAt({ message: key, revision, tableRevision }: SwipePlace, withTa
   if (isSame && (!withTable || hasTableRevision(message, tableRevision))) return message;
   refresh();
   throw new Failure(phrase`the message has changed`);
-}
-
-function variablesOf(message: Message, swipe: number): Table {
-  const table = swipeTables(message)[swipe];
-  return isTable(table) ? table : {};
 }

@@ -2,7 +2,7 @@
 
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
-import { context, onHostEvent } from '../api/context';
+import { context, onHostEvent, onHostEventFirst } from '../api/context';
 import { isMvuInHelper, onHelperScriptsChange } from '../neighbours/tavern-helper';
 import { followReply } from '../page/scroll';
 import { noteArrived, noteEdited, noteSwipeDeleted } from './mirror';
@@ -25,13 +25,10 @@ export const storyTasks: TaskHandlers<'storySettled'> = {
 };
 
 export function watchStory(): void {
-  const { eventSource, eventTypes } = context();
-  // Before any other listener can have the chat looked at.
-  const first = (name: string, listener: (...args: never[]) => void): void =>
-    eventSource.makeFirst(eventTypes[name] as string, listener);
   onHelperScriptsChange(refresh);
   for (const name of ['MESSAGE_SENT', 'MESSAGE_RECEIVED']) {
-    first(name, (index: number, type: string) => {
+    // Before any other listener can have the chat looked at.
+    onHostEventFirst(name, (index: number, type: string) => {
       const message = context().chat[index];
       if (message && !NOT_NEW.includes(type) && !isMvuInHelper()) noteArrived(message);
     });
@@ -41,12 +38,12 @@ export function watchStory(): void {
   // The status bar comes after the host has scrolled to the reply's end.
   onHostEvent('MESSAGE_SENT', () => hasVariables && followReply());
   // The editor does not wait. The record notes the edit at once, and is saved with the text.
-  first('MESSAGE_EDITED', (index: number) => {
+  onHostEventFirst('MESSAGE_EDITED', (index: number) => {
     const message = context().chat[index];
     if (message) noteEdited(message);
   });
   onHostEvent('MESSAGE_EDITED', refresh);
-  first('MESSAGE_SWIPE_DELETED', dropVariablesOfSwipe);
+  onHostEventFirst('MESSAGE_SWIPE_DELETED', dropVariablesOfSwipe);
 }
 
 /** Resolves when the variables show all that is in the chat now. */

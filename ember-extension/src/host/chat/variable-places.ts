@@ -4,7 +4,7 @@ import type { SwipeAddress, ValueKind } from '../../generated/protocol';
 import { characterVariables, globalVariables } from '../data/shared-variables';
 import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
-import type { Table } from '../data/tables';
+import { asTable, type Table } from '../data/tables';
 
 export function swipeAddress(message: Message, number = swipeOf(message)): SwipeAddress {
   return {
@@ -16,6 +16,11 @@ export function swipeAddress(message: Message, number = swipeOf(message)): Swipe
 /** A list or an object, by swipe. */
 export function swipeTables(message: Message): Table {
   return Object(message.variables) as Table;
+}
+
+/** Empty if the swipe has none. */
+export function swipeTable(message: Message, swipe = swipeOf(message)): Table {
+  return asTable(swipeTables(message)[swipe]);
 }
 
 /** `table` is to be a new object, because in memory two messages can share one. */

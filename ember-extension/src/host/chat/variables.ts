@@ -7,8 +7,8 @@ import { reportChatValues } from './chat-values';
 import { context, type Message } from '../api/context';
 import { swipeOf } from './messages';
 import { chatHasChanged } from './open-chat';
-import { isTable, refill, type Table } from '../data/tables';
-import { scopeTable, setSwipeTable, swipeAddress, swipeTables } from './variable-places';
+import { asTable, refill, tableText, type Table } from '../data/tables';
+import { scopeTable, setSwipeTable, swipeAddress, swipeTable } from './variable-places';
 
 export const variableTasks: TaskHandlers<'readTable' | 'writeTable'> = {
   readTable({ table }) {
@@ -16,8 +16,7 @@ export const variableTasks: TaskHandlers<'readTable' | 'writeTable'> = {
     reportChatValues();
     if (chatHasChanged()) return new Promise(() => undefined);
     const [message, swipe] = table.of === 'message' ? findSwipe(table) : [];
-    const found = message ? swipeTables(message)[swipe ?? 0] : scopeTable(table.of);
-    return JSON.stringify(isTable(found) ? found : {});
+    return tableText(message ? swipeTable(message, swipe) : scopeTable(table.of));
   },
   writeTable({ table, json }) {
     write(table, JSON.parse(json) as Table);
@@ -26,11 +25,8 @@ export const variableTasks: TaskHandlers<'readTable' | 'writeTable'> = {
 };
 
 function write(table: TableAddress, members: Table): void {
-  const { chatMetadata } = context();
-  const refilled = (): Table => refill(isTable(scopeTable(table.of)) ? (scopeTable(table.of) as Table) : {}, members);
-  if (table.of === 'chat') return void (chatMetadata.variables = refilled());
-
-  setSwipeTable(...findSwipe(table), members);
+  if (table.of === 'chat') context().chatMetadata.variables = refill(asTable(scopeTable('chat')), members);
+  else setSwipeTable(...findSwipe(table), members);
 }
 
 /** A deletion may have moved the message up. */

@@ -2,7 +2,7 @@
 
 import type { CardData, CharacterData } from '../../generated/protocol';
 import { context, onHostEvent, type Character } from '../api/context';
-import { presentCharacters } from './characters';
+import { presentCharacters, primaryBookOf } from './characters';
 import { lorebooksOf } from './lorebooks';
 
 /** The open card, from when the user chooses Replace / Update until another character's chat opens. */
@@ -36,11 +36,5 @@ export function createdAt(character: Character | undefined): number {
 }
 
 function describe(character: Character): CharacterData {
-  const { avatar, data } = character;
-  const world = data?.extensions?.['world'];
-  return {
-    avatar,
-    created: createdAt(character),
-    lorebook: typeof world === 'string' && world !== '' ? world : null,
-  };
+  return { avatar: character.avatar, created: createdAt(character), lorebook: primaryBookOf(character) ?? null };
 }

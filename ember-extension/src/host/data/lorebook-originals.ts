@@ -5,6 +5,7 @@ import type { JsonValue } from '../../generated/protocol';
 import { encode } from '../../runtime';
 import { context, type Character } from '../api/context';
 import { post } from '../api/server';
+import { storedCharacter } from './characters';
 import { createLorebook, loadLorebook, saveLorebook } from './lorebooks';
 
 export function hasAppChanges(file: unknown): boolean {
@@ -30,7 +31,7 @@ export async function restoreLorebook(name: string, copyName?: string): Promise<
 /** The card is read anew and only its book is written, since this tab's copy may be an old one. */
 async function restoreInCard(character: Character, name: string, file: string): Promise<void> {
   const { avatar } = character;
-  const stored = (await (await post('/api/characters/get', { avatar_url: avatar })).json()) as Character;
+  const stored = await storedCharacter(avatar);
   const book = stored.data?.character_book;
   const restored = book?.name === name ? restoredCopy(file, encode(book.entries)) : undefined;
   if (restored === undefined) return;

@@ -5,7 +5,7 @@ import { Failure, phrase } from '../../phrase';
 import { context, currentAvatar, type Character } from '../api/context';
 import { helperVariables } from '../neighbours/helper-variables';
 import { characterOf } from './characters';
-import { hasMembers, isTable, refill, type Table } from './tables';
+import { asTable, hasMembers, isTable, refill, tableText, type Table } from './tables';
 
 const OLDER = 'TavernHelper_characterScriptVariables';
 
@@ -35,8 +35,7 @@ export function readSharedTable(avatar: string | null): string {
 }
 
 export function writeGlobals(json: string): void {
-  const table = globalVariables();
-  const global = refill(isTable(table) ? table : {}, JSON.parse(json) as Table);
+  const global = refill(asTable(globalVariables()), JSON.parse(json) as Table);
   Object.assign((context().extensionSettings['variables'] ??= {}), { global });
 }
 
@@ -51,8 +50,4 @@ function cardVariables({ avatar, data }: Character): unknown {
   const isPair = (item: unknown): item is [string, unknown] => Array.isArray(item) && item.length === 2;
   const kept = Array.isArray(current) ? Object.fromEntries((current as unknown[]).filter(isPair)) : current;
   return helperVariables(avatar) ?? (isTable(kept) ? kept['variables'] : data?.extensions?.[OLDER]);
-}
-
-function tableText(table: unknown): string {
-  return JSON.stringify(isTable(table) ? table : {});
 }

@@ -6,6 +6,15 @@ export function isTable(value: unknown): value is Table {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Anything else counts as an empty one. */
+export function asTable(value: unknown): Table {
+  return isTable(value) ? value : {};
+}
+
+export function tableText(value: unknown): string {
+  return JSON.stringify(asTable(value));
+}
+
 export function hasMembers(value: unknown): boolean {
   return isTable(value) && Object.keys(value).length > 0;
 }

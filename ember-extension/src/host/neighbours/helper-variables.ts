@@ -3,9 +3,9 @@
 import { overlaid } from '../../generated/ember_wasm';
 import { Failure, phrase } from '../../phrase';
 import { report } from '../../runtime';
-import { context, currentAvatar, onHostEvent, type Character } from '../api/context';
+import { context, currentAvatar, onHostEvent } from '../api/context';
 import { post } from '../api/server';
-import { characterOf } from '../data/characters';
+import { characterOf, storedCharacter } from '../data/characters';
 import { isTable, type Table } from '../data/tables';
 import { isHelperLoaded, onHelperScriptsChange, runsInHelper } from './tavern-helper';
 
@@ -72,7 +72,7 @@ export async function handOver(
 
 /** It says nothing when its save fails, and saves to the character's name, which need not be the card's file. */
 async function saveUnlessSaved(avatar: string): Promise<void> {
-  const card = (await (await post('/api/characters/get', { avatar_url: avatar })).json()) as Character;
+  const card = await storedCharacter(avatar);
   const [stored, wanted] = [card, characterOf(avatar)].map((each) => each?.data?.extensions?.[KEY]);
   if (wanted === undefined || JSON.stringify(stored) === JSON.stringify(wanted)) return;
   // The server merges. It has to be told what goes, and cannot put an object where something else is.

@@ -4,7 +4,7 @@ import type { Checkpoint, Passage, Prompt, PromptEdge, PromptMaker } from '../..
 import { refresh } from '../../page/watch';
 import { report, type TaskHandlers } from '../../runtime';
 import { status } from '../../status';
-import { context, currentAvatar, emitHostEvent, onHostEvent } from '../api/context';
+import { currentAvatar, emitHostEvent, onHostEvent, onHostEventFirst } from '../api/context';
 import { host } from '../api/modules';
 import { stopIfBehind } from '../chat/chat-saves';
 import { reportChatValues } from '../chat/chat-values';
@@ -50,9 +50,8 @@ export const gateTasks: TaskHandlers<'awaitStory' | 'refreshApps' | 'openGate' |
 };
 
 export function watchGate(): void {
-  const { eventSource, eventTypes } = context();
   watchMacroInput();
-  eventSource.makeFirst(eventTypes['CHAT_CHANGED'] as string, () => {
+  onHostEventFirst('CHAT_CHANGED', () => {
     isChatOpening = true;
     chatsOpened++;
     preparing.clear();
@@ -83,7 +82,7 @@ export function watchGate(): void {
     },
   });
   // First, so that nothing that another extension has printed is taken for a template.
-  eventSource.makeFirst(eventTypes['WORLDINFO_ENTRIES_LOADED'] as string, loreLoaded);
+  onHostEventFirst('WORLDINFO_ENTRIES_LOADED', loreLoaded);
   onHostEvent('WORLDINFO_SCAN_DONE', scanned);
   onHostEvent('GENERATE_AFTER_DATA', (data: object, dryRun: boolean) => dryRun || built(data));
   for (const name of ['GENERATION_ENDED', 'GENERATION_STOPPED']) onHostEvent(name, () => abandonHostPrompts(false));

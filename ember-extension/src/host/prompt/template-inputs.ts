@@ -5,49 +5,43 @@ import type { StoryReading, TemplateInputs } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { withEngine, type TaskHandlers } from '../../runtime';
 import { tableKey, type Story } from '../../template-frame/envelope';
-import { context, currentAvatar, type Message } from '../api/context';
+import { context, currentAvatar } from '../api/context';
 import { roleOf, swipeOf } from '../chat/messages';
 import { isMirrorBehind } from '../chat/mirror';
-import { scopeTable, swipeAddress, swipeTables } from '../chat/variable-places';
+import { scopeTable, swipeAddress, swipeTable, swipeTables } from '../chat/variable-places';
 import { lorebooksOf } from '../data/lorebooks';
-import { hasMembers, isTable, type Table } from '../data/tables';
+import { hasMembers, tableText, type Table } from '../data/tables';
 import { asPrompted } from './regex-scripts';
 
 type Scope = 'message' | 'chat' | 'character' | 'preset' | 'global';
 
-export const templateTasks: TaskHandlers<'readTemplateInputs' | 'expandMacros' | 'runTemplates' | 'endTemplates'> = {
+export const templateTasks: TaskHandlers<'readTemplateInputs' | 'runTemplates' | 'endTemplates'> = {
   readTemplateInputs: ({ message, since }) => readInputs(message ?? -1, since),
-  expandMacros: ({ macros }) => macros.map((macro) => context().substituteParams(macro)),
   runTemplates: ({ realm, pieceMs, run, story }) => runInFrame(realm, pieceMs, run, readStory(story)),
   endTemplates: ({ realm }) => (realm === null ? endTemplateFrame() : endRealm(realm)),
 };
 
 /** Each scope as JSON text. A message without variables has those of the nearest one before it. */
 export function variablesAt(message: number): Record<Scope, string> {
-  const json = (table: unknown): string => JSON.stringify(isTable(table) ? table : {});
   const helper = context().chatCompletionSettings.extensions?.['tavern_helper'];
   // Earlier versions of Tavern Helper stored its object as a list of pairs.
   const preset = Array.isArray(helper) ? Object.fromEntries<unknown>(helper) : (helper as Table | undefined);
   return {
-    message: json(tableAt(message)),
-    chat: json(scopeTable('chat')),
-    character: json(scopeTable('character')),
-    preset: json(preset?.['variables']),
-    global: json(scopeTable('global')),
+    message: tableText(tableAt(message)),
+    chat: tableText(scopeTable('chat')),
+    character: tableText(scopeTable('character')),
+    preset: tableText(preset?.['variables']),
+    global: tableText(scopeTable('global')),
   };
 }
 
 function readInputs(index: number, since: number | null): TemplateInputs {
   const { chat } = context();
-  const own = (message: Message | undefined): Table => {
-    const table = message && swipeTables(message)[swipeOf(message)];
-    return isTable(table) ? table : {};
-  };
-  const layers = since === null ? [] : chat.slice(since, index + 1).map(own);
+  const layers = since === null ? [] : chat.slice(since, index + 1).map((message) => swipeTable(message));
   return {
     ...variablesAt(index),
     ...(since !== null && { message: JSON.stringify(layers.reduce((all, each) => ({ ...all, ...each }), {})) }),
-    own: JSON.stringify(own(chat[index])),
+    own: tableText(chat[index] && swipeTable(chat[index])),
     swipe: chat[index] ? swipeAddress(chat[index]) : null,
     globalKeys: Object.keys(Object(scopeTable('global')) as object),
     seed: Math.floor(Math.random() * 2 ** 32),

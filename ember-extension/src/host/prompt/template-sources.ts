@@ -10,7 +10,7 @@ import type {
 } from '../../generated/protocol';
 import { context, currentAvatar, type Character } from '../api/context';
 import { host } from '../api/modules';
-import { characterOf, presentCharacters } from '../data/characters';
+import { characterOf, presentCharacters, primaryBookOf } from '../data/characters';
 import { t } from '../api/widgets';
 import { templatesRunElsewhere } from '../neighbours/prompt-templates';
 import { templateWriters } from './regex-scripts';
@@ -157,10 +157,6 @@ function lorebooksIn(entries: LoreEntry[], kind: SourceKind): Source[] {
     });
   }
   return [...books.values()];
-}
-
-function primaryBookOf({ data }: Character): string | undefined {
-  return asText(data?.extensions?.['world']) || undefined;
 }
 
 async function primaryLoreOf(characters: Character[]): Promise<LoreEntry[]> {

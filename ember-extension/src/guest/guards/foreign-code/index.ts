@@ -68,9 +68,10 @@ export function guarded(markup: string): string {
 
 /** For markup that more may follow: what can be judged now, and the rest. */
 export function guardedStart(markup: string): { ready: string; rest: string } {
-  const plain = withoutFramesAndLinks(markup.slice(0, endOfWhole(markup)));
+  const end = endOfWhole(markup);
+  const plain = withoutFramesAndLinks(markup.slice(0, end));
   const ready = withoutForeignCode(plain, true).replace(CUT_NAME, asReference);
-  return { ready, rest: markup.slice(endOfWhole(markup)) };
+  return { ready, rest: markup.slice(end) };
 }
 
 /** Where a tag's name, a handler or a script begins that the markup does not finish. */
