@@ -138,15 +138,17 @@ impl Settings {
             });
         }
         let before = std::mem::replace(current, options.clone());
-        let but_for_the_guide = Options {
+        let as_drawn = Options {
             guide: before.guide,
             guide_text: before.guide_text.clone(),
             guide_off_for: before.guide_off_for.clone(),
             guide_on_for: before.guide_on_for.clone(),
             pins: before.pins.clone(),
+            show_changes: before.show_changes,
+            second_model: before.second_model.clone(),
             ..options
         };
-        but_for_the_guide != before
+        as_drawn != before
     }
 }
 

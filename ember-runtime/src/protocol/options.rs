@@ -30,6 +30,11 @@ pub struct Options {
     pub left_to_helper: IndexSet<String>,
     /// When each of those cards was created. A later card of the same avatar is not left to it.
     pub helper_cards: BTreeMap<String, Millis>,
+    /// The line under each reply that says what it changed.
+    pub show_changes: bool,
+    /// Who keeps the variables: the id of a connection profile, or an empty one for the present
+    /// connection. With `None` the story's own model does.
+    pub second_model: Option<String>,
 }
 
 /// An app that shows in the panel, and not in its message.
@@ -58,6 +63,8 @@ impl Default for Options {
             pins: Vec::new(),
             left_to_helper: IndexSet::new(),
             helper_cards: BTreeMap::new(),
+            show_changes: true,
+            second_model: None,
         }
     }
 }

@@ -5,6 +5,7 @@
 //! before it, and stays when its message goes. So the variables at any message are a fold over a
 //! line of steps, and the tables in the messages are a cache that heals itself.
 
+mod bookkeeping;
 mod changes;
 mod condense;
 mod edits;
@@ -18,6 +19,7 @@ mod seal;
 mod step;
 mod updater;
 
+pub use bookkeeping::keeps_books;
 pub use changes::change;
 pub use lines::{Shift, Story};
 pub use opening::OPENING;

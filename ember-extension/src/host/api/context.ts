@@ -133,6 +133,10 @@ export interface Context {
   messageFormatter: {
     addHook(hook: (text: string, context: HookContext) => string, options: { stage: string; order: number }): void;
   };
+  ConnectionManagerRequestService: {
+    getSupportedProfiles(): { id: string; name: string }[];
+    sendRequest(profile: string, messages: object[], tokens: number, options: object): Promise<{ content?: unknown }>;
+  };
   swipe: { state(): string; hide(): void; show(): void };
   getCurrentChatId: () => string | undefined;
   substituteParams: (text: string) => string;

@@ -1,6 +1,6 @@
 // Sends a side request to the user's model. Each has its own signal, so stopping one stops no reply.
 
-import type { CallId, SidePrompt } from '../../generated/protocol';
+import type { CallId, SidePrompt, SpokenText } from '../../generated/protocol';
 import { report, type TaskHandlers } from '../../runtime';
 import { context } from '../api/context';
 import { host } from '../api/modules';
@@ -10,6 +10,12 @@ import { buildSidePrompt } from './side-prompt';
 
 /** Gives all the text so far, each time that there is more. */
 type Stream = () => AsyncIterable<{ text: string }>;
+
+interface Sending {
+  stream?: boolean;
+  jsonSchema?: SidePrompt['jsonSchema'];
+  tokens?: number;
+}
 
 /** Pieces that come faster than this go to the app together. */
 const PIECE_MS = 50;
@@ -44,11 +50,19 @@ async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): P
   const prompt = await makeSidePrompt(() => buildSidePrompt(wanted));
   signal.throwIfAborted();
   if (wanted.usesInjectedTexts) report({ kind: 'sidePromptBuilt' });
+  return sendPrompt(prompt, { stream, jsonSchema: wanted.jsonSchema }, signal);
+}
+
+/** Over the present connection. `tokens` counts for text completion, whose usual limit is short. */
+export async function sendPrompt(
+  prompt: SpokenText[] | string,
+  { stream = false, jsonSchema = null, tokens = host.amount_gen }: Sending,
+  signal: AbortSignal,
+): Promise<string | Stream> {
   const { mainApi } = context();
   const textOf = (data: unknown): string => String(host.extractMessageFromData(data) ?? '');
 
   if (typeof prompt !== 'string') {
-    const { jsonSchema } = wanted;
     // The host never streams `quiet`. With `continue` it does, and still offers no tools and asks for one answer.
     const answer = await host.sendOpenAIRequest(stream && !jsonSchema ? 'continue' : 'quiet', prompt, signal, {
       jsonSchema,
@@ -57,7 +71,7 @@ async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): P
     return jsonSchema ? host.extractJsonFromData(answer, { mainApi, returnInvalidJson: true }) : textOf(answer);
   }
   if (mainApi === 'textgenerationwebui') {
-    const data = await host.getTextGenGenerationData(prompt, host.amount_gen, false, false, null, 'quiet');
+    const data = await host.getTextGenGenerationData(prompt, tokens, false, false, null, 'quiet');
     if (stream) return host.generateTextGenWithStreaming(data, signal);
     const answer = (await (await post(host.getGenerateUrl(mainApi), data, signal)).json()) as Record<string, unknown>;
     if (answer['error']) throw new Error(String(answer['response']));
