@@ -49,10 +49,12 @@ test('a switch in the moment when the save is due costs no chat a message', asyn
   await firstAdd();
   await eventually(() => assert.equal(onDisk(home), '1'));
   // Ember's look at the file is under way as the other chat starts to load.
-  await tavern.page.route('**/api/chats/recent', (route) => sleep(600).then(() => route.continue()), { times: 1 });
+  let look;
+  const delay = (route) => (look = sleep(600).then(() => route.continue()));
+  await tavern.page.route('**/api/chats/recent', delay, { times: 1 });
   await Promise.all([tavern.page.waitForRequest('**/api/chats/recent'), press(tavern, 'Add')]);
   await tavern.switchTo(other);
-  await tavern.page.unrouteAll({ behavior: 'wait' });
+  await look;
   assert.equal((await tavern.messages()).length, 3);
   assert.deepEqual([tavern.readChat(other).messages.length, tavern.readChat(home).messages.length], [3, 1]);
   await tavern.switchTo(home);
