@@ -18,9 +18,8 @@ import { offerServers } from './lib/servers.mjs';
 import { ensureBrowser, ensureLibraries, ensurePackages } from './lib/setup.mjs';
 import { Problem, main, run } from './lib/shell.mjs';
 import { ensureSillyTavern } from './lib/sillytavern.mjs';
+import { AT_ONCE, runTestFiles } from './lib/test-files.mjs';
 
-/** A test file has a server and a browser to itself, which keep a core busy. */
-const AT_ONCE = 2;
 const RUST_LINTERS = ['rustfmt', 'clippy', 'library'];
 const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
 
@@ -68,7 +67,9 @@ function startRust() {
   fs.mkdirSync(scratch, { recursive: true });
   const log = path.join(scratch, 'rust.log');
   const output = fs.openSync(log, 'w');
-  const child = spawn(process.execPath, [process.argv[1], '--rust'], { stdio: ['ignore', output, output] });
+  // What makes the next build quicker makes this one slower, and a fresh checkout may have no next.
+  const env = { ...(!fs.existsSync(path.join(root, 'target')) && { CARGO_INCREMENTAL: '0' }), ...process.env };
+  const child = spawn(process.execPath, [process.argv[1], '--rust'], { env, stdio: ['ignore', output, output] });
   os.setPriority(child.pid, os.constants.priority.PRIORITY_LOW);
   const exit = once(child, 'exit');
   return async () => {
@@ -92,27 +93,17 @@ async function testFiles(files, inFirefox = []) {
   ensureLibraries();
   if (files.some(isForWebKit)) ['webkit', 'xvfb'].forEach((name) => ensureBrowser(name));
   if (!files.every(isForWebKit)) ensureBrowser(process.env.EMBER_BROWSER === 'firefox' ? 'firefox' : 'chromium');
+  if (inFirefox.length > 0) ensureBrowser('firefox');
   await ensureSillyTavern();
   const withdraw = await offerServers(files.length > AT_ONCE ? AT_ONCE : 0);
   try {
-    await runFiles(files);
-    if (inFirefox.length === 0) return;
-    ensureBrowser('firefox');
-    console.log('\n== In Firefox');
-    await runFiles(inFirefox, { EMBER_BROWSER: 'firefox' });
+    // The groups are long and come first. Firefox's files are next, so that short ones fill the end.
+    const runs = files.map((file) => ({ file }));
+    runs.splice(TOGETHER.length, 0, ...inFirefox.map((file) => ({ file, browser: 'firefox' })));
+    await runTestFiles(runs);
   } finally {
     await withdraw();
   }
-}
-
-/** Without blocking, because this process reads what the servers print. */
-async function runFiles(files, env) {
-  const args = ['--test', `--test-concurrency=${AT_ONCE}`, '--test-reporter=spec', ...files];
-  const [status] = await once(
-    spawn(process.execPath, args, { cwd: root, stdio: 'inherit', env: { ...process.env, ...env } }),
-    'exit',
-  );
-  if (status !== 0) throw new Problem('Some browser tests failed.');
 }
 
 /** The files, with one that imports each group in that group's place. */
@@ -121,7 +112,7 @@ function joined(files) {
   const entries = groups.map((group, index) => {
     const entry = path.join(scratch, `together-${index}.test.mjs`);
     fs.writeFileSync(entry, group.map((file) => `import '${pathToFileURL(path.join(root, file))}';\n`).join(''));
-    return entry;
+    return path.relative(root, entry);
   });
   return [...entries, ...files.filter((file) => !groups.flat().includes(file))];
 }

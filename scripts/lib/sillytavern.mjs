@@ -28,6 +28,7 @@ const CONFIG = {
   enableDownloadableTokenizers: false,
   extensions: { enabled: true, autoUpdate: false, models: { autoDownload: false } },
   skipContentCheck: true,
+  thumbnails: { enabled: false },
   backups: { chat: { enabled: false } },
   logging: { enableAccessLog: false, minLogLevel: 1 },
 };

@@ -7,7 +7,7 @@ import { test } from '#test';
 import { BELL_CARD, continueBell } from '../../gallery/bell.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
-const tavern = useTavern();
+const tavern = useTavern({ settings: { accountStorage: { Characters_PerPage: '50' } } });
 
 const root = new URL('../../', import.meta.url);
 const pages = ['README.md', ...fs.readdirSync(new URL('docs', root)).map((name) => `docs/${name}`)].filter((name) =>

@@ -18,6 +18,9 @@ const PLAYWRIGHT_FEATURES =
 /** The address bar loads two pages of its own for each window, which is a fifth of the work of starting a test file. */
 const DISABLED_FEATURES = [...PLAYWRIGHT_FEATURES, 'WebUIOmniboxPopup', 'WebUIOmniboxAimPopup'];
 
+/** Fewer processes pass fewer messages. Apps keep the processes that they have in an ordinary browser. */
+const THRIFTY = ['--in-process-gpu', '--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface'];
+
 export const isFirefox = process.env.EMBER_BROWSER === 'firefox';
 
 const engine = isFirefox ? firefox : chromium;
@@ -50,7 +53,7 @@ function launchOptions(args = []) {
   };
 }
 
-export const launchBrowser = (args) => engine.launch(launchOptions(args));
+export const launchBrowser = (args = []) => engine.launch(launchOptions([...THRIFTY, ...args]));
 
 /** A context with an ordinary, temporary profile. Playwright's usual ones are private, and ignore connection hints. */
 export const launchProfile = (args, context) =>

@@ -330,6 +330,8 @@ export class Tavern {
     this.data.mergeSettings({
       power_user: { auto_load_chat: false, reduced_motion: true },
       extension_settings: extensionSettings,
+      // Each test adds a character, and the host draws their list anew for each chat.
+      accountStorage: { Characters_PerPage: '1' },
     });
     if (!this.#options.allExtensions)
       this.data.mergeSettings({ extension_settings: { disabledExtensions: UNUSED_EXTENSIONS } });
