@@ -1,7 +1,8 @@
 //! Work of several stages that must not overlap, such as reading a file and saving it.
 //!
 //! A stage starts a task and says what follows, which gets the task's result in the type that it
-//! names. The job's permit is checked before each stage, and while the job waits its turn.
+//! names. A job whose permit has failed at any moment starts no further stage, even if the user
+//! allows it again.
 
 use std::collections::VecDeque;
 
@@ -95,6 +96,8 @@ impl<J: Job> Next<J> {
 /// Does jobs one at a time, in order. Its capability passes on `finished` and `settle`.
 pub struct Jobs<J: Job> {
     running: Option<(J, Wait, Continuation<J>)>,
+    /// Why the running job may not go on once its task has ended.
+    lapse: Option<Refusal>,
     waiting: VecDeque<J>,
 }
 
@@ -102,6 +105,7 @@ impl<J: Job> Default for Jobs<J> {
     fn default() -> Self {
         Self {
             running: None,
+            lapse: None,
             waiting: VecDeque::new(),
         }
     }
@@ -141,6 +145,9 @@ impl<J: Job> Jobs<J> {
                 Err(refusal) => job.end(Err(refusal), shared, cx),
             }
         }
+        if let (Some((job, ..)), None) = (&self.running, &self.lapse) {
+            self.lapse = check(job, cx).err();
+        }
         loop {
             let is_due = |wait: &Wait| matches!(wait, Wait::Until(condition) if condition(cx));
             if let Some(running) = self.running.take_if(|it| is_due(&it.1)) {
@@ -165,18 +172,23 @@ impl<J: Job> Jobs<J> {
     ) {
         let allowed = match wait {
             Wait::Task { needs_permit, .. } if !needs_permit => Ok(()),
-            _ => check(&job, cx),
+            _ => self.lapse.take().map_or_else(|| check(&job, cx), Err),
         };
         let stage = allowed.and_then(|()| then(&mut job, result, shared, cx));
         self.follow(job, stage, shared, cx);
     }
 
     fn follow(&mut self, job: J, stage: Stage<J>, shared: &mut J::Shared, cx: &mut Context) {
-        match stage {
-            Ok(Next(Way::Wait(wait, then))) => self.running = Some((job, wait, then)),
-            Ok(Next(Way::Done(result))) => job.end(Ok(result), shared, cx),
-            Err(refusal) => job.end(Err(refusal), shared, cx),
-        }
+        let outcome = match stage {
+            Ok(Next(Way::Wait(wait, then))) => {
+                self.running = Some((job, wait, then));
+                return;
+            }
+            Ok(Next(Way::Done(result))) => Ok(result),
+            Err(refusal) => Err(refusal),
+        };
+        self.lapse = None;
+        job.end(outcome, shared, cx);
     }
 }
 

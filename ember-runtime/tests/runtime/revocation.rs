@@ -12,8 +12,22 @@ fn revoke_all(world: &mut World) {
 }
 
 fn stop_all(world: &mut World) {
+    switch_apps(world, false);
+}
+
+fn stop_for_a_moment(world: &mut World) {
+    stop_all(world);
+    switch_apps(world, true);
+}
+
+fn revoke_and_allow(world: &mut World) {
+    revoke_all(world);
+    world.answer_review(Choice::Allow);
+}
+
+fn switch_apps(world: &mut World, run_apps: bool) {
     let options = Options {
-        run_apps: false,
+        run_apps,
         ..world.engine.settings().options
     };
     world.engine.set_options(options);
@@ -60,7 +74,13 @@ fn work_that_is_under_way_or_queued_ends_with_a_revocation_and_with_stop_all_app
     ];
     let code = "deleteChatMessages([]); replaceWorldbook(); ember.submit({}); ember.draft(text); triggerSlash('/setinput a')";
     for (request, slow, change) in cases {
-        let endings: [fn(&mut World); 3] = [|_| {}, revoke_all, stop_all];
+        let endings: [fn(&mut World); 5] = [
+            |_| {},
+            revoke_all,
+            stop_all,
+            revoke_and_allow,
+            stop_for_a_moment,
+        ];
         let changes = endings.map(|end| {
             let mut world = World::with_card(card(&[code]), &["One", "Two", "Three"]);
             world.answer_review(Choice::Allow);
@@ -78,7 +98,11 @@ fn work_that_is_under_way_or_queued_ends_with_a_revocation_and_with_stop_all_app
             finish(&mut world, slow);
             !world.acts(change).is_empty()
         });
-        assert_eq!(changes, [true, false, false], "{change}");
+        assert_eq!(changes[..3], [true, false, false], "{change}");
+        // The message box is read at once, so that nobody can change their mind twice meanwhile.
+        if slow != "readComposer" {
+            assert_eq!(changes[3..], [false, false], "{change}");
+        }
     }
 }
 
