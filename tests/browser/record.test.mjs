@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from '#test';
 
-import { expectText, fence, useTavern } from '../support/index.mjs';
+import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { playAtRandom } from '../support/random-player.mjs';
 import { gains, shop, Shopper } from '../support/shop.mjs';
 
@@ -83,4 +83,26 @@ test('a cut patch, a later initial value and an app’s undone deletion all fit 
   await expectText(tavern.message(5), 'On.');
   await player.turn(gains(1000));
   await player.expect({ gold: 1221, fame: 2 });
+});
+
+test('a purchase on another device while the reply streams here is kept', async () => {
+  await player.begin();
+  await player.turn(gains(10));
+  const reply = tavern.model.reply(gains(20), { holdAt: 'Time' });
+  await tavern.send('On.', { wait: false });
+  await reply.held;
+  const { metadata, messages } = tavern.readChat();
+  const json = JSON.stringify({ by: 'click', patch: { stat_data: { gold: ['by', 110, 106] } } });
+  metadata.ember.entries[`record/${messages[2].extra.ember.stamp}/00000000001`] = { json, at: 1 };
+  tavern.data.writeChat(tavern.current, {
+    speaker: shop.name,
+    metadata: { ...metadata, emberSave: 'other' },
+    messages,
+  });
+  reply.release();
+  await player.expect({ gold: 126 });
+  await eventually(() => assert.equal(tavern.readChat().messages.length, 5));
+  await tavern.idle();
+  await tavern.page.evaluate(() => SillyTavern.getContext().reloadCurrentChat());
+  await player.expect({ gold: 126, day: 2 });
 });

@@ -24,7 +24,7 @@ import {
 } from './chat-file';
 import { heldChat, isInHost, leftChat, noteSaving, type HeldChat } from './held-chats';
 
-/** A save that comes this soon after a look belongs to the same action. */
+/** The first save that comes this soon after a look belongs to the same action. */
 const SAME_ACTION_MS = 500;
 /** The host waits no longer for a look, and then goes on as it would without Ember. */
 const PATIENCE_MS = 5_000;
@@ -65,6 +65,7 @@ async function guardSave(body: unknown, request: () => Promise<Response>): Promi
   giveUpUpload(chat.address);
   tell({ kind: 'hostSaving' });
   await look(chat, SAME_ACTION_MS);
+  latest = undefined;
   // What it would have saved goes into the newer chat as that is loaded.
   if (chat.isBehind) return Response.json({ ok: true });
   const tryAgain = (): unknown => isInHost(chat) && tell({ kind: 'unsaved' });

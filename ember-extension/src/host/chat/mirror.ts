@@ -6,7 +6,7 @@ import { host } from '../api/modules';
 import { isTable } from '../data/tables';
 import { isMvuInHelper } from '../neighbours/tavern-helper';
 import { extraOf, indexOf, markSwipe, revisionOf, swipeCount, swipeOf } from './messages';
-import { swipeTables } from './variable-places';
+import { setSwipeTable, swipeTables } from './variable-places';
 
 /** A message as the mirror has it. */
 interface Told {
@@ -137,6 +137,8 @@ export function noteArrived(message: Message): void {
  */
 export function noteCarriedOver(message: Message, old?: string): void {
   const swipe = swipeOf(message);
+  // A sealed table was made from the old record, and would pass for a checkpoint if it were saved.
+  if (old === undefined && markIn(extraOf(message, swipe))?.seal) setSwipeTable(message, swipe, {});
   carriedOver.set(message, old === undefined ? { arrived: swipe } : { text: old, textSwipe: swipe, writer: 'player' });
 }
 
