@@ -157,7 +157,7 @@ test('a template that is broken, endless or tries the network spoils only its ow
   await expectText(row, /await getwi\('Stage 1'\).*«2 one»/s);
 });
 
-test('setvar counts once across swipes, retries, dry runs and a reload, with the updater and without', async () => {
+test('setvar counts once across swipes, retries, failures, dry runs and a reload, with the updater and without', async () => {
   const counting = `«<%= [incvar('stat_data.turns'), incvar('own'), incLocalVar('inChat'), incGlobalVar('inAll')] %>»`;
   for (const hasUpdater of [false, true]) {
     const lorebook = lore(counting, { comment: '[initvar]', content: 'turns: 0\nhp: 5', disable: true });
@@ -185,6 +185,15 @@ test('setvar counts once across swipes, retries, dry runs and a reload, with the
     await tavern.switchTo(where);
     await tavern.page.evaluate(() => SillyTavern.getContext().generate('regenerate'));
     await expectTurn(2);
+    for (const text of ['Lost.', 'Lost again.']) {
+      tavern.model.reply('', { status: 500 });
+      await tavern.send(text);
+    }
+    await tavern.send('Three.');
+    assert.equal(tavern.errors.splice(0).filter((error) => !error.includes('status 500')).length, 0);
+    await expectTurn(3);
+    await swipe();
+    await expectTurn(3);
   }
 });
 

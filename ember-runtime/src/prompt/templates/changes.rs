@@ -2,7 +2,7 @@
 //!
 //! The chat keeps the way back from each such change, under the stamp of the message that the reply
 //! starts from. Another try at that reply reads the variables without it, and stores only what
-//! then differs.
+//! then differs. So does a try from a later message of the user's, if no reply has come between.
 
 use ember_variables::Patch;
 use ember_variables::mvu::table;
@@ -116,8 +116,15 @@ impl Changes {
 /// The variables as they were before templates changed them for an earlier try at this reply.
 pub fn without_earlier_try(worksheet: &Worksheet, cx: &Context) -> Tables {
     let mut tables = worksheet.stored();
+    let (Some(message), Some(chat)) = (worksheet.message, cx.open_chat()) else {
+        return tables;
+    };
+    let mut before = chat.story.mirror.messages().iter().take(message + 1);
+    let unanswered = before.rposition(|it| it.is_reply()).unwrap_or(0)..=message;
     for scope in Scope::ALL {
-        let earlier = ways_back(scope, cx).find(|it| Some(it.0) == worksheet.message);
+        // Each try has taken back the one before it.
+        let tries = ways_back(scope, cx).filter(|it| unanswered.contains(&it.0));
+        let earlier = tries.max_by_key(|it| it.0);
         if let Some(way_back) = earlier.and_then(|it| serde_json::from_str(it.1).ok()) {
             tables.apply(scope, &way_back);
         }
