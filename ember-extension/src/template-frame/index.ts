@@ -11,30 +11,37 @@ import type { FromWorker, ToTemplateFrame } from './envelope';
 /** For a worker to load its libraries, on a slow phone that is busy. */
 const START_MS = 20_000;
 
+interface Realm {
+  worker: Worker;
+  port: MessagePort;
+  /** Ends the run that is under way. */
+  answer?: (text: string) => void;
+}
+
 const [toPage, fromPage] = [new MessageChannel(), new MessageChannel()];
-const realms = new Map<number, { worker: Worker; port: MessagePort }>();
+const realms = new Map<number, Realm>();
 let address = '';
 
 parent.postMessage('ports', '*', [toPage.port2, fromPage.port2]);
 fromPage.port1.onmessage = ({ data }: MessageEvent<ToTemplateFrame>) => {
   if (data.kind === 'templateScript')
     address = URL.createObjectURL(new Blob([data.script], { type: 'text/javascript' }));
-  else if (data.kind === 'endRealm') end(data.realm);
+  else if (data.kind === 'endRealm') end(data.realm, { kind: 'interrupted' });
   else run(data);
 };
 
 function run({ id, realm, pieceMs, run, story }: Extract<ToTemplateFrame, { kind: 'runTemplates' }>): void {
-  const { port } = realms.get(realm) ?? begin(realm);
+  const own = realms.get(realm) ?? begin(realm);
+  const { port } = own;
   let piece: number | null = null;
   const answer = (text: string): void => {
     clearTimeout(timer);
     port.onmessage = null;
+    delete own.answer;
     toPage.port1.postMessage({ kind: 'call', id, gesture: 0, text, body: undefined } satisfies FromApp);
   };
-  const giveUp = (): void => {
-    end(realm);
-    answer(JSON.stringify({ kind: 'stuck', piece } satisfies RunEnd));
-  };
+  own.answer = answer;
+  const giveUp = (): void => end(realm, { kind: 'stuck', piece });
   let timer = setTimeout(giveUp, START_MS);
   port.onmessage = ({ data }: MessageEvent<FromWorker>) => {
     if (typeof data === 'string') return answer(data);
@@ -46,16 +53,18 @@ function run({ id, realm, pieceMs, run, story }: Extract<ToTemplateFrame, { kind
   port.postMessage([run, story]);
 }
 
-function begin(realm: number): { port: MessagePort } {
+function begin(realm: number): Realm {
   const [worker, { port1, port2 }] = [new Worker(address), new MessageChannel()];
   // What a template throws from a timer is no fault of the page's.
   worker.onerror = (event) => event.preventDefault();
   worker.postMessage(null, [port2]);
-  realms.set(realm, { worker, port: port1 });
-  return { port: port1 };
+  const made = { worker, port: port1 };
+  realms.set(realm, made);
+  return made;
 }
 
-function end(realm: number): void {
+function end(realm: number, why: RunEnd): void {
+  realms.get(realm)?.answer?.(JSON.stringify(why));
   realms.get(realm)?.worker.terminate();
   realms.delete(realm);
 }

@@ -175,6 +175,16 @@ fn a_broken_or_endless_template_spoils_only_its_own_entry() {
 }
 
 #[test]
+fn a_run_that_an_answer_interrupts_is_made_again_and_blames_no_template() {
+    let mut world = World::with(&["Hello."]);
+    let pass = world.load_lore(REPLY, &[book("Sea", json!(["<%= 2 %>"]))]);
+    world.end_task("runTemplates", json!({ "kind": "interrupted" }));
+    assert!(world.run()["codes"].to_string().contains("print( 2"));
+    world.end_run(&["2"], json!({}));
+    assert_eq!(world.outputs(pass), ["2"]);
+}
+
+#[test]
 fn a_macros_value_travels_beside_the_code() {
     let mut world = World::with(&["Hello."]);
     let entries = json!([

@@ -438,6 +438,7 @@ impl Evaluation {
                 *shared.stuck.entry(template).or_default() += 1;
                 None
             }
+            Ok(RunEnd::Interrupted) => None,
             // An earlier template may have left a timer that never ends.
             Ok(RunEnd::Stuck { .. }) if sent.run.books.is_none() => None,
             Ok(_) => Some(text!("the sandbox for templates did not answer")),

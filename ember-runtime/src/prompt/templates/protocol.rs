@@ -207,6 +207,8 @@ pub enum RunEnd {
     },
     /// The worker has been ended, in this piece or before the first.
     Stuck { piece: Option<usize> },
+    /// The runtime has ended the worker meanwhile, because what it may read has changed.
+    Interrupted,
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
