@@ -7,7 +7,14 @@ use crate::Runtime;
 use crate::card::Script;
 
 const KEY: &str = "ember";
-const FIELDS: [&str; 5] = ["version", "panel", "background", "variables", "guide"];
+const FIELDS: [&str; 6] = [
+    "version",
+    "panel",
+    "background",
+    "variables",
+    "tracker",
+    "guide",
+];
 
 /// A card's own panel, background apps and variables.
 ///
@@ -31,6 +38,8 @@ pub struct Parts {
     pub apps: Vec<Script>,
     /// The values that the story's variables start from.
     pub variables: Option<Map<String, Value>>,
+    /// The tracker that its chats start with: an object with `fields`.
+    pub tracker: Option<Value>,
     /// What the model is to be taught.
     pub guide: Guide,
 }
@@ -76,7 +85,7 @@ impl PartsError {
             ),
             Self::Value { path, wanted } => text!("in the card, {} must be {}", path, wanted),
             Self::Field(name) => text!(
-                "in the card, ember has no field {}; use version, panel, background, variables, guide",
+                "in the card, ember has no field {}; use version, panel, background, variables, tracker, guide",
                 name
             ),
         }
@@ -124,6 +133,11 @@ impl Parts {
             Value::Object(values) => Some(values.clone()),
             _ => return Err(wrong(&["variables"], "{ … }")),
         };
+        let tracker = match &parts["tracker"] {
+            Value::Null => None,
+            tracker if tracker["fields"].is_array() => Some(tracker.clone()),
+            _ => return Err(wrong(&["tracker", "fields"], "[ … ]")),
+        };
         let guide = match &parts["guide"] {
             Value::Null | Value::Bool(true) => Guide::All,
             Value::Bool(false) => Guide::Nothing,
@@ -133,6 +147,7 @@ impl Parts {
         Ok(Some(Self {
             apps,
             variables,
+            tracker,
             guide,
         }))
     }

@@ -32,6 +32,9 @@ impl Grants {
         if !subject.permissions.contains(&permission) {
             return Ruling::Denied(Denial::Undeclared(permission));
         }
+        if subject.is_player {
+            return Ruling::Allowed;
+        }
         let decision = self.decision(subject);
         if decision.and_then(|it| it.permissions.get(&permission)) == Some(&false) {
             return Ruling::Denied(Denial::Permission(permission));

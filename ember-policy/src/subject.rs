@@ -35,6 +35,8 @@ pub struct Subject {
     pub from_character: bool,
     /// Whether the app, or any part of its card, sees some of the story, which it could then send out.
     pub reads_story: bool,
+    /// It is the user themselves, at one of Ember's own controls, so nobody is asked.
+    pub is_player: bool,
     /// For listing the decision. It plays no part in matching.
     pub title: String,
 }

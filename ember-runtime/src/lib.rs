@@ -21,6 +21,7 @@
 
 pub mod limits;
 pub mod protocol;
+pub mod tracker;
 pub mod work;
 
 mod capabilities;

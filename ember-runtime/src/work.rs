@@ -64,6 +64,7 @@ pub const WORK: &[(&str, Takes)] = &[
     ("readUpdateInputs", NoPermit(Looks)),
     ("expandMacros", NoPermit(Looks)),
     ("showUpdateFaults", NoPermit(Shows)),
+    ("showTracker", NoPermit(Shows)),
     ("showDeleted", NoPermit(Shows)),
     ("storeTable", Permit(&[VariablesWrite])),
     ("storeText", Permit(&[VariablesWrite])),

@@ -144,10 +144,12 @@ impl Splitter {
         for (name, app) in named(items(parts.get_mut("background")), &["name"]) {
             self.app(app, &format!("{prefix}background/{name}"));
         }
-        if let Some(variables) = parts.get_mut("variables").filter(|it| it.is_mapping()) {
-            let path = format!("{prefix}variables.yaml");
-            self.add(&path, tree::to_yaml(variables));
-            *variables = tagged(layout::DATA_TAG, path);
+        for name in ["variables", "tracker"] {
+            if let Some(data) = parts.get_mut(name).filter(|it| it.is_mapping()) {
+                let path = format!("{prefix}{name}.yaml");
+                self.add(&path, tree::to_yaml(data));
+                *data = tagged(layout::DATA_TAG, path);
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::identity::{chat_key, temporary_key};
 use super::store::{Store, UnsavedPatch};
+use crate::kernel::Player;
 use crate::limits;
 use crate::migrate::ember4_state::Ember4State;
 use crate::protocol::{Effect, Millis, OpenedChat, Warning};
@@ -20,6 +21,7 @@ pub struct Chat {
     pub store: Store,
     pub ember4: Ember4State,
     pub story: Story,
+    pub player: Player,
     pub saver: Saver,
     /// What the journal held for variables when the chat opened.
     pub unsaved_patches: Vec<UnsavedPatch>,
@@ -30,9 +32,11 @@ pub struct Chat {
 impl Chat {
     fn open(opened: OpenedChat, now: Millis, effects: &mut Vec<Effect>) -> Self {
         let file_key = chat_key(&opened.address);
+        let key = (file_key.clone()).unwrap_or_else(|| temporary_key(opened.instance));
         let mut chat = Self {
             has_file: file_key.is_some(),
-            key: file_key.unwrap_or_else(|| temporary_key(opened.instance)),
+            player: Player::in_chat(&key),
+            key,
             name: opened.address.name,
             identity: opened.integrity,
             instance: opened.instance,

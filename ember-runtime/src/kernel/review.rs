@@ -40,6 +40,8 @@ pub struct Review {
 pub struct Declared {
     /// The initial values of the variables in its Ember parts.
     pub variables: Option<Map<String, Value>>,
+    /// The set-up of a tracker, as it is written there.
+    pub tracker: Option<Value>,
     /// `None` if it has no Ember parts.
     pub guide: Option<Guide>,
     pub has_helper_scripts: bool,

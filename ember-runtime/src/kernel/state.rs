@@ -14,6 +14,7 @@ use super::happening::Happening;
 use super::log::Log;
 use super::owner::{InMessage, Owner};
 use super::party::{Dialogue, OpenRequest, Party, RequestKind};
+use super::player::Player;
 use super::review::Review;
 use crate::chat::Chats;
 use crate::limits;
@@ -152,6 +153,7 @@ impl State {
     pub fn party(&self, id: AppId) -> Option<&dyn Party> {
         match self.app(id) {
             Some(app) => Some(app),
+            None if id == Player::ID => Some(&self.chats.open.as_ref()?.player),
             None => self.review(id).map(|it| it as &dyn Party),
         }
     }

@@ -8,6 +8,7 @@ use ember_variables::{macros, mvu};
 use super::budget::has_updater;
 use crate::kernel::Context;
 use crate::text::{parse_json, without_templates};
+use crate::tracker;
 
 /// The texts that change, by their positions. `tables` has the JSON text of each scope.
 pub fn fill_in(
@@ -31,6 +32,7 @@ pub fn fill_in(
             text.into()
         };
         let expanded = macros::expand(&shown, &mut value_of);
+        let expanded = tracker::fill_in_prompt(&expanded, tables.get("message"), cx);
         let finished = unseal(&expanded);
         (finished != **text).then(|| (at, finished.into_owned()))
     });

@@ -11,9 +11,14 @@ use ts_rs::TS;
 
 use crate::capabilities::generation::{Aside, GenerationReport};
 use crate::kernel::{Capability, Context, Declarations, Party, Review};
+use crate::story::keeps_books;
+use crate::tracker;
 
 const NAMED_LIBRARIES: [&str; 6] = ["d3", "three", "p5", "anime", "chartjs", "matter"];
-const VARIABLES: &str = include_str!("guide_variables.txt");
+const VARIABLES: &str =
+    "The story's variables are now:\n{{format_message_variable::stat_data}}\nKeep to them.";
+/// How to change the variables of a card's Ember parts.
+pub const VARIABLE_RULES: &str = include_str!("guide_variables.txt");
 
 pub static GUIDE: LazyLock<String> = LazyLock::new(|| {
     let name = |alias| {
@@ -40,7 +45,7 @@ enum GuideQuery {
 #[derive(Default)]
 pub struct Guide {
     sent: Option<String>,
-    teaches_variables: bool,
+    sent_for_variables: String,
     speaker: Option<String>,
     aside: Aside,
 }
@@ -99,9 +104,16 @@ impl Capability for Guide {
                 text: self.sent.clone(),
             });
         }
-        if std::mem::replace(&mut self.teaches_variables, teaches_variables) != teaches_variables {
+        let of_card = teaches_variables.then(|| match keeps_books(cx) {
+            true => format!("[{VARIABLES}]"),
+            false => format!("[{VARIABLES} {}]", VARIABLE_RULES.trim()),
+        });
+        let of_tracker = tracker::guide(cx).filter(|_| !self.aside.0);
+        let text = Vec::from_iter(of_card.into_iter().chain(of_tracker)).join("\n");
+        if text != self.sent_for_variables {
+            self.sent_for_variables.clone_from(&text);
             cx.query(GuideQuery::SetVariablesGuide {
-                text: teaches_variables.then(|| VARIABLES.trim().into()),
+                text: Some(text).filter(|it| !it.is_empty()),
             });
         }
     }

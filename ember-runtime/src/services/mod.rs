@@ -6,7 +6,7 @@ mod kept_variables;
 mod libraries;
 mod outside_code;
 
-pub use guide::{GUIDE, declines_guide};
+pub use guide::{GUIDE, VARIABLE_RULES, declines_guide};
 pub use kept_variables::SharedTableTask;
 
 use crate::kernel::Registrar;

@@ -120,6 +120,7 @@ impl Card {
         let declared = Declared {
             permissions: Vec::from_iter(variables.as_ref().map(|_| Permission::VariablesWrite)),
             variables: variables.map(with_names),
+            tracker: parts.as_ref().and_then(|it| it.tracker.clone()),
             guide: parts.as_ref().map(|it| it.guide),
             has_helper_scripts: !for_helper.is_empty(),
         };

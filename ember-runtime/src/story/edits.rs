@@ -5,7 +5,12 @@ use ember_variables::mvu::{commands_in, without_reason};
 use super::step::{Edit, Run};
 
 /// The tags that open a whole block of commands.
-const BLOCKS: [&str; 3] = ["<updatevariable", "<jsonpatch", "<json_patch"];
+const BLOCKS: [&str; 4] = [
+    "<updatevariable",
+    "<jsonpatch",
+    "<json_patch",
+    "<trackerupdate",
+];
 
 /// One run that takes the place of some of a step's.
 pub struct Revision {
@@ -28,7 +33,7 @@ pub fn changes_commands(old: &str, new: &str) -> bool {
         BLOCKS.map(|it| text.matches(it).count())
     };
     let (had, has) = (blocks(old), blocks(new));
-    let removes_blocks = has < had || after.is_empty() && has == [0; 3];
+    let removes_blocks = has < had || after.is_empty() && has == [0; BLOCKS.len()];
     after.len() < before.len() && !removes_blocks
 }
 

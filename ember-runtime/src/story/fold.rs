@@ -1,7 +1,7 @@
 //! Applies the parts of a step to the variables before it. No script is involved, so it can be
 //! done any number of times.
 
-use ember_variables::mvu::{self, Message, Progress, Scripts, Source};
+use ember_variables::mvu::{self, Message, Progress, Scripts, Source, tracker};
 use serde_json::Value;
 
 use super::seal::{fingerprint, table_in};
@@ -9,7 +9,7 @@ use super::step::{Part, Run};
 
 pub fn apply(part: Part, table: &mut Value) {
     match part {
-        Part::Change(change) => change.patch.apply(table),
+        Part::Change(change) => tracker::apply_change(&change.patch, table),
         Part::Run(_, run) => {
             *table = unchecked(run, table.take());
             run.checked.apply(table);

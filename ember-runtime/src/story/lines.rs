@@ -1,8 +1,10 @@
 //! The mirror and the record together: which steps lead to each message.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use ember_variables::Patch;
+use serde_json::Value;
 
 use super::edits::changes_commands;
 use super::mirror::{Difference, Mirror};
@@ -11,6 +13,7 @@ use super::seal::{Line, mix};
 use super::step::{Change, Edit, Step};
 use crate::chat::store::{Store, StoreChange};
 use crate::protocol::{ChatDelta, MessageKey, Millis, TextChange};
+use crate::tracker::TrackerSetup;
 
 #[derive(Default)]
 pub struct Story {
@@ -21,7 +24,11 @@ pub struct Story {
     pub is_behind: bool,
     /// The JSON text of the variables while the chat has no message.
     pub opening: Option<String>,
-    pub(super) has_other_updater: bool,
+    /// What the player has set up for this chat.
+    pub(super) tracker: Option<Rc<TrackerSetup>>,
+    /// While there is one, the latest `stat_data` that the updater has worked out.
+    pub present: Option<Rc<Value>>,
+    pub has_other_updater: bool,
     pub(super) record: Record,
     /// What the updater has yet to hear of.
     pub(super) news: News,
@@ -63,6 +70,7 @@ impl Story {
     pub fn load(store: &Store) -> Self {
         Self {
             record: Record::load(store),
+            tracker: TrackerSetup::load(store).map(Rc::new),
             unsaved: store.unsaved().into_iter().map(|it| it.0).collect(),
             ..Self::default()
         }
@@ -71,6 +79,7 @@ impl Story {
     /// The journal has refused a write, which the store has forgotten.
     pub fn reload(&mut self, store: &Store) {
         self.record = Record::load(store);
+        self.tracker = TrackerSetup::load(store).map(Rc::new);
         self.lines.clear();
         self.news.has_any = true;
         self.late_clicks.retain(|click| {

@@ -17,6 +17,7 @@ mod opening;
 mod record;
 mod seal;
 mod step;
+mod tracked;
 mod updater;
 
 pub use bookkeeping::keeps_books;
@@ -26,4 +27,4 @@ pub use opening::OPENING;
 pub use record::STATE_PREFIX;
 pub use seal::table_in;
 pub use step::Author;
-pub use updater::{Updater, mvu_review};
+pub use updater::{Updater, has_variables, mvu_review};

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::command::{Command, Verb};
 use super::read::host_macros::Masked;
-use super::read::{argument, commands, operations};
+use super::read::{argument, commands, lines, operations};
 
 /// What an operation does. Its other keys are remarks.
 const OPERATION_KEYS: [&str; 5] = ["op", "from", "path", "to", "value"];
@@ -30,6 +30,25 @@ pub fn commands_in(text: &str) -> Vec<String> {
         false => operation(&command),
     });
     written.map(|it| masked.restore(&it)).collect()
+}
+
+/// Whether the text has a tracker's block with its end, if only an empty one.
+pub fn has_tracker_block(text: &str) -> bool {
+    lines::blocks(text).iter().any(|it| it.1)
+}
+
+/// Like [`commands_in`] for an answer that is to be a tracker's block and nothing else, so that it
+/// can do without the tags. `None` if it is cut off.
+pub fn commands_in_lines(answer: &str) -> Option<Vec<String>> {
+    match lines::blocks(answer).last() {
+        Some((_, is_closed)) => is_closed.then(|| commands_in(answer)),
+        None => {
+            let last = answer.rsplit_once("</think>").map_or(answer, |it| it.1);
+            Some(commands_in(&format!(
+                "<TrackerUpdate>\n{last}\n</TrackerUpdate>"
+            )))
+        }
+    }
 }
 
 /// One of [`commands_in`] as far as it says what to do.

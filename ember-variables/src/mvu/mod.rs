@@ -15,11 +15,12 @@ mod read;
 mod reason;
 mod rules;
 pub mod table;
+pub mod tracker;
 mod update;
 
 pub use initial::{Book, Entry, load_books};
-pub use list::{commands_in, text_of, without_reason};
-pub use placeholder::{for_readers, with_placeholder, without_placeholder};
+pub use list::{commands_in, commands_in_lines, has_tracker_block, text_of, without_reason};
+pub use placeholder::{for_readers, with_placeholder, without_placeholder, without_tracker_blocks};
 pub use question::{Answer, Edit, Event, Question, Scripts, Verdict};
 pub use read::continued::PLACEHOLDER;
 pub use reason::{Problem, Reason, Skipped};

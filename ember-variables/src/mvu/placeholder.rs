@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::read::continued::{PLACEHOLDER, joined, without_gap};
-use super::read::{blocks, commands};
+use super::read::{blocks, commands, lines};
 
 const ECHO_START: &str = "<status_current_variable>";
 const ECHO_END: &str = "</status_current_variable>";
@@ -61,7 +61,32 @@ pub fn for_readers(text: &str, code: impl FnOnce() -> Vec<Range<usize>>) -> Stri
         let closer = if block.is_closed { NAME.len() + 3 } else { 0 };
         copied = block.start + NAME.len() + 2 + block.body.len() + closer;
     }
-    without_placeholder(&(shown + &text[copied..])).into_owned()
+    without_tracker_blocks(&without_placeholder(&(shown + &text[copied..]))).into_owned()
+}
+
+/// A text without a tracker's blocks, nor the fence that a model has put around one.
+pub fn without_tracker_blocks(text: &str) -> Cow<'_, str> {
+    let (mut out, mut copied) = (String::new(), 0);
+    for (block, is_closed) in lines::blocks(text) {
+        let (before, after) = (&text[copied..block.start.max(copied)], &text[block.end..]);
+        let unnamed = before
+            .trim_end()
+            .trim_end_matches(|it: char| it.is_ascii_alphabetic());
+        let opens = before.matches("```").count() % 2 == 1;
+        let fenced = (unnamed.strip_suffix("```").filter(|_| opens)).zip(
+            after
+                .trim_start()
+                .strip_prefix("```")
+                .or((!is_closed).then_some(after)),
+        );
+        let (before, after) = fenced.unwrap_or((before, after));
+        out.push_str(before);
+        copied = text.len() - after.len();
+    }
+    match copied {
+        0 => text.into(),
+        _ => (out + &text[copied..]).into(),
+    }
 }
 
 /// A prompt's text without the tag and the line break before it.

@@ -13,7 +13,7 @@ use super::read::host_macros::Masked;
 use super::read::{commands, operations};
 use super::reason::{Problem, Reason, Skipped};
 use super::rules::{meta, plain, zod};
-use super::{js, limits};
+use super::{js, limits, tracker};
 use crate::{Patch, Path};
 
 /// A shorter reply is an error or a stop, and is not worth a turn of the card's listeners.
@@ -302,6 +302,7 @@ impl Update {
             Stage::Begin => {
                 self.before = self.table.clone();
                 self.records = Some([self.table["stat_data"].clone(), json!({})]);
+                tracker::run_own(&mut self.table, &mut self.commands, &mut self.skipped);
             }
             Stage::RunCommands => {
                 let question = self.run_commands();

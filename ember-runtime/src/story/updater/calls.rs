@@ -77,14 +77,20 @@ pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a Review> {
         .find(|it| it.declared.variables.is_some() || it.scripts.iter().any(turns_it_on))
 }
 
+/// Whether a card has variables, or the player tracks the story.
+pub fn has_variables(cx: &Context) -> bool {
+    mvu_review(cx).is_some() || cx.open_chat().is_some_and(|it| it.story.is_tracked())
+}
+
 fn permit(cx: &Context) -> Option<Permit> {
     let chat = cx.open_chat()?;
     let is_ours =
         cx.options().run_apps && !chat.story.has_other_updater && !chat.store.is_unreadable();
-    cx.permit(
-        mvu_review(cx).filter(|_| is_ours)?,
-        Permission::VariablesWrite,
-    )
+    let party: &dyn Party = match mvu_review(cx) {
+        Some(review) => review,
+        None => chat.story.is_tracked().then_some(&chat.player)?,
+    };
+    (cx.permit(party, Permission::VariablesWrite)).filter(|_| is_ours)
 }
 
 /// A listener sees messages and changes variables, so its own card must be allowed both.
@@ -245,7 +251,7 @@ impl Capability for Updater {
             }
         };
         if let Some(number) = self.awaited.take_if(|_| self.busy_from.is_none()) {
-            let has_variables = mvu_review(cx).is_some();
+            let has_variables = has_variables(cx);
             cx.query(StoryQuery::StorySettled {
                 number,
                 has_variables,
@@ -349,7 +355,9 @@ impl Updater {
     }
 
     fn have_scripts_started(&mut self, cx: &Context) -> bool {
-        let mut have_started = mvu_review(cx).is_some_and(Review::is_done);
+        let Some(mut have_started) = mvu_review(cx).map(Review::is_done) else {
+            return true;
+        };
         for script in cx
             .scripts()
             .filter(|it| it.found.shows(|it| it.tavern_helper))

@@ -1,7 +1,9 @@
 //! The making of one step, from the message's text to what is recorded.
 
 use ember_variables::Patch;
-use ember_variables::mvu::{self, Book, Entry, Message, Outcome, Progress, Scripts, Source};
+use ember_variables::mvu::{
+    self, Book, Entry, Message, Outcome, Progress, Scripts, Source, tracker,
+};
 use serde_json::Value;
 
 use super::desk::variables_in;
@@ -29,6 +31,8 @@ pub struct Job {
     pub run: Option<usize>,
     /// The initial values that the card has gained since the step before.
     pub gained: Patch,
+    /// The same for the tracker's fields.
+    pub refit: Patch,
     /// The table that an old message has to end up with.
     target: Option<Value>,
     variables: Value,
@@ -55,6 +59,7 @@ impl Job {
             step: Step::default(),
             run: None,
             gained: Patch::default(),
+            refit: Patch::default(),
             target: None,
             variables: Value::Null,
             books: Vec::new(),
@@ -135,6 +140,8 @@ impl Job {
             // The greeting has already said what is wrong with a book.
             mvu::load_books(&mut base, &self.books);
             self.gained = Patch::between(before, &base);
+            self.refit = story.change_of_fields(&base).unwrap_or_default();
+            tracker::apply_change(&self.refit, &mut base);
         }
         let stamp = self.stamp.as_deref().unwrap_or_default();
         let parts = story.record.parts(stamp, &self.step).into_iter();

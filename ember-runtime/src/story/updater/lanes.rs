@@ -4,6 +4,7 @@ use ember_variables::mvu::Outcome;
 use serde_json::Value;
 
 use super::desk::Desk;
+use super::fields;
 use super::listeners::Purpose;
 use super::runner::Runner;
 use super::tables::Tables;
@@ -96,6 +97,8 @@ impl Lanes {
             return Err(self.runner.position(desk).map_or(index, |it| it.min(index)));
         }
         self.runner.advance(&mut self.tables, desk)?;
+        let last = desk.story().mirror.length().saturating_sub(1);
+        fields::follow(&mut self.tables, desk).map_err(|_| last)?;
         if std::mem::take(&mut self.runner.needs_save) | std::mem::take(&mut self.needs_save) {
             desk.cx.save_soon();
         }

@@ -8,6 +8,7 @@ mod calls;
 mod deletions;
 mod desk;
 mod due;
+mod fields;
 mod job;
 mod lanes;
 mod listeners;
@@ -15,4 +16,4 @@ mod protocol;
 mod runner;
 mod tables;
 
-pub use calls::{Updater, mvu_review};
+pub use calls::{Updater, has_variables, mvu_review};

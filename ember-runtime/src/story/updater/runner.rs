@@ -9,7 +9,7 @@ use super::desk::{Desk, Wait};
 use super::due::{self, Due, Goal};
 use super::job::Job;
 use super::listeners::Purpose;
-use super::protocol::{StoryQuery, StoryTask, SwipePlace};
+use super::protocol::{StoryQuery, StoryTask, SwipePlace, UpdateInputs};
 use super::tables::Tables;
 use crate::kernel::Review;
 use crate::protocol::{MacroQuery, MessageKey, TaskId};
@@ -115,7 +115,10 @@ impl Runner {
         let values = match (stage, value) {
             (Stage::Reading(_), Some(inputs)) => {
                 let declared = desk.cx.reviews().filter_map(declared_values).collect();
-                let macros = job.read(serde_json::from_value(inputs).ok()?, declared, desk.story());
+                let mut inputs: UpdateInputs = serde_json::from_value(inputs).ok()?;
+                // Initial values in lorebooks are for the cards that ask for them.
+                inputs.books.retain(|_| !desk.permit.subject().is_player);
+                let macros = job.read(inputs, declared, desk.story());
                 if !macros.is_empty() {
                     let task = desk.cx.query(MacroQuery::ExpandMacros { macros });
                     self.job = Some((job, Stage::Expanding(task)));
@@ -308,7 +311,13 @@ impl Runner {
         } else {
             job.change_of_greeting()
         };
-        for change in [own]
+        let refit = Change {
+            by: Author::Tracker,
+            patch: job.refit.clone(),
+            is_first: true,
+            ..Change::default()
+        };
+        for change in [own, refit]
             .into_iter()
             .chain(changes)
             .filter(|it| !it.patch.is_empty())
@@ -342,7 +351,8 @@ impl Runner {
     }
 
     fn store_text(&mut self, job: Box<Job>, text: Option<String>, desk: &mut Desk) {
-        if let Some(text) = text {
+        // Only a card has a status bar to tag the text for.
+        if let Some(text) = text.filter(|_| !desk.permit.subject().is_player) {
             let task = desk.cx.act(
                 desk.permit,
                 None,

@@ -11,7 +11,7 @@ use super::calls::{self, Call};
 use super::continued::joined;
 use super::fences::{Content, Fence};
 use super::tags::{self, Kind, Tag};
-use super::{argument, blocks, host_macros, json, operations};
+use super::{argument, blocks, host_macros, json, lines, operations};
 use crate::mvu::command::{Command, Found};
 use crate::mvu::limits;
 use crate::mvu::reason::{Reason, Skipped};
@@ -166,6 +166,7 @@ impl<'a> Scanner<'a> {
             }
             (Kind::Update, false) if !scope.in_update => self.update(tag, after, scope),
             (Kind::Patch, false) => self.patch(tag, after, scope),
+            (Kind::Lines, false) => self.lines(tag, after, scope),
             _ => None,
         }
     }
@@ -183,7 +184,7 @@ impl<'a> Scanner<'a> {
     /// A model that forgets to close its code still goes on to its update block.
     fn end_of_unclosed_code(&self, code: Range<usize>) -> usize {
         let starts_block = |tag: &&Tag| {
-            (tag.opens(Kind::Update) || tag.opens(Kind::Patch))
+            (tag.opens(Kind::Update) || tag.opens(Kind::Patch) || tag.opens(Kind::Lines))
                 && self.text[..tag.start].ends_with('\n')
         };
         (self.tags_in(code.clone()).find(starts_block)).map_or(code.end, |it| it.start)
@@ -247,7 +248,7 @@ impl<'a> Scanner<'a> {
         let opener = self.tags_in(range.clone()).filter(|it| it.opens(last.kind));
         let mut following = self.text[last.end..range.end].trim_start().lines();
         let is_last = following.all(|it| it.trim().is_empty() || it.starts_with(['<', '`']));
-        (is_last && matches!(last.kind, Kind::Update | Kind::Patch))
+        (is_last && matches!(last.kind, Kind::Update | Kind::Patch | Kind::Lines))
             .then(|| Some(opener.last()?.start))?
     }
 
@@ -294,6 +295,29 @@ impl<'a> Scanner<'a> {
             self.skip(body.clone(), Reason::Unreadable, scope);
         }
         let end = closer.map_or(body.end, |it| it.end);
+        self.note_block(tag.start..end, is_cut_off, scope);
+        Some(end)
+    }
+
+    /// Of a block that the end of the text cuts off, the whole lines count.
+    fn lines(&mut self, tag: &Tag, after: Range<usize>, scope: Scope) -> Option<usize> {
+        let (mut body, end) = lines::block(self.text, tag, self.tags_in(after.clone()), after.end)?;
+        self.has_real_block |= scope.standing == Standing::Counts;
+        let (count, in_update) = (self.found.len(), true);
+        self.scan(body.clone(), Scope { in_update, ..scope });
+        let is_cut_off = body.end == self.text.len();
+        if self.found.len() == count {
+            if is_cut_off {
+                body.end = body.start + self.text[body.clone()].rfind('\n').unwrap_or(0);
+            }
+            let found = lines::read(&self.text[body.clone()]);
+            found.into_iter().for_each(|it| self.push(it, scope));
+            let rest = self.text[body.end..end].trim();
+            if is_cut_off && !rest.is_empty() && !rest.starts_with(['<', '`']) {
+                self.skip(body.end..end, Reason::Unclosed, scope);
+            }
+        }
+        self.read_to = end;
         self.note_block(tag.start..end, is_cut_off, scope);
         Some(end)
     }

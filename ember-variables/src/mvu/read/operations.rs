@@ -91,7 +91,7 @@ fn is_operation(item: &Value) -> bool {
         && (item["path"].is_string() || (item["op"] == "move" && item["to"].is_string()))
 }
 
-fn command(item: &Value) -> Found {
+pub(super) fn command(item: &Value) -> Found {
     let source = item.to_string();
     let path = item["path"].as_str().or(item["to"].as_str());
     let mut pointers = vec![path.unwrap_or_default().to_owned()];
@@ -101,7 +101,7 @@ fn command(item: &Value) -> Found {
         .get("value")
         .map_or("undefined".into(), Value::to_string);
     let (verb, args) = match item["op"].as_str().unwrap_or_default() {
-        "replace" => (Verb::Set, vec![path, value]),
+        "replace" | "line" => (Verb::Set, vec![path, value]),
         "delta" => (Verb::Add, vec![path, value]),
         "remove" => (Verb::Delete, vec![path]),
         "move" => {

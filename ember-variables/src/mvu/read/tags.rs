@@ -4,9 +4,11 @@
 const LONGEST: usize = 120;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub enum Kind {
     Update,
     Patch,
+    /// A tracker's lines.
+    Lines,
     /// What a card has the model write before its commands.
     Analysis,
     Reasoning,
@@ -19,6 +21,7 @@ impl Kind {
         Some(match name {
             "updatevariable" | "updatevariables" | "variableupdate" | "update" => Self::Update,
             "jsonpatch" => Self::Patch,
+            "trackerupdate" | "trackerupdates" | "updatetracker" => Self::Lines,
             "analysis" | "analyze" | "analyse" | "updateanalysis" | "分析" => Self::Analysis,
             "think" | "thinking" | "thought" | "thoughts" | "reasoning" | "reflection"
             | "scratchpad" | "cot" | "draft" | "planning" | "思考" | "思维链" | "草稿" => {
@@ -31,7 +34,7 @@ impl Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tag {
+pub struct Tag {
     pub kind: Kind,
     pub name: String,
     pub closes: bool,
@@ -78,7 +81,7 @@ impl Tag {
 }
 
 /// In text order.
-pub(super) fn all(text: &str) -> Vec<Tag> {
+pub fn all(text: &str) -> Vec<Tag> {
     let starts = text.match_indices('<');
     starts.filter_map(|(at, _)| Tag::at(text, at)).collect()
 }
