@@ -28,6 +28,8 @@ const TOGETHER = [
   ['api', 'bundles', 'cases', 'card', 'data', 'state', 'dialogs'],
   ['indexed-db', 'loader', 'network', 'panel', 'play', 'whole-cards', 'helper'],
   ['isolation', 'answers', 'record', 'story-calls', 'repair', 'templates', 'lifecycle'],
+  ['static', 'media', 'requests', 'outside-code', 'inspector', 'library'],
+  ['loops', 'runaway'],
 ];
 
 const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';

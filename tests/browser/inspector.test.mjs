@@ -5,7 +5,7 @@ import { buttons, declared, injected, output, press } from '../support/apps.mjs'
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { click, inspect, noDialogs, toastWith } from '../support/interface.mjs';
 
-const tavern = useTavern({ context: { permissions: ['clipboard-read', 'clipboard-write'] } });
+const tavern = useTavern();
 
 const region = (dialog, name) => dialog.getByRole('region', { name, exact: true });
 
@@ -83,6 +83,7 @@ test('an app that was given the chat loses it when that is revoked', async () =>
 });
 
 test('it restarts an app, copies its fence, and works by keyboard', async () => {
+  await tavern.context.grantPermissions(['clipboard-read', 'clipboard-write']);
   await tavern.openChat([fence('js', `console.log('began'); root.append('x');`)]);
   await expectText(tavern.app().locator('body'), 'x');
   const { keyboard } = tavern.page;

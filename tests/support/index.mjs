@@ -30,14 +30,16 @@ import { PATIENCE, within } from './wait.mjs';
 export { eventually, expectText } from './wait.mjs';
 export { Tavern };
 
-let ordinary;
+const taverns = new Map();
 
 /**
- * A `Tavern` for the tests of this file, or of the enclosing `describe`. Without options it is
+ * A `Tavern` for the tests of this file, or of the enclosing `describe`. With the same options it is
  * the same one for all files of a process; `scripts/test.mjs` says which those are.
  */
-export function useTavern(options) {
-  return options ? ownTavern(options) : (ordinary ??= ownTavern({}));
+export function useTavern(options = {}) {
+  const key = JSON.stringify(options);
+  if (!taverns.has(key)) taverns.set(key, ownTavern(options));
+  return taverns.get(key);
 }
 
 function ownTavern(options) {
