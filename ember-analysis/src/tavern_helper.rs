@@ -445,10 +445,16 @@ impl<'a> TavernHelper<'_, 'a> {
             let word = slash::first_word(&piece.text).0.to_ascii_lowercase();
             let because = text!("runs {}", word);
             match Name::of(&word) {
-                Some(Name::Send) => self.findings.need(Permission::Submit, line, &because),
-                Some(Name::Trigger) => self.findings.need(Permission::Generate, line, &because),
-                Some(Name::SetInput) => self.findings.need(Permission::Draft, line, &because),
-                Some(Name::Echo) => {}
+                Some(name) => {
+                    for &permission in name.needs() {
+                        match permission {
+                            Permission::VariablesRead => {
+                                self.findings.need_at_once(permission, line, &because)
+                            }
+                            _ => self.findings.need(permission, line, &because),
+                        }
+                    }
+                }
                 None if word.contains(HOLE) => {
                     for permission in [Permission::Submit, Permission::Generate, Permission::Draft]
                     {

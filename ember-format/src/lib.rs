@@ -73,7 +73,7 @@ pub mod html {
 
 /// The part of SillyTavern's slash commands that an app may run.
 pub mod slash {
-    pub use ember_syntax::slash::{Command, Error, MAX_COMMANDS, parse};
+    pub use ember_syntax::slash::{Command, Error, MAX_COMMANDS, Variable, parse};
 }
 
 #[cfg(all(doctest, feature = "yaml", feature = "code", feature = "card-files"))]

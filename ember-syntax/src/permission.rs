@@ -103,6 +103,9 @@ permissions! {
     /// Edit, add and delete messages.
     ChatWrite = "host.chat.write", PLAIN,
         text!("edit, add and delete messages of this chat, which you can undo");
+    /// Make branches and checkpoints of the chat, and open them.
+    Branch = "host.branch", PLAIN,
+        text!("make branches and checkpoints of this chat, and open them");
 }
 
 impl Permission {

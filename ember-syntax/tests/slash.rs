@@ -1,6 +1,6 @@
 //! The scripts that `triggerSlash` takes.
 
-use ember_syntax::slash::{Command, Error, MAX_COMMANDS, parse};
+use ember_syntax::slash::{Command, Error, MAX_COMMANDS, Variable, parse};
 
 fn send(text: &str) -> Command {
     Command::Send { text: text.into() }
@@ -51,7 +51,11 @@ fn a_script_is_split_only_where_another_command_follows() {
 #[test]
 fn a_script_with_one_fault_gives_no_commands() {
     for (script, error) in [
-        ("/send a | /Cut 0", Error::UnknownCommand("/Cut".into())),
+        ("/send a | /Go 0", Error::UnknownCommand("/Go".into())),
+        ("/hide name=Ash 1", Error::Argument("/hide name=".into())),
+        ("/cont Be brief", Error::Argument("/cont Be brief".into())),
+        ("/setvar 3", Error::Missing("/setvar".into(), "key")),
+        ("/getvar a || /cut", Error::Missing("/cut".into(), "range")),
         ("Hello there", Error::UnknownCommand("Hello".into())),
         ("/send name=Ash Hi", Error::SendOption("name".into())),
         ("/trigger | /send", Error::NoText),
@@ -60,4 +64,54 @@ fn a_script_with_one_fault_gives_no_commands() {
         assert_eq!(parse(script), Err(error), "{script}");
     }
     assert!(parse(&"/echo a|".repeat(MAX_COMMANDS)).is_ok());
+}
+
+#[test]
+fn a_result_that_only_running_gives_is_left_for_the_frame_to_fill_in() {
+    let buttons = Command::Buttons {
+        labels: r#"["Go on", "a ] b"]"#.into(),
+        text: "Well?".into(),
+        multiple: false,
+    };
+    let set = Command::SetVariable {
+        variable: Variable {
+            global: true,
+            key: "the way".into(),
+            index: String::new(),
+        },
+        value: "{{pipe}}".into(),
+        as_type: String::new(),
+    };
+    let pass = Command::Pass {
+        text: "I say {{pipe}}".into(),
+    };
+    assert_eq!(
+        parse(
+            r#"/buttons labels=["Go on", "a ] b"] Well? | /setGlobalVar key="the way" | /pass I say {{pipe}} | /send"#
+        ),
+        Ok(vec![buttons, set, pass, send("{{pipe}}")])
+    );
+}
+
+#[test]
+fn a_command_without_a_message_means_the_last() {
+    let last = || "{{lastMessageId}}".to_owned();
+    let checkpoint = |message, name: &str| Command::Checkpoint {
+        message,
+        name: name.into(),
+    };
+    for (script, command) in [
+        ("/branch-create", Command::Branch { message: last() }),
+        ("/checkpoint-create 存档 1", checkpoint(last(), "存档 1")),
+        ("/checkpoint-create mesId=2", checkpoint("2".into(), "")),
+        (
+            "/unhide",
+            Command::Hide {
+                range: last(),
+                hidden: false,
+            },
+        ),
+    ] {
+        assert_eq!(parse(script), Ok(vec![command]), "{script}");
+    }
 }

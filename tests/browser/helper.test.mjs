@@ -299,7 +299,7 @@ document.querySelector('p').textContent = [all.name === '{{get_message_variable:
 
 test('whatever else an app tries fails under its own name, and a feature test says no', async () => {
   const refused = {
-    Slash: [`triggerSlash('/send Hello|/setvar key=a 1')`, /does not run \/setvar/],
+    Slash: [`triggerSlash('/send Hello|/delchat')`, /does not run \/delchat/],
     Generate: [`generate({ custom_api: { model: 'x' } })`, /`custom_api` is not available/],
     Book: [`TavernHelper.deleteWorldbook('x')`, /TavernHelper\.deleteWorldbook/],
     Updater: [`Mvu.parseMessage('x')`, /Mvu\.parseMessage/],
