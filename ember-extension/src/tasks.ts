@@ -2,6 +2,7 @@
 
 import type { Task } from './generated/protocol';
 import { avatarTasks } from './host/data/avatars';
+import { branchTasks } from './host/chat/branches';
 import { keptVariableTasks } from './host/data/kept-variables';
 import { chatEditTasks } from './host/chat/chat-edits';
 import { chatValueTasks } from './host/chat/chat-values';
@@ -14,6 +15,7 @@ import { macroTasks } from './host/prompt/macros';
 import { templateTasks } from './host/prompt/template-inputs';
 import { promptTasks } from './host/prompt/prompts';
 import { sideRequestTasks } from './host/prompt/side-requests';
+import { stopButtonTasks } from './host/page/stop-button';
 import { storyTasks } from './host/chat/story';
 import { storyTableTasks } from './host/chat/story-tables';
 import { turnTasks } from './host/chat/turns';
@@ -30,6 +32,7 @@ import { templateNewsTasks } from './ui/template-news';
 
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
+  ...branchTasks,
   ...chatEditTasks,
   ...chatValueTasks,
   ...clipboardTasks,
@@ -47,6 +50,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...templateNewsTasks,
   ...templateTasks,
   ...scriptButtonTasks,
+  ...stopButtonTasks,
   ...storyTableTasks,
   ...storyTasks,
   ...sideRequestTasks,

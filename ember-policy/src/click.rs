@@ -23,11 +23,14 @@ pub enum Privilege {
     Ask,
     /// Editing, adding or deleting messages, ten times.
     EditChat,
+    /// Making or opening a branch or a checkpoint, twice.
+    Branch,
 }
 
 impl Privilege {
     fn times_for_a_click(self) -> usize {
         match self {
+            Self::Branch => 2,
             Self::Ask => 3,
             Self::EditChat => 10,
             _ => 1,

@@ -72,6 +72,12 @@ impl Refusal {
         matches!(self, Self::Declined(_) | Self::Noted(_)) || self.is_denial()
     }
 
+    /// Whether a click that ends in it would seem to have done nothing, for no reason that shows.
+    pub fn needs_telling(&self) -> bool {
+        let is_repeat_or_late = matches!(self, Self::Policy(Denial::ClickSpent | Denial::Closed));
+        !(self.is_normal_play() || is_repeat_or_late || matches!(self, Self::Preview))
+    }
+
     /// Whether the user said no.
     pub fn is_denial(&self) -> bool {
         matches!(
@@ -94,6 +100,7 @@ fn explain(note: &Note) -> Text {
         }
         Note::ServerUnreachable => text!("SillyTavern's server did not answer"),
         Note::ReplyFailed { .. } => text!("the model did not reply"),
+        Note::Refused { reason } => reason.0.clone(),
         Note::MediaFailed { .. } => text!("a picture or a recording did not load"),
         Note::Downloading { .. } => text!("the app's code is still being downloaded"),
     }

@@ -1,11 +1,34 @@
 //! Small things done to text.
 
-use ember_format::Form;
+use ember_format::{Form, Package};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
 const ANGLE_MACROS: [&str; 5] = ["user>", "bot>", "char>", "group>", "charifnotgroup>"];
+
+/// The name to save a package under, for an app that the reader knows by this title.
+pub(crate) fn package_file_name(package: &Package, title: &str) -> String {
+    let words = title
+        .split(|it: char| !it.is_alphanumeric())
+        .filter(|it| !it.is_empty());
+    // At three bytes each, these fit any file system.
+    let name = String::from_iter(
+        Vec::from_iter(words)
+            .join("-")
+            .to_lowercase()
+            .chars()
+            .take(60),
+    );
+    let digest = package.artifact().digest();
+    match name.trim_end_matches('-') {
+        "" => package.file_name(),
+        name => format!(
+            "{name}-{:.12}.ember.json",
+            digest.trim_start_matches("sha256:")
+        ),
+    }
+}
 
 /// The same text to a reader, with nothing left that SillyTavern would expand as a macro.
 ///

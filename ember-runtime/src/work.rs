@@ -56,6 +56,9 @@ pub const WORK: &[(&str, Takes)] = &[
     ("undoChatEdit", NoPermit(UserAsked)),
     ("pickGreeting", Permit(&[Greeting])),
     ("showGreeting", NoPermit(Shows)),
+    ("makeBranch", Permit(&[Branch])),
+    ("makeCheckpoint", Permit(&[Branch])),
+    ("openLinkedChat", Permit(&[Branch])),
 
     // Variables and the updater
     ("followChatValues", NoPermit(Looks)),
@@ -93,6 +96,7 @@ pub const WORK: &[(&str, Takes)] = &[
     ("setVariablesGuide", NoPermit(OwnPrompt)),
     ("askModel", Permit(&[Ask])),
     ("stopAsking", NoPermit(TakesBack)),
+    ("showStopButton", NoPermit(Shows)),
 
     // Templates
     ("readTemplateSources", NoPermit(Looks)),

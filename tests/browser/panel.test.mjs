@@ -135,7 +135,7 @@ test('text stays where it is when an app that the reader scrolls back to finds i
   assert.ok(Math.abs((await line.boundingBox()).y - y) <= 1);
 });
 
-test("an author's buttons keep their look, and the first arrow key does not swipe a game away", async () => {
+test("an author's buttons keep their look, and no arrow key swipes a game away", async () => {
   const game = `<style>.mine { background: white }</style><button class="mine">Mine</button><button>Plain</button>
 <script>addEventListener('keydown', ({ key }) => key === 'ArrowLeft');</script>`;
   await tavern.openChat([{ user: 'Play.' }, { swipes: ['Another.', fence('html', game)], swipe_id: 1 }]);
@@ -145,9 +145,10 @@ test("an author's buttons keep their look, and the first arrow key does not swip
       .getByRole('button', { name })
       .evaluate((button) => getComputedStyle(button).borderRadius);
   assert.deepEqual([await radius('Mine'), await radius('Plain')], ['0px', '8px']);
-  await tavern.page.keyboard.press('ArrowLeft');
+  for (const key of ['ArrowLeft', 'ArrowLeft', 'ArrowUp']) await tavern.page.keyboard.press(key);
   await tavern.block().locator('.urgent').waitFor();
   assert.equal((await tavern.messages())[1].swipe_id, 1);
+  assert.equal(await tavern.page.locator('.edit_textarea').count(), 0);
   await tavern.app().getByRole('button', { name: 'Plain' }).click();
   await tavern.block().getByRole('status').waitFor({ state: 'detached' });
 });

@@ -120,7 +120,7 @@ function hear(frame: Live, heard: FromWrapper): void {
 
 /** The frame is told also if nothing changes, since a call of its own may wait for that. */
 function setFullScreen(frame: Live, isOn: boolean): void {
-  if (frame.slot.view?.fullScreen === !isOn) frame.slot.view.setFullScreen(isOn);
+  if (frame.slot.view?.fullScreen === !isOn) frame.slot.view.setFullScreen(isOn ? 'app' : undefined);
   else tellFullScreen(frame);
 }
 

@@ -112,6 +112,10 @@ export function askForFullScreen(): void {
   postToWrapper({ kind: 'fullScreen' });
 }
 
+export function callsSoFar(): number {
+  return calls;
+}
+
 /** Whether the app is waiting for any answer. */
 export function isWaiting(): boolean {
   return waiting.size > 0;

@@ -107,9 +107,9 @@ export function showBlock(id: SlotId, view: BlockView): void {
   for (const observer of observers) observer.observe(slot.element);
 }
 
-/** Keeps the first arrow key from swiping away a game in this message that has yet to be clicked. */
-export function claimArrowKey(message: Element): boolean {
-  return [...byElement.values()].some(({ element, view }) => message.contains(element) && view?.pointOutClick());
+/** Keeps an arrow key from the host while a game in view has yet to be clicked. */
+export function claimArrowKey(): boolean {
+  return [...byElement.values()].some(({ view }) => view?.pointOutClick());
 }
 
 function observe(rootMargin: string, report: (entered: SlotId[], left: SlotId[]) => void): IntersectionObserver {

@@ -2,7 +2,7 @@
 
 import { chatKey } from '../generated/ember_wasm';
 import type { ChatFileChange, MessageView } from '../generated/protocol';
-import { noteBranchPoints, takeParent } from '../host/chat/branches';
+import { noteBranchPoints, takeParent } from '../host/chat/branch-parents';
 import { watchCharacters } from '../host/data/card-identity';
 import { changedCards, onCardChange } from '../host/data/cards';
 import { context, externalMediaAllowed } from '../host/api/context';

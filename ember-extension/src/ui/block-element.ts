@@ -2,14 +2,23 @@
 
 import type { AppView, BlockView, Choice, Command, ConsentRequest, Note, SlotId } from '../generated/protocol';
 import { hostState } from '../host/chat/busy';
+import { indexOf } from '../host/chat/messages';
 import { chatColumn } from '../host/page/card-places';
 import { chatElement } from '../host/api/context';
 import { t } from '../host/api/widgets';
 import { send } from '../runtime';
 import { requestPanel } from './request-words';
 import { blockRoot } from './block-root';
-import { button, h, iconButton, present } from './dom';
-import { notePanel } from './note';
+import { h, iconButton, present } from './dom';
+import {
+  fullScreenBlock,
+  interruptFullScreen,
+  leaveFullScreen,
+  noteFullScreen,
+  resumeFullScreen,
+  type FullScreenOwner,
+} from './full-screen';
+import { deniedNote, noteForbiddenPictures, notePanel } from './note';
 import { panelRegion, setFolded } from './panel';
 import { RequestView } from './request-view';
 import { sourceListing } from './source';
@@ -30,7 +39,6 @@ const BAR_MS = 4000;
 /** The last height of each block, so that drawing its message again moves nothing. */
 const heights = new Map<string, number>();
 
-let fullScreenBlock: BlockElement | undefined;
 let pointedAt: { app: HTMLElement; timer: number } | undefined;
 
 /** What the buttons under an app open. */
@@ -38,18 +46,6 @@ let actions: Record<'inspect' | 'repair', (slot: SlotId) => void>;
 
 export function setBlockActions(given: typeof actions): void {
   actions = given;
-}
-
-/** Does nothing if no app is in full screen. */
-export function leaveFullScreen(): void {
-  fullScreenBlock?.setFullScreen(false);
-}
-
-/** Wherever in the page the focus is. The host would take the key as Stop, and a dialog above the app has first claim. */
-function leaveOnEscape(event: KeyboardEvent): void {
-  if (event.key !== 'Escape' || event.isComposing || document.querySelector('dialog:modal')) return;
-  event.stopPropagation();
-  leaveFullScreen();
 }
 
 export class BlockElement {
@@ -78,7 +74,6 @@ export class BlockElement {
   #view: AppView | undefined;
   #request: RequestView | undefined;
   #onFullScreen: (() => void) | undefined;
-  #hasPointedOutClick = false;
 
   constructor({ id, token, element }: { id: SlotId; token: string; element: HTMLElement }) {
     this.#slot = id;
@@ -99,7 +94,11 @@ export class BlockElement {
   }
 
   get fullScreen(): boolean {
-    return fullScreenBlock === this;
+    return fullScreenBlock() === this;
+  }
+
+  get #codeAndMessage(): string {
+    return `${this.#token} ${indexOf(this.#root.host)}`;
   }
 
   show(view: BlockView): void {
@@ -110,7 +109,8 @@ export class BlockElement {
       case 'pending':
         return this.#root.replaceChildren(this.#stage);
       case 'static':
-        return showStatic(this.#root, view.html);
+        showStatic(this.#root, view.html);
+        return noteForbiddenPictures(this.#root, view.lacksPictures);
       case 'code':
         return this.#root.replaceChildren(
           h('div', { class: 'panel' }, h('p', {}, t`Shown as code: ${view.reason}`), sourceListing(view.source)),
@@ -123,6 +123,7 @@ export class BlockElement {
     this.#onFullScreen = onFullScreen;
     this.#setHeight(heights.get(this.#token) ?? height);
     this.#stage.replaceChildren(frame);
+    resumeFullScreen(this, this.#codeAndMessage);
   }
 
   resize(height: number): void {
@@ -138,36 +139,35 @@ export class BlockElement {
     pointedAt = { app: this.#app, timer: setTimeout(() => this.#app.classList.remove('pointed-at'), BAR_MS) };
   }
 
-  /** Once, if the app is in view and waits for a click to get its keys. Says whether it did. */
+  /** If the app is in view and waits for a click to get its keys. Says whether it did. */
   pointOutClick(): boolean {
     const { top, bottom } = this.#stage.getBoundingClientRect();
-    if (this.#hasPointedOutClick || this.#view?.note?.kind !== 'needsClick' || bottom < 0 || top > innerHeight)
-      return false;
+    if (this.#view?.note?.kind !== 'needsClick' || bottom <= 0 || top > innerHeight) return false;
     this.#note.firstElementChild?.classList.add('urgent');
     this.#note.scrollIntoView({ block: 'nearest' });
-    return (this.#hasPointedOutClick = true);
+    return true;
   }
 
   /** The top layer, because moving the frame would reload it and phones lack the Fullscreen API. */
-  setFullScreen(on: boolean): void {
+  setFullScreen(owner: FullScreenOwner | undefined): void {
+    const on = owner !== undefined;
     if (on === this.fullScreen) return;
     if (on) leaveFullScreen();
     this.#request?.lower();
     // The block's room is kept, so that the chat is where it was when the reader comes back.
     const { style, offsetHeight } = this.#root.host as HTMLElement;
     style.minHeight = on ? `${offsetHeight}px` : '';
-    fullScreenBlock = on ? this : undefined;
+    this.#root.host.toggleAttribute('data-ember-full-screen', on);
+    noteFullScreen(owner && { block: this, owner, place: this.#codeAndMessage });
     this.#app.popover = on ? 'manual' : null;
     if (on) this.#app.showPopover();
-    if (on) addEventListener('keydown', leaveOnEscape, true);
-    else removeEventListener('keydown', leaveOnEscape, true);
     if (this.#view) this.#drawBar(this.#view);
     this.#bar.querySelector<HTMLElement>('button:last-child')?.focus({ preventScroll: true });
     this.#onFullScreen?.();
   }
 
   close(): void {
-    this.setFullScreen(false);
+    if (this.fullScreen) interruptFullScreen();
     this.#showRequest(null);
     this.#view = undefined;
   }
@@ -192,7 +192,7 @@ export class BlockElement {
   #requestRegion(): Element | undefined {
     // A preview is in a dialog, which is above any app in full screen.
     if (!this.#token) return this.#root.host.closest('dialog') ?? undefined;
-    if (fullScreenBlock) return this.fullScreen ? this.#app : undefined;
+    if (fullScreenBlock()) return this.fullScreen ? this.#app : undefined;
     if (this.#isInPanel) return panelRegion();
     return this.#place === 'review' ? chatColumn() : chatElement();
   }
@@ -213,22 +213,21 @@ export class BlockElement {
     if (this.#stage.parentNode !== this.#app) this.#app.prepend(this.#stage);
     if (!this.#app.isConnected) this.#root.replaceChildren(this.#app);
     this.#stage.hidden = !view.staged;
-    if (!view.staged) this.setFullScreen(false);
+    if (!view.staged) this.setFullScreen(undefined);
 
     if (changed(({ request }) => request)) this.#showRequest(view.request);
     if (changed(({ note }) => note)) this.#showNote(view.note);
-    if (changed(({ trouble, drew }) => trouble && [trouble, drew])) {
+    if (changed(({ trouble, drew, cardFault }) => trouble && [trouble, drew, cardFault])) {
       const run = (command: Command): void => this.#command(command);
       const repair = this.#token && !this.#isCardPart ? () => actions.repair(this.#slot) : undefined;
       this.#trouble.replaceChildren(
         ...present([
-          view.trouble && troublePanel(view.trouble, view.source, view.drew || this.#isCardPart, run, repair),
+          view.trouble && troublePanel(view.trouble, { ...view, drew: view.drew || this.#isCardPart }, run, repair),
         ]),
       );
     }
     if (changed(({ denied }) => denied)) {
-      const change = button(t`Denied. Change…`, () => this.#command('review'), { class: 'link' });
-      this.#denied.replaceChildren(...present([view.denied && h('div', { class: 'note' }, change)]));
+      this.#denied.replaceChildren(...present([view.denied && deniedNote(view.denied, () => this.#command('review'))]));
     }
     if (changed(({ opened, staged, trouble }) => [trouble !== null, staged, opened])) this.#drawBar(view);
     // The button that had the focus is gone; without this, Tab would start from the top of the page.
@@ -243,7 +242,7 @@ export class BlockElement {
     if (!opened && !trouble) return;
     const fullScreen = this.fullScreen
       ? iconButton(SIGNS.compress, t`Leave full screen`, leaveFullScreen)
-      : iconButton(SIGNS.expand, t`Full screen`, () => this.setFullScreen(true));
+      : iconButton(SIGNS.expand, t`Full screen`, () => this.setFullScreen('reader'));
     this.#bar.replaceChildren(
       ...present([
         h('span', { class: 'title' }, title),

@@ -1,9 +1,10 @@
 // A short word under an app about something that is part of normal play.
 
-import type { MediaFailure, Note } from '../generated/protocol';
+import type { Denied, MediaFailure, Note } from '../generated/protocol';
 import { t } from '../host/api/widgets';
+import { indexOf } from '../host/chat/messages';
 import { button, h } from './dom';
-import { siteName } from './request-words';
+import { originWords, permissionWords, siteName } from './request-words';
 
 export function notePanel(note: Note, retryReply: () => void): HTMLElement {
   const words: Record<Note['kind'], string> = {
@@ -13,13 +14,14 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
       note.kind === 'downloading'
         ? t`Downloading code: ${note.kilobytes} kB so far. Files to go: ${note.filesLeft}.`
         : '',
-    needsClick: t`Click the app first. Until then, the arrow keys swipe the reply.`,
+    needsClick: t`Click the app first, so that the arrow keys reach it.`,
     storyMovedOn: t`The story has moved on since this message, so nothing was changed.`,
     noModel: t`No model is connected, so there is no reply.`,
     noSpeaker: t`Every member of this group is muted, so there is no reply.`,
     chatChangedElsewhere: t`This chat has changed in another tab or on another device. Try again once it is up to date here.`,
     serverUnreachable: t`SillyTavern's server did not answer, so nothing was sent.`,
     mediaFailed: 'cause' in note ? mediaWords(siteName(note.origin), note.cause) : '',
+    refused: 'reason' in note ? t`That did not work: ${note.reason}` : '',
     replyFailed:
       'sent' in note && note.sent
         ? t`Your message was sent, but the model did not reply.`
@@ -31,6 +33,31 @@ export function notePanel(note: Note, retryReply: () => void): HTMLElement {
     h('span', {}, words[note.kind]),
     note.kind === 'replyFailed' && button(t`Retry the reply`, retryReply),
   );
+}
+
+export function deniedNote({ permissions, origins, outsideCode }: Denied, change: () => void): HTMLElement {
+  const needs = [
+    ...permissions.map(permissionWords),
+    ...origins.map(originWords),
+    ...(outsideCode ? [t`download its code`] : []),
+  ];
+  return h(
+    'div',
+    { class: 'note' },
+    button(t`Denied. Change…`, change, { class: 'link' }),
+    h('span', {}, t`It may not: ${needs.join(' · ')}`),
+  );
+}
+
+let forbiddenPictures: HTMLElement | undefined;
+
+/** It is said once, under the newest block that lacks any. */
+export function noteForbiddenPictures(root: ShadowRoot, lacksPictures: boolean): void {
+  const holder = forbiddenPictures?.isConnected ? (forbiddenPictures.getRootNode() as ShadowRoot) : undefined;
+  if (!lacksPictures) return holder === root ? forbiddenPictures?.remove() : undefined;
+  if (holder && indexOf(holder.host) > indexOf(root.host)) return;
+  const words = t`Pictures from other sites are missing, because SillyTavern forbids them. To see them, press Ext. Media in the character's panel.`;
+  root.append((forbiddenPictures ??= h('div', { class: 'note' }, h('span', {}, words))));
 }
 
 function mediaWords(site: string, cause: MediaFailure): string {

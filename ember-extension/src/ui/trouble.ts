@@ -1,6 +1,6 @@
 // Why a block is not running as it should, with its source.
 
-import type { Command, Trouble } from '../generated/protocol';
+import type { AppView, CardFault, Command, Trouble } from '../generated/protocol';
 import { t, translated } from '../host/api/widgets';
 import { button, h } from './dom';
 import { sourceListing } from './source';
@@ -11,6 +11,8 @@ export function troubleWords(trouble: Trouble): string {
       return trouble.line === null ? translated(trouble.message) : t`Line ${trouble.line}: ${trouble.message}`;
     case 'libraryMissing':
       return translated(trouble.message);
+    case 'cardStopped':
+      return t`This part of the card has stopped too.`;
     case 'cutOff':
       return t`This block was cut off before its end, so it does not run.`;
     case 'drewNothing':
@@ -29,8 +31,7 @@ export function troubleWords(trouble: Trouble): string {
 /** The source is folded away when the app has drawn something, which is then what to look at. */
 export function troublePanel(
   trouble: Trouble,
-  source: string | null,
-  drew: boolean,
+  { source, drew, cardFault }: AppView,
   run: (command: Command) => void,
   repair?: () => void,
 ): HTMLElement {
@@ -38,6 +39,7 @@ export function troublePanel(
   const remedies: Partial<Record<Trouble['kind'], HTMLElement[]>> = {
     error: [button(t`Run again`, () => run('restart'))],
     libraryMissing: [button(t`Run again`, () => run('restart'))],
+    cardStopped: [button(t`Run again`, () => run('restart'))],
     stuck: [
       button(t`Run again`, () => run('restart')),
       button(t`Run without the loop guard`, () => run('restartUnguarded')),
@@ -45,14 +47,20 @@ export function troublePanel(
     suspected: [button(t`Run it anyway`, () => run('restart'))],
     navigated: [button(t`Run it anyway`, () => run('restart'))],
   };
-  const isFault = !['drewNothing', 'stopped', 'libraryMissing'].includes(trouble.kind);
+  const isFault = !['drewNothing', 'stopped', 'libraryMissing', 'cardStopped'].includes(trouble.kind);
   const buttons = remedies[trouble.kind] ?? [];
   if (isFault && repair) buttons.push(button(t`Repair`, repair));
   return h(
     'div',
     { class: isFault ? 'panel fault' : 'panel quiet' },
     h('p', { role: 'status' }, troubleWords(trouble)),
-    listing && h('details', drew ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
+    isFault && cardFault && h('p', {}, adviceOn(cardFault)),
+    listing && h('details', drew || cardFault ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
     buttons.length > 0 && h('div', { class: 'buttons' }, ...buttons),
   );
+}
+
+function adviceOn({ card, others }: CardFault): string {
+  const advice = t`You can run it again, or go on chatting without it. If it stops again, send this message to the author of ${card}.`;
+  return others.length > 0 ? `${t`Also stopped: ${others.join(', ')}.`} ${advice}` : advice;
 }

@@ -1,7 +1,8 @@
 //! Picking a greeting, which takes less than the permission to change messages.
 //!
 //! Drawing the new greeting takes away the frame that picked it, and a form goes on to write
-//! variables and send. So the message changes at once, and is drawn when the app has gone quiet.
+//! variables and send. So the message changes at once, and is drawn when the app has gone quiet
+//! or, if it wants no refresh, when its frame closes.
 
 use ember_format::Permission;
 use ember_policy::Permit;
@@ -11,11 +12,11 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Finished, Parsed};
-use crate::protocol::{AppId, CallId, Millis, Note};
+use crate::protocol::{AppId, CallId, FrameId, Millis, Note};
 use crate::refusal::Refusal;
 
 /// Forms wait a moment between their steps.
-const QUIET_MS: Millis = 1_200;
+const QUIET_MS: Millis = 2_000;
 
 const PICK: Descriptor = Descriptor {
     permission: Some(Permission::Greeting),
@@ -34,8 +35,12 @@ const PICK: Descriptor = Descriptor {
     rename_all_fields = "camelCase"
 )]
 pub enum GreetingRequest {
-    /// `changes` is the argument of `setChatMessages`.
-    SetMessages { changes: Value },
+    /// The arguments of `setChatMessages`.
+    SetMessages {
+        changes: Value,
+        #[serde(default)]
+        options: Value,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -56,19 +61,25 @@ enum GreetingTask {
 #[derive(Default)]
 pub struct Greetings(Option<Pick>);
 
+pub struct WantedGreeting {
+    swipe: u32,
+    refresh: bool,
+}
+
 struct Pick {
     permit: Permit,
     chat: String,
     changed: bool,
-    /// How long the app must have had no call open.
-    patience: Millis,
+    frame: Option<FrameId>,
+    /// How long the app must have had no call open. `None` if it wants no refresh.
+    patience: Option<Millis>,
     /// `None` while it has one.
     quiet_since: Option<Millis>,
 }
 
 impl Capability for Greetings {
     type Request = GreetingRequest;
-    type Action = u32;
+    type Action = WantedGreeting;
     const CALLS: &[Descriptor] = &[PICK];
 
     fn declare(types: &mut Declarations) {
@@ -81,13 +92,19 @@ impl Capability for Greetings {
         _: Call,
         request: GreetingRequest,
         _: &Context,
-    ) -> Result<Parsed<u32>, Refusal> {
-        let GreetingRequest::SetMessages { changes } = request;
+    ) -> Result<Parsed<WantedGreeting>, Refusal> {
+        let GreetingRequest::SetMessages { changes, options } = request;
         let swipe = wanted_greeting(&changes)?;
-        Ok(PICK.plan(swipe, text!("pick greeting {}", swipe)).into())
+        let refresh = options["refresh"] != "none";
+        Ok(PICK
+            .plan(
+                WantedGreeting { swipe, refresh },
+                text!("pick greeting {}", swipe),
+            )
+            .into())
     }
 
-    fn check(&self, app: AppId, _: &u32, cx: &Context) -> Result<(), Refusal> {
+    fn check(&self, app: AppId, _: &WantedGreeting, cx: &Context) -> Result<(), Refusal> {
         let (app, chat) = cx.app_in_chat(app)?;
         if app.owner.index() != 0 {
             return Err(Refusal::Unsupported(text!(
@@ -106,16 +123,14 @@ impl Capability for Greetings {
         &mut self,
         call: CallId,
         permit: Permit,
-        swipe: u32,
+        WantedGreeting { swipe, refresh }: WantedGreeting,
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let app = cx.app(permit.app())?;
         let does_more = (app.subject().permissions.iter())
             .any(|it| *it != Permission::Greeting && !it.reveals_story());
-        let (chat, patience) = (
-            app.owner.chat().to_owned(),
-            if does_more { QUIET_MS } else { 0 },
-        );
+        let (chat, frame) = (app.owner.chat().to_owned(), app.frame().map(|it| it.id));
+        let patience = refresh.then_some(if does_more { QUIET_MS } else { 0 });
         let earlier = self
             .0
             .take()
@@ -126,6 +141,7 @@ impl Capability for Greetings {
             permit,
             chat,
             changed: earlier.is_some_and(|it| it.changed),
+            frame,
             patience,
             quiet_since: None,
         });
@@ -135,6 +151,9 @@ impl Capability for Greetings {
     fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
         if let (Some(pick), Ok(changed)) = (&mut self.0, &mut finished.result) {
             pick.changed |= changed.take() == true;
+            if pick.changed && pick.patience.is_none() {
+                cx.save_now(&pick.permit);
+            }
         }
         finished.end_call(cx);
     }
@@ -143,7 +162,8 @@ impl Capability for Greetings {
         let Some(pick) = &mut self.0 else { return };
         let (app, now) = (pick.permit.app(), cx.now());
         pick.quiet_since = (!cx.has_open_calls(app)).then(|| pick.quiet_since.unwrap_or(now));
-        if cx.app(app).is_ok() && pick.quiet_since.is_none_or(|it| now < it + pick.patience) {
+        let is_running = pick.frame.is_some_and(|it| cx.is_running(it));
+        if is_running && pick.deadline().is_none_or(|it| now < it) {
             return;
         }
         cx.hold_message(&pick.permit, false);
@@ -155,8 +175,13 @@ impl Capability for Greetings {
     }
 
     fn deadline(&self) -> Option<Millis> {
-        let pick = self.0.as_ref()?;
-        Some(pick.quiet_since? + pick.patience)
+        self.0.as_ref()?.deadline()
+    }
+}
+
+impl Pick {
+    fn deadline(&self) -> Option<Millis> {
+        Some(self.quiet_since? + self.patience?)
     }
 }
 

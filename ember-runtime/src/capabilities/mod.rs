@@ -2,10 +2,12 @@
 
 mod app_state;
 mod arguments;
+mod branches;
 mod card_events;
 mod card_scripts;
 mod chat_edits;
 mod chat_name;
+mod chat_view;
 mod clipboard;
 mod downloads;
 mod draft;
@@ -30,6 +32,7 @@ use crate::kernel::Registrar;
 
 pub fn register(all: &mut impl Registrar) {
     all.add::<app_state::AppState>();
+    all.add::<branches::Branches>();
     all.add::<card_events::CardEvents>();
     all.add::<card_scripts::CardScripts>();
     all.add::<chat_edits::ChatEdits>();

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use ember_broker::Rules;
 use ember_page::Page;
-use ember_policy::{Attempt, Clicks, Subject};
+use ember_policy::{Attempt, Clicks, Denial, Subject};
 use ember_text::Text;
 use indexmap::IndexSet;
 
@@ -19,6 +19,9 @@ use super::party::{Dialogue, Party, any_reads_story, card_identity, with_needs};
 use crate::chat::identity::{address_of, character_key};
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, Millis, SlotId, Trouble};
+
+/// Longer than a click lasts, so that a button that waits too long is seen to fail.
+const JUST_PRESSED_MS: Millis = 15_000;
 
 pub struct App {
     pub id: AppId,
@@ -36,6 +39,8 @@ pub struct App {
     pub reloads: u32,
     /// It has changed its own message, and goes on running until it lets that be drawn.
     pub holds_message: bool,
+    /// It has asked for its own message to be deleted, and may do more before that.
+    pub awaits_deletion: bool,
     /// It shows in the panel, wherever its message is.
     pub is_pinned: bool,
     /// All the parts of its card, which can pass each other what they see.
@@ -72,6 +77,8 @@ pub enum Life {
 pub struct LastRun {
     pub error: Option<Trouble>,
     pub height: Option<u32>,
+    /// The user's noes that its calls have met.
+    pub denials: Vec<Denial>,
 }
 
 pub struct Frame {
@@ -87,6 +94,8 @@ pub struct Frame {
     /// The calls that wait for the end of the app's message, with their requests and the
     /// sizes of their bodies.
     pub(super) early_calls: Vec<(CallId, String, u64)>,
+    /// The calls that have followed the latest click.
+    pub(super) pressed_calls: Vec<CallId>,
     /// The wording of each refusal that was part of normal play.
     pub excused: IndexSet<String>,
     /// A call that no click will repeat was denied, so a later Allow needs a restart.
@@ -130,6 +139,7 @@ impl App {
             spoke_at: None,
             reloads: 0,
             holds_message: false,
+            awaits_deletion: false,
             is_pinned: false,
             card_parts: Rc::default(),
             rules,
@@ -183,6 +193,11 @@ impl App {
             Some(script) if !script.name.is_empty() => Some(script.name.clone()),
             _ => self.found.name().map(Into::into),
         }
+    }
+
+    /// Whether the user is likely to be waiting for what their last click does.
+    pub(super) fn was_just_pressed(&self, now: Millis) -> bool {
+        self.touched.is_some_and(|it| now < it + JUST_PRESSED_MS)
     }
 
     pub fn is_halted(&self) -> bool {
@@ -305,6 +320,7 @@ impl Frame {
             messages: Budget::new(limits::MESSAGES),
             waiting: Vec::new(),
             early_calls: Vec::new(),
+            pressed_calls: Vec::new(),
             excused: IndexSet::new(),
             missed_a_call: false,
         }

@@ -9,12 +9,11 @@ use ember_analysis::Analysis;
 use ember_format::{Artifact, Block, Form, Manifest, Permission};
 use ember_page::{Outside, Page};
 
+use super::arrow_keys;
 use super::current_block::reading;
 
 /// How many hashes a sketch has.
 const SKETCH: usize = 24;
-/// Bytes. A longer source is a bundle, and names every key in some library.
-const LONGEST_GAME: usize = 80_000;
 
 pub struct FoundBlock {
     pub block: Block,
@@ -143,13 +142,7 @@ impl FoundBlock {
 
     /// Whether it seems to be played with the keys on which SillyTavern swipes.
     pub fn uses_arrow_keys(&self) -> bool {
-        *self.uses_arrow_keys.get_or_init(|| {
-            let has = |words: &[&str]| words.iter().any(|it| self.block.body.contains(it));
-            self.block.body.len() < LONGEST_GAME
-                && has(&["keydown", "keyup", "keyPressed", "keyIsDown"])
-                && (has(&["ArrowLeft", "ArrowRight", "LEFT_ARROW", "RIGHT_ARROW"])
-                    || has(&["keyCode", ".which"]) && has(&["37", "39"]))
-        })
+        *(self.uses_arrow_keys).get_or_init(|| arrow_keys::are_used_by(&self.block.body))
     }
 
     /// Whether it may keep story state. Asking does not make it be read.

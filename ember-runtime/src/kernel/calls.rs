@@ -76,6 +76,11 @@ fn admit(
     if early_calls::hold(app, descriptor, call, text)? {
         return Ok(());
     }
+    // A request to a site fails for reasons of its own, which are the app's to show.
+    let is_pressed = app.was_just_pressed(now) && kind != "fetch";
+    if let Some(frame) = app.frame_mut().filter(|_| is_pressed) {
+        frame.pressed_calls.push(call.id);
+    }
     let (is_preview, asks_in_dialogs) = (app.is_preview(), app.found.shows(|it| it.dialogs));
     // A save that nobody is asked about cannot be refused in a way that the app would notice.
     let is_counted = !descriptor.saves || descriptor.permission.is_some();

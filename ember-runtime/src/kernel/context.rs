@@ -441,6 +441,13 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// No app's reply is asked for while a message awaits its deletion.
+    pub fn await_deletion(&mut self, permit: &Permit, awaits: bool) {
+        if let Some(app) = self.state.app_mut(permit.app()) {
+            app.awaits_deletion = awaits;
+        }
+    }
+
     /// For an app that is about to start: whether the user has answered about this permission.
     /// If not, they are asked.
     pub fn ask_first(&mut self, app: AppId, permission: Permission) -> bool {

@@ -24,4 +24,6 @@ pub enum Happening {
     Pressed(AppId, String),
     /// An app has sent this text as the user's message.
     MessageSent(String),
+    /// An app is about to have the model reply.
+    ReplyDue,
 }

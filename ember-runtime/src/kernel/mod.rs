@@ -1,10 +1,12 @@
 //! Apps, their frames, their calls, the user's consent, and time. It knows no single capability.
 
 mod app;
+mod arrow_keys;
 mod block;
 mod budget;
 mod calls;
 mod capability;
+mod card_faults;
 mod consent;
 mod context;
 mod current_block;

@@ -5,7 +5,7 @@ use ember_text::text;
 use super::freeze_guard::FreezeGuard;
 use super::state::State;
 use crate::limits;
-use crate::protocol::{AppId, Effect, FrameId, Input, LogTopic, Notice, Trouble};
+use crate::protocol::{AppId, Effect, FrameId, Input, LogTopic, Note, Notice, Trouble};
 
 /// The app that a message from this frame speaks for, if it still has one.
 pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> Option<AppId> {
@@ -14,6 +14,7 @@ pub(super) fn authenticate(state: &mut State, frame: FrameId, input: Input) -> O
     let frame = app.frame_mut()?;
     let is_within_limit = frame.messages.take(now);
     if frame.clicks.observe(input.gesture, input.active, now) {
+        frame.pressed_calls.clear();
         (app.touched, app.reloads) = (Some(now), 0);
     }
     if !is_within_limit {
@@ -57,10 +58,28 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
             let text = app.dialogue.log.recognize(text.0);
             state.record(id, LogTopic::Console { level }, text);
         }
+        Notice::Refused { message } => {
+            let reason = app
+                .dialogue
+                .log
+                .recognize(message.0)
+                .clipped(limits::LOG_TEXT);
+            let is_shown = matches!(&app.last_run.error, Some(Trouble::Error { message, .. }) if message.0.contains(&reason.to_string()));
+            if app.was_just_pressed(now) && !is_shown {
+                let reason = reason.into();
+                state.note(id, Some(Note::Refused { reason }));
+            }
+        }
         Notice::Error { message, line } => {
             let is_excused = frame.excused.iter().any(|it| message.contains(it));
             let message = app.dialogue.log.recognize(message.0);
             if !is_excused {
+                if app.last_run.error.is_none() {
+                    // The error says it.
+                    app.dialogue
+                        .note
+                        .take_if(|it| matches!(it.0, Note::Refused { .. }));
+                }
                 // The first error is the cause; later ones tend to follow from it.
                 let line = line.map(|line| (line as usize).saturating_add(skipped));
                 app.last_run.error.get_or_insert(Trouble::Error {

@@ -9,6 +9,7 @@ use ember_text::Text;
 use serde_json::Value;
 
 use super::capability::{Call, Finished};
+use super::card_faults::CardFaults;
 use super::freeze_guard::{self, FreezeGuard};
 use super::happening::Happening;
 use super::party::RequestKind;
@@ -149,6 +150,15 @@ impl Kernel {
                     let unguarded = command == Command::RestartUnguarded;
                     let record = self.guard.release(app.found.digest(), unguarded);
                     state.effects.extend(record);
+                }
+                let faults = CardFaults::find(state);
+                let stopped = state.app(id).map(|it| faults.of(it)).unwrap_or_default();
+                // They have one box, and so one button.
+                for &other in stopped
+                    .iter()
+                    .filter(|it| **it != id && stopped.contains(&id))
+                {
+                    state.restart(other);
                 }
                 state.restart(id);
             }

@@ -379,7 +379,11 @@ impl State {
 
     /// A note that offers something stays until it is taken away.
     pub(super) fn note(&mut self, id: AppId, note: Option<Note>) {
-        let until = (!matches!(note, Some(Note::ReplyFailed { .. }))).then_some(self.now + NOTE_MS);
+        let until = match note {
+            Some(Note::ReplyFailed { .. }) => None,
+            Some(Note::Refused { .. }) => Some(self.now + 2 * NOTE_MS),
+            _ => Some(self.now + NOTE_MS),
+        };
         self.changed.insert(id);
         if let Some(dialogue) = self.dialogue_mut(id) {
             dialogue.note = note.map(|note| (note, until));
@@ -398,10 +402,8 @@ impl State {
         };
         let (text, now) = (refusal.text().clipped(limits::LOG_TEXT), self.now);
         let message = text.to_string();
-        self.record(id, LogTopic::Refusal, text);
-        if let Refusal::Noted(note) = refusal {
-            self.note(id, Some(note.clone()));
-        }
+        self.record(id, LogTopic::Refusal, text.clone());
+        self.tell_refusal(id, call, refusal, text);
         if let Some(frame) = self
             .app_mut(id)
             .and_then(App::frame_mut)
@@ -415,6 +417,27 @@ impl State {
             name: refusal.name().into(),
             message,
         });
+    }
+
+    fn tell_refusal(&mut self, id: AppId, call: CallId, refusal: &Refusal, reason: Text) {
+        let Some(app) = self.app_mut(id) else { return };
+        if let Refusal::Policy(denial) = refusal
+            && refusal.is_denial()
+            && !app.last_run.denials.contains(denial)
+        {
+            app.last_run.denials.push(denial.clone());
+        }
+        let is_pressed = app
+            .frame()
+            .is_some_and(|it| it.pressed_calls.contains(&call));
+        // A script has no place of its own that says what was denied.
+        let needs_telling = refusal.needs_telling() || refusal.is_denial() && app.is_script();
+        if let Refusal::Noted(note) = refusal {
+            self.note(id, Some(note.clone()));
+        } else if is_pressed && needs_telling {
+            let reason = reason.into();
+            self.note(id, Some(Note::Refused { reason }));
+        }
     }
 
     pub fn record(&mut self, id: AppId, topic: LogTopic, text: Text) {

@@ -13,6 +13,7 @@ use crate::protocol::{
     AppDetails, AppId, Command, Inspection, PermissionRow, SlotId, Standing, StoredMessage,
     TextFile, Trouble, UiError, Wanted,
 };
+use crate::text::package_file_name;
 
 /// Looks at apps. An app ends when its message changes, so finding it proves that it has not.
 pub struct Inspector<'a> {
@@ -78,9 +79,10 @@ impl Inspector<'_> {
 
     /// The app as a package's file.
     pub fn export(&self, app: AppId) -> Result<TextFile, UiError> {
-        let package = Package::from(self.app(app)?.found.code()?.artifact.clone());
+        let app = self.app(app)?;
+        let package = Package::from(app.found.code()?.artifact.clone());
         Ok(TextFile {
-            name: package.file_name(),
+            name: package_file_name(&package, &app.title().unwrap_or_default()),
             text: package.to_json(),
         })
     }

@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 use super::composer;
 use crate::limits;
 use crate::protocol::{Addition, Millis, SavedApp, TextFile, UiError};
+use crate::text::package_file_name;
 use crate::text::short_hash;
 
 const VERSION: u32 = 1;
@@ -180,7 +181,7 @@ impl SavedApps {
         let entry = self.entry(key)?;
         Ok(match (entry.package(), entry.text()) {
             (Ok(package), _) => TextFile {
-                name: package.file_name(),
+                name: package_file_name(package, &entry.name()),
                 text: package.to_json(),
             },
             (Err(_), "") => TextFile {

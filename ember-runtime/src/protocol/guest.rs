@@ -31,6 +31,10 @@ pub enum Notice {
         level: Level,
         text: Translatable,
     },
+    /// Ember lacks something that the app has tried, which the app may have caught.
+    Refused {
+        message: Translatable,
+    },
     /// An uncaught error. `line` counts from 1 in the app's source.
     Error {
         message: Translatable,

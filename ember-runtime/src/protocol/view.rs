@@ -20,6 +20,8 @@ pub enum BlockView {
     /// Sanitized markup.
     Static {
         html: String,
+        /// It has pictures from other sites, which SillyTavern is set to forbid.
+        lacks_pictures: bool,
     },
     /// Static HTML that shows as code.
     Code {
@@ -45,12 +47,32 @@ pub struct AppView {
     /// It shows in the panel, and its message only says so.
     pub pinned: bool,
     pub request: Option<ConsentRequest>,
-    /// The user has denied something, and can change that.
-    pub denied: bool,
+    /// What the user has denied it, and can change.
+    pub denied: Option<Denied>,
     pub note: Option<Note>,
     pub trouble: Option<Trouble>,
     /// Comes with any trouble that may lie in it.
     pub source: Option<String>,
+    /// Comes with the one trouble that is shown for a whole card.
+    pub card_fault: Option<CardFault>,
+}
+
+/// What an app or a card has asked for in vain.
+#[derive(Clone, Debug, PartialEq, Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Denied {
+    #[ts(type = "Permission[]")]
+    pub permissions: Vec<Permission>,
+    pub origins: Vec<String>,
+    pub outside_code: bool,
+}
+
+/// A card of which some parts have stopped.
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+pub struct CardFault {
+    pub card: String,
+    /// The names of the other scripts that have stopped.
+    pub others: Vec<String>,
 }
 
 /// A question to the reader. It does not change while it is on show.
@@ -145,6 +167,10 @@ pub enum Note {
     ReplyFailed {
         sent: bool,
     },
+    /// What a click asked for was not done, whether or not the app says so itself.
+    Refused {
+        reason: Translatable,
+    },
     /// A picture or a recording from this origin did not load.
     MediaFailed {
         origin: String,
@@ -186,6 +212,8 @@ pub enum Trouble {
     LibraryMissing {
         message: Translatable,
     },
+    /// It has an error, and another part of its card tells of that for all of them.
+    CardStopped,
     CutOff,
     DrewNothing,
     Stuck,

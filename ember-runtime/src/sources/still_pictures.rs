@@ -18,12 +18,33 @@ pub fn static_view(found: &FoundBlock, options: &ember_sanitize::Options) -> Blo
             "Ember met an internal error while reading this block"
         ));
     }
-    match reading(found.fingerprint, || {
-        ember_sanitize::sanitize(source, options)
-    }) {
-        Ok(html) => BlockView::Static { html },
+    match sanitized(found, options) {
+        Ok(html) => BlockView::Static {
+            lacks_pictures: lacks_pictures(found, &html, options),
+            html,
+        },
         Err(error) => as_code(error.text()),
     }
+}
+
+fn sanitized(
+    found: &FoundBlock,
+    options: &ember_sanitize::Options,
+) -> Result<String, ember_sanitize::Error> {
+    reading(found.fingerprint, || {
+        ember_sanitize::sanitize(&found.block.body, options)
+    })
+}
+
+/// Whether there would be more to see if SillyTavern allowed external media.
+fn lacks_pictures(found: &FoundBlock, shown: &str, options: &ember_sanitize::Options) -> bool {
+    let allowing = || ember_sanitize::Options {
+        external_media: true,
+        own_host: options.own_host.clone(),
+    };
+    !options.external_media
+        && found.block.body.contains("//")
+        && sanitized(found, &allowing()).is_ok_and(|it| it != shown)
 }
 
 /// `None` for a block that would show nothing, or only the holes of a template.
@@ -38,8 +59,5 @@ pub fn still_picture(found: &FoundBlock, options: &ember_sanitize::Options) -> O
         }
         Form::Javascript | Form::Ember => false,
     };
-    match has_picture.then(|| static_view(found, options))? {
-        BlockView::Static { html } => Some(html),
-        _ => None,
-    }
+    (has_picture && !found.unreadable).then(|| sanitized(found, options).ok())?
 }

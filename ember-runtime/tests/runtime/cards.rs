@@ -279,3 +279,53 @@ fn a_script_starts_at_the_last_message_of_a_chat_that_opens() {
     });
     assert_eq!(Vec::from_iter(places), [2]);
 }
+
+fn script_view(world: &World, nth: usize) -> AppView {
+    match &world.views[&world.card_view().scripts[nth]] {
+        BlockView::App { app } => *app.clone(),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn a_card_that_fails_everywhere_says_so_once() {
+    let mut world = World::with_card(card(&["a()", "b()", "c()"]), &[FRONT_END, FRONT_END]);
+    world.answer_review(Choice::Allow);
+    for frame in Vec::from_iter(world.frames.keys().copied()) {
+        let notice = json!({ "kind": "error", "message": "a is not defined" }).to_string();
+        world.send(Event::Notice {
+            frame,
+            notice,
+            input: Input::default(),
+        });
+    }
+    let fault = script_view(&world, 0).card_fault.unwrap();
+    assert_eq!(
+        (&*fault.card, fault.others),
+        ("Mira", vec!["1".into(), "2".into()])
+    );
+    assert_eq!(script_view(&world, 2).trouble, None);
+    assert_eq!(world.view(1).trouble, Some(Trouble::CardStopped));
+
+    world.command(1, Command::Restart);
+    assert_eq!(
+        (script_view(&world, 0).trouble, world.view(0).trouble),
+        (None, None)
+    );
+}
+
+#[test]
+fn a_denial_is_shown_only_under_the_part_that_wanted_it() {
+    let mut world = World::with_card(card(&[]), &[FRONT_END]);
+    world.answer_review(Choice::Allow);
+    world.change_card(card(&["ember.inject({})"]));
+    world.answer_review(Choice::Deny);
+    assert_eq!(world.view(0).denied, None);
+
+    let mut world = World::with_card(card(&["ember.inject({})"]), &[FRONT_END]);
+    world.answer_review(Choice::Deny);
+    assert_eq!(
+        world.view(0).denied.unwrap().permissions,
+        [Permission::Submit]
+    );
+}

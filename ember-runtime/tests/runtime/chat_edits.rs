@@ -114,3 +114,38 @@ fn deleting_its_own_message_without_a_refresh_waits_for_the_apps_next_step() {
         assert_eq!(deletions, [json!([1])]);
     }
 }
+
+#[test]
+fn only_the_messages_that_there_are_get_deleted_or_hidden() {
+    let mut world = world();
+    world.clicked(1, delete(json!([0, 99, -7]), "all")).unwrap();
+    for range in ["0-1", "0-2", "1-0", "0--3", "0-99999999999"] {
+        world
+            .clicked(
+                1,
+                json!({ "kind": "hideMessages", "range": range, "hidden": true }),
+            )
+            .unwrap();
+    }
+    let changes = Vec::from_iter(world.acts("changeChat").iter().map(|it| &it["change"]));
+    assert_eq!(changes.len(), 2);
+    assert_eq!(changes[0]["deletions"], json!([0]));
+    assert_eq!(changes[1]["edits"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_refusal_after_a_click_is_shown_though_the_app_catches_it() {
+    let mut world = world();
+    world.allowed(1, edit(0, "x", "none")).unwrap_err();
+    assert_eq!(world.view(1).note, None);
+    let refusal = world.clicked(1, edit(7, "x", "none")).unwrap_err();
+    assert!(
+        matches!(world.view(1).note, Some(Note::Refused { reason }) if reason.0.to_string() == refusal)
+    );
+    world.notice(
+        1,
+        json!({ "kind": "error", "message": refusal }),
+        Input::default(),
+    );
+    assert!(world.view(1).note.is_none() && world.view(1).trouble.is_some());
+}

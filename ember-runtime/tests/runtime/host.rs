@@ -157,7 +157,13 @@ impl Host {
             "setPrompt" => self.prompts.extend(text("key").zip(text("text"))),
             "removePrompt" => assert!(self.prompts.remove(&text("key").unwrap()).is_some()),
             "prepareTurn" => {
-                return json!({ "text": work["text"], "file": (work["compareFile"] == true).then(|| self.compare_file()) });
+                let unanswered = self
+                    .chat
+                    .messages
+                    .last()
+                    .filter(|it| it.is_user)
+                    .map(|it| &it.text);
+                return json!({ "text": work["text"], "unanswered": unanswered, "file": (work["compareFile"] == true).then(|| self.compare_file()) });
             }
             "loadFile" => {
                 self.fetched.extend(text("download"));

@@ -91,12 +91,14 @@ fn a_no_lasts_until_the_user_changes_it() {
     world.answer(0, Choice::Deny);
     let mut world = world.reload();
     assert!(failure(&world).contains("main.js is not loaded: you chose not"));
-    assert!(world.view(0).denied && world.host.fetched.is_empty());
+    assert!(
+        world.view(0).denied.is_some_and(|it| it.outside_code) && world.host.fetched.is_empty()
+    );
     serve(&mut world, MAIN, "later()");
     world.command(0, Command::Review);
     world.answer(0, Choice::Allow);
     assert_eq!(running(&world), "later()");
-    assert!(!world.view(0).denied);
+    assert_eq!(world.view(0).denied, None);
 }
 
 #[test]

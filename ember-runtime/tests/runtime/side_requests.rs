@@ -139,3 +139,26 @@ fn a_script_gets_one_request_and_five_changes_for_each_reply_and_none_for_openin
         assert_eq!(done, expected, "{generations:?}");
     }
 }
+
+#[test]
+fn the_stop_button_shows_for_a_request_and_stops_it_unless_that_is_silent() {
+    let mut world = World::with(&[&app("a", "host.ask")]);
+    world.host.hanging.push("askModel");
+    world.click(0);
+    let silent = world.call(0, ask(json!({ "should_silence": true })));
+    world.answer(0, Choice::Allow);
+    assert!(world.queries("showStopButton").is_empty());
+    let plain = world.call(0, ask(json!({})));
+    world.send(Event::Report {
+        report: json!({ "kind": "stopPressed" }),
+    });
+    assert_refused(world.endings[&plain].clone(), "was stopped");
+    assert!(!world.endings.contains_key(&silent));
+    let shown = Vec::from_iter(
+        world
+            .queries("showStopButton")
+            .iter()
+            .map(|it| &it["isShown"]),
+    );
+    assert_eq!(shown, [true, false]);
+}

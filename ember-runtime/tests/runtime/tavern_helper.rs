@@ -216,9 +216,30 @@ fn a_form_picks_a_greeting_writes_and_sends_in_any_order() {
             (vec!["Begin"], 1, 1)
         );
         assert!(world.queries("showGreeting").is_empty());
-        world.wait(1_200);
+        world.wait(2_000);
         assert_eq!(world.queries("showGreeting").len(), 1);
     }
+}
+
+#[test]
+fn a_greeting_that_is_picked_without_a_refresh_is_saved_and_leaves_the_form_running() {
+    let changes = json!([{ "message_id": 0, "swipe_id": 1 }]);
+    let mut world = World::with(&[&bar(EVERYTHING)]);
+    world
+        .clicked(
+            0,
+            json!({ "kind": "setMessages", "changes": changes, "options": { "refresh": "none" } }),
+        )
+        .unwrap();
+    let frame = world.frame(0);
+    world.wait(600_000);
+    assert_eq!(
+        (world.frame(0), world.host.file.messages[0].swipe),
+        (frame, 1)
+    );
+    assert!(world.queries("showGreeting").is_empty());
+    world.command(0, Command::Restart);
+    assert_eq!(world.queries("showGreeting").len(), 1);
 }
 
 #[test]

@@ -658,6 +658,15 @@ impl World {
         work.filter(|it| it["kind"] == kind).collect()
     }
 
+    /// The latest of those tasks, of any kind.
+    pub fn last_act(&self) -> TaskId {
+        let task = |effect: &Effect| match effect {
+            Effect::Act { task, .. } => Some(*task),
+            _ => None,
+        };
+        self.effects.iter().rev().find_map(task).unwrap()
+    }
+
     /// The same for work that takes no permit.
     pub fn queries(&self, kind: &str) -> Vec<&Value> {
         let work = self.effects.iter().filter_map(|it| match it {

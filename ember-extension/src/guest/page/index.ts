@@ -13,6 +13,7 @@ import { installLeave } from './leave';
 import { installLinks } from './links';
 import { installLocation } from './location';
 import { installNotices } from './notice';
+import { installScrollIntoView } from './scroll-into-view';
 import scrolling from './scrolling.css';
 import { installStorage } from './storage';
 
@@ -28,6 +29,7 @@ export function installPage(): void {
   installLeave();
   installLinks();
   installForms();
+  installScrollIntoView();
   installStorage();
   installClipboard();
   removeUnusableFeatures();

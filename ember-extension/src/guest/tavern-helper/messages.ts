@@ -4,7 +4,7 @@ import type { MessageText } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
 import { phrase } from '../../phrase';
 import { avatarAt } from '../avatars';
-import { inOrder } from './slash';
+import { inOrder } from './order';
 import { chatValue, notAllowed, snapshot, withMacros } from './snapshot';
 import { unavailable } from './unavailable';
 import { getVariables } from './variables';
@@ -22,7 +22,7 @@ export const messages = {
   createChatMessages: (messages: JsonValue = null, options: JsonValue = null) =>
     inOrder({ kind: isTurn(messages, options) ? 'createMessages' : 'addMessages', messages, options }),
   setChatMessages,
-  /** The older call. Opening pages pass the greeting's own text along with its number. */
+  /** The older call, which selects a swipe only with a refresh. Opening pages pass the greeting's own text along. */
   setChatMessage(
     given: string | { message?: string; data?: JsonValue } | undefined,
     id: JsonValue = null,
@@ -31,10 +31,11 @@ export const messages = {
     const { message, data } = typeof given === 'string' ? { message: given } : (given ?? {});
     const fields = { message_id: id, message: message ?? null, data: data ?? null };
     if (swipe === 'current') return setChatMessages([fields], { refresh });
-    const pick = { message_id: id, swipe_id: swipe };
+    const selects = refresh !== 'none';
     const known = Number(id) === snapshot.own ? messageText(snapshot.own).swipes[Number(swipe)] : undefined;
-    const onlyPicks = data === undefined && (message === undefined || message === known);
-    return setChatMessages(onlyPicks ? [pick] : [pick, fields], { refresh });
+    if (data !== undefined || (message !== undefined && message !== known))
+      return setChatMessages([{ ...fields, written_swipe: swipe, selects }], { refresh });
+    return setChatMessages(selects ? [{ message_id: id, swipe_id: swipe }] : [], { refresh });
   },
   deleteChatMessages: (ids: JsonValue = null, options: JsonValue = null) =>
     inOrder({ kind: 'deleteMessages', ids, options }),
@@ -50,7 +51,7 @@ export const messages = {
 function setChatMessages(changes: JsonValue = null, options: JsonValue = null): Promise<void> {
   const { message_id: id, swipe_id: swipe, ...rest } = onlyItem(changes);
   const picks = snapshot.own === 0 && (id === 0 || id === '0') && swipe !== undefined && Object.keys(rest).length === 0;
-  return inOrder(picks ? { kind: 'setMessages', changes } : { kind: 'editMessages', changes, options });
+  return inOrder({ kind: picks ? 'setMessages' : 'editMessages', changes, options });
 }
 
 function isTurn(messages: JsonValue, options: JsonValue): boolean {

@@ -1,15 +1,26 @@
 // A small stand-in for SillyTavern's context, made of what the app may read anyway.
 
+import type { ReplyWay } from '../../generated/protocol';
 import { boot } from '../channel';
+import { chat, reloadCurrentChat, saveChat } from './chat-copy';
 import { events } from './events';
-import { messageText } from './messages';
+import { messages } from './messages';
+import { inOrder } from './order';
 import { callGenericPopup, POPUP_RESULT, POPUP_TYPE } from './popup';
-import { snapshot, withMacros } from './snapshot';
-import { noteMissing } from './unavailable';
-import { getVariables } from './variables';
+import { triggerSlash } from './slash';
+import { variableFunctions } from './slash-variables';
+import { withMacros } from './snapshot';
+import { noteMissing, unavailable } from './unavailable';
 
 /** The release whose interface Ember follows. Cards compare it with the oldest that they run on. */
 const TAVERN_HELPER_VERSION = '4.9.3';
+
+const WAYS: Record<string, ReplyWay> = {
+  normal: 'next',
+  regenerate: 'regenerate',
+  continue: 'continue',
+  swipe: 'swipe',
+};
 
 export const versions = {
   getTavernHelperVersion: () => TAVERN_HELPER_VERSION,
@@ -28,6 +39,21 @@ export function makeSillyTavern(): object {
     get chat() {
       return chat();
     },
+    saveChat,
+    reloadCurrentChat,
+    // Variables are saved as they are set.
+    saveMetadata: () => Promise.resolve(),
+    variables: { local: variableFunctions(false), global: variableFunctions(true) },
+    generate,
+    swipe: noteMissing('SillyTavern.swipe', {
+      left: () => reply('swipeBack'),
+      right: () => reply('swipe'),
+      to: (_: unknown, direction: unknown) => reply(direction === 'left' ? 'swipeBack' : 'swipe'),
+    }),
+    deleteLastMessage: () => messages.deleteChatMessages([-1], { refresh: 'none' }),
+    openCharacterChat: (name: unknown) => inOrder({ kind: 'openLinkedChat', link: { by: 'name', name: String(name) } }),
+    executeSlashCommands: runScript,
+    executeSlashCommandsWithOptions: runScript,
     chatId,
     getCurrentChatId: () => chatId,
     getContext: () => context,
@@ -48,29 +74,15 @@ export function makeSillyTavern(): object {
   return context;
 }
 
-let copy: { of: object; messages: unknown[] } | undefined;
-
-/** Each message is copied when it is first read. One that the app may not read fails there. */
-function chat(): unknown[] {
-  if (copy?.of !== snapshot) {
-    const messages: unknown[] = [];
-    for (let index = 0; index < snapshot.length; index++) {
-      let message: object | undefined;
-      const get = (): object => (message ??= storedMessage(index));
-      const set = (value: object): void => void (message = value);
-      Object.defineProperty(messages, index, { get, set, enumerable: true, configurable: true });
-    }
-    copy = { of: snapshot, messages };
-  }
-  return copy.messages;
+async function reply(way: ReplyWay): Promise<void> {
+  await inOrder({ kind: 'generate', way });
 }
 
-function storedMessage(index: number): object {
-  const { name, role, is_hidden: hidden, message, swipe_id, swipes } = messageText(index);
-  const extra = role === 'system' ? { type: 'narrator' } : {};
-  const stored = { name, is_user: role === 'user', is_system: hidden, mes: message, swipe_id, swipes, extra };
-  const variables = (): unknown[] =>
-    swipes.map((_, swipe) => (swipe === swipe_id ? getVariables({ type: 'message', message_id: index }) : {}));
-  // Not enumerable, so that copying a message does not fail on variables that the app may not read.
-  return Object.defineProperty(stored, 'variables', { get: variables });
+async function generate(type = 'normal'): Promise<void> {
+  if (!Object.hasOwn(WAYS, type)) throw unavailable(`SillyTavern.generate('${type}')`);
+  await reply(WAYS[type] as ReplyWay);
+}
+
+async function runScript(script: unknown): Promise<object> {
+  return { pipe: await triggerSlash(script), isError: false, isAborted: false };
 }

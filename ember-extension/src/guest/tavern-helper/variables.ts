@@ -10,7 +10,7 @@ import { boot, toJson } from '../channel';
 import { log } from '../console';
 import { difference } from './difference';
 import { scriptVariables, writeScriptVariables } from './script-variables';
-import { inOrder } from './slash';
+import { inOrder } from './order';
 import { chatValue, notAllowed, onChatValue, snapshot } from './snapshot';
 import { isTable, keysOf, merged, valueAt, type Table } from './tables';
 import { unavailable } from './unavailable';

@@ -51,6 +51,7 @@ export interface ChatData {
 export interface Metadata {
   integrity?: string;
   tainted?: boolean;
+  main_chat?: unknown;
   variables?: unknown;
   world_info?: unknown;
   ember?: ChatData;
@@ -127,6 +128,7 @@ export interface Context {
   eventTypes: Record<string, string>;
   eventSource: {
     on(type: string, listener: (...args: never[]) => unknown): void;
+    removeListener(type: string, listener: (...args: never[]) => unknown): void;
     makeFirst(type: string, listener: (...args: never[]) => unknown): void;
     emit(type: string, ...args: unknown[]): Promise<void>;
   };
@@ -137,7 +139,12 @@ export interface Context {
     getSupportedProfiles(): { id: string; name: string }[];
     sendRequest(profile: string, messages: object[], tokens: number, options: object): Promise<{ content?: unknown }>;
   };
-  swipe: { state(): string; hide(): void; show(): void };
+  swipe: {
+    state(): string;
+    hide(): void;
+    show(): void;
+    to(event: null, direction: 'left' | 'right', options: object): Promise<void>;
+  };
   getCurrentChatId: () => string | undefined;
   substituteParams: (text: string) => string;
   getThumbnailUrl: (type: string, file: string) => string;

@@ -83,6 +83,10 @@ const USED = {
     findGroupMemberId: typed<(nameOrNumber: string) => number | undefined>(),
     generateGroupWrapper: typed<(byAutoMode: boolean, type: string, options: object) => Promise<unknown>>(),
   },
+  '/scripts/bookmarks.js': {
+    branchChat: typed<(message: number) => Promise<string | null>>(),
+    createNewBookmark: typed<(message: number, options: { forceName: string }) => Promise<string | null>>(),
+  },
   '/scripts/extensions/regex/engine.js': {
     regex_placement: typed<{ USER_INPUT: number; AI_OUTPUT: number; WORLD_INFO: number }>(),
     SCRIPT_TYPES: typed<Record<'GLOBAL' | 'PRESET' | 'SCOPED', number>>(),
@@ -144,6 +148,7 @@ const USED = {
   },
   '/scripts/RossAscends-mods.js': {
     getMessageTimeStamp: typed<() => string>(),
+    humanizedDateTime: typed<() => string>(),
   },
   '/scripts/i18n.js': {
     translate: typed<(otherwise: string, key: string) => string>(),

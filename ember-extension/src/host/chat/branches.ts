@@ -1,32 +1,44 @@
-// Tells a branch that the user has just made from a chat file that only claims to be one.
+// Makes and opens branches and checkpoints for an app, with the host's own functions.
 
-import type { ChatAddress } from '../../generated/protocol';
-import { context, type Message } from '../api/context';
+import type { ChatLink } from '../../generated/protocol';
+import { Failure, phrase } from '../../phrase';
+import type { TaskHandlers } from '../../runtime';
+import { context } from '../api/context';
+import { host } from '../api/modules';
+import { branchesOf } from './branch-parents';
+import { whileOpen } from './open-chat';
+import { storySettled } from './story';
 
-/** The chat that was open last, and the branches that its messages named when it was opened. */
-let last: { address: ChatAddress; messages: Message[]; known: Set<unknown> } | undefined;
-/** The parent of each branch that has been made in this page and not been opened yet. */
-const parents = new Map<string, ChatAddress>();
+export const branchTasks: TaskHandlers<'makeBranch' | 'makeCheckpoint' | 'openLinkedChat'> = {
+  makeBranch: ({ message }) => copyChat(() => host.branchChat(message)),
+  makeCheckpoint: ({ message, name }) =>
+    copyChat(() => host.createNewBookmark(message, { forceName: name && `${name} - ${host.humanizedDateTime()}` })),
+  async openLinkedChat({ link }) {
+    const name = linkedChat(link);
+    if (typeof name !== 'string') throw new Failure(phrase`this chat has no such checkpoint, branch or parent`);
+    const { groupId } = context();
+    await (groupId ? host.openGroupChat(groupId, name) : host.openCharacterChat(name));
+    return name;
+  },
+};
 
-export function noteBranchPoints(): void {
-  if (last) last.messages = [...context().chat];
+async function copyChat(copy: () => Promise<string | null>): Promise<string> {
+  const isStillOpen = whileOpen();
+  await storySettled();
+  if (!isStillOpen()) throw new Failure(phrase`the chat closed first`);
+  const name = await copy();
+  if (name === null) throw new Failure(phrase`SillyTavern could not copy the chat`);
+  return name;
 }
 
-/** Takes up the chat that is open now, and gives the one that it was made from. */
-export function takeParent(address: ChatAddress): ChatAddress | null {
-  if (last) {
-    const { address: parent, messages, known } = last;
-    for (const name of branchesOf(messages))
-      if (!known.has(name)) parents.set(JSON.stringify({ ...parent, name }), parent);
+function linkedChat(link: ChatLink): unknown {
+  const { chat, chatMetadata } = context();
+  switch (link.by) {
+    case 'parent':
+      return chatMetadata.main_chat;
+    case 'message':
+      return chat[link.message]?.extra?.['bookmark_link'];
+    case 'name':
+      return [chatMetadata.main_chat, ...branchesOf(chat)].find((name) => name === link.name);
   }
-  const messages = [...context().chat];
-  last = { address, messages, known: new Set(branchesOf(messages)) };
-  const key = JSON.stringify(address);
-  const parent = parents.get(key) ?? null;
-  parents.delete(key);
-  return parent;
-}
-
-function branchesOf(messages: Message[]): unknown[] {
-  return messages.flatMap(({ extra }) => [extra?.['branches'], extra?.['bookmark_link']].flat().filter(Boolean));
 }

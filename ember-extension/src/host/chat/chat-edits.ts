@@ -1,6 +1,6 @@
 // Edits, adds and deletes messages for an app, and undoes that for the user.
 
-import type { ChatChange, MessageFields, PreparedChatEdit, UndoRow } from '../../generated/protocol';
+import type { ChatChange, JsonValue, MessageFields, PreparedChatEdit, UndoRow } from '../../generated/protocol';
 import { refresh } from '../../page/watch';
 import { Failure, phrase } from '../../phrase';
 import type { TaskHandlers } from '../../runtime';
@@ -11,6 +11,7 @@ import { reportChatValues } from './chat-values';
 import { rearrange, redrawHeading } from '../page/chat-view';
 import { context, emitHostEvent, type Message } from '../api/context';
 import { host } from '../api/modules';
+import { duringMove } from '../page/during-move';
 import { isStreaming } from '../page/streaming';
 import { redrawMessage, setText, swipeOf } from './messages';
 import { whileOpen } from './open-chat';
@@ -36,7 +37,7 @@ export const chatEditTasks: TaskHandlers<
     );
     return { file, texts: texts.every((text) => text !== null) ? texts : null };
   },
-  changeChat({ change, own, held, announce }) {
+  changeChat({ change, own, held, announce, view }) {
     const { chat } = context();
     const ownMessage = chat[own ?? -1];
     const { step, rewritten, added } = apply(change);
@@ -52,7 +53,7 @@ export const chatEditTasks: TaskHandlers<
         [message.is_user ? 'MESSAGE_SENT' : 'MESSAGE_RECEIVED', chat.indexOf(message), 'extension'],
         renderedEvent(message),
       );
-    return announceAndSave(events);
+    return duringMove(view, () => announceAndSave(events), false);
   },
   leaveOutMessages({ positions }) {
     for (const index of positions) leftOut.add(context().chat[index] as Message);
@@ -102,6 +103,8 @@ function apply({ edits, additions, insertBefore, deletions }: ChatChange): {
 
 /** `index` is needed only for a change of swipe. */
 function edit(message: Message, fields: MessageFields, index = -1): void {
+  if (fields.writtenSwipe !== null && fields.writtenSwipe !== swipeOf(message))
+    return edit(message, forOtherSwipe(message, fields, fields.writtenSwipe, index), index);
   const { text, variables, name, role, hidden, swipe, swipes, swipeVariables } = fields;
   if (swipes || (swipe !== null && swipe !== swipeOf(message))) {
     host.syncMesToSwipe(index);
@@ -132,6 +135,26 @@ function edit(message: Message, fields: MessageFields, index = -1): void {
     if (role === 'system') (message.extra ??= {})['type'] = 'narrator';
     else if (message.extra?.['type'] === 'narrator') delete message.extra['type'];
   }
+}
+
+/** The same change, as one to the lists of all swipes. */
+function forOtherSwipe(message: Message, fields: MessageFields, written: number, index: number): MessageFields {
+  host.syncMesToSwipe(index);
+  const [texts, tables] = [message.swipes ?? [message.mes], swipeTables(message)];
+  const length = Math.max(texts.length, written + 1);
+  const withOwn = <Part>(own: Part | null, others: (each: number) => Part): Part[] =>
+    Array.from({ length }, (_, each) => (each === written && own !== null ? own : others(each)));
+  return {
+    ...fields,
+    text: null,
+    variables: null,
+    writtenSwipe: null,
+    swipes: withOwn(fields.text, (each) => texts[each] ?? ''),
+    swipeVariables:
+      fields.variables === null
+        ? null
+        : withOwn<JsonValue>(fields.variables, (each) => (tables[each] ?? {}) as JsonValue),
+  };
 }
 
 function newMessage(fields: MessageFields): Message {

@@ -15,6 +15,7 @@ export const greetingTasks: TaskHandlers<'pickGreeting' | 'showGreeting'> = {
     if (wanted === swipeOf(message)) return false;
     host.syncMesToSwipe(0);
     host.syncSwipeToMes(0, wanted);
+    host.refreshSwipeButtons(true);
     reportChatValues();
     return true;
   },

@@ -1,15 +1,18 @@
 // The message box.
 
 import type { TaskHandlers } from '../../runtime';
-import { leaveFullScreen } from '../../ui/block-element';
+import { leaveFullScreen } from '../../ui/full-screen';
 import { context, onHostEvent } from '../api/context';
 import { setText } from '../chat/messages';
+
+const SENT_WITHIN_MS = 1500;
 
 export const draftTasks: TaskHandlers<'readComposer' | 'writeComposer'> = {
   readComposer: draft,
   writeComposer({ text }) {
-    leaveFullScreen();
     setDraft(text);
+    // A game goes through the box to send its move. Only a text that stays there is for the reader to see.
+    setTimeout(() => text !== '' && draft() === text && leaveFullScreen(), SENT_WITHIN_MS);
   },
 };
 

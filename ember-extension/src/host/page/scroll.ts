@@ -10,6 +10,8 @@ const REDRAW_PX = 100;
 /** From a choice until the reader does something else. */
 let following: { focused: Element | null; top: number; height: number; stop(): void } | undefined;
 let hearsChatChanges = false;
+/** How many moves hold the chat still. */
+let holds = 0;
 
 /** Anywhere but at the end, the reader's place is held while these `blocks` change. */
 export function keepingEnd(change: () => void, blocks: Element[] = []): void {
@@ -29,6 +31,23 @@ export function watchScrolling(): () => boolean {
   return () => isAway;
 }
 
+/**
+ * Until `move` ends only the reader scrolls the chat. The host does it through `scrollTop`, for each
+ * message and each piece of a reply, and last in the frame after them.
+ */
+export async function holdingStill<Result>(move: () => Promise<Result>): Promise<Result> {
+  const chat = chatElement();
+  stopFollowing();
+  holds++;
+  const get = (): number => Reflect.get(Element.prototype, 'scrollTop', chat);
+  Object.defineProperty(chat, 'scrollTop', { get, set: () => undefined, configurable: true });
+  try {
+    return await move();
+  } finally {
+    requestAnimationFrame(() => --holds === 0 && Reflect.deleteProperty(chat, 'scrollTop'));
+  }
+}
+
 /** For a change whose blocks get their room later. */
 export function stayAtEnd(): void {
   if (!following && isAtEnd(chatElement())) followReply();
@@ -41,7 +60,7 @@ export function stayAtEnd(): void {
 export function followReply(): void {
   stopFollowing();
   const { auto_scroll_chat_to_bottom: autoScroll, waifuMode } = context().powerUserSettings;
-  if (!autoScroll || waifuMode) return;
+  if (!autoScroll || waifuMode || holds > 0) return;
   if (!hearsChatChanges) onHostEvent('CHAT_CHANGED', stopFollowing);
   hearsChatChanges = true;
 

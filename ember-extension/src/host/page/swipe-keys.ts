@@ -1,16 +1,15 @@
-// The keys on which the host swipes the last reply away.
+// The arrow keys, on which the host swipes the last reply away or opens its editor.
 
-/** `claim` may take such a key for itself. It hears only those that the host would act on. */
-export function onSwipeKey(claim: (lastMessage: Element) => boolean): void {
+/** `claim` may take such a key for itself. It hears only those that are not part of typing. */
+export function onSwipeKey(claim: () => boolean): void {
   addEventListener(
     'keydown',
     (event) => {
-      if (event.key !== 'ArrowLeft' && event.key !== 'ArrowRight') return;
-      const last = document.querySelector('#chat > .last_mes');
+      if (!/^Arrow/.test(event.key) || document.querySelector('dialog:modal')) return;
       const isTyping =
         document.activeElement?.matches('input, select, textarea:not(#send_textarea), [contenteditable]') === true ||
         document.querySelector<HTMLTextAreaElement>('#send_textarea')?.value !== '';
-      if (last && !isTyping && claim(last)) event.stopPropagation();
+      if (!isTyping && claim()) event.stopPropagation();
     },
     true,
   );

@@ -13,6 +13,7 @@ use ts_rs::{TS, TypeVisitor};
 
 use super::change::{ChatChange, WantedChange};
 use super::holds::{Ending, Hold, Holds};
+use crate::capabilities::chat_view::ChatView;
 use crate::capabilities::reply_allowance::ReplyAllowance;
 use crate::kernel::{
     Call, Capability, Context, Declarations, Descriptor, Finished, Happening, Job, Jobs, Next,
@@ -43,7 +44,18 @@ const DELETE: Descriptor = Descriptor {
     ..EDIT
 };
 
-/// The arguments of `setChatMessages`, `createChatMessages` and `deleteChatMessages`.
+const HIDE: Descriptor = Descriptor {
+    kind: "hideMessages",
+    example: r#"{"range":"0-0","hidden":true}"#,
+    ..EDIT
+};
+const CUT: Descriptor = Descriptor {
+    kind: "cutMessages",
+    example: r#"{"range":"0","options":null}"#,
+    ..EDIT
+};
+
+/// The arguments of `setChatMessages`, `createChatMessages`, `deleteChatMessages`, `/hide` and `/cut`.
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(
     tag = "kind",
@@ -58,6 +70,8 @@ pub enum ChatEditRequest {
     EditMessages { changes: Value, options: Value },
     AddMessages { messages: Value, options: Value },
     DeleteMessages { ids: Value, options: Value },
+    HideMessages { range: String, hidden: bool },
+    CutMessages { range: String, options: Value },
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -104,6 +118,7 @@ enum ChatEditTask {
         held: bool,
         /// Other extensions hear of edited and added messages.
         announce: bool,
+        view: ChatView,
     },
     /// Keeps messages that are about to be deleted out of side requests.
     LeaveOutMessages { positions: Vec<usize> },
@@ -137,6 +152,15 @@ pub struct Edit {
     clicked: bool,
 }
 
+impl Edit {
+    /// Deleting the app's own message would end the app, which wants to go on.
+    fn defers_deletion(&self, change: &ChatChange, own: Option<usize>) -> bool {
+        !self.refresh
+            && change.additions.is_empty()
+            && own.is_some_and(|it| change.deletions.contains(&it))
+    }
+}
+
 struct ChatJob {
     chat: String,
     call: Option<CallId>,
@@ -154,7 +178,7 @@ enum Work {
 impl Capability for ChatEdits {
     type Request = ChatEditRequest;
     type Action = Edit;
-    const CALLS: &[Descriptor] = &[EDIT, ADD, DELETE];
+    const CALLS: &[Descriptor] = &[EDIT, ADD, DELETE, HIDE, CUT];
     const REPORTS: &[&str] = &["generationStarted", "undoWanted"];
 
     fn declare(types: &mut Declarations) {
@@ -171,6 +195,7 @@ impl Capability for ChatEdits {
         request: ChatEditRequest,
         cx: &Context,
     ) -> Result<Parsed<Edit>, Refusal> {
+        let length = cx.app_in_chat(call.app)?.1.story.mirror.length();
         let (descriptor, summary, wanted, options) = match &request {
             ChatEditRequest::EditMessages { changes, options } => (
                 &EDIT,
@@ -188,6 +213,18 @@ impl Capability for ChatEdits {
                 &DELETE,
                 text!("delete messages"),
                 WantedChange::deleting(ids)?,
+                options,
+            ),
+            ChatEditRequest::HideMessages { range, hidden } => (
+                &HIDE,
+                text!("edit messages"),
+                WantedChange::hiding(range, *hidden, length),
+                &Value::Null,
+            ),
+            ChatEditRequest::CutMessages { range, options } => (
+                &CUT,
+                text!("delete messages"),
+                WantedChange::cutting(range, length),
                 options,
             ),
         };
@@ -252,9 +289,15 @@ impl Capability for ChatEdits {
         }
     }
 
-    fn observe(&mut self, happening: &Happening, _: &mut Context) {
-        if *happening == Happening::ChatOpened {
-            self.allowance.clear();
+    fn observe(&mut self, happening: &Happening, cx: &mut Context) {
+        match happening {
+            Happening::ChatOpened => self.allowance.clear(),
+            Happening::ReplyDue => {
+                for hold in self.holds.take_deletions() {
+                    self.release(hold, cx);
+                }
+            }
+            _ => {}
         }
     }
 
@@ -290,6 +333,7 @@ impl ChatEdits {
             });
         } else {
             cx.hold_message(&permit, false);
+            cx.await_deletion(&permit, false);
             cx.query(ChatEditQuery::ShowChatEdit { message });
         }
     }
@@ -327,8 +371,11 @@ impl Job for ChatJob {
                 cause: refusal.text().into(),
             }),
         }
-        if let (Work::Change(permit, _), Some(ending)) = (self.work, self.ending) {
-            holds.begin(permit, ending, cx);
+        if let Work::Change(permit, _) = self.work {
+            cx.await_deletion(&permit, self.ending == Some(Ending::Delete));
+            if let Some(ending) = self.ending {
+                holds.begin(permit, ending, cx);
+            }
         }
     }
 }
@@ -344,6 +391,9 @@ impl ChatJob {
         let mut change = edit.wanted.located(length, own)?;
         if holds.take_deletion(permit.app()) {
             change.deletions.extend(own);
+        }
+        // A form that deletes itself may yet send the message that takes its place.
+        if !edit.defers_deletion(&change, own) {
             change.check_leaves_any(length)?;
         }
         Ok(change)
@@ -379,16 +429,14 @@ impl ChatJob {
 
         let own = own_message(permit, cx);
         let deletes_own = own.is_some_and(|it| change.deletions.contains(&it));
-        if deletes_own
-            && !edit.refresh
-            && change.positions().len() == 1
-            && change.additions.is_empty()
-        {
-            let task = ChatEditTask::LeaveOutMessages {
-                positions: change.positions(),
-            };
+        if edit.defers_deletion(&change, own) {
+            change.deletions.retain(|it| Some(*it) != own);
+            let positions = Vec::from_iter(own);
+            let task = cx.act(permit, None, ChatEditTask::LeaveOutMessages { positions });
             self.ending = Some(Ending::Delete);
-            return Next::after_change(cx.act(permit, None, task), Self::saved);
+            if change.positions().is_empty() {
+                return Next::after_change(task, Self::saved);
+            }
         }
         let held = !deletes_own && own.is_some_and(|it| change.rewrites(it));
         if held {
@@ -407,8 +455,9 @@ impl ChatJob {
             own,
             held,
             announce: edit.refresh,
+            view: ChatView::for_writing(permit.app(), edit.refresh, cx),
         };
-        self.ending = held.then_some(ending);
+        self.ending = self.ending.or(held.then_some(ending));
         Next::after_change(cx.act(permit, None, task), Self::saved)
     }
 

@@ -12,6 +12,9 @@ use crate::capabilities::new_macros::without_new_macros;
 use crate::limits;
 use crate::refusal::Refusal;
 
+/// A swipe with a higher number is not made.
+const MOST_SWIPES: u32 = 1_000;
+
 /// The fields of a message that are to change.
 #[derive(Clone, Debug, Default, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +28,8 @@ pub struct MessageFields {
     swipe: Option<u32>,
     swipes: Option<Vec<String>>,
     swipe_variables: Option<Vec<Value>>,
+    /// The swipe that gets the text and the variables, if not the selected one. It is made if need be.
+    written_swipe: Option<u32>,
 }
 
 /// Positions are those before any of it is done.
@@ -95,6 +100,26 @@ impl WantedChange {
         })
     }
 
+    pub fn hiding(range: &str, hidden: bool, length: usize) -> Self {
+        let fields = MessageFields {
+            hidden: Some(hidden),
+            ..MessageFields::default()
+        };
+        Self {
+            edits: ids_in(range, length)
+                .map(|id| (id, fields.clone()))
+                .collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn cutting(range: &str, length: usize) -> Self {
+        Self {
+            deletions: ids_in(range, length).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn deleting_own() -> Self {
         Self {
             deletions: vec![None],
@@ -124,20 +149,18 @@ impl WantedChange {
             .edits
             .iter()
             .map(|(id, fields)| Ok((position(id)?, fields.clone())));
-        let change = ChatChange {
+        let deletions: Vec<_> = self.deletions.iter().map(position).collect();
+        // As in Tavern Helper, the messages that there are go, whatever else is listed.
+        let has_any = deletions.iter().any(Result::is_ok);
+        Ok(ChatChange {
             edits: edits.collect::<Result<_, Refusal>>()?,
             additions: self.additions.clone(),
             insert_before: (self.insert_before.map(from_start))
                 .filter(|it| *it < length as i64)
                 .map(|it| it.max(0) as usize),
-            deletions: self
-                .deletions
-                .iter()
-                .map(position)
+            deletions: (deletions.into_iter().filter(|it| it.is_ok() || !has_any))
                 .collect::<Result<_, _>>()?,
-        };
-        change.check_leaves_any(length)?;
-        Ok(change)
+        })
     }
 }
 
@@ -216,8 +239,16 @@ impl MessageFields {
             hidden: field(given, "is_hidden", text!("true or false"))?,
             ..Self::default()
         };
-        // As in Tavern Helper, which lets a message that was read be written back with a new text.
-        if fields.text.is_none() && fields.variables.is_none() {
+        // The older `setChatMessage` writes to any swipe, and selects it unless it wants no refresh.
+        if !given["written_swipe"].is_null() {
+            let swipe = number(&given["written_swipe"]).and_then(|it| u32::try_from(it).ok());
+            let swipe = swipe
+                .filter(|it| *it < MOST_SWIPES)
+                .ok_or_else(|| wrong("swipe_id", text!("a whole number below {}", MOST_SWIPES)))?;
+            fields.written_swipe = Some(swipe);
+            fields.swipe = (given["selects"] == true).then_some(swipe);
+        } else if fields.text.is_none() && fields.variables.is_none() {
+            // As in Tavern Helper, which lets a message that was read be written back with a new text.
             let swipe = Some(&given["swipe_id"]).filter(|it| !it.is_null());
             let swipe = swipe
                 .map(|it| number(it).ok_or_else(|| wrong("swipe_id", text!("a whole number"))));
@@ -242,6 +273,15 @@ fn field<'a, T: Deserialize<'a>>(
     must: Text,
 ) -> Result<Option<T>, Refusal> {
     Option::deserialize(&given[name]).map_err(|_| wrong(name, must))
+}
+
+/// Those of `3` or `2-5`. As in SillyTavern, a range that is not all in the chat has none.
+fn ids_in(range: &str, length: usize) -> impl Iterator<Item = Option<i64>> + use<> {
+    let (first, last) = range.split_once('-').unwrap_or((range, range));
+    let ends = (first.trim().parse::<usize>().ok()).zip(last.trim().parse::<usize>().ok());
+    (ends.filter(|it| it.1 < length).into_iter())
+        .flat_map(|(first, last)| first..=last)
+        .map(|it| Some(it as i64))
 }
 
 /// `None` for `"own"`.

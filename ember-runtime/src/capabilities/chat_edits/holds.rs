@@ -18,7 +18,7 @@ pub enum Ending {
     DrawWhenClosed,
     /// It is drawn once the app has gone quiet.
     DrawWhenQuiet,
-    /// It is deleted with the app's next change, or once the app has gone quiet.
+    /// It is deleted with the app's next change, before a reply, or once the app has gone quiet.
     Delete,
 }
 
@@ -50,6 +50,10 @@ impl Holds {
     pub fn take_deletion(&mut self, app: AppId) -> bool {
         let is_it = |it: &mut Hold| it.permit.app() == app && it.ending == Ending::Delete;
         self.0.extract_if(.., is_it).count() > 0
+    }
+
+    pub fn take_deletions(&mut self) -> Vec<Hold> {
+        (self.0.extract_if(.., |it| it.ending == Ending::Delete)).collect()
     }
 
     /// Those whose time has come.

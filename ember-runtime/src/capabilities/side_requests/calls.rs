@@ -69,7 +69,13 @@ enum SideTask {
     rename_all_fields = "camelCase"
 )]
 enum SideQuery {
-    StopAsking { call: CallId },
+    StopAsking {
+        call: CallId,
+    },
+    /// The host's own, which it shows only for its replies.
+    ShowStopButton {
+        is_shown: bool,
+    },
 }
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -81,18 +87,23 @@ enum SideQuery {
 enum SideReport {
     /// More of the answer has arrived.
     AnswerPiece { call: CallId, text: String },
+    /// The user has pressed the host's Stop button.
+    StopPressed,
 }
 
 #[derive(Default)]
 pub struct SideRequests {
     running: BTreeMap<CallId, Running>,
     allowance: Allowance,
+    shows_stop_button: bool,
 }
 
 pub struct WantedRequest {
     prompt: SidePrompt,
     stream: Option<u32>,
     clicked: bool,
+    /// With `should_silence`, the Stop button neither shows for it nor stops it.
+    is_silent: bool,
 }
 
 struct Running {
@@ -100,13 +111,14 @@ struct Running {
     frame: FrameId,
     stream: Option<u32>,
     clicked: bool,
+    is_silent: bool,
 }
 
 impl Capability for SideRequests {
     type Request = SideRequest;
     type Action = WantedRequest;
     const CALLS: &[Descriptor] = &[ASK];
-    const REPORTS: &[&str] = &["generationStarted", "answerPiece"];
+    const REPORTS: &[&str] = &["generationStarted", "answerPiece", "stopPressed"];
 
     fn declare(types: &mut Declarations) {
         types.request::<SideRequest>();
@@ -133,6 +145,7 @@ impl Capability for SideRequests {
                 prompt,
                 stream,
                 clicked,
+                is_silent: config["should_silence"] == true,
             },
             text!("ask the model"),
         );
@@ -163,6 +176,7 @@ impl Capability for SideRequests {
             prompt,
             stream,
             clicked,
+            is_silent,
         } = question;
         let frame = cx.app(permit.app())?.frame().ok_or(Refusal::CLOSED)?.id;
         if !clicked {
@@ -184,6 +198,7 @@ impl Capability for SideRequests {
                 frame,
                 stream,
                 clicked,
+                is_silent,
             },
         );
         Ok(())
@@ -202,8 +217,10 @@ impl Capability for SideRequests {
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
-        let Ok(SideReport::AnswerPiece { call, text }) = SideReport::deserialize(report) else {
-            return self.allowance.report(report, cx);
+        let (call, text) = match SideReport::deserialize(report) {
+            Ok(SideReport::AnswerPiece { call, text }) => (call, text),
+            Ok(SideReport::StopPressed) => return self.stop(|_, it| !it.is_silent, cx),
+            Err(_) => return self.allowance.report(report, cx),
         };
         if let Some(&Running {
             frame,
@@ -223,6 +240,19 @@ impl Capability for SideRequests {
             *happening == Happening::Cancelled(*call)
                 || *happening == Happening::FrameClosed(it.frame)
         };
+        self.stop(ends, cx);
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        let is_shown = self.running.values().any(|it| !it.is_silent);
+        if std::mem::replace(&mut self.shows_stop_button, is_shown) != is_shown {
+            cx.query(SideQuery::ShowStopButton { is_shown });
+        }
+    }
+}
+
+impl SideRequests {
+    fn stop(&mut self, ends: impl FnMut(&CallId, &mut Running) -> bool, cx: &mut Context) {
         for (call, _) in self.running.extract_if(.., ends) {
             cx.query(SideQuery::StopAsking { call });
             cx.reject(
