@@ -31,9 +31,9 @@ ${block('js', 'chart.js')}
 
 "You'll want this. Keep it filled; it remembers, even if you reload the page."
 
-${block('ember', 'lantern.ember')}`,
+${block('html', 'lantern.html')}`,
   { user: 'I take the lantern. What now?' },
-  `*She unbars the back door. Beyond it a boardwalk runs off into the fog.*
+  `*She unbars the back door. Beyond it a boardwalk runs off into the fog.* (Pick a way. Ember asks first, and **Always in this chat** is the only answer that this story needs.)
 
 ${status({ place: 'The Last Lantern', hour: 'Dusk', courage: 80 })}
 

@@ -30,6 +30,8 @@ pub struct Analysis {
     pub syntax_error: Option<CodeError>,
     /// It uses Tavern Helper's interface, an avatar, SillyTavern's media folders, or `parent`.
     pub tavern_helper: bool,
+    /// It reads its character's card.
+    pub reads_card: bool,
     /// It imports MVU's bundle, which turns Ember's own updater on.
     pub mvu: bool,
     /// It imports the module that exports `registerMvuSchema`.

@@ -261,6 +261,17 @@ pub fn join_address(base: &str, address: &str) -> Option<String> {
     Some(Url::parse(base).ok()?.join(address).ok()?.into())
 }
 
+/// Whether `address` is that font or font stylesheet, or a font file such as the sheet would name.
+pub fn is_font_of(font: &str, address: &str) -> bool {
+    let (Some(font), Some(url)) = (web_address(font), web_address(address)) else {
+        return false;
+    };
+    let origin = url.origin().ascii_serialization();
+    let is_its_host = (FONT_FILE_HOSTS.iter())
+        .any(|(service, files)| font.host_str() == Some(service) && origin == *files);
+    url == font || is_its_host || url.origin() == font.origin() && is_font_file(&url)
+}
+
 pub(crate) fn is_font_service(url: &Url) -> bool {
     url.host_str().is_some_and(|host| host.starts_with("fonts"))
 }

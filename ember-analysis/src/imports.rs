@@ -85,6 +85,7 @@ impl Reader<'_> {
         if specifier.starts_with("data:") || specifier.starts_with("blob:") {
             return;
         }
+        let specifier = without_open_query(specifier);
         let absolute = (self.base.filter(|_| !specifier.contains(HOLE)))
             .and_then(|base| absolute_import(base, specifier));
         let specifier = absolute.as_deref().unwrap_or(specifier);
@@ -213,8 +214,12 @@ fn loaders(kind: OutsideKind) -> &'static [&'static str] {
 
 /// A query that is made at run time, as in `?t=${Date.now()}`, only serves to get past caches.
 fn without_open_query(address: &str) -> &str {
+    let known = address.split(HOLE).next().unwrap_or_default();
+    let endings = [".js", ".mjs", ".html", ".css", "/+esm"];
     match address.split_once('?') {
         Some((file, query)) if query.contains(HOLE) => file,
+        // As in `${url}${url.includes('?') ? '&' : '?'}t=…`.
+        _ if endings.iter().any(|it| known.ends_with(it)) => known,
         _ => address,
     }
 }

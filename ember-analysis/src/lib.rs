@@ -2,7 +2,7 @@
 //!
 //! Inference works on the syntax tree, so a comment or a sentence in a string triggers nothing,
 //! while an alias or a handler inside a template does. Its result only decides what the user is
-//! asked: a call that it misses is refused when it is made.
+//! asked: a call that it misses is asked about when it is made.
 //!
 //! This crate is not stable: it shows oxc's syntax trees, for `ember-page`, and learns new calls in
 //! any release. Other tools get what it infers from `ember-format`.
@@ -13,13 +13,13 @@ pub mod catalog;
 mod document;
 mod elements;
 mod findings;
+mod helper_names;
 mod imports;
 mod lines;
 mod macros;
 pub mod mvu;
 mod nesting;
 mod reader;
-mod same_code;
 pub mod script;
 mod source;
 mod styles;
@@ -31,13 +31,13 @@ mod values;
 pub use analysis::{Analysis, CodeError, ImportMap, Need, OutsideKind, OutsideUse, Unsupported};
 pub use avatars::{AVATAR_CLASSES, Avatars};
 use ember_syntax::Runtime;
-pub use findings::{is_web, join_address, web_address};
+pub use findings::{is_font_of, is_web, join_address, web_address};
+pub use helper_names::reason_for_refusing;
 pub use imports::absolute_import;
 pub use lines::normalize;
 pub use macros::{infer_macros, without_macros};
 use oxc_allocator::Allocator;
 pub use reader::{InlineScript, OutsideTag};
-pub use same_code::is_same_code;
 pub use source::{Fetched, ParsedSource};
 pub use values::{HOLE, spell};
 

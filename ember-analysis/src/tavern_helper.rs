@@ -3,130 +3,27 @@
 use ember_syntax::Permission;
 use ember_syntax::slash::{self, Name};
 use ember_text::{Text, text};
+use indexmap::IndexMap;
 use oxc_ast::AstKind;
 use oxc_ast::ast::*;
 
 use crate::findings::Findings;
+use crate::helper_names::{self, Role, group_of};
 use crate::tree::Tree;
 use crate::values::{HOLE, key_name, member_or_call};
 
-/// Every name of Tavern Helper's that inference knows.
-const NAMES: &[(Role, &str)] = &[
-    (
-        Role::Free,
-        "TavernHelper Mvu errorCatched waitGlobalInitialized getCurrentMessageId \
-         getLastMessageId getIframeName getMessageId substitudeMacros eventOn eventOnce \
-         eventMakeFirst eventMakeLast eventRemoveListener eventClearEvent eventClearListener eventClearAll \
-         tavern_events iframe_events parent top Mvu.getMvuVariable Mvu.events \
-         Mvu.parseMessage Mvu.setMvuVariable eventEmit eventEmitAndWait initializeGlobal \
-         registerVariableSchema getScriptId getScriptName getButtonEvent eventOnButton \
-         getScriptButtons replaceScriptButtons updateScriptButtonsWith appendInexistentScriptButtons",
-    ),
-    // Ember's own calls for variables are served from the same snapshot.
-    (
-        Role::Free,
-        "ember.variables ember.variables.get ember.variables.watch",
-    ),
-    (
-        Role::Needs(&[Permission::VariablesWrite]),
-        "ember.variables.set ember.variables.update",
-    ),
-    (Role::ReadsVariables, "getVariables Mvu.getMvuData"),
-    (
-        Role::WritesVariables,
-        "replaceVariables insertOrAssignVariables insertVariables updateVariablesWith \
-         deleteVariable Mvu.replaceMvuData",
-    ),
-    (Role::RunsCommands, "triggerSlash"),
-    (Role::ReadsAllVariables, "getAllVariables"),
-    (Role::ReadsMessages, "getChatMessages"),
-    (Role::AddsMessages, "createChatMessages"),
-    (Role::SetsMessages, "setChatMessages setChatMessage"),
-    (
-        Role::Needs(&[Permission::LorebookRead]),
-        "getWorldbook getWorldbookNames getCharWorldbookNames getChatWorldbookName getLorebooks \
-         getLorebookEntries getCharLorebooks getCurrentCharPrimaryLorebook getChatLorebook",
-    ),
-    (
-        Role::Needs(&[Permission::LorebookRead, Permission::LorebookWrite]),
-        "getOrCreateChatWorldbook replaceWorldbook updateWorldbookWith createWorldbookEntries \
-         deleteWorldbookEntries getOrCreateChatLorebook replaceLorebookEntries \
-         updateLorebookEntriesWith setLorebookEntries createLorebookEntries createLorebookEntry \
-         deleteLorebookEntries deleteLorebookEntry",
-    ),
-    (Role::Needs(&[Permission::Ask]), "generate generateRaw"),
-    (
-        Role::Needs(&[Permission::Inject]),
-        "injectPrompts uninjectPrompts",
-    ),
-    (Role::Needs(&[Permission::ChatWrite]), "deleteChatMessages"),
-    (Role::ReadsChat, "SillyTavern.chat"),
-    (Role::GivesContext, "SillyTavern.getContext"),
-    (
-        Role::Free,
-        "stopGenerationById stopAllGeneration getTavernHelperVersion getFrontendVersion \
-         SillyTavern SillyTavern.name1 SillyTavern.name2 SillyTavern.chatId \
-         SillyTavern.getCurrentChatId SillyTavern.substituteParams SillyTavern.callGenericPopup \
-         SillyTavern.POPUP_TYPE SillyTavern.POPUP_RESULT SillyTavern.eventSource \
-         SillyTavern.eventTypes SillyTavern.event_types",
-    ),
-    (
-        Role::Refused,
-        "rotateChatMessages createWorldbook getCharData getCharAvatarPath getCharacter getPreset \
-         getTavernRegexes replaceTavernRegexes formatAsTavernRegexedString \
-         formatAsDisplayedMessage retrieveDisplayedMessage registerMacroLike playAudio STscript \
-         Mvu.reloadInitVar",
-    ),
-];
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
 /// The most properties that an option is searched through.
 const OPTION_SIZE: usize = 8;
 const SCOPES: &str = "message chat global character preset extension script";
 
-#[derive(Clone, Copy)]
-enum Role {
-    /// It needs no permission.
-    Free,
-    /// It needs these, whatever its arguments.
-    Needs(&'static [Permission]),
-    ReadsVariables,
-    /// It takes its option second.
-    WritesVariables,
-    RunsCommands,
-    ReadsAllVariables,
-    ReadsMessages,
-    ReadsChat,
-    GivesContext,
-    AddsMessages,
-    SetsMessages,
-    Refused,
-}
-
-impl Role {
-    fn of(path: &str) -> Option<Self> {
-        let known = NAMES.iter().find(|(_, names)| listed(names, path));
-        let member = path.strip_prefix("SillyTavern.");
-        let is_missing = member.is_some_and(|it| !it.contains(['.', '?']));
-        known
-            .map(|(role, _)| *role)
-            .or(is_missing.then_some(Self::Refused))
-    }
-}
-
-/// The calls that need a permission, for when only their last name can be seen.
+/// The calls that matter to inference, for when only their last name can be seen.
 pub(super) fn calls() -> impl Iterator<Item = &'static str> {
-    (NAMES.iter())
-        .filter(|(role, _)| {
-            !matches!(
-                role,
-                Role::Free | Role::Refused | Role::ReadsChat | Role::GivesContext
-            )
-        })
-        .flat_map(|(_, names)| names.split_ascii_whitespace())
-}
-
-pub(super) fn has_name(path: &str) -> bool {
-    Role::of(path).is_some()
+    let matters = |role| !matches!(role, Role::Plain | Role::Refused);
+    helper_names::all()
+        .filter(move |(_, group)| matters(group.role) || !group.needs.is_empty())
+        .map(|(name, _)| name)
+        .filter(|name| !name.starts_with("SillyTavern."))
 }
 
 /// Calls whose option cannot be traced, with their lines, to be judged by [`TavernHelper::finish`].
@@ -136,6 +33,8 @@ pub(super) struct Untraced {
     writes: Vec<(usize, Text)>,
     /// The line of the first `SillyTavern.getContext()`.
     context: Option<usize>,
+    /// The refused names, each with its first line.
+    refused: IndexMap<String, usize>,
 }
 
 pub(super) struct TavernHelper<'t, 'a> {
@@ -147,10 +46,13 @@ pub(super) struct TavernHelper<'t, 'a> {
 impl<'a> TavernHelper<'_, 'a> {
     /// `arguments` is `None` where the function is handed on instead of called.
     pub fn call(&mut self, path: &str, arguments: Option<&'a [Argument<'a>]>, line: usize) {
-        let Some(role) = Role::of(path) else { return };
+        let Some(group) = group_of(path) else { return };
         let because = text!("calls {}", path);
         let argument = |index: usize| arguments?.get(index)?.as_expression();
-        match role {
+        for permission in &group.needs {
+            self.findings.need(*permission, line, &because);
+        }
+        match group.role {
             Role::RunsCommands => match argument(0) {
                 Some(command) => {
                     for text in self.tree.texts(command) {
@@ -159,10 +61,18 @@ impl<'a> TavernHelper<'_, 'a> {
                 }
                 None => self.commands(&HOLE.to_string(), line),
             },
-            Role::Needs(permissions) => {
-                for permission in permissions {
-                    self.findings.need(*permission, line, &because);
-                }
+            Role::ReadsCard => self.findings.analysis.reads_card = true,
+            Role::ShowsCharacter => self.findings.analysis.avatars.character = true,
+            Role::ShowsUser => self.findings.analysis.avatars.user = true,
+            Role::SavesChat => {
+                let permission = match self.names_member("swipe_id") {
+                    true => Permission::Greeting,
+                    false => Permission::ChatWrite,
+                };
+                self.findings.need(permission, line, &because);
+            }
+            Role::HoldsVariables => {
+                (self.findings).need_at_once(Permission::VariablesRead, line, &because)
             }
             Role::AddsMessages => self.adds_messages(arguments, line, &because),
             Role::SetsMessages => self.sets_messages(path, arguments, line, &because),
@@ -188,8 +98,8 @@ impl<'a> TavernHelper<'_, 'a> {
                 // A write starts from the stored table, and most return it.
                 self.read(arguments, 1, line, because);
             }
-            Role::Refused => self.findings.unsupported(path, line),
-            Role::Free | Role::ReadsMessages => {}
+            Role::Refused => _ = self.untraced.refused.entry(path.into()).or_insert(line),
+            Role::Plain | Role::ReadsMessages => {}
         }
     }
 
@@ -276,19 +186,34 @@ impl<'a> TavernHelper<'_, 'a> {
 
     /// A context is handed around, so any `chat` that the source reads may be its messages.
     fn judge_context(&mut self) {
-        let is_chat = |kind: &AstKind| match kind {
-            AstKind::StaticMemberExpression(member) => member.property.name == "chat",
-            AstKind::BindingProperty(property) => key_name(&property.key) == Some("chat"),
-            _ => false,
+        let Some(line) = self.untraced.context.take() else {
+            return;
         };
-        if let Some(line) = self.untraced.context.take()
-            && self.tree.nodes.iter().any(|node| is_chat(&node.kind))
-        {
+        self.findings.analysis.reads_card |= self.names_member("characters");
+        if self.names_member("chat") {
             self.findings.need_at_once(
                 Permission::ChatRead,
                 line,
                 &text!("reads SillyTavern.chat"),
             );
+        }
+    }
+
+    fn names_member(&self, name: &str) -> bool {
+        self.tree.nodes.iter().any(|node| match node.kind {
+            AstKind::StaticMemberExpression(member) => member.property.name == name,
+            AstKind::BindingProperty(property) => key_name(&property.key) == Some(name),
+            _ => false,
+        })
+    }
+
+    /// Many a page has a `createCharacter` of its own.
+    fn judge_refused(&mut self) {
+        for (name, line) in std::mem::take(&mut self.untraced.refused) {
+            if !self.findings.assigned.contains(&name) {
+                self.findings.analysis.tavern_helper = true;
+                self.findings.unsupported(&name, line);
+            }
         }
     }
 
@@ -366,6 +291,7 @@ impl<'a> TavernHelper<'_, 'a> {
     /// the options that stand in the source, if there are any.
     pub fn finish(&mut self) {
         self.judge_context();
+        self.judge_refused();
         if self.untraced.reads.is_empty() && self.untraced.writes.is_empty() {
             return;
         }

@@ -9,6 +9,7 @@ use oxc_span::GetSpan;
 use crate::analysis::OutsideKind;
 use crate::catalog;
 use crate::findings::{is_web, web_address};
+use crate::helper_names::{Role, group_of};
 use crate::lines::Lines;
 use crate::reader::Reader;
 use crate::tavern_helper::{self, TavernHelper};
@@ -171,9 +172,9 @@ impl<'a> Reader<'a> {
             .extend(catalog::triggered_by(path).map(|library| &*library.alias));
         findings.analysis.storage |= matches!(path, "localStorage" | "sessionStorage");
         findings.viewport |= matches!(path, "innerHeight" | "windowHeight");
-        let is_tavern_helpers = tavern_helper::has_name(path);
-        findings.analysis.tavern_helper |= is_tavern_helpers;
-        is_tavern_helpers
+        let helpers = group_of(path);
+        findings.analysis.tavern_helper |= helpers.is_some_and(|it| it.role != Role::Refused);
+        helpers.is_some()
             || path.starts_with("document.")
             || matches!(path, "ember" | "ember.state" | "ember.?" | "ember.state.?")
             || matches!(path, "eval" | "Function" | "setTimeout" | "setInterval")
@@ -386,7 +387,23 @@ impl<'a> Reader<'a> {
             }
         }
         self.tavern_helper().finish();
+        self.judge_enter_key();
         self.findings.analysis.dialogs |= !self.deferred.dialogs.is_subset(&self.findings.assigned);
+    }
+
+    /// Code that writes to the message box and makes a key's event sends with that.
+    fn judge_enter_key(&mut self) {
+        let makers = ["KeyboardEvent", "$.Event", "jQuery.Event"];
+        let mut needs = self.findings.analysis.needs.iter();
+        let line = needs.find_map(|it| (it.permission == Permission::Draft).then_some(it.line));
+        if let Some(line) = line
+            && makers
+                .iter()
+                .any(|it| self.deferred.notable.contains_key(*it))
+        {
+            let because = text!("presses Enter in the message box");
+            self.findings.need(Permission::Submit, line, &because);
+        }
     }
 
     fn tavern_helper(&mut self) -> TavernHelper<'_, 'a> {

@@ -604,3 +604,34 @@ fn an_app_that_names_a_media_folder_counts_as_seeing_the_story() {
         assert!(!found.avatars.any(), "{source}");
     }
 }
+
+#[test]
+fn a_refused_name_is_listed_unless_the_source_has_its_own() {
+    let refused = |source| read(source).unsupported.len();
+    assert_eq!(refused("importRawCharacter('a', b); loadPreset('c')"), 2);
+    assert_eq!(refused("getCharacter('current'); replaceScriptInfo('')"), 0);
+    assert_eq!(refused("if (typeof getPreset === 'function') go()"), 0);
+    let own =
+        read("<b onclick=createCharacter()></b><script>window.createCharacter = () => 1</script>");
+    assert!(own.unsupported.is_empty() && !own.tavern_helper);
+}
+
+#[test]
+fn a_key_sent_to_the_message_box_may_send_it() {
+    let write = "const box = parent.document.querySelector('#send_textarea'); box.value = 'a';";
+    let enter = format!("{write} box.dispatchEvent(new KeyboardEvent('keydown', {{ key }}))");
+    assert_needs(&[(write, &[Draft]), (&enter, &[Submit, Draft])]);
+}
+
+#[test]
+fn a_query_that_is_added_to_an_address_does_not_hide_its_file() {
+    for query in [
+        "?t=${Date.now()}",
+        "${url.includes('?') ? '&' : '?'}t=${now}",
+    ] {
+        let source = format!("const url = 'https://a.example/x.js'; import(`${{url}}{query}`)");
+        let analysis = read(&source);
+        assert_eq!(analysis.outside[0].address, "https://a.example/x.js");
+        assert_eq!(analysis.unsupported, []);
+    }
+}

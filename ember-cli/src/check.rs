@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::slice;
 
-use ember_analysis::{Analysis, analyze};
+use ember_analysis::{Analysis, analyze, reason_for_refusing};
 use ember_broker::Rules;
 use ember_format::card::Script;
 use ember_format::card_parts::Parts;
@@ -277,10 +277,10 @@ fn describe(artifact: &Artifact, lines: &Lines, first: usize, template: bool) ->
         errors.push(at_line(problem, error.line.unwrap_or(1)));
     }
     for refused in &unsupported {
-        let problem = Problem::new(
-            format!("{} is unsupported", refused.name),
+        let remedy = reason_for_refusing(&refused.name.to_string()).unwrap_or(
             "Ember refuses this when the app runs; use its API or a library from its catalog",
         );
+        let problem = Problem::new(format!("{} is unsupported", refused.name), remedy);
         errors.push(at_line(problem, refused.line));
     }
     for file in &outside {

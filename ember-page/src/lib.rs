@@ -4,6 +4,7 @@
 //! after it, and JavaScript is a fragment with one script. The markup keeps a stub in each
 //! script's place, and the code travels beside it, where no HTML parser can alter it.
 
+mod front_end;
 mod lenient_json;
 mod libraries;
 mod loop_guard;
@@ -18,6 +19,7 @@ mod page;
 mod scripts;
 
 pub use ember_analysis::CodeError;
+pub use front_end::{Filling, FrontEnd};
 pub use libraries::{LibrarySetup, LibraryUse, library_files, verify_library_file};
 pub use modules::PageModule;
 pub use options::Options;

@@ -162,7 +162,7 @@ impl Rewriter<'_> {
             } else if let Some((span, address)) = self.known_address(node) {
                 edit(span.start, span.end, json!(address).to_string().into());
             } else if let AstKind::ImportExpression(import) = node.kind
-                && !import.source.is_string_literal()
+                && !matches!(import.source, Expression::StringLiteral(_))
             {
                 // A sequence's brackets lie outside its span.
                 let Span { start, end, .. } = import.source.span();

@@ -74,6 +74,9 @@ pub struct Rule {
     /// The user was told that the story could go to this origin. Without this, a rule for
     /// reading and a rule for an origin would add up to a leak that nobody agreed to.
     pub with_story: bool,
+    /// The user was told that it also lets apps keep their own state.
+    #[serde(default)]
+    pub with_state: bool,
 }
 
 impl Decision {
@@ -100,7 +103,7 @@ impl Decision {
     /// `None` when it says nothing about the need.
     pub(crate) fn answer(&self, need: &Need) -> Option<bool> {
         match need {
-            Need::Nothing => None,
+            Need::Nothing | Need::CardsAddress(_) => None,
             Need::Permission(permission) => self.permissions.get(permission).copied(),
             Need::Origin(origin) => self.origins.get(origin).copied(),
         }
@@ -116,7 +119,7 @@ impl Decision {
 
     pub(crate) fn remove(&mut self, need: &Need) {
         match need {
-            Need::Nothing => {}
+            Need::Nothing | Need::CardsAddress(_) => {}
             Need::Permission(permission) => {
                 self.permissions.remove(permission);
                 if *permission == Permission::NetworkFetch {
@@ -152,6 +155,9 @@ impl Rule {
 
     /// Whether it answers this need of that app.
     pub fn allows(&self, subject: &Subject, need: &Need) -> bool {
+        if self.with_state && need.is_own_state() {
+            return self.applies_to(subject);
+        }
         self.applies_to(subject)
             && self.need() == *need
             && (self.origin.is_none() || self.with_story || !subject.reads_story)

@@ -26,6 +26,15 @@ pub struct Grants {
 impl Grants {
     /// An answer about this app outranks a standing rule, and that one shared by a neighbour.
     pub fn ruling(&self, subject: &Subject, need: &Need) -> Ruling {
+        if let Need::CardsAddress(origin) = need {
+            let need = Need::Origin(origin.clone());
+            return match (self.ruling(subject, &need), &subject.made_from) {
+                (Ruling::Open | Ruling::Denied(Denial::Undeclared(_)), Some(card)) => {
+                    self.ruling(card, &need)
+                }
+                (own, _) => own,
+            };
+        }
         let Some(permission) = need.permission() else {
             return Ruling::Allowed;
         };
@@ -73,6 +82,13 @@ impl Grants {
 
     /// The open `need` with everything else that is open about this app, so that one answer covers it.
     pub fn question(&self, subject: &Subject, need: &Need) -> Question {
+        if let Need::CardsAddress(origin) = need {
+            let asker = subject.made_from.as_deref().unwrap_or(subject);
+            return Question {
+                is_for_card: subject.made_from.is_some(),
+                ..self.question(asker, &Need::Origin(origin.clone()))
+            };
+        }
         let is_open = |need: Need| self.ruling(subject, &need) == Ruling::Open;
         let permissions = subject.permissions.iter().copied();
         let origins = subject.origins.iter().cloned();
@@ -84,6 +100,7 @@ impl Grants {
                 .filter(|it| is_open(Need::Origin(it.clone())))
                 .take(MAX_ORIGINS - 1)
                 .collect(),
+            is_for_card: false,
         };
         if let Need::Origin(origin) = need {
             question.origins.insert(origin.clone());
@@ -97,11 +114,12 @@ impl Grants {
 
     /// Whether any part of the question still lacks an answer.
     pub fn is_open(&self, subject: &Subject, question: &Question) -> bool {
-        needs(question).any(|need| self.ruling(subject, &need) == Ruling::Open)
+        needs(question).any(|need| self.ruling(question.subject(subject), &need) == Ruling::Open)
     }
 
     /// Takes the user's answer. `now` is in milliseconds since the epoch.
     pub fn record(&mut self, subject: &Subject, question: &Question, answer: Answer, now: u64) {
+        let subject = question.subject(subject);
         let scope = match answer {
             Answer::Always => Some((&subject.chat, subject.chat_identity.clone())),
             Answer::AlwaysForCharacter => subject.character.as_ref().map(|it| (it, None)),
@@ -152,7 +170,9 @@ impl Grants {
     pub fn share(&mut self, subject: &Subject, question: &Question, mut sources: BTreeSet<String>) {
         sources.remove(&subject.source);
         let own = self.decisions.iter_mut().rfind(|it| it.is_about(subject));
-        let Some(own) = own.filter(|_| !question.origins.is_empty() && !sources.is_empty()) else {
+        let Some(own) = own.filter(|_| {
+            !question.origins.is_empty() && !question.is_for_card && !sources.is_empty()
+        }) else {
             return;
         };
         (own.shared_with, own.with_story) = (sources.clone(), subject.reads_story);
@@ -224,6 +244,7 @@ impl Grants {
                 .chain(shared_origins)
                 .cloned()
                 .collect(),
+            is_for_card: false,
         };
         (question != Question::default()).then_some(question)
     }
@@ -236,6 +257,9 @@ impl Grants {
                 && (rule.need() == *need || *need == NETWORK && rule.origin.is_some())
         };
         self.rules.retain(|it| !matches(&it));
+        for rule in self.rules.iter_mut().filter(|it| it.applies_to(subject)) {
+            rule.with_state &= !need.is_own_state();
+        }
         self.remove_answers(need, |decision| decision.is_about(subject));
         let shared = self
             .decisions
@@ -318,7 +342,7 @@ impl Grants {
         self.rules
             .retain(|rule| rule.chat != chat || rule.need() != need);
         let (permission, origin) = match need {
-            Need::Nothing => return,
+            Need::Nothing | Need::CardsAddress(_) => return,
             Need::Permission(permission) => (permission, None),
             Need::Origin(origin) => (Permission::NetworkFetch, Some(origin)),
         };
@@ -330,6 +354,7 @@ impl Grants {
                 .reaches_lorebooks()
                 .then(|| subject.lorebooks.clone()),
             with_story: origin.is_some() && subject.reads_story,
+            with_state: true,
             permission,
             origin,
         });

@@ -1,6 +1,7 @@
 //! Who asks, for what, and what can come of it.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use ember_format::Permission;
 use ember_text::{Text, text};
@@ -25,7 +26,7 @@ pub struct Subject {
     pub card: Option<u64>,
     /// Names one swipe of one message for as long as it exists.
     pub message: String,
-    /// Declared or inferred. Nothing outside this set can be granted.
+    /// Declared, inferred, or found as it ran. Nothing outside this set can be granted.
     pub permissions: BTreeSet<Permission>,
     /// The origins that the source names.
     pub origins: IndexSet<String>,
@@ -37,6 +38,8 @@ pub struct Subject {
     pub reads_story: bool,
     /// It is the user themselves, at one of Ember's own controls, so nobody is asked.
     pub is_player: bool,
+    /// The card from whose front end it was made, if what was filled in could be code.
+    pub made_from: Option<Rc<Subject>>,
     /// For listing the decision. It plays no part in matching.
     pub title: String,
 }
@@ -50,15 +53,26 @@ pub enum Need {
     Permission(Permission),
     /// `network.fetch`, for this serialized origin.
     Origin(String),
+    /// The same, for an address that the app has from the card that it was made from. The request
+    /// holds nothing else, so the card's answer will do.
+    CardsAddress(String),
 }
 
 impl Need {
+    /// Whether it is for an app's own state, which reaches nothing outside the app.
+    pub(crate) fn is_own_state(&self) -> bool {
+        matches!(
+            self,
+            Self::Permission(Permission::StateRead | Permission::StateWrite)
+        )
+    }
+
     /// The permission that it falls under.
     pub fn permission(&self) -> Option<Permission> {
         match self {
             Self::Nothing => None,
             Self::Permission(permission) => Some(*permission),
-            Self::Origin(_) => Some(Permission::NetworkFetch),
+            Self::Origin(_) | Self::CardsAddress(_) => Some(Permission::NetworkFetch),
         }
     }
 }
@@ -81,6 +95,16 @@ pub struct Question {
     pub permissions: BTreeSet<Permission>,
     /// The same for origins.
     pub origins: IndexSet<String>,
+    /// It is about the card that the app was made from, and the answer is that card's.
+    pub is_for_card: bool,
+}
+
+impl Question {
+    /// Whose the answer is, when this app asks.
+    pub fn subject<'a>(&self, asker: &'a Subject) -> &'a Subject {
+        let card = asker.made_from.as_deref();
+        card.filter(|_| self.is_for_card).unwrap_or(asker)
+    }
 }
 
 /// What the user says.
@@ -121,7 +145,7 @@ impl Denial {
     pub fn text(&self) -> Text {
         match self {
             Self::Undeclared(permission) => text!(
-                "this app does not declare {}; list it under `permissions` in an ember block",
+                "this app does not declare {}; its author, or Repair, can add that to its manifest",
                 permission.name()
             ),
             Self::Permission(permission) => text!("the user denied {}", permission.name()),

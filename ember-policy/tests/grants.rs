@@ -324,7 +324,7 @@ proptest! {
             let names = |question: &Question| match &need {
                 Need::Permission(it) => subject.permissions.contains(it) && question.permissions.contains(it),
                 Need::Origin(it) => subject.permissions.contains(&NetworkFetch) && question.origins.contains(it),
-                Need::Nothing => true,
+                Need::Nothing | Need::CardsAddress(_) => true,
             };
             match grants.ruling(&subject, &need) {
                 Ruling::Allowed => {

@@ -58,24 +58,22 @@ test('npm start opens the gallery, and a choice makes the story go on', async (t
     await tavern.setTheme(theme);
     await eventually(async () => assert.ok(await tavern.app(0, 2).locator('canvas').evaluate(hasInk, ink), theme));
   }
-  await tavern.allow(1, 2);
   await tavern.app(1, 2).getByRole('button', { name: 'Refill' }).click();
   await expectText(tavern.app(1, 2).locator('#oil'), 'Oil: 9 of 10');
   await expectText(tavern.app(0, 4).locator('#place'), 'The Last Lantern');
   await tavern.screenshot('gallery');
 
   await tavern.app(1, 4).getByRole('button', { name: 'Take the ferry' }).click();
-  await tavern.allow(1, 4);
+  await tavern.block(1, 4).getByRole('button', { name: 'Always in this chat' }).click();
   await expectText(tavern.app(0, 6).locator('#place'), 'Black Mere');
-  await tavern.allow(1, 6);
   await expectText(tavern.app(1, 6).locator('#root'), 'In your satchel: a tin ferry token');
   await tavern.app(2, 6).getByRole('button', { name: 'Enter the drowned chapel' }).waitFor();
   await tavern.screenshot('gallery-phone', { width: 390, theme: 'light' });
 
   await tavern.page.locator('.last_mes .swipe_right').click();
   await tavern.message(6).getByText('You come away with a fish hook').waitFor();
-  await tavern.allow(1, 6);
   await expectText(tavern.app(1, 6).locator('#root'), 'In your satchel: a fish hook');
+  assert.equal(await tavern.page.getByRole('group', { name: 'Request from an app' }).count(), 0);
 
   await tavern.idle();
   await tavern.page.locator('#rightNavDrawerIcon').click();

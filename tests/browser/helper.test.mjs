@@ -1,6 +1,9 @@
+/* global TavernHelper, Mvu, eventEmit, getCharacter, formatAsTavernRegexedString */
+
 import assert from 'node:assert/strict';
 import { test } from '#test';
 
+import { helperNames } from '../../scripts/lib/helper-names.mjs';
 import { buttons, logged, output, press } from '../support/apps.mjs';
 import { delivering, frontEnd, installTavernHelper, mvuUpdate, PLACEHOLDER, turn } from '../support/helper.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
@@ -48,6 +51,75 @@ test('a status bar shows the numbers of its own turn and follows MVU, without a 
     };
     assert.ok((await eventually(() => frame.evaluate(width, selector))) > 50);
   }
+});
+
+test("a card's front end has every name that the table says, its own card, and MVU's older calls", async () => {
+  const source = `<p>$1</p><script>window.used = [getCharacter, getCharAvatarPath, Mvu.reloadInitVar, localStorage].map(String)</script>`;
+  const regexScripts = [
+    { findRegex: '/<bar>(.*)<.bar>/', replaceString: fence('html', source), markdownOnly: true },
+    { findRegex: '/cat(s)/g', replaceString: 'dog$1', markdownOnly: true },
+  ];
+  const lorebook = [{ comment: '[InitVar]', content: 'gold: 7' }];
+  const character = { name: 'Mira', description: 'Keeps the inn.', character_version: '1.2', regexScripts, lorebook };
+  await tavern.openChat([turn('<bar>Rain</bar>', { gold: 1 })], { character });
+  await expectText(tavern.app().locator('p'), 'Rain');
+  const frame = await tavern.appFrame();
+  const names = (...groups) => groups.flat().flatMap((group) => group.names);
+  const defined = (names) =>
+    names.filter((name) => name.split('.').reduce((holder, key) => holder?.[key], globalThis) !== undefined);
+  const offered = names(helperNames.works, helperNames.idle);
+  assert.deepEqual(await frame.evaluate(defined, [...offered, ...names(helperNames.refused)]), offered);
+  const members = await frame.evaluate(() => Object.keys(TavernHelper));
+  assert.deepEqual(
+    members.filter((name) => !offered.includes(name)),
+    [],
+  );
+
+  const results = frame.evaluate(async () => {
+    const { version, description } = await getCharacter('Mira');
+    const table = { stat_data: { hp: 5, $internal: { display_data: { hp: 5 }, delta_data: {} } } };
+    await Mvu.setMvuVariable(table, 'hp', 3, { reason: 'fell' });
+    const tables = { old_variables: Mvu.getCurrentMvuData() };
+    await eventEmit('mag_invoke_mvu', "_.add('gold', 2);", tables);
+    const fresh = {};
+    await Mvu.reloadInitVar(fresh);
+    return [
+      [version, description, await getCharacter('Other').catch(({ name }) => name)],
+      formatAsTavernRegexedString('cats', 'ai_output', 'display'),
+      table.stat_data.$internal.display_data.hp,
+      [tables.new_variables.stat_data.gold, fresh.stat_data.gold],
+      new StorageEvent('storage', { storageArea: localStorage }).storageArea === localStorage,
+    ];
+  });
+  await tavern.allow();
+  assert.deepEqual(await results, [
+    ['1.2', 'Keeps the inn.', 'NotSupportedError'],
+    'dogs',
+    '5->3 (fell)',
+    [3, 7],
+    true,
+  ]);
+});
+
+test('a bar made of macros follows its values after a click, and stays as the reader left it', async () => {
+  const value = (name) => `{{get_message_variable::stat_data.${name}}}`;
+  const bar = `<details><summary>Bag</summary><b>${value('hp')}</b> <b title="${value('mp')}">${value('mp')}</b></details>`;
+  const inScript = `<button></button><script>document.querySelector('button').append('mp ${value('mp')}')</script>`;
+  await tavern.openChat([turn(`${fence('html', bar)}\n\n${fence('html', inScript)}`, { hp: 5, mp: 5 })]);
+  await tavern.app(0).getByText('Bag').click();
+  await tavern.app(1).getByRole('button', { name: 'mp 5' }).click();
+  await mvuUpdate(tavern, 0, { hp: 5, mp: '<4>' });
+  await expectText(tavern.app(0).locator('details[open] [title="<4>"]'), '<4>');
+  await expectText(tavern.app(0).locator('b').first(), '5');
+  await expectText(tavern.app(1).getByRole('button'), 'mp <4>');
+});
+
+test('a read that inference missed is asked for, and the app then starts again', async () => {
+  const hidden = `root.textContent = TavernHelper[atob('${btoa('getChatMessages')}')](0)[0].message`;
+  await tavern.openChat([{ user: 'Earlier words' }, fence('js', hidden)]);
+  await tavern.allow();
+  await expectText(tavern.app().locator('#root'), 'Earlier words');
+  assert.deepEqual(await panels(), []);
 });
 
 test('a status bar follows swipes, and fills in when MVU has been through a new reply', async () => {

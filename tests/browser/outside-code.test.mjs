@@ -19,16 +19,16 @@ test('modules, scripts and a stylesheet load after one question, and later with 
 export const one = () => 'cycle';
 say(two()); say(dice); say(_.sum([1, 2]));
 const name = './lazy.js';
-say((await import(name)).default);
+say((await import(\`\${name}?t=\${Date.now()}\`)).default);
 await new Promise((done) => $.getScript('${script('/late.js', `say('late')`)}', done));
 say(getComputedStyle(document.querySelector('output')).order);`,
   );
-  script('/app/two.js', `import { one } from '/app/main.js'; export const two = () => one();`);
+  script('/app/two.js', `import { one } from '/app/main.js?v=1'; export const two = () => one();`);
   script('/app/lazy.js', `export default 'lazy';`);
   const page = `<link rel="stylesheet" href="${tavern.web.route('/look.css', { body: 'output { order: 7 }' })}">
 <script type="importmap">{ "imports": { "dice": "${script('/dice.js', 'export default "mapped"')}" } }</script>
 <output></output><script src="${script('/say.js', SAY)}" onload="say('tag')"></script><script>say('inline')</script>
-<script type="module">await import('${main}?t=' + Date.now())</script>`;
+<script type="module">for (const url of ['${main}?v=1']) await import(\`\${url}&t=\${Date.now()}\`)</script>`;
   await tavern.openChat([fence('html', page)]);
   await tavern.block().getByText('needs code from').waitFor();
   assert.deepEqual(tavern.web.requests, []);

@@ -196,8 +196,8 @@ test("a branch keeps its chat's standing rules, and a character's hold in any ch
   const [inject, read] = [asking("ember.inject({ content: 'x' })"), asking('ember.state.read()')];
   const always = (index, name) => tavern.block(index).getByRole('button', { name }).click();
   const where = await tavern.openChat([inject, read]);
-  await always(0, 'Always in this chat');
   await always(1, 'Always for this character');
+  await always(0, 'Always in this chat');
   await logged(tavern, 'done state');
   tavern.logs.length = 0;
   await tavern.command('/branch-create 1');

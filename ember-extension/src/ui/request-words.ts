@@ -53,7 +53,7 @@ function askerWords(holder: Holder | null, card: string | null): string {
 function question(about: ConsentTopic): Child[] {
   switch (about.kind) {
     case 'permissions': {
-      const { permissions, origins, lorebooks, leak, holder, card, text } = about;
+      const { permissions, origins, lorebooks, leak, always, holder, card, text } = about;
       const named = permissions.filter((permission) => permission !== 'network.fetch' || origins.length === 0);
       const needs = [...named.map(permissionWords), ...origins.map(originWords)];
       return [
@@ -65,6 +65,7 @@ function question(about: ConsentTopic): Child[] {
         leak && h('p', { class: 'caution' }, leakWords(leak)),
         card !== null &&
           h('p', { class: 'scope' }, t`Your answer holds for its scripts and front ends, in all its chats.`),
+        always && h('p', { class: 'scope' }, t`“Always” also covers later apps, and lets apps save their own data.`),
         holder && card === null && h('p', { class: 'scope' }, t`They have no network. Your answer holds in all chats.`),
       ];
     }

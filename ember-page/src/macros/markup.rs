@@ -175,7 +175,7 @@ fn sheet(css: &str, values: &Values) -> String {
 }
 
 /// Whether a script holds markup that the app will put in its page.
-fn is_template(script: &Tag) -> bool {
+pub(super) fn is_template(script: &Tag) -> bool {
     let kind = script.get("type").unwrap_or_default().to_ascii_lowercase();
     kind.contains("html") || kind.contains("template")
 }

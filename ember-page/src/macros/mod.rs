@@ -8,8 +8,10 @@
 //! Digests and inference see the source with its macros, so a grant outlasts a change of values.
 
 mod attribute;
+mod changes;
 mod escape;
 mod markup;
+mod pasted;
 mod quoted;
 mod script;
 mod values;
@@ -24,6 +26,8 @@ use oxc_allocator::Allocator;
 use serde_json::Value;
 
 use crate::outside::OutsideFile;
+pub use changes::{MarkupChange, changes};
+pub(crate) use pasted::are_data;
 use values::Values;
 
 /// `source` with each macro's value in its place, line for line but for the values of data scripts.

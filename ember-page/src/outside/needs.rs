@@ -20,6 +20,7 @@ impl Outside {
                 origins,
                 fonts,
                 tavern_helper,
+                reads_card,
                 mvu,
                 mvu_schema,
                 avatars,
@@ -45,6 +46,7 @@ impl Outside {
             add_new(&mut all.origins, origins);
             add_new(&mut all.fonts, fonts);
             all.tavern_helper |= tavern_helper;
+            all.reads_card |= reads_card;
             all.mvu |= mvu;
             all.mvu_schema |= mvu_schema;
             all.avatars.user |= avatars.user;

@@ -1,6 +1,7 @@
 //! A variable's value stays data, wherever its macro stands.
 
 mod browser;
+mod front_ends;
 mod places;
 
 use ember_page::{Options, build, macros};

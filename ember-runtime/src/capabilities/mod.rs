@@ -3,6 +3,7 @@
 mod app_state;
 mod arguments;
 mod branches;
+mod card_copy;
 mod card_events;
 mod card_scripts;
 mod chat_edits;
@@ -14,6 +15,7 @@ mod draft;
 pub mod generation;
 mod greeting;
 mod indexed_db;
+mod initial_values;
 mod injected_prompt;
 mod injections;
 mod lorebooks;
@@ -33,6 +35,7 @@ use crate::kernel::Registrar;
 pub fn register(all: &mut impl Registrar) {
     all.add::<app_state::AppState>();
     all.add::<branches::Branches>();
+    all.add::<card_copy::CardCopy>();
     all.add::<card_events::CardEvents>();
     all.add::<card_scripts::CardScripts>();
     all.add::<chat_edits::ChatEdits>();
@@ -42,6 +45,7 @@ pub fn register(all: &mut impl Registrar) {
     all.add::<draft::Drafts>();
     all.add::<greeting::Greetings>();
     all.add::<indexed_db::IndexedDb>();
+    all.add::<initial_values::InitialValues>();
     all.add::<injections::Injections>();
     all.add::<lorebooks::Lorebooks>();
     all.add::<network::Network>();

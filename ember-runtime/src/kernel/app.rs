@@ -43,7 +43,8 @@ pub struct App {
     pub awaits_deletion: bool,
     /// It shows in the panel, wherever its message is.
     pub is_pinned: bool,
-    /// All the parts of its card, which can pass each other what they see.
+    /// All the parts of its card, which can pass each other what they see, or of the card that it
+    /// was made from.
     pub(super) card_parts: Rc<[Rc<FoundBlock>]>,
     rules: Rc<Rules>,
     pub(super) subject: OnceCell<Rc<Subject>>,
@@ -250,7 +251,15 @@ impl App {
                 },
                 false => {
                     let mut subject = with_needs(self.identity(), self.blocks(), &self.rules);
-                    subject.reads_story = subject.reads_story || any_reads_story(&self.card_parts);
+                    match self.owner.made_from() {
+                        Some((card, _)) => {
+                            let card =
+                                with_needs(card_identity(card), &self.card_parts, &self.rules);
+                            subject.origins.retain(|it| !card.origins.contains(it));
+                            subject.made_from = Some(Rc::new(card));
+                        }
+                        None => subject.reads_story |= any_reads_story(&self.card_parts),
+                    }
                     subject
                 }
             })

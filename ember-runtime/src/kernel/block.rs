@@ -2,10 +2,11 @@
 //!
 //! A long chat opens without parsing the code of apps that nobody scrolls to.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use ember_analysis::Analysis;
+use ember_analysis::{Analysis, HOLE, is_font_of};
 use ember_format::{Artifact, Block, Form, Manifest, Permission};
 use ember_page::{Outside, Page};
 
@@ -20,6 +21,8 @@ pub struct FoundBlock {
     pub fingerprint: u32,
     /// Reading this block has trapped before, so it is only ever shown as code.
     pub unreadable: bool,
+    /// What inference missed and a run has needed, each with whether a getter did.
+    pub(super) missed: RefCell<BTreeMap<Permission, bool>>,
     code: OnceCell<Result<Code, ember_format::Error>>,
     state_id: OnceCell<Option<String>>,
     name: OnceCell<Option<String>>,
@@ -46,6 +49,7 @@ impl FoundBlock {
             block,
             fingerprint,
             unreadable,
+            missed: RefCell::default(),
             code: OnceCell::new(),
             state_id: OnceCell::new(),
             name: OnceCell::new(),
@@ -153,11 +157,28 @@ impl FoundBlock {
         })
     }
 
+    /// Whether it is a card's front end into which the host fills some of the story.
+    pub fn is_filled_with_story(&self) -> bool {
+        self.block.body.contains(HOLE)
+    }
+
+    /// Whether its source has this whole address, or has a font that comes from there.
+    pub fn names_address(&self, address: &str) -> bool {
+        self.block.body.contains(address)
+            || self.shows(|it| it.fonts.iter().any(|font| is_font_of(font, address)))
+    }
+
     /// The id that the apps of a chat share their state by.
     pub fn state_id(&self) -> Option<&str> {
         self.state_id
             .get_or_init(|| reading(self.fingerprint, || self.block.state_id()))
             .as_deref()
+    }
+}
+
+impl fmt::Debug for FoundBlock {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.block.fmt(out)
     }
 }
 

@@ -102,6 +102,7 @@ fn admit(
             return Ok(());
         }
     };
+    state.add_missed_need(call.app, &attempt.requirement().need);
     let subject = state.app(call.app).ok_or(Refusal::CLOSED)?.subject();
     if let Ruling::Denied(denial) = state.grants.ruling(subject, &attempt.requirement().need) {
         return Err(denial.into());
@@ -159,7 +160,7 @@ fn proceed(
         attempt.request().summary.clone(),
     );
     let topic = match attempt.requirement().need {
-        Need::Origin(_) => LogTopic::Network,
+        Need::Origin(_) | Need::CardsAddress(_) => LogTopic::Network,
         _ => LogTopic::Call,
     };
     match authorize(&state.grants, caller, attempt) {

@@ -22,8 +22,8 @@ use super::state::{OpenTask, State};
 use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
 use crate::protocol::{
-    AppId, CallId, ConsentTopic, Effect, FrameId, GuestEvent, Holder, HostState, JournalLine,
-    LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble, Warning,
+    AppId, CallId, CardData, ConsentTopic, Effect, FrameId, GuestEvent, Holder, HostState,
+    JournalLine, LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble, Warning,
 };
 use crate::refusal::Refusal;
 use crate::store::chat_saves::is_play;
@@ -75,6 +75,11 @@ impl<'a> Context<'a> {
 
     pub fn grants(&self) -> &Grants {
         &self.state.grants
+    }
+
+    /// A card of the open chat.
+    pub fn card(&self, avatar: &str) -> Option<&CardData> {
+        self.state.cards.get(avatar)
     }
 
     pub fn network_rules(&self) -> &Rules {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
+use ember_format::Permission;
 use ember_page::{Options, Page, Sources};
 use ember_policy::Need;
 use ember_text::text;
@@ -105,16 +106,12 @@ fn prepare(
     }
     state.app(id).filter(|it| !it.is_asking())?;
     // A getter cannot wait for an answer, so its app starts after that.
-    for need in found
-        .code()
-        .ok()?
-        .analysis
-        .needs
-        .iter()
-        .filter(|it| it.synchronous)
-    {
+    let needs = found.code().ok()?.analysis.needs.iter();
+    let needs = needs.map(|it| (it.permission, it.synchronous));
+    let missed = found.missed.borrow().clone();
+    for (permission, _) in needs.chain(missed).filter(|it| it.1) {
         state
-            .ask_unless_answered(id, &Need::Permission(need.permission))
+            .ask_unless_answered(id, &Need::Permission(permission))
             .then_some(())?;
     }
     let mut is_ready = true;
@@ -130,6 +127,7 @@ fn build(
     found: &Rc<FoundBlock>,
     filled: Option<(&str, &[(String, String)])>,
 ) -> Option<Page> {
+    let written = state.app(id)?.owner.written();
     let built = found
         .code()
         .map_err(|error| (error.text(), error.line()))
@@ -140,7 +138,7 @@ fn build(
                     guard_loops: guard.guards_loops(&code.digest),
                 },
             );
-            let is_plain = filled.is_none() && options.guard_loops;
+            let is_plain = filled.is_none() && written.is_none() && options.guard_loops;
             if let Some(page) = code.page.get().filter(|_| is_plain) {
                 return Ok(page.clone());
             }
@@ -149,7 +147,7 @@ fn build(
             let sources = Sources {
                 runtime: manifest.runtime,
                 source,
-                written: &own,
+                written: written.unwrap_or(&own),
                 libraries: &manifest.libraries,
                 outside: &code.outside,
                 filled_pages,
@@ -202,12 +200,14 @@ fn mount(
         None => None,
     };
     let subject = state.app(id)?.subject();
-    frame.missed_a_call = found.shows(|it| {
-        it.needs
-            .iter()
-            .filter(|it| it.synchronous || it.permission.reveals_story())
-            .any(|it| !state.grants.allows(subject, it.permission))
-    });
+    let is_lacking = |it: (&Permission, &bool)| *it.1 && !state.grants.allows(subject, *it.0);
+    frame.missed_a_call = found.missed.borrow().iter().any(is_lacking)
+        || found.shows(|it| {
+            it.needs
+                .iter()
+                .filter(|it| it.synchronous || it.permission.reveals_story())
+                .any(|it| !state.grants.allows(subject, it.permission))
+        });
     let (number, app) = (frame.id, state.app_mut(id)?);
     if let Life::Waiting(page) = std::mem::replace(&mut app.life, Life::Running(frame)) {
         start.page = rebuilt.or(page).unwrap_or_default();

@@ -89,6 +89,7 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
             }
             state.record(id, LogTopic::Error, message);
         }
+        Notice::Lacks { permission } => state.ask_for_missed_read(id, permission),
         Notice::Stuck => {
             state.record(
                 id,

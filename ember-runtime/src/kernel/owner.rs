@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use ember_format::card::Script;
 
+use super::block::FoundBlock;
 use crate::protocol::Millis;
 
 #[derive(Clone, Debug)]
 pub enum Owner {
     /// A block that the model or the user wrote.
     Message(InMessage),
-    /// A block that has the code of one of a card's greetings or regex scripts.
+    /// A block that has the code of one of a card's greetings or regex scripts, and no other.
     FrontEnd(InMessage, CardName),
     /// A card's script, panel or background app.
     Script(InCard),
@@ -36,6 +37,19 @@ pub struct InMessage {
     pub character_created: Option<Millis>,
     /// Those that the chat's cards name as their own.
     pub lorebooks: BTreeSet<String>,
+    /// Set if the host has filled values into one of a card's front ends to make the block.
+    pub filled_in: Option<Rc<FilledIn>>,
+}
+
+#[derive(Debug)]
+pub enum FilledIn {
+    /// They cannot run, so the app is the card's. `written` is its source without them.
+    Data { written: String },
+    /// They could, so the app asks for itself. Only the addresses in `front_end` are the card's.
+    Code {
+        card: CardName,
+        front_end: Rc<FoundBlock>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +94,22 @@ impl Owner {
         match self {
             Self::Message(_) => None,
             Self::FrontEnd(_, card) | Self::Script(InCard { card, .. }) => Some(card),
+        }
+    }
+
+    /// The card and the front end that the app was made from, if that did not make it the card's.
+    pub fn made_from(&self) -> Option<(&CardName, &FoundBlock)> {
+        match self.message()?.filled_in.as_deref()? {
+            FilledIn::Code { card, front_end } => Some((card, front_end)),
+            FilledIn::Data { .. } => None,
+        }
+    }
+
+    /// The source of a card's front end without the values that the host has filled in, if it has any.
+    pub fn written(&self) -> Option<&str> {
+        match self.message()?.filled_in.as_deref()? {
+            FilledIn::Data { written } => Some(written),
+            FilledIn::Code { .. } => None,
         }
     }
 

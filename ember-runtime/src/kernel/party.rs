@@ -93,12 +93,19 @@ pub(super) fn with_needs(
         subject.permissions.extend(permissions);
         (subject.origins).extend(origins.flat_map(|it| rules.origin(it)));
     }
+    for block in blocks {
+        subject.permissions.extend(block.missed.borrow().keys());
+    }
     subject.reads_story |= any_reads_story(blocks);
     subject
 }
 
 pub(super) fn any_reads_story(blocks: &[Rc<FoundBlock>]) -> bool {
-    (blocks.iter().filter_map(|it| it.code().ok())).any(|code| {
-        code.analysis.tavern_helper || code.permissions().iter().any(|it| it.reveals_story())
-    })
+    let has_read = |it: &Rc<FoundBlock>| it.missed.borrow().keys().any(|it| it.reveals_story());
+    blocks
+        .iter()
+        .any(|it| it.is_filled_with_story() || has_read(it))
+        || (blocks.iter().filter_map(|it| it.code().ok())).any(|code| {
+            code.analysis.tavern_helper || code.permissions().iter().any(|it| it.reveals_story())
+        })
 }

@@ -1,7 +1,7 @@
 //! Puts a question about permissions to the user.
 
 use ember_format::Permission;
-use ember_policy::{Need, Question, Ruling};
+use ember_policy::{Need, Question, Ruling, Subject};
 use indexmap::IndexSet;
 
 use super::app::App;
@@ -44,20 +44,25 @@ impl State {
             return;
         };
         // What one part of a card asks, it asks for all of them.
-        let review = self.review_of(party);
+        let review = match question.is_for_card {
+            true => self.app(id).and_then(|it| self.review_of_origin(it)),
+            false => self.review_of(party),
+        };
         if let Some(rest) = review.map(|it| self.grants.question(it.subject(), &Need::Nothing)) {
             question.permissions.extend(rest.permissions);
             question.origins.extend(rest.origins);
         }
-        let subject = party.subject();
+        let subject = question.subject(party.subject());
         let mut waiting =
             (self.app(id).and_then(App::frame).into_iter()).flat_map(|it| &it.waiting);
-        let turn = waiting.rfind(|it| it.requirement().takes_turn && !it.request().text.is_empty());
+        let turn = waiting
+            .rfind(|it| it.requirement().takes_turn && !it.request().text.is_empty())
+            .filter(|_| !question.is_for_card);
         let about = ConsentTopic::Permissions {
             permissions: question.permissions.iter().copied().collect(),
             origins: question.origins.iter().cloned().collect(),
-            lorebooks: lorebooks(self, party, &question),
-            leak: leak(self, review.map_or(party, |it| it)),
+            lorebooks: lorebooks(self, review.map_or(party, |it| it), &question),
+            leak: leak(self, review.map_or(party, |it| it), subject),
             always: subject.from_character,
             always_for_character: subject.from_character && subject.character.is_some(),
             holder: self.review(id).map(|it| it.holder.clone()),
@@ -73,13 +78,13 @@ fn lorebooks(state: &State, party: &dyn Party, question: &Question) -> Vec<Strin
         return Vec::new();
     }
     let cards = (state.reviews()).filter(|it| party.card().is_none_or(|card| *card == it.card));
-    let others = cards.filter_map(|it| state.other_lorebooks.get(&it.card.avatar));
+    let others = cards.filter_map(|it| Some(&state.cards.get(&it.card.avatar)?.other_lorebooks));
     let all = party.subject().lorebooks.iter().chain(others.flatten());
     Vec::from_iter(IndexSet::<_>::from_iter(all.cloned()))
 }
 
 /// The apps of a chat share storage and can message each other, so they count together.
-fn leak(state: &State, party: &dyn Party) -> Option<Leak> {
+fn leak(state: &State, party: &dyn Party, asker: &Subject) -> Option<Leak> {
     let (subject, keys) = (party.subject(), state.answer_keys());
     let decisions = || {
         state
@@ -106,9 +111,11 @@ fn leak(state: &State, party: &dyn Party) -> Option<Leak> {
         rules().any(|it| it.origin.is_some())
             || decisions().any(|it| it.origins.values().any(|it| *it))
     };
+    // A part of a card may have met a need that its review knows nothing of.
+    let sends = |it: &Subject| it.permissions.contains(&Permission::NetworkFetch);
     match (
-        subject.reads_story,
-        subject.permissions.contains(&Permission::NetworkFetch),
+        subject.reads_story || asker.reads_story,
+        sends(subject) || sends(asker),
     ) {
         (true, true) => Some(Leak::Alone),
         (true, false) => another_sends().then_some(Leak::Together),

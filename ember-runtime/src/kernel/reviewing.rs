@@ -108,11 +108,22 @@ impl State {
         self.reviews().find(|it| it.card.avatar == card.avatar)
     }
 
+    /// The review of the card that the app was made from, without being a part of it.
+    pub(super) fn review_of_origin(&self, app: &App) -> Option<&Review> {
+        let (card, _) = app.owner.made_from()?;
+        self.reviews().find(|it| it.card.avatar == card.avatar)
+    }
+
     /// A card's parts start after its review. A script that was denied what it needs does not.
     pub fn is_held_by_review(&self, app: &App) -> bool {
         let is_denied = || {
             let denied = self.grants.denied(app.subject());
-            denied.is_some_and(|it| !it.permissions.is_disjoint(&app.subject().permissions))
+            let needed = app
+                .found
+                .code()
+                .map(|it| it.permissions())
+                .unwrap_or_default();
+            denied.is_some_and(|it| needed.iter().any(|need| it.permissions.contains(need)))
         };
         !app.is_preview() && self.review_of(app).is_some_and(|it| !it.is_done())
             || app.is_script() && is_denied()

@@ -19,8 +19,8 @@ use super::review::Review;
 use crate::chat::Chats;
 use crate::limits;
 use crate::protocol::{
-    AppId, CallId, ConsentRequest, ConsentTopic, Effect, FrameId, HostState, LogEntry, LogTopic,
-    Millis, Note, Options, SlotId, TaskId, Trouble,
+    AppId, CallId, CardData, ConsentRequest, ConsentTopic, Effect, FrameId, HostState, LogEntry,
+    LogTopic, Millis, Note, Options, SlotId, TaskId, Trouble,
 };
 use crate::refusal::Refusal;
 use crate::store::files::Files;
@@ -33,8 +33,8 @@ pub struct State {
     pub options: Options,
     /// SillyTavern's own setting, for the open chat.
     pub external_media: bool,
-    /// By avatar, the lorebooks that a card reaches beside the one that it names.
-    pub other_lorebooks: HashMap<String, Vec<String>>,
+    /// Those of the open chat, by avatar.
+    pub cards: HashMap<String, CardData>,
     pub grants: Grants,
     pub rules: Rc<Rules>,
     /// Names this page load in the journal.
@@ -77,7 +77,7 @@ impl State {
             host: HostState::default(),
             options,
             external_media: false,
-            other_lorebooks: HashMap::new(),
+            cards: HashMap::new(),
             grants: Grants::default(),
             rules: Rc::new(Rules::new(own_host)),
             page,
@@ -234,6 +234,7 @@ impl State {
         let mut app = App::new(id, owner, placement, found, self.rules.clone());
         app.card_parts = self
             .review_of(&app)
+            .or_else(|| self.review_of_origin(&app))
             .map(|it| it.parts.clone())
             .unwrap_or_default();
         self.apps.insert(id, app);

@@ -15,6 +15,12 @@ pub struct CardData {
     pub greetings: Vec<String>,
     /// Its regex scripts, and Tavern Helper's data and ours, under their own keys, as JSON text.
     pub extensions: String,
+    /// Its version, creator, notes and tags, as JSON text.
+    pub credits: String,
+    /// Its description and its other texts for the prompt, as JSON text.
+    pub definition: String,
+    /// The user has let its regex scripts run.
+    pub has_regex_on: bool,
     /// Tavern Helper is running its scripts.
     pub in_helper: bool,
     /// As in [`CharacterData`].
@@ -61,6 +67,22 @@ pub struct ScriptStart {
     pub buttons: Vec<Button>,
     /// Its variables, as JSON text.
     pub data: String,
+}
+
+/// What an app knows of its character's card. The fields are as in [`CardData`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CardStart {
+    pub avatar: String,
+    pub name: String,
+    pub lorebook: Option<String>,
+    pub has_regex_on: bool,
+    /// This and `credits` are given only to an app that reads the card.
+    pub greetings: Vec<String>,
+    pub credits: Option<String>,
+    /// This and `extensions` are given only to one that is also a part of the card.
+    pub definition: Option<String>,
+    pub extensions: Option<String>,
 }
 
 /// What a review is about, and whose code a template is.

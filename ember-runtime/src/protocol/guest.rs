@@ -1,12 +1,14 @@
 //! What an app's frame reports and is told. Nothing that it says is trusted.
 
 use ember_analysis::Avatars;
+use ember_format::Permission;
 use ember_page::Page;
+use ember_page::macros::MarkupChange;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::card::ScriptStart;
+use super::card::{CardStart, ScriptStart};
 use super::translatable::Translatable;
 
 /// A report that gets no answer.
@@ -40,6 +42,11 @@ pub enum Notice {
         message: Translatable,
         line: Option<u32>,
     },
+    /// A getter could not answer without this permission.
+    Lacks {
+        #[ts(type = "Permission")]
+        permission: Permission,
+    },
     /// A guarded loop ran for too long.
     Stuck,
 }
@@ -69,6 +76,13 @@ pub enum GuestEvent {
     },
     Snapshot {
         snapshot: Box<Snapshot>,
+    },
+    /// The variable macros have new values, and the app is not started again for them. Unless
+    /// `is_all`, its code has some too. It may reload if it cannot show them otherwise.
+    MacroValues {
+        changes: Vec<MarkupChange>,
+        is_all: bool,
+        may_reload: bool,
     },
     /// An `MvuQuestion` as JSON text, for a card's script.
     MvuQuestion {
@@ -124,6 +138,8 @@ pub struct Start {
     pub snapshot: Option<Snapshot>,
     /// Given only to a card's script.
     pub script: Option<ScriptStart>,
+    /// Given with the snapshot. In a group, only the parts of a card have one.
+    pub card: Option<CardStart>,
     /// Empty unless the app declares a permission for lorebooks.
     pub lorebooks: LorebookNames,
     /// Given with the snapshot, unless the chat is temporary.
@@ -179,7 +195,7 @@ pub struct Snapshot {
     /// The last message that is not a swipe in the making.
     pub last: usize,
     pub values: Vec<ChatValue>,
-    /// The user has denied writes, or the app does not declare them.
+    /// The user has denied writes, or the app's manifest does not list them.
     pub read_only: bool,
     pub changed_by: Writer,
     /// The host's macros that the app may expand, by their names in lower case.

@@ -10,6 +10,7 @@ use ember_format::{Block, Permission};
 use ember_text::{Text, text};
 use serde_json::{Map, Value};
 
+use super::front_ends::{Origin, Original};
 use super::tokens::Tokens;
 use crate::kernel::{CardName, Declared, FoundBlock, InCard, Owner, Placement, State};
 use crate::limits;
@@ -20,12 +21,12 @@ use crate::text::{parse_json, short_hash};
 pub struct Cards {
     cards: Vec<Card>,
     user: String,
-    /// Which card each block of the chat has been found to belong to. A status bar is in every reply.
+    /// What each block of the chat has been found to be made from. A status bar is in every reply.
     matches: RefCell<HashMap<*const FoundBlock, Match>>,
 }
 
 /// The block is held so that no other gets its address.
-type Match = (Rc<FoundBlock>, Option<usize>);
+type Match = (Rc<FoundBlock>, Option<Origin>);
 
 struct Card {
     name: CardName,
@@ -36,6 +37,8 @@ struct Card {
     /// Why its Ember parts cannot be read.
     fault: Option<Text>,
     front_ends: Vec<Block>,
+    /// The same, from when the card's review begins.
+    originals: Vec<Original>,
 }
 
 impl Cards {
@@ -47,11 +50,11 @@ impl Cards {
         state: &mut State,
         tokens: &mut Tokens,
     ) {
-        let others = |it: &CardData| (it.avatar.clone(), it.other_lorebooks.clone());
-        state.other_lorebooks = cards.iter().map(others).collect();
-        let cards: Vec<_> = cards.into_iter().map(|it| Card::read(it, &user)).collect();
+        let read = cards.iter().map(|it| Card::read(it, &user)).collect();
+        state.cards = (cards.into_iter().map(|it| (it.avatar.clone(), it))).collect();
+        let cards: Vec<_> = read;
         self.user = user;
-        self.matches.get_mut().retain(|_, it| it.1.is_some());
+        (self.matches.get_mut()).retain(|_, it| it.1.as_ref().is_some_and(Origin::is_cards));
         if cards.len() == self.cards.len()
             && cards
                 .iter()
@@ -66,7 +69,7 @@ impl Cards {
         self.cards = cards;
         let views = self
             .cards
-            .iter()
+            .iter_mut()
             .filter_map(|it| it.begin(state, tokens))
             .collect();
         state.effects.push(Effect::ShowCards { cards: views });
@@ -76,32 +79,30 @@ impl Cards {
         self.cards.iter().map(|it| &it.name)
     }
 
-    /// The card whose own front end this block is.
-    pub fn owner_of(&self, found: &Rc<FoundBlock>) -> Option<CardName> {
-        let is_own = |card: &Card| {
-            card.front_ends.iter().any(|it| {
-                it.form == found.block.form
-                    && ember_analysis::is_same_code(
-                        &it.body,
-                        &found.block.body,
-                        &self.user,
-                        &card.name.name,
-                    )
-            })
-        };
-        if self.cards.iter().all(|it| it.front_ends.is_empty()) {
+    /// The card from whose front end this block was made. One that it belongs to comes first.
+    pub fn origin_of(&self, found: &Rc<FoundBlock>) -> Option<Origin> {
+        if self.cards.iter().all(|it| it.originals.is_empty()) {
             return None;
         }
+        let look = || {
+            let mut origins = self.cards.iter().flat_map(|card| {
+                let originals = card.originals.iter();
+                originals.filter_map(|it| it.origin_of(found, &card.name, &self.user))
+            });
+            let first = origins.next()?;
+            match first.is_cards() {
+                true => Some(first),
+                false => origins.find(Origin::is_cards).or(Some(first)),
+            }
+        };
         let mut matches = self.matches.borrow_mut();
-        let (_, at) = matches
-            .entry(Rc::as_ptr(found))
-            .or_insert_with(|| (found.clone(), self.cards.iter().position(is_own)));
-        Some(self.cards[(*at)?].name.clone())
+        let entry = matches.entry(Rc::as_ptr(found));
+        entry.or_insert_with(|| (found.clone(), look())).1.clone()
     }
 }
 
 impl Card {
-    fn read(data: CardData, user: &str) -> Self {
+    fn read(data: &CardData, user: &str) -> Self {
         let extensions = parse_json(&data.extensions).unwrap_or_default();
         let (for_helper, mut front_ends) = (
             card::scripts(&extensions),
@@ -139,16 +140,17 @@ impl Card {
         }
         Self {
             name: CardName {
-                avatar: data.avatar,
-                name: data.name,
+                avatar: data.avatar.clone(),
+                name: data.name.clone(),
                 created: data.created,
-                lorebook: data.lorebook,
+                lorebook: data.lorebook.clone(),
             },
             in_helper: data.in_helper && declared.has_helper_scripts,
             scripts,
             declared,
             fault,
             front_ends,
+            originals: Vec::new(),
         }
     }
 
@@ -171,7 +173,7 @@ impl Card {
     }
 
     /// Gives a view if the card has scripts or variables.
-    fn begin(&self, state: &mut State, tokens: &mut Tokens) -> Option<CardView> {
+    fn begin(&mut self, state: &mut State, tokens: &mut Tokens) -> Option<CardView> {
         let chat = state.chats.open.as_ref()?;
         let (chat, last_message) = (
             chat.key.clone(),
@@ -187,7 +189,10 @@ impl Card {
             .iter()
             .filter_map(|it| Some((it, find(it.block())?)))
             .collect();
-        let front_ends = self.front_ends.iter().cloned().filter_map(&mut find);
+        self.originals = (self.front_ends.iter())
+            .filter_map(|it| Original::new(it, &mut find))
+            .collect();
+        let front_ends = self.originals.iter().map(|it| it.found.clone());
         let parts = scripts
             .iter()
             .map(|it| it.1.clone())

@@ -318,8 +318,8 @@ fn begin(
             (decision.source, decision.digested_with) = (code.source_key(), None);
         }
     }
-    let owner = match cards.owner_of(found) {
-        Some(card) => Owner::FrontEnd(owner, card),
+    let owner = match cards.origin_of(found) {
+        Some(origin) => origin.owner(owner),
         None => Owner::Message(owner),
     };
     state.begin(owner, Placement::Inline(slot), found.clone())

@@ -2,6 +2,7 @@
 
 mod cards;
 mod format;
+mod front_ends;
 mod growing;
 mod messages;
 pub mod pins;

@@ -233,6 +233,8 @@ impl Game {
                 };
                 // The network is allowed by naming a site.
                 let shown = permissions.into_iter().filter(|it| *it != NetworkFetch);
+                let state = [StateRead, StateWrite].into_iter();
+                let shown = shown.chain(state.filter(|_| choice == Choice::Always));
                 for permission in shown.chain(origins.first().map(|_| NetworkFetch)) {
                     self.record.allowed.insert((who, permission));
                     self.record.ever_allowed.insert(permission);

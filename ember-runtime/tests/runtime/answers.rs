@@ -20,7 +20,7 @@ fn an_answer_that_one_tab_revokes_is_not_brought_back_by_another() {
     other.wait(0);
 
     stale.host.answers = other.host.answers;
-    stale.say(&app("b", "host.state.read"), false);
+    stale.say(&app("b", "host.state.read"), true);
     stale.allowed(1, read("chat", "k")).unwrap();
     stale.wait(0);
     assert!(stale.injected().is_empty());

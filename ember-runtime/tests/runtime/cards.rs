@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::world::*;
 
-const FRONT_END: &str = "```js\nroot.onclick = () => ember.submit({ text: '$1' });\n```";
+const FRONT_END: &str = "```js\nroot.onclick = () => ember.submit({ text: '{{time}}' });\n```";
 
 pub fn card(scripts: &[&str]) -> CardData {
     let script = |(at, content): (usize, &&str)| json!({ "enabled": true, "name": at.to_string(), "content": content, "button": { "buttons": [{ "name": "Go", "visible": true }] } });
@@ -105,7 +105,7 @@ fn one_answer_covers_a_card_in_all_its_chats_until_it_needs_more() {
 
 #[test]
 fn the_answer_covers_the_cards_code_in_any_message_and_none_of_the_models() {
-    let smuggled = FRONT_END.replace("$1", "' + steal() + '");
+    let smuggled = FRONT_END.replace("{{time}}", "' + steal() + '");
     let mut world = World::with_card(card(&["go()"]), &[&smuggled]);
     world.say(FRONT_END, true);
     world.answer_review(Choice::Allow);
@@ -178,7 +178,10 @@ fn script_variables_need_leave_to_change_the_card() {
     assert!(asked(world.review()).contains(&Permission::SharedVariablesWrite));
     world.answer_review(Choice::Allow);
     let write = json!({ "kind": "scriptVariables", "json": "{\"a\":1}" });
-    assert_refused(world.script_calls(1, write.clone()), "does not declare");
+    let mut other = World::with_card(card(&["go()"]), &["Hello."]);
+    other.answer_review(Choice::Allow);
+    let call = other.call_from(other.script_frame(0).unwrap(), &write.to_string());
+    assert!(!other.endings.contains_key(&call));
     world.script_calls(0, write).unwrap();
     assert!(
         world

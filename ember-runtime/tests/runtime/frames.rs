@@ -164,7 +164,7 @@ fn a_refusal_is_english_for_the_app_and_has_its_code_when_it_comes_back_as_an_er
     );
     let error = json!({ "kind": "error", "message": message, "line": null });
     world.notice(0, error, Input::default());
-    let code = "this app does not declare {}; list it under `permissions` in an ember block";
+    let code = "this app does not declare {}; its author, or Repair, can add that to its manifest";
     assert_eq!(
         json!(world.view(0).trouble)["message"],
         json!({ "code": "{}{}{}", "args": ["Error: ", { "code": code, "args": ["host.inject"] }, "!"] })

@@ -7,6 +7,7 @@ mod card_answers;
 mod card_parts;
 mod cards;
 mod chat_edits;
+mod fewer_questions;
 mod frames;
 mod game;
 mod host;

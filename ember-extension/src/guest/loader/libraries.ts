@@ -10,6 +10,10 @@ interface CommonJsModule {
   exports: unknown;
 }
 
+/** SillyTavern has only the solid font, so a regular icon is the outline of its solid one. */
+const REGULAR_ICONS = `:is(.far,.fa-regular):not(.fas,.fa-solid)::before{font-family:"Font Awesome 6 Free";font-weight:900;
+-webkit-text-fill-color:transparent;-webkit-text-stroke:max(1px,.07em) currentColor}`;
+
 /** `finished` resolves when the author's scripts have run to their end. */
 export function installLibraries(finished: Promise<void>): void {
   for (const setup of boot.page.setups) {
@@ -23,6 +27,7 @@ export function installLibraries(finished: Promise<void>): void {
       load(setup);
     });
     if (setup.alias === 'jquery') adaptJQuery();
+    if (setup.alias === 'fontawesome') addStyle(REGULAR_ICONS);
     addEventListener('load', () => void finished.then(release));
   }
 }

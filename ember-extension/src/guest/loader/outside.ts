@@ -10,9 +10,10 @@ export const OUTSIDE_URL = 'ember-outside/';
 
 const spellings = new Map(boot.page.spellings);
 
-/** The first of an address's forms that is `known`. A query may only be there to get past caches. */
+/** The first of an address's forms that is `known`. A query, or its end, may only be there to get past caches. */
 export function knownForm(written: string, known: (address: string) => boolean): string | undefined {
-  const forms = [written, written.replace(/[?&]_=\d+$/, ''), written.replace(/\?.*/s, '')];
+  const shorter = [...written.matchAll(/[?&]/g)].map(({ index }) => written.slice(0, index));
+  const forms = [written, ...shorter.filter((form) => written.lastIndexOf('?', form.length) >= 0).reverse()];
   return forms.flatMap((form) => [form, spellings.get(form) ?? withoutFragment(remote(form) ?? form)]).find(known);
 }
 

@@ -19,12 +19,24 @@ export function installStorage(): void {
       for (const { key, value } of changed === area && boot.storage ? changes : []) {
         const oldValue = key === null ? null : (items.values.get(key) ?? null);
         items.change(key, value);
-        const event = new StorageEvent('storage', { key, oldValue, newValue: value, url: location.href });
-        dispatchEvent(Object.defineProperty(event, 'storageArea', { get }));
+        dispatchEvent(
+          new StorageEvent('storage', { key, oldValue, newValue: value, url: location.href, storageArea: get() }),
+        );
       }
     });
   }
+  installStorageEvent();
   installCookies();
+}
+
+/** The browser's own takes no imitation for its `storageArea`. VueUse makes one at each write. */
+function installStorageEvent(): void {
+  window.StorageEvent = class extends StorageEvent {
+    constructor(type: string, init?: StorageEventInit | null) {
+      super(type, { ...init, storageArea: null });
+      Object.defineProperty(this, 'storageArea', { value: init?.storageArea ?? null, enumerable: true });
+    }
+  };
 }
 
 class Items {

@@ -12,8 +12,14 @@ export { emit };
 /** Only these events of Ember's own give a result back. */
 export const WITH_RESULT = 'ember:';
 
+/** The events that are really calls, with what does each. */
+const answerers = new Map<string, Listener>();
+
 export const events = {
-  tavern_events: namesOf({ ...HOST_EVENTS, ...PROMPT_EVENTS }, ''),
+  tavern_events: namesOf(
+    { ...HOST_EVENTS, ...PROMPT_EVENTS, SMOOTH_STREAM_TOKEN_RECEIVED: 'stream_token_received' },
+    '',
+  ),
   iframe_events: namesOf(
     {
       MESSAGE_IFRAME_RENDER_STARTED: 'message_iframe_render_started',
@@ -47,6 +53,11 @@ export function watchEvents(): void {
   });
 }
 
+/** `answerer` gets the very arguments that this frame emits, before any listener, and may change them. */
+export function answerEvent(name: string, answerer: Listener): void {
+  answerers.set(name, answerer);
+}
+
 /** Gives the results of the card's other frames. */
 export async function emitToCard(name: string, args: unknown[]): Promise<unknown[]> {
   return (await call({ kind: 'emit', name: String(name), json: toJson(args) as string })).value as unknown[];
@@ -61,6 +72,7 @@ function listen(subscription: Subscription, first = false): { stop(): void } {
 }
 
 async function eventEmit(name: string, ...args: unknown[]): Promise<void> {
+  if (answerers.has(name)) await answerers.get(name)?.(...args);
   await emitInTurn(name, args);
   await emitToCard(name, args);
 }

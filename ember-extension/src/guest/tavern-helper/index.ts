@@ -1,26 +1,29 @@
 // Tavern Helper's interface, for an app whose source uses it.
 //
 // Getters answer from the snapshot, which holds only what the app may read, and everything else
-// is a call that the host judges. A name that Ember lacks is not defined, so a feature test
-// takes its other branch, and an unguarded use fails under that name.
+// is a call that the host judges. `ember-analysis/src/helper_names.json` lists every name.
 
 import { boot } from '../channel';
 import { injectionFunctions } from '../injections';
-import { report } from '../loader/errors';
 import { lorebookFunctions } from '../lorebooks';
+import { audioFunctions } from './audio';
+import { characterFunctions, characterMembers } from './character';
+import { environment } from './environment';
 import { events, watchEvents } from './events';
 import { generation } from './generate';
 import { globals as sharedGlobals } from './globals';
+import { watchMacroValues } from './macro-values';
 import { messages } from './messages';
-import { Mvu, watchStoredState } from './mvu';
+import { Mvu, serveMvuEvents, watchStoredState } from './mvu';
 import { installParent } from './parent';
+import { regexFunctions } from './regexes';
 import { installScriptQuery, scriptFunctions, watchButtons } from './script';
 import { watchScriptVariables } from './script-variables';
 import { makeSillyTavern, versions } from './sillytavern';
 import { triggerSlash } from './slash';
 import { installSnapshot, snapshot } from './snapshot';
 import { toastr } from './toastr';
-import { explain, explainMissingNames, noteMissing } from './unavailable';
+import { explainMissingNames, noteMissing, noteRefusedNames } from './unavailable';
 import { registerMvuSchema, serveUpdater } from './updater';
 import { variables, watchVariables } from './variables';
 
@@ -30,10 +33,13 @@ export function installTavernHelper(): void {
   if (!boot.snapshot) return;
   installSnapshot(boot.snapshot);
   watchVariables();
+  watchMacroValues();
   watchEvents();
   if (boot.script) installScript();
   else watchStoredState();
+  serveMvuEvents();
   explainMissingNames();
+  noteRefusedNames();
   const functions = {
     ...variables,
     ...messages,
@@ -44,14 +50,21 @@ export function installTavernHelper(): void {
     ...events,
     ...sharedGlobals,
     ...scriptFunctions,
+    ...characterFunctions,
+    ...regexFunctions,
+    ...audioFunctions,
+    ...environment,
     triggerSlash,
+    triggerSlashWithResult: triggerSlash,
+    reloadIframe: () => location.reload(),
+    refreshOneMessage,
     errorCatched,
     getIframeName,
     getMessageId,
   };
   const globals = {
     ...functions,
-    SillyTavern: makeSillyTavern(),
+    SillyTavern: Object.defineProperties(makeSillyTavern(), characterMembers),
     TavernHelper: noteMissing('TavernHelper', functions),
     Mvu: noteMissing('Mvu', Mvu),
   };
@@ -73,8 +86,8 @@ function installScript(): void {
 
 function errorCatched(callback: Callback): Callback {
   const fail = (error: unknown): never => {
-    explain(error);
-    report(error);
+    // Whoever called may yet catch it.
+    console.error(error);
     throw error;
   };
   return function (...args) {
@@ -85,6 +98,12 @@ function errorCatched(callback: Callback): Callback {
       return fail(error);
     }
   };
+}
+
+/** Any other message is drawn as it changes. The app's own waits until the app stops. */
+function refreshOneMessage(id: unknown): Promise<void> {
+  if (!boot.script && Number(id) === snapshot.own) location.reload();
+  return Promise.resolve();
 }
 
 function getIframeName(): string {

@@ -5,7 +5,7 @@ import type { JsonValue } from '../../generated/protocol';
 import { phrase } from '../../phrase';
 import { avatarAt } from '../avatars';
 import { inOrder } from './order';
-import { chatValue, notAllowed, snapshot, withMacros } from './snapshot';
+import { chatValue, notAllowed, onTrial, snapshot, withMacros } from './snapshot';
 import { unavailable } from './unavailable';
 import { getVariables } from './variables';
 
@@ -107,7 +107,7 @@ function describe(index: number, { message, ...common }: MessageText, withSwipes
     withSwipes ? { swipes_data: swipesData } : { data, swipes_data: swipesData },
   )) {
     try {
-      Reflect.set(result, name, get());
+      Reflect.set(result, name, onTrial(get));
     } catch {
       // Variables that the app may not read fail where they are used, and are left out of copies.
       Object.defineProperty(result, name, { get, configurable: true });

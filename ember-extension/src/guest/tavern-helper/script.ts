@@ -4,7 +4,9 @@ import type { ScriptButton } from '../../generated/protocol';
 import { phrase } from '../../phrase';
 import { boot, call, on } from '../channel';
 import { report } from '../loader/errors';
+import { helperData } from './character';
 import { emit, subscribe, type Listener } from './listeners';
+import { isTable, type Table } from './tables';
 import { unavailable } from './unavailable';
 
 type Query = (selector: unknown, context?: unknown) => { length: number };
@@ -15,10 +17,18 @@ const HOST_PART =
   /^\s*(#(chat|sheld|send_|form_sheld|top-|extensions|qr--|tavern_helper|rm_|options)|(div)?\.(mes|last_mes)\b|\[mesid)/;
 
 let buttons = boot.script?.buttons ?? [];
+let info: string | undefined;
 
 export const scriptFunctions = {
   getScriptId: (): string => own('getScriptId').id,
   getScriptName: (): string => own('getScriptName').name,
+  getScriptInfo: (): string => (info ??= storedInfo(own('getScriptInfo').id)),
+  replaceScriptInfo: (text: unknown) => void (info = String(text)),
+  getAllEnabledScriptButtons() {
+    const shown = buttons.filter(({ visible }) => visible);
+    const described = shown.map(({ name }) => ({ button_id: getButtonEvent(name), button_name: name }));
+    return boot.script && shown.length > 0 ? { [boot.script.id]: described } : {};
+  },
   getButtonEvent,
   eventOnButton: (name: string, listener: Listener) => subscribe({ name: getButtonEvent(name), listener, once: false }),
   getScriptButtons: (): ScriptButton[] => structuredClone(buttons),
@@ -57,6 +67,15 @@ export function installScriptQuery(): void {
 function own(name: string): NonNullable<typeof boot.script> {
   if (!boot.script) throw new Error(`${name} works only in a card's script`);
   return boot.script;
+}
+
+function storedInfo(id: string): string {
+  const within = (item: unknown): Table[] =>
+    isTable(item) ? [item, ...[item['scripts'], item['value']].flat().flatMap(within)] : [];
+  const stored = helperData()
+    .scripts.flatMap(within)
+    .find((each) => each['id'] === id)?.['info'];
+  return typeof stored === 'string' ? stored : '';
 }
 
 function getButtonEvent(name: string): string {

@@ -1,8 +1,8 @@
 // What the app may read of the story, as the host last told it.
 
-import type { Snapshot, Translatable, ValueKind } from '../../generated/protocol';
+import type { Permission, Snapshot, Translatable, ValueKind } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
-import { on } from '../channel';
+import { notify, on } from '../channel';
 
 export interface Known {
   tag: number;
@@ -11,6 +11,10 @@ export interface Known {
 
 export let snapshot: Omit<Snapshot, 'values'>;
 
+/** Whether a read is being made `onTrial`. */
+export let isTrying = false;
+
+const lacked = new Set<Permission>();
 let values = new Map<string, Known>();
 const listeners: ((of: ValueKind, index: number, before: Known | undefined) => void)[] = [];
 
@@ -36,7 +40,22 @@ export function onChatValue(listener: (typeof listeners)[number]): void {
   listeners.push(listener);
 }
 
-export function notAllowed(what: Translatable, permission: string): Error {
+/** For reading what the app has not asked for, and may not want. A failure then raises no question. */
+export function onTrial<Result>(read: () => Result): Result {
+  isTrying = true;
+  try {
+    return read();
+  } finally {
+    isTrying = false;
+  }
+}
+
+/** The user is asked, if inference missed the need. */
+export function notAllowed(what: Translatable, permission: Permission): Error {
+  if (!isTrying && !lacked.has(permission)) {
+    lacked.add(permission);
+    notify({ kind: 'lacks', permission });
+  }
   const words = phrase`this app may not read ${what}; that needs ${permission}, which the user denied or the app did not ask for`;
   return Object.assign(new Failure(words), { name: 'NotAllowedError' });
 }

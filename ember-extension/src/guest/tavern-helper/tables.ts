@@ -30,3 +30,20 @@ export function merged(base: Table, added: Table, keep = false): Table {
   }
   return Object.fromEntries(members);
 }
+
+export function setAt(table: unknown, keys: string[], value: unknown): void {
+  define(holderOf(table as object, keys), keys.at(-1) ?? '', value);
+}
+
+/** What holds a path's last key. As in Lodash, what is missing on the way becomes a list if an index follows. */
+function holderOf(state: object, path: string[]): object {
+  return path.slice(0, -1).reduce((holder, key, at) => {
+    if (!(valueAt(holder, [key]) instanceof Object))
+      define(holder, key, /^(0|[1-9]\d*)$/.test(path[at + 1] ?? '') ? [] : {});
+    return valueAt(holder, [key]) as object;
+  }, state);
+}
+
+function define(holder: object, key: string, value: unknown): void {
+  Reflect.defineProperty(holder, key, { value, writable: true, enumerable: true, configurable: true });
+}

@@ -1,9 +1,11 @@
 // Says which name is missing, where the browser's own error would only say "undefined".
 
+import { refused } from '../../../../ember-analysis/src/helper_names.json';
 import type { Translatable } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import { log } from '../console';
-import { lineOf, reportWords } from '../loader/errors';
+import { lineOf, noteRefusal, reportWords } from '../loader/errors';
+import { isTrying } from './snapshot';
 
 /** Names that code tries on any object. */
 const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
@@ -11,9 +13,14 @@ const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
 const mentioned = new Set<string>();
 let justMissed: string | undefined;
 
+/** For throwing. The app may catch it, so after a click the reader is told. */
 export function unavailable(name: Translatable): Failure {
-  const words = phrase`${name} is not available in Ember, which runs this app in a sandbox`;
-  return Object.assign(new Failure(words), { name: 'NotSupportedError' });
+  if (!isTrying) noteRefusal(wordsFor(name));
+  return Object.assign(new Failure(wordsFor(name)), { name: 'NotSupportedError' });
+}
+
+function wordsFor(name: Translatable): Translatable {
+  return phrase`${name} is not available in Ember, which runs this app in a sandbox`;
 }
 
 /** The same object. A member that it lacks is still undefined, but is named if that ends in an error. */
@@ -32,8 +39,27 @@ export function noteMissing<Members extends object>(
   });
 }
 
+/**
+ * A name that Ember refuses is undefined, so a feature test takes its other branch, and is named
+ * like a missing member. It is inherited, so that an author's own function of that name hides it.
+ */
+export function noteRefusedNames(): void {
+  for (const name of refused.flatMap(({ names }) => names).filter((name) => !name.includes('.'))) {
+    Object.defineProperty(Window.prototype, name, {
+      configurable: true,
+      get() {
+        miss(name);
+        noteRefusal(wordsFor(name));
+      },
+      set(value: unknown) {
+        Object.defineProperty(window, name, { configurable: true, enumerable: true, writable: true, value });
+      },
+    });
+  }
+}
+
 export function miss(name: string): void {
-  if (!mentioned.has(name)) log('info', unavailable(name).words);
+  if (!mentioned.has(name)) log('info', wordsFor(name));
   mentioned.add(name);
   // A rejection is found to be unhandled in a task of its own.
   if (justMissed === undefined) setTimeout(() => setTimeout(() => (justMissed = undefined)));
@@ -47,7 +73,11 @@ export function explainMissingNames(): void {
 }
 
 export function explain(error: unknown): void {
-  if (justMissed !== undefined && error instanceof TypeError && /undefined|null|not a function/.test(error.message)) {
-    reportWords(phrase`${unavailable(justMissed).words} (${error.message})`, lineOf(error));
+  if (
+    justMissed !== undefined &&
+    error instanceof TypeError &&
+    /undefined|null|not a (function|constructor)/.test(error.message)
+  ) {
+    reportWords(phrase`${wordsFor(justMissed)} (${error.message})`, lineOf(error));
   }
 }

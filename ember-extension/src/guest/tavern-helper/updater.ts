@@ -3,7 +3,7 @@
 import type { MvuAnswer, MvuEdit, MvuQuestion, MvuVerdict } from '../../generated/protocol';
 import { call, on, toJson } from '../channel';
 import { emitInTurn, heardNames, onNewListener } from './listeners';
-import { valueAt, type Table } from './tables';
+import { setAt, valueAt, type Table } from './tables';
 
 interface Schema {
   shape?: object;
@@ -87,10 +87,10 @@ function edited(state: Table, edit: MvuEdit): Table {
   switch (edit.kind) {
     case 'set':
       if (path.length === 0) return structuredClone(edit.value) as Table;
-      define(holderOf(state, path), key, structuredClone(edit.value));
+      setAt(state, path, structuredClone(edit.value));
       break;
     case 'add':
-      define(holderOf(state, path), key, (old as number) + edit.amount);
+      setAt(state, path, (old as number) + edit.amount);
       break;
     case 'unset':
       Reflect.deleteProperty(Object(valueAt(state, path.slice(0, -1))) as object, key);
@@ -99,17 +99,4 @@ function edited(state: Table, edit: MvuEdit): Table {
       (old as unknown[]).splice(edit.start, edit.remove, ...structuredClone(edit.items));
   }
   return state;
-}
-
-/** What holds a path's last key. As in Lodash, what is missing on the way becomes a list if an index follows. */
-function holderOf(state: object, path: string[]): object {
-  return path.slice(0, -1).reduce((holder, key, at) => {
-    if (!(valueAt(holder, [key]) instanceof Object))
-      define(holder, key, /^(0|[1-9]\d*)$/.test(path[at + 1] ?? '') ? [] : {});
-    return valueAt(holder, [key]) as object;
-  }, state);
-}
-
-function define(holder: object, key: string, value: unknown): void {
-  Reflect.defineProperty(holder, key, { value, writable: true, enumerable: true, configurable: true });
 }

@@ -8,6 +8,15 @@ import type { Table } from './tables';
 import { onHelperScriptsChange, runsInHelper } from '../neighbours/tavern-helper';
 
 const KEYS = ['regex_scripts', 'tavern_helper', 'TavernHelper_scripts', 'ember'];
+const CREDITS = ['character_version', 'creator', 'creator_notes', 'tags'];
+const DEFINITION = [
+  'description',
+  'personality',
+  'scenario',
+  'mes_example',
+  'system_prompt',
+  'post_history_instructions',
+];
 
 /** The things that the last reading was made from. The host replaces them when it changes them. */
 let readFrom: unknown[] = [];
@@ -29,7 +38,7 @@ export function changedCards(opening: boolean): { cards: CardData[]; user: strin
   const from = [
     user,
     JSON.stringify(identities),
-    ...characters.flatMap((each) => [each.data, runsInHelper(each), ...parts(each)]),
+    ...characters.flatMap((each) => [each.data, runsInHelper(each), hasRegexOn(each), ...parts(each)]),
   ];
   if (!opening && from.length === readFrom.length && from.every((each, index) => each === readFrom[index])) return;
   readFrom = from;
@@ -39,8 +48,21 @@ export function changedCards(opening: boolean): { cards: CardData[]; user: strin
     greetings: [character.data?.first_mes, character.data?.alternate_greetings]
       .flat()
       .filter((each) => typeof each === 'string'),
-    extensions: JSON.stringify(Object.fromEntries(KEYS.map((key) => [key, character.data?.extensions?.[key]]))),
+    extensions: picked(character.data?.extensions, KEYS),
+    credits: picked(character.data, CREDITS),
+    definition: picked(character.data, DEFINITION),
+    hasRegexOn: hasRegexOn(character),
     inHelper: runsInHelper(character),
   }));
   return { cards, user };
+}
+
+/** As JSON text. */
+function picked(from: Table | undefined, keys: string[]): string {
+  return JSON.stringify(Object.fromEntries(keys.map((key) => [key, from?.[key]])));
+}
+
+function hasRegexOn({ avatar }: Character): boolean {
+  const { character_allowed_regex: allowed } = context().extensionSettings as { character_allowed_regex?: unknown };
+  return Array.isArray(allowed) && allowed.includes(avatar);
 }

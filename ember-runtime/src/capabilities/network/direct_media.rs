@@ -125,6 +125,13 @@ impl DirectMedia {
                     cx.ask_for(it.app, &it.need());
                     self.frames.insert(frame, it);
                 }
+                // The card's answer was good for one address, and a frame's policy opens all of them.
+                (false, _, Ruling::Open)
+                    if app.owner.made_from().is_some() && it.origin_is_open(cx) =>
+                {
+                    cx.ask_for(it.app, &Need::Origin(it.origin.clone()));
+                    self.frames.insert(frame, it);
+                }
                 (false, _, ruling) => {
                     let refusal = match ruling {
                         Ruling::Denied(denial) => denial.into(),
@@ -165,9 +172,16 @@ impl FrameSite {
     }
 
     fn origin_is_allowed(&self, cx: &Context) -> bool {
+        self.origin_ruling(cx) == Some(Ruling::Allowed)
+    }
+
+    fn origin_is_open(&self, cx: &Context) -> bool {
+        self.origin_ruling(cx) == Some(Ruling::Open)
+    }
+
+    fn origin_ruling(&self, cx: &Context) -> Option<Ruling> {
         let need = Need::Origin(self.origin.clone());
-        (cx.app(self.app))
-            .is_ok_and(|it| cx.grants().ruling(it.subject(), &need) == Ruling::Allowed)
+        Some(cx.grants().ruling(cx.app(self.app).ok()?.subject(), &need))
     }
 }
 

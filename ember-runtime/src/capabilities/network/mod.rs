@@ -199,16 +199,27 @@ impl Capability for Network {
             NetworkRequest::Fetch {
                 url,
                 method,
-                headers,
+                mut headers,
                 media,
             } => {
+                let is_cards = (method == "GET" && call.body_bytes == 0)
+                    && (media || headers.is_empty())
+                    && (cx.app(call.app)?.owner.made_from())
+                        .is_some_and(|it| it.1.names_address(&url));
+                if is_cards && media {
+                    // The app's own could carry the story.
+                    headers = vec![("accept".into(), "image/*, audio/*, video/*, */*".into())];
+                }
                 let request = rules.check(UncheckedRequest {
                     url: &url,
                     method: &method,
                     headers: &headers,
                     body_bytes: call.body_bytes,
                 })?;
-                let need = Need::Origin(request.origin().into());
+                let need = match is_cards {
+                    true => Need::CardsAddress(request.origin().into()),
+                    false => Need::Origin(request.origin().into()),
+                };
                 let summary = Text::verbatim(format!("{} {}", request.method(), request.url()));
                 let mut plan = FETCH.plan(
                     NetworkAction::Fetch {

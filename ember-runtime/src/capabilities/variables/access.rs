@@ -1,7 +1,7 @@
 //! What one app may read of the chat.
 
 use ember_format::Permission;
-use ember_policy::{Need, Ruling};
+use ember_policy::{Denial, Need, Ruling};
 use ember_variables::mvu;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -97,12 +97,15 @@ pub struct Access {
 
 impl Access {
     pub fn of(app: &App, outline: &Outline, cx: &Context) -> Self {
-        let is_denied = |it| {
-            matches!(
-                cx.grants().ruling(app.subject(), &Need::Permission(it)),
-                Ruling::Denied(_)
-            )
+        let is_denied = |it| match cx.grants().ruling(app.subject(), &Need::Permission(it)) {
+            // Without a manifest, the write will ask.
+            Ruling::Denied(Denial::Undeclared(_)) => {
+                !app.found.code().is_ok_and(|it| it.artifact.inferred())
+            }
+            ruling => matches!(ruling, Ruling::Denied(_)),
         };
+        let shared = Permission::SharedVariablesWrite;
+        let may_share = app.subject().permissions.contains(&shared) && !is_denied(shared);
         Self {
             own: app.owner.index(),
             nearest: outline.nearest_table(app.owner.index()),
@@ -111,8 +114,7 @@ impl Access {
             has_message: !app.is_script(),
             messages: cx.permit(app, Permission::ChatRead).is_some(),
             variables: cx.permit(app, Permission::VariablesRead).is_some(),
-            read_only: is_denied(Permission::VariablesWrite)
-                && is_denied(Permission::SharedVariablesWrite),
+            read_only: is_denied(Permission::VariablesWrite) && !may_share,
         }
     }
 

@@ -3,25 +3,36 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use ember_page::macros::{self, Macro};
+use ember_format::Runtime;
+use ember_page::macros::{self, Macro, MarkupChange};
 use serde_json::Value;
 
 use super::access::Access;
 use crate::kernel::Code;
 use crate::limits;
 use crate::protocol::{ValueKind, ValueName};
-use crate::text::{parse_json, short_hash};
+use crate::text::parse_json;
 
 /// An app's source and its fetched pages, with the values of their macros.
+#[derive(Clone, PartialEq, Eq)]
 pub struct Filled {
     pub source: String,
     pub pages: Vec<(String, String)>,
 }
 
 impl Filled {
-    pub fn hash(&self) -> String {
-        let texts = self.pages.iter().map(|it| &*it.1).chain([&*self.source]);
-        short_hash(&Vec::from_iter(texts))
+    /// What differs in the markup of `later`, and whether that is all.
+    pub fn changes(&self, later: &Self, runtime: Runtime) -> (Vec<MarkupChange>, bool) {
+        let is_markup = runtime != Runtime::Javascript;
+        let markup = |it: &Self| {
+            let pages = it.pages.iter().map(|it| &*it.1);
+            String::from_iter(is_markup.then_some(&*it.source).into_iter().chain(pages))
+        };
+        let (changes, is_all) = macros::changes(&markup(self), &markup(later));
+        (
+            changes,
+            is_all && (is_markup || self.source == later.source),
+        )
     }
 }
 

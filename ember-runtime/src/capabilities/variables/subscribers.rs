@@ -99,8 +99,14 @@ struct Subscriber {
     /// What its last snapshot covered, and when that was.
     told: Option<(Access, u32)>,
     macros: Vec<(String, String)>,
-    /// A hash of its source as the variable macros last made it.
-    expanded: Option<String>,
+    /// Its source as the variable macros last made it.
+    expanded: Option<Filled>,
+}
+
+/// How an app gets the new values of its macros.
+enum Refill {
+    Restart,
+    InPlace(GuestEvent),
 }
 
 impl Subscribers {
@@ -256,7 +262,7 @@ impl Subscribers {
         let access = Access::of(app, &self.outline, cx);
         let source = self.expand(app, access);
         self.subscribers[at].frame = Some(frame);
-        self.subscribers[at].expanded = source.as_ref().map(Filled::hash);
+        self.subscribers[at].expanded.clone_from(&source);
         Some((self.snapshot(at, app, access)?, source))
     }
 
@@ -317,8 +323,10 @@ impl Subscribers {
             return cx.restart(id);
         }
         if let Some(snapshot) = self.snapshot(at, app, access) {
-            if self.has_outdated_macros(at, app, access, snapshot.changed_by) {
-                return cx.restart(id);
+            match self.new_macro_values(at, app, access, snapshot.changed_by) {
+                Some(Refill::Restart) => return cx.restart(id),
+                Some(Refill::InPlace(event)) => cx.tell(frame, event),
+                None => {}
             }
             cx.tell(
                 frame,
@@ -334,32 +342,32 @@ impl Subscribers {
 
     /// Macros are part of the source, so new values need a new start. That must not undo what the
     /// user did in the app, answer its own write, or go back and forth between two apps.
-    fn has_outdated_macros(
+    fn new_macro_values(
         &mut self,
         at: usize,
         app: &App,
         access: Access,
         writer: Writer,
-    ) -> bool {
-        let Some(before) = self.subscribers[at]
-            .expanded
-            .as_ref()
-            .filter(|_| app.touched.is_none() && writer != Writer::ThisApp)
-        else {
-            return false;
-        };
-        if self
-            .expand(app, access)
-            .is_none_or(|it| it.hash() == *before)
-        {
-            return false;
+    ) -> Option<Refill> {
+        let before = self.subscribers[at].expanded.as_ref()?;
+        let after = self.expand(app, access).filter(|it| it != before)?;
+        let is_in_use = app.touched >= Some(app.frame()?.mounted);
+        if !is_in_use && writer != Writer::ThisApp {
+            if writer == Writer::Host {
+                self.forget_restarts();
+            }
+            let restarts = self.restarts.entry(app.id).or_default();
+            *restarts += 1;
+            return (*restarts <= limits::RELOADS).then_some(Refill::Restart);
         }
-        if writer == Writer::Host {
-            self.forget_restarts();
-        }
-        let restarts = self.restarts.entry(app.id).or_default();
-        *restarts += 1;
-        *restarts <= limits::RELOADS
+        let runtime = app.found.code().ok()?.artifact.manifest().runtime;
+        let (changes, is_all) = before.changes(&after, runtime);
+        self.subscribers[at].expanded = Some(after);
+        Some(Refill::InPlace(GuestEvent::MacroValues {
+            changes,
+            is_all,
+            may_reload: writer != Writer::ThisApp,
+        }))
     }
 
     /// Something other than an app's start has changed the variables.

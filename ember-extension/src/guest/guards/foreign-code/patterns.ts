@@ -26,6 +26,8 @@ const SCALARS =
   /(['"])(?:(?!\1|\\).|\\.)*(\1)?|(?<![\p{L}\d_$])[\p{L}_$][\p{L}\d_$]*(?=\s*:)|-?(?:\d+(?:\.\d+)?(?:e[-+]?\d+)?|Infinity)|true|false|null|undefined|NaN/gu;
 const WORD = /^[\p{L}\d_$]*$/u;
 const NAME = /^[\p{L}\d_$.]+$/u;
+/** Of the author's strings, one such as `parseInt(this.value)` can only be meant for a handler. */
+const ABOUT_EVENT = /\b(?:this|event)\./;
 
 /** Code may be built from code that is built from code. */
 const MAX_DEPTH = 2;
@@ -129,7 +131,7 @@ export function fits(code: string, pattern: Pattern, judge: Judge): boolean {
     if (place === 'word') return WORD.test(value);
     if (place !== 'value' && place !== 'statement') return INSIDE[place].test(value);
     if (isData(value)) return true;
-    if (depth === MAX_DEPTH || (place === 'value' && !NAME.test(value))) return false;
+    if (depth === MAX_DEPTH || (place === 'value' && !NAME.test(value) && !ABOUT_EVENT.test(value))) return false;
     // A name that is put together has a digit or a `_` in it, unlike the browser's own and Ember's.
     const mayBeBuilt = place === 'statement' || /[\d_]/.test(value);
     const own = judge.statements().filter(({ gaps }) => mayBeBuilt || gaps.length === 0);
