@@ -4,6 +4,8 @@ import type { Task } from './generated/protocol';
 import { avatarTasks } from './host/data/avatars';
 import { branchTasks } from './host/chat/branches';
 import { keptVariableTasks } from './host/data/kept-variables';
+import { correctionTasks } from './host/chat/corrections';
+import { bookkeepingTasks } from './host/prompt/bookkeeping';
 import { chatEditTasks } from './host/chat/chat-edits';
 import { chatValueTasks } from './host/chat/chat-values';
 import { clipboardTasks } from './host/page/clipboard';
@@ -26,6 +28,7 @@ import { outsideCodeTasks } from './io/outside-code';
 import { vendorFileTasks } from './io/vendor-files';
 import type { TaskHandlers } from './runtime';
 import { storyNoteTasks } from './ui/card-area';
+import { changeTasks } from './ui/changes/lines';
 import { scriptButtonTasks } from './ui/script-buttons';
 import { templateListTasks } from './ui/inspector/templates';
 import { templateNewsTasks } from './ui/template-news';
@@ -33,9 +36,12 @@ import { templateNewsTasks } from './ui/template-news';
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
   ...branchTasks,
+  ...bookkeepingTasks,
+  ...changeTasks,
   ...chatEditTasks,
   ...chatValueTasks,
   ...clipboardTasks,
+  ...correctionTasks,
   ...downloadTasks,
   ...draftTasks,
   ...greetingTasks,

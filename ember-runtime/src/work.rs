@@ -69,6 +69,12 @@ pub const WORK: &[(&str, Takes)] = &[
     ("showUpdateFaults", NoPermit(Shows)),
     ("showTracker", NoPermit(Shows)),
     ("showDeleted", NoPermit(Shows)),
+    ("offerChanges", NoPermit(Shows)),
+    ("showTurn", NoPermit(Shows)),
+    ("showValues", NoPermit(Shows)),
+    ("correctionEnded", NoPermit(Shows)),
+    ("askBookkeeper", NoPermit(UserAsked)),
+    ("stopBookkeeper", NoPermit(TakesBack)),
     ("storeTable", Permit(&[VariablesWrite])),
     ("storeText", Permit(&[VariablesWrite])),
     // Saving

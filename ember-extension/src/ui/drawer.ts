@@ -11,6 +11,7 @@ import { recordSections } from './settings/records';
 import { librarySection } from './settings/saved-apps';
 import { tavernHelperSection } from './settings/tavern-helper';
 import { templateSection } from './settings/templates';
+import { variablesSection } from './settings/variables';
 import { undoSection } from './undo';
 
 export function addDrawer(): void {
@@ -52,6 +53,7 @@ export function addDrawer(): void {
         ...present([
           openChannelNotice(),
           ...optionControls(current),
+          variablesSection(),
           tavernHelperSection(),
           templateSection(),
           undoSection(),

@@ -107,6 +107,7 @@ impl Chats {
         let earlier = self.closed.iter_mut().map(|it| &mut it.0);
         for earlier in earlier.filter(|it| it.key == chat.key && !it.is_superseded) {
             earlier.is_superseded = true;
+            chat.story.bookkeeping = earlier.story.bookkeeping.carried_over();
             if earlier.instance == chat.instance {
                 chat.saver
                     .take_over(std::mem::take(&mut earlier.saver), now);

@@ -197,6 +197,11 @@ impl<'a> Context<'a> {
         self.state.fresh_number()
     }
 
+    /// The app that has made a call which is still open.
+    pub fn caller(&self, call: CallId) -> Option<&App> {
+        self.state.app(*self.state.open_calls.get(&call)?)
+    }
+
     pub fn has_open_calls(&self, app: AppId) -> bool {
         self.state.open_calls.values().any(|it| *it == app)
     }

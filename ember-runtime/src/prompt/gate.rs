@@ -17,6 +17,7 @@ use crate::kernel::{
 };
 use crate::protocol::{CallId, Millis, TaskId};
 use crate::refusal::Refusal;
+use crate::story::{has_own_rules, keeps_books};
 
 /// The host says nothing of some prompts that it gives up, so nobody waits for one for longer.
 const TURN_MS: Millis = 30_000;
@@ -25,6 +26,8 @@ const TURN_MS: Millis = 30_000;
 enum Stage {
     /// The story's variables catch up with the chat.
     Update,
+    /// The second model finishes what it is doing to them.
+    Books,
     /// Apps get those variables, if any listens for this event.
     Refresh(&'static str),
     /// They hear of it, and do what they do about it.
@@ -42,13 +45,22 @@ fn stages(prompt: &Prompt, at: &Checkpoint) -> Vec<Stage> {
     // The updater may be waiting for the very listener that asks.
     let is_aside = prompt.maker != PromptMaker::Host || prompt.generation == "quiet";
     let update = if is_aside { &[][..] } else { &[Stage::Update] };
+    let books = if is_aside { &[][..] } else { &[Stage::Books] };
+    // The reply that is being read may be about to go, which ends the wait for nothing.
+    let replaces = matches!(&*prompt.generation, "regenerate" | "swipe");
     match at {
         Checkpoint::Started => event(listeners::STARTED).into(),
-        Checkpoint::AfterCommands if prompt.maker == PromptMaker::Onlooker => {
+        Checkpoint::AfterCommands
+            if matches!(
+                prompt.maker,
+                PromptMaker::Onlooker | PromptMaker::Bookkeeper
+            ) =>
+        {
             vec![Stage::Templates]
         }
         Checkpoint::AfterCommands => [
             update,
+            if replaces { &[] } else { books },
             &event(listeners::AFTER_COMMANDS),
             &[Stage::Templates],
         ]
@@ -56,7 +68,8 @@ fn stages(prompt: &Prompt, at: &Checkpoint) -> Vec<Stage> {
         Checkpoint::MessageSent { .. } => {
             [update, &event(listeners::MESSAGE_SENT), &[Stage::Templates]].concat()
         }
-        Checkpoint::Assembling => vec![Stage::Filters, Stage::Turn],
+        Checkpoint::Assembling if prompt.maker == PromptMaker::Bookkeeper => vec![Stage::Turn],
+        Checkpoint::Assembling => [books, &[Stage::Filters, Stage::Turn]].concat(),
         Checkpoint::LoreLoaded | Checkpoint::Scanned { .. } => vec![Stage::Templates],
         Checkpoint::Built { .. } => vec![Stage::Macros],
     }
@@ -85,6 +98,7 @@ struct Pass {
 #[derive(Clone, Copy, PartialEq)]
 enum Wait {
     Task(TaskId),
+    Books,
     Frames,
     Templates,
     Turn,
@@ -163,6 +177,12 @@ impl Capability for Gate {
         self.turns.retain(|it| it.1 > cx.now());
         // One pass can end the wait of another.
         while self.advance(cx) {}
+        let waits = |it: &Pass| {
+            it.wait == Some(Wait::Books) || it.stages.as_slice().contains(&Stage::Books)
+        };
+        if let Some(story) = cx.story() {
+            story.bookkeeping.is_awaited = self.passes.iter().any(waits);
+        }
     }
 
     fn deadline(&self) -> Option<Millis> {
@@ -183,6 +203,7 @@ impl Gate {
                 (pass.passage, pass.wait) = (passage, None);
             }
             if heard.contains(&pass.number)
+                || pass.wait == Some(Wait::Books) && have_books_closed(cx)
                 || pass.wait == Some(Wait::Turn) && self.take_turn(&pass.prompt, cx)
             {
                 pass.wait = None;
@@ -205,6 +226,15 @@ impl Gate {
     fn begin(&mut self, stage: Stage, pass: &mut Pass, cx: &mut Context) -> Option<Wait> {
         match stage {
             Stage::Update => Some(Wait::Task(cx.query(GateQuery::AwaitStory))),
+            Stage::Books => {
+                let lacks_rules = keeps_books(cx) && has_own_rules(cx);
+                let is_last = matches!(pass.at, Checkpoint::Assembling);
+                let bookkeeping = &mut cx.story()?.bookkeeping;
+                if is_last && pass.prompt.tells_the_story() {
+                    bookkeeping.begin_prompt(lacks_rules, !pass.prompt.starts_a_reply());
+                }
+                bookkeeping.is_busy.then_some(Wait::Books)
+            }
             Stage::Refresh(name) => {
                 (self.listeners.heed(name)).then(|| Wait::Task(cx.query(GateQuery::RefreshApps)))
             }
@@ -235,7 +265,7 @@ impl Gate {
             Stage::Turn => Some(Wait::Turn),
             Stage::Macros => {
                 if let Checkpoint::Built { texts, tables } = &pass.at {
-                    pass.passage.texts = macros::fill_in(texts, tables, cx);
+                    pass.passage.texts = macros::fill_in(&pass.prompt, texts, tables, cx);
                 }
                 self.templates.built(&pass.prompt, cx);
                 self.end_turn(pass.prompt.number);
@@ -260,4 +290,13 @@ impl Gate {
     fn end_turn(&mut self, prompt: u32) {
         self.turns.retain(|it| it.0.number != prompt);
     }
+}
+
+/// Whether a prompt that has waited for the second model can go on.
+fn have_books_closed(cx: &mut Context) -> bool {
+    let Some(story) = cx.story() else { return true };
+    if !story.bookkeeping.is_busy {
+        story.forget_late_clicks();
+    }
+    !story.bookkeeping.is_busy
 }

@@ -6,6 +6,7 @@ mod gate;
 mod listeners;
 mod macros;
 mod protocol;
+mod second_model;
 mod templates;
 
 use crate::kernel::Registrar;

@@ -22,6 +22,8 @@ pub enum PromptMaker {
     Host,
     /// An app's side request.
     App,
+    /// Ember's request to the second model.
+    Bookkeeper,
     /// A dry run, or another extension that wants the lore.
     Onlooker,
     /// There is no prompt. The host reads the lorebooks of a chat that has opened.
@@ -33,6 +35,11 @@ impl Prompt {
     pub fn starts_a_reply(&self) -> bool {
         self.maker == PromptMaker::Host
             && matches!(&*self.generation, "normal" | "regenerate" | "swipe")
+    }
+
+    /// Whether its answer becomes a reply, or a part of one.
+    pub fn tells_the_story(&self) -> bool {
+        self.starts_a_reply() || self.maker == PromptMaker::Host && self.generation == "continue"
     }
 }
 

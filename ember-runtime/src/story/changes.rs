@@ -22,30 +22,45 @@ pub fn change(
     by: Author,
     [old, new]: [&Value; 2],
 ) -> Result<TaskId, Refusal> {
+    let title = cx.app(permit.app()).ok().and_then(App::title);
+    let change = Change {
+        by,
+        app: title.unwrap_or_default(),
+        patch: Patch::relative(old, new),
+        ..Change::default()
+    };
+    record(cx, permit, call, stamp, change, [old, new])
+}
+
+/// The same for a change that has been put together already.
+pub(super) fn record(
+    cx: &mut Context,
+    permit: &Permit,
+    call: Option<CallId>,
+    stamp: &str,
+    change: Change,
+    [old, new]: [&Value; 2],
+) -> Result<TaskId, Refusal> {
     cx.check(permit)?;
     let chat = cx.party(permit.app())?.chat().to_owned();
-    let title = cx
-        .app(permit.app())
-        .ok()
-        .and_then(App::title)
-        .unwrap_or_default();
     let (now, is_busy) = (cx.now(), cx.host().busy);
     let story = cx
         .story_of(&chat)
         .filter(|it| it.is_folded)
         .ok_or(Refusal::CLOSED)?;
-    let change = Change {
-        by,
-        app: title,
-        patch: Patch::relative(old, new),
-        ..Change::default()
-    };
     let undo = Patch::relative(new, old);
-    if by == Author::Click && (is_busy || story.awaits_step()) && !story.is_past(stamp) {
+    let is_players = matches!(change.by, Author::Click | Author::Player) && !undo.is_empty();
+    if is_players && (is_busy || story.awaits_step()) && !story.is_past(stamp) {
         story.late_clicks.push(LateClick {
             stamp: stamp.into(),
             id: story.record.new_id(stamp, now),
-            change: change.clone(),
+            // What the reply then does to a corrected number comes on top.
+            change: Change {
+                by: change.by,
+                app: change.app.clone(),
+                patch: Patch::relative(old, new),
+                ..Change::default()
+            },
             undo: undo.clone(),
         });
     }
@@ -54,6 +69,11 @@ pub fn change(
 }
 
 impl Story {
+    /// The prompt that is about to be made knows of every click so far.
+    pub fn forget_late_clicks(&mut self) {
+        self.late_clicks.clear();
+    }
+
     /// Gives what to tell the store.
     pub(super) fn place(
         &mut self,

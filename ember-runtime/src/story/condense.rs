@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::fold;
 use super::lines::Story;
 use super::record::id_at;
-use super::step::{Change, Step};
+use super::step::{Author, Change, Step};
 use crate::protocol::Millis;
 
 /// This many changes in a row by one author become one.
@@ -33,7 +33,7 @@ impl Story {
             (it.1.by, &it.1.app, it.1.is_paired) == (last.by, &last.app, last.is_paired)
         };
         let row = &changes[changes.len() - changes.iter().rev().take_while(is_alike).count()..];
-        if row.len() < MANY {
+        if row.len() < MANY || last.by == Author::Player || row.iter().any(|it| it.1.has_remark()) {
             return;
         }
         let (parts, mut old) = (self.record.parts(stamp, step), before.clone());

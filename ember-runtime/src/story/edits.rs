@@ -39,7 +39,10 @@ pub fn changes_commands(old: &str, new: &str) -> bool {
 
 /// `None` if the runs have these commands already.
 pub fn revise(runs: &[Run], edit: &Edit) -> Option<Revision> {
-    let recorded: Vec<_> = runs.iter().flat_map(|it| it.commands.clone()).collect();
+    let recorded: Vec<_> = runs
+        .iter()
+        .flat_map(|it| it.own_commands().to_vec())
+        .collect();
     let (before, after) = (commands_in(&edit.old), commands_in(&edit.new));
     let (start, end) = common_ends(&before, &after);
     let (removed, added) = (
@@ -48,7 +51,12 @@ pub fn revise(runs: &[Run], edit: &Edit) -> Option<Revision> {
     );
     if edit.is_continued && removed.is_empty() {
         // A reply that was cut off before its commands gets the listeners' turn once.
-        let kept = if recorded.is_empty() { 0 } else { runs.len() };
+        let is_idle = |it: &Run| it.commands.is_empty();
+        let kept = if runs.iter().all(is_idle) {
+            0
+        } else {
+            runs.len()
+        };
         return (!added.is_empty()).then(|| Revision {
             replaces: kept..runs.len(),
             commands: added.into(),
@@ -70,7 +78,7 @@ pub fn revise(runs: &[Run], edit: &Edit) -> Option<Revision> {
 fn narrowed(runs: &[Run], recorded: &[String], wanted: Vec<String>) -> Revision {
     let (start, end) = common_ends(recorded, &wanted);
     let (mut replaces, mut commands) = (0..runs.len(), 0..wanted.len());
-    let length = |at: usize| runs[at].commands.len();
+    let length = |at: usize| runs[at].own_commands().len();
     while replaces.len() > 1 && commands.start + length(replaces.start) <= start {
         commands.start += length(replaces.start);
         replaces.start += 1;

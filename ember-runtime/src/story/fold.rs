@@ -51,5 +51,5 @@ fn start(run: &Run, table: Value, scripts: &Scripts) -> Progress {
         expanded: "",
         source: Source::Other,
     };
-    mvu::start_with(table, message, &run.resolved(), scripts)
+    mvu::start_locked(table, message, &run.resolved(), &run.locked, scripts)
 }

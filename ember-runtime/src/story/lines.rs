@@ -6,11 +6,12 @@ use std::rc::Rc;
 use ember_variables::Patch;
 use serde_json::Value;
 
+use super::bookkeeping::Bookkeeping;
 use super::edits::changes_commands;
 use super::mirror::{Difference, Mirror};
 use super::record::{Record, STATE_PREFIX};
 use super::seal::{Line, mix};
-use super::step::{Change, Edit, Step};
+use super::step::{Books, Change, Edit, Step};
 use crate::chat::store::{Store, StoreChange};
 use crate::protocol::{ChatDelta, MessageKey, Millis, TextChange};
 use crate::tracker::TrackerSetup;
@@ -29,6 +30,7 @@ pub struct Story {
     /// While there is one, the latest `stat_data` that the updater has worked out.
     pub present: Option<Rc<Value>>,
     pub has_other_updater: bool,
+    pub bookkeeping: Bookkeeping,
     pub(super) record: Record,
     /// What the updater has yet to hear of.
     pub(super) news: News,
@@ -50,6 +52,8 @@ pub(super) struct News {
     pub new_tables: Vec<MessageKey>,
     pub swiped: Vec<MessageKey>,
     pub continued: Vec<MessageKey>,
+    /// Those whose texts a second model would read differently now.
+    pub rewritten: Vec<MessageKey>,
     pub deleted: Vec<String>,
 }
 
@@ -317,6 +321,21 @@ impl Story {
             .continued
             .extend(change.is_continued.then_some(change.key));
         self.news.has_any = true;
+        if !change.is_continued {
+            self.news.rewritten.push(change.key);
+        } else if self.bookkeeping.takes_continuation() {
+            self.news.rewritten.push(change.key);
+            let is_new = |it: &&Step| it.runs.first().is_some_and(|it| !it.is_old);
+            if let Some(stamp) = self
+                .step_at(index)
+                .filter(is_new)
+                .is_some()
+                .then(|| self.stamp(index))
+                .flatten()
+            {
+                self.change_step(&stamp, |it| it.books = Some(Books::Due));
+            }
+        }
         let has_new_values =
             index == 0 && initial_values(&change.old) != initial_values(&change.new);
         if !has_new_values && !changes_commands(&change.old, &change.new) {

@@ -296,6 +296,10 @@ impl Mirror {
             > Some(index)
     }
 
+    pub fn latest_reply(&self) -> Option<usize> {
+        self.messages.iter().rposition(MessageFacts::is_reply)
+    }
+
     pub fn last_user_message(&self) -> Option<usize> {
         self.messages.iter().rposition(|it| it.is_user)
     }

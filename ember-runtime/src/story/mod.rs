@@ -5,26 +5,33 @@
 //! before it, and stays when its message goes. So the variables at any message are a fold over a
 //! line of steps, and the tables in the messages are a cache that heals itself.
 
+mod account;
 mod bookkeeping;
 mod changes;
 mod condense;
+mod correction;
+mod costs;
+mod doubles;
 mod edits;
 mod fold;
 mod harmless_macros;
 mod lines;
+mod locks;
 mod mirror;
 mod opening;
 mod record;
 mod seal;
+mod second_model;
 mod step;
 mod tracked;
 mod updater;
+mod values;
 
-pub use bookkeeping::keeps_books;
 pub use changes::change;
 pub use lines::{Shift, Story};
 pub use opening::OPENING;
 pub use record::STATE_PREFIX;
 pub use seal::table_in;
+pub use second_model::keeps_books;
 pub use step::Author;
-pub use updater::{Updater, has_variables, mvu_review};
+pub use updater::{Updater, has_own_rules, has_variables, mvu_review};

@@ -25,6 +25,8 @@ pub struct Record {
     changes: HashMap<String, BTreeMap<String, Change>>,
     /// The steps that have an [`Edit`](super::step::Edit) waiting.
     edited: BTreeSet<String>,
+    /// Some change has locked a value or has taken one back, if only one that is gone.
+    has_remarks: bool,
 }
 
 impl Record {
@@ -61,6 +63,10 @@ impl Record {
         self.changes.get(stamp).into_iter().flatten()
     }
 
+    pub fn has_remarks(&self) -> bool {
+        self.has_remarks
+    }
+
     pub fn edited(&self) -> impl Iterator<Item = &String> {
         self.edited.iter()
     }
@@ -72,7 +78,10 @@ impl Record {
     /// Differs if the step would give other variables from the same ones.
     pub fn fingerprint(&self, stamp: &str, step: &Step) -> u64 {
         let part = |it| match it {
-            Part::Run(_, run) => json!([run.commands, run.dice, run.heard]),
+            Part::Run(_, run) if run.locked.is_empty() => {
+                json!([run.commands, run.dice, run.heard])
+            }
+            Part::Run(_, run) => json!([run.commands, run.dice, run.heard, run.locked]),
             Part::Change(change) => json!(change.patch),
         };
         let own = fingerprint(&self.parts(stamp, step).into_iter().map(part).collect());
@@ -112,6 +121,7 @@ impl Record {
     }
 
     fn put_change(&mut self, stamp: &str, id: &str, change: Option<Change>) {
+        self.has_remarks |= change.as_ref().is_some_and(Change::has_remark);
         let changes = self.changes.entry(stamp.into()).or_default();
         match change {
             Some(change) => changes.insert(id.into(), change),

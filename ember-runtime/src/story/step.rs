@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::harmless_macros;
+use crate::protocol::Translatable;
 
 /// What the model's text has done. The player's [`Change`]s are kept beside it, each under a key of
 /// its own, so that those of two devices never overwrite each other.
@@ -26,6 +27,18 @@ pub struct Step {
     /// Its message has been deleted, and the player has taken back what that did.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub taken_back: bool,
+    /// Its reply is one for a second model to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub books: Option<Books>,
+}
+
+/// How far the second model has got with a reply.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Books {
+    Due,
+    Failed(Translatable),
+    Kept,
 }
 
 /// Commands, with all that it takes to get the same result from them again.
@@ -35,6 +48,15 @@ pub struct Run {
     /// As they are written.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
+    /// This many of them, at the end, are a second model's and are not in the message's text.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub booked: usize,
+    /// The values that they may not change, each as its keys below `stat_data`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub locked: Vec<Vec<String>>,
+    /// The first of those that had no effect, each with the reason. They are only for the player.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<Translatable>,
     /// Each macro in them, in order, with the value that it had.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub dice: Vec<(String, String)>,
@@ -81,6 +103,12 @@ pub struct Change {
     /// It is one of two that cancel out, and so belongs to its own step alone.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_paired: bool,
+    /// The values that it locks against the model, or with `false` unlocks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub locks: Vec<(Vec<String>, bool)>,
+    /// The id of the difference that it takes back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub takes_back: Option<String>,
 }
 
 /// Who has made a change.
@@ -91,6 +119,8 @@ pub enum Author {
     Click,
     /// An app or a script, by itself.
     App,
+    /// The player, in Ember's own controls.
+    Player,
     /// A template of the prompt.
     Template,
     /// Initial values that the card has gained, or an edit of its greeting.
@@ -118,7 +148,23 @@ impl Step {
     }
 }
 
+impl Change {
+    /// Whether it says anything beside its patch.
+    pub fn has_remark(&self) -> bool {
+        !self.locks.is_empty() || self.takes_back.is_some()
+    }
+}
+
 impl Run {
+    /// Those that are in the message's text.
+    pub fn own_commands(&self) -> &[String] {
+        &self.commands[..self.commands.len().saturating_sub(self.booked)]
+    }
+
+    pub fn booked_commands(&self) -> &[String] {
+        &self.commands[self.own_commands().len()..]
+    }
+
     /// Its commands with the values of their macros.
     pub fn resolved(&self) -> Vec<String> {
         let mut dice = self.dice.iter();
@@ -147,4 +193,8 @@ pub fn parts<'a>(
     }
     parts.extend(later.map(|it| Part::Change(it.1)));
     parts
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

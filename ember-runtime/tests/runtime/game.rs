@@ -40,7 +40,8 @@ impl Game {
         Self::of(world, most_gold)
     }
 
-    fn of(world: World, most_gold: Option<i64>) -> Self {
+    fn of(mut world: World, most_gold: Option<i64>) -> Self {
+        world.host.hanging.push("askBookkeeper");
         let mut game = Self {
             world,
             heard: 0,
@@ -138,6 +139,12 @@ impl Game {
         } else {
             let mut state = question["state"].take();
             let verdict = |edits: &Value| {
+                if edits[0]["kind"] == "set" && edits[0]["path"] == json!(["gold"]) {
+                    if edits[0]["value"].as_i64() < Some(0) {
+                        return json!({ "error": "Nobody is in debt." });
+                    }
+                    state["gold"] = edits[0]["value"].clone();
+                }
                 let amounts = edits
                     .as_array()
                     .unwrap()

@@ -53,6 +53,7 @@ pub enum Reason {
     Closed { path: String },
     Required { key: String },
     ReadOnly { path: String },
+    Locked { path: String },
     Refused { message: Text },
     NoField { name: String },
     NotAnOption { value: String, options: String },
@@ -99,6 +100,7 @@ impl Reason {
             }
             Self::Required { key } => text!("the card does not let {} be removed", key),
             Self::ReadOnly { path } => text!("{} is read-only", path),
+            Self::Locked { path } => text!("you have locked {}", path),
             Self::Refused { message } => text!("the card's schema refused it: {}", message),
             Self::SchemaSilent => text!("the card's schema did not answer"),
             Self::NoField { name } => text!("the tracker has no field {}", name),

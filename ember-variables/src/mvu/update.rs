@@ -13,11 +13,11 @@ use super::read::host_macros::Masked;
 use super::read::{commands, operations};
 use super::reason::{Problem, Reason, Skipped};
 use super::rules::{meta, plain, zod};
-use super::{js, limits, tracker};
+use super::{js, limits, locks, tracker};
 use crate::{Patch, Path};
 
 /// A shorter reply is an error or a stop, and is not worth a turn of the card's listeners.
-const SHORTEST_REPLY: usize = 5;
+pub const SHORTEST_REPLY: usize = 5;
 /// The deepest table that listeners may return. A schema nests twice as deep as its data.
 const MAX_TABLE_DEPTH: usize = 4 * limits::DEPTH + 8;
 /// While listeners run, this key of `stat_data` lets `setMvuVariable` reach the two records.
@@ -139,7 +139,13 @@ impl Waiting {
 /// assert_eq!(outcome.table["stat_data"], json!({ "gold": 7 }));
 /// ```
 pub fn start(table: Value, message: Message, scripts: &Scripts) -> Progress {
-    begin(table, message, commands::find(message.expanded), scripts)
+    begin(
+        table,
+        message,
+        commands::find(message.expanded),
+        &[],
+        scripts,
+    )
 }
 
 /// Like [`start`], but runs `commands` in place of those in the message. They come from
@@ -153,19 +159,38 @@ pub fn start_with(
     commands: &[String],
     scripts: &Scripts,
 ) -> Progress {
+    start_locked(table, message, commands, &[], scripts)
+}
+
+/// Like [`start_with`], but no command changes a value that is `locked`, each of which is given by
+/// its keys below `stat_data`. Listeners still can.
+pub fn start_locked(
+    table: Value,
+    message: Message,
+    commands: &[String],
+    locked: &[Vec<String>],
+    scripts: &Scripts,
+) -> Progress {
     let masked = Masked::new(message.expanded);
     let unread = commands::find(&masked.text)
         .into_iter()
         .filter_map(Result::err);
     let unread = unread.map(|it| Err(Skipped::new(&masked.restore(&it.command), it.reason)));
     let found = unread.chain(commands::find(&text_of(commands))).collect();
-    begin(table, message, found, scripts)
+    begin(table, message, found, locked, scripts)
 }
 
-fn begin(table: Value, message: Message, found: Vec<Found>, scripts: &Scripts) -> Progress {
+fn begin(
+    table: Value,
+    message: Message,
+    found: Vec<Found>,
+    locked: &[Vec<String>],
+    scripts: &Scripts,
+) -> Progress {
     let mut update = Update {
         table,
         scripts: scripts.clone(),
+        locked: locked.into(),
         stage: Stage::Begin,
         text: message.text.into(),
         room: limits::GROWTH_BYTES,
@@ -251,6 +276,7 @@ struct Update {
     /// The new `display_data` and `delta_data`, from the start event to the end event.
     records: Option<[Value; 2]>,
     commands: VecDeque<Command>,
+    locked: Vec<Vec<String>>,
     text: String,
     /// A reply's text as listeners have left it.
     reply: Option<String>,
@@ -303,10 +329,12 @@ impl Update {
                 self.before = self.table.clone();
                 self.records = Some([self.table["stat_data"].clone(), json!({})]);
                 tracker::run_own(&mut self.table, &mut self.commands, &mut self.skipped);
+                self.hold_locks();
             }
             Stage::RunCommands => {
                 let question = self.run_commands();
                 if question.is_none() {
+                    self.hold_locks();
                     for (key, record) in RECORDS.into_iter().zip(self.records.iter().flatten()) {
                         self.table[key] = record.clone();
                     }
@@ -328,6 +356,19 @@ impl Update {
             _ => {}
         }
         None
+    }
+
+    /// Before any listener can run a command by itself, and again before one hears the result.
+    fn hold_locks(&mut self) {
+        if self.locked.is_empty() {
+            return;
+        }
+        let (before, state) = (&self.before["stat_data"], &mut self.table["stat_data"]);
+        (self.skipped).extend(locks::restore(&self.locked, before, state));
+        self.commands.retain(|command| {
+            let refusal = locks::refusal(command, &self.locked, state);
+            refusal.map(|it| self.skipped.push(it)).is_none()
+        });
     }
 
     fn uses_zod(&self) -> bool {

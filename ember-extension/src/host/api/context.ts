@@ -96,6 +96,8 @@ export interface Lore {
   worldInfoAfter: string;
   worldInfoExamples: { position: number; content: string }[];
   worldInfoDepth: { depth: number; role: number; entries: string[] }[];
+  anBefore: string[];
+  anAfter: string[];
   outletEntries: Record<string, string[]>;
 }
 

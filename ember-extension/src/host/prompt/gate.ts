@@ -89,8 +89,11 @@ export function watchGate(): void {
 }
 
 /** Takes a side request's prompt through the gate, and lets all who work on finished prompts have it. */
-export async function makeSidePrompt<Built>(build: () => Promise<Built>): Promise<Built> {
-  const making = newPrompt('normal', 'app');
+export async function makeSidePrompt<Built>(
+  build: () => Promise<Built>,
+  maker: 'app' | 'bookkeeper' = 'app',
+): Promise<Built> {
+  const making = newPrompt('normal', maker);
   await passWithCard(making, { kind: 'afterCommands' });
   await assemble(making);
   try {
@@ -189,7 +192,7 @@ async function scanned(round: ScanRound): Promise<void> {
 
 async function built(data: object): Promise<void> {
   const making = sidePrompts.get(data) ?? assembling.findLast(({ prompt }) => prompt.maker === 'host') ?? onlooker;
-  if (making.prompt.maker !== 'app') report({ kind: 'promptBuilt' });
+  if (!sidePrompts.has(data)) report({ kind: 'promptBuilt' });
   assembling = assembling.filter((each) => each !== making);
   await fillInPrompt(data, making.edges, (at) => pass(making, at));
 }

@@ -8,6 +8,8 @@ import { host } from '../api/modules';
 import { isConnected } from './model';
 import { sendPrompt } from './side-requests';
 
+const CONNECTING_MS = 10_000;
+
 export function connectionProfiles(): { id: string; name: string }[] {
   try {
     return context().ConnectionManagerRequestService.getSupportedProfiles();
@@ -33,6 +35,9 @@ export async function askBookkeeper(messages: SpokenText[], tokens: number, sign
 }
 
 async function askPresentConnection(messages: SpokenText[], tokens: number, signal: AbortSignal): Promise<string> {
+  // A chat can open, with an update due, before the host has connected.
+  for (const until = Date.now() + CONNECTING_MS; !isConnected() && Date.now() < until && !signal.aborted;)
+    await new Promise((resolve) => setTimeout(resolve, 200));
   if (!isConnected()) throw new Failure(phrase`SillyTavern is not connected to a model`);
   const { mainApi } = context();
   // The host expands macros in what it joins into one text.

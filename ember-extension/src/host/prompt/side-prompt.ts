@@ -25,7 +25,8 @@ export async function buildSidePrompt(given: SidePrompt): Promise<SpokenText[] |
   const card = context().getCharacterCardFields();
   const story = storyLines(wanted);
   const input = wanted.input === '' ? [] : [line('user', wanted.input)];
-  const lore = await scanLorebooks([...story, ...input], wanted, card);
+  const lore = await scanLorebooks([...story, ...input], wanted.injections, card);
+  placeLore(lore, wanted);
   const examples = (before: boolean): string[] =>
     lore.worldInfoExamples.filter(({ position }) => (position === 0) === before).map(({ content }) => content);
   const texts: Texts = {
@@ -50,13 +51,13 @@ function storyLines({ history, historyLength }: SidePrompt): Line[] {
   return kept.map((message, index) => ({ ...message, mes: asPrompted(message, kept.length - index - 1) }));
 }
 
-async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields): Promise<Lore> {
+export function scanLorebooks(lines: Line[], injections: InjectedPrompt[], card: CardFields): Promise<Lore> {
   const newestFirst = lines.map(({ name, mes }) => (host.world_info_include_names ? `${name}: ${mes}` : mes)).reverse();
-  const scanned = wanted.injections.filter(({ scan }) => scan).map(({ text }) => text);
+  const scanned = injections.filter(({ scan }) => scan).map(({ text }) => text);
   newestFirst[0] = [newestFirst[0] ?? '', ...scanned].join('\n');
   host.setFloatingPrompt();
   // As a dry run, which starts no entry's timer.
-  const lore = await context().getWorldInfoPrompt(newestFirst, host.getMaxPromptTokens(), true, {
+  return context().getWorldInfoPrompt(newestFirst, host.getMaxPromptTokens(), true, {
     personaDescription: card.persona,
     characterDescription: card.description,
     characterPersonality: card.personality,
@@ -65,6 +66,9 @@ async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields
     creatorNotes: card.creatorNotes,
     trigger: 'normal',
   });
+}
+
+function placeLore(lore: Lore, wanted: SidePrompt): void {
   const { extensionPrompts, setExtensionPrompt } = context();
   for (const key of Object.keys(extensionPrompts))
     if (key.startsWith(LORE_AT_DEPTH) || key.startsWith(LORE_OUTLET)) delete extensionPrompts[key];
@@ -72,7 +76,6 @@ async function scanLorebooks(lines: Line[], wanted: SidePrompt, card: CardFields
     setExtensionPrompt(`${LORE_AT_DEPTH}_${depth}_${role}`, entries.join('\n'), IN_CHAT, depth, false, role);
   for (const [name, entries] of Object.entries(lore.outletEntries))
     setExtensionPrompt(LORE_OUTLET + name, entries.join('\n'), NOWHERE, 0, false, 0);
-  return lore;
 }
 
 async function withPreset(lines: Line[], texts: Texts, card: CardFields): Promise<SpokenText[]> {

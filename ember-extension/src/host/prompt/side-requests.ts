@@ -33,10 +33,11 @@ export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
     };
     const timer = stream ? setInterval(tell, PIECE_MS) : undefined;
     try {
-      const answer = await send(prompt, stream && host.isStreamingEnabled(), controller.signal);
+      const { answer, sent } = await send(prompt, stream && host.isStreamingEnabled(), controller.signal);
       if (typeof answer === 'string') text = answer;
       else for await (const piece of answer()) text = piece.text;
       tell();
+      report({ kind: 'modelAnswered', call, sent, received: bytesOf(text) });
       return text;
     } finally {
       clearInterval(timer);
@@ -46,11 +47,16 @@ export const sideRequestTasks: TaskHandlers<'askModel' | 'stopAsking'> = {
   stopAsking: ({ call }) => running.get(call)?.abort(),
 };
 
-async function send(wanted: SidePrompt, stream: boolean, signal: AbortSignal): Promise<string | Stream> {
+/** `sent` is the prompt's size. */
+async function send(
+  wanted: SidePrompt,
+  stream: boolean,
+  signal: AbortSignal,
+): Promise<{ answer: string | Stream; sent: number }> {
   const prompt = await makeSidePrompt(() => buildSidePrompt(wanted));
   signal.throwIfAborted();
   if (wanted.usesInjectedTexts) report({ kind: 'sidePromptBuilt' });
-  return sendPrompt(prompt, { stream, jsonSchema: wanted.jsonSchema }, signal);
+  return { answer: await sendPrompt(prompt, { stream, jsonSchema: wanted.jsonSchema }, signal), sent: bytesOf(prompt) };
 }
 
 /** Over the present connection. `tokens` counts for text completion, whose usual limit is short. */
@@ -80,4 +86,9 @@ export async function sendPrompt(
   // This call expands macros once more, which must not reach the values of variables.
   const content = prompt.replaceAll(/\{(?=\{)/g, '{\u200B');
   return textOf(await host.generateRawData({ prompt: [{ role: 'system', content }], instructOverride: true }));
+}
+
+/** The size in UTF-8, from which the runtime estimates the tokens. */
+export function bytesOf(prompt: SpokenText[] | string): number {
+  return new Blob(typeof prompt === 'string' ? [prompt] : prompt.map(({ content }) => content)).size;
 }

@@ -17,12 +17,12 @@ use super::changes;
 use super::news::{cause_of, syntax_fault};
 use super::plan::{Batch, Phase, Piece, Purpose, plan};
 use super::protocol::{
-    PieceEnd, RunEffects, RunEnd, RunWants, StoryReading, TemplateInputs, TemplateQuery,
-    TemplateRun, TemplateSources, TemplateTables,
+    PieceEnd, RunEffects, RunEnd, RunWants, SourceKind, StoryReading, TemplateInputs,
+    TemplateQuery, TemplateRun, TemplateSources, TemplateTables,
 };
 use super::realm::{Worker, allows, reads};
 use super::shared::Shared;
-use super::sources::Compiled;
+use super::sources::{Compiled, Source};
 use super::tables::Scope;
 use super::worksheet::{Results, Worksheet};
 use crate::kernel::{Context, Job, Next, Stage};
@@ -31,6 +31,7 @@ use crate::prompt::budget::has_updater;
 use crate::prompt::protocol::{Passage, Prompt, PromptMaker};
 use crate::protocol::{Holder, MacroQuery};
 use crate::refusal::Refusal;
+use crate::story::keeps_books;
 use crate::text::parse_json;
 
 /// How long one template may take.
@@ -160,6 +161,10 @@ impl Evaluation {
             .worksheet
             .length
             .checked_sub(1 + usize::from(is_continued));
+        let reading = cx.story().and_then(|it| it.bookkeeping.position());
+        if let Some(reply) = reading.filter(|_| self.prompt.maker == PromptMaker::Bookkeeper) {
+            (self.worksheet.length, self.worksheet.message) = (reply + 1, reply.checked_sub(1));
+        }
         let (message, since) = (
             self.worksheet.message,
             changes::last_written(self.worksheet.message, cx),
@@ -178,6 +183,13 @@ impl Evaluation {
     ) -> Stage<Self> {
         self.check(shared)?;
         self.worksheet.inputs = inputs.map_err(Refusal::Failed)?;
+        if let Some(story) = cx
+            .story()
+            .filter(|_| self.prompt.maker == PromptMaker::Bookkeeper)
+        {
+            let variables = &mut self.worksheet.inputs.message;
+            *variables = story.bookkeeping.before_reply(variables);
+        }
         self.worksheet.base = changes::without_earlier_try(&self.worksheet, cx);
         self.worksheet.macros.clear();
         self.worksheet.activated.clear();
@@ -591,7 +603,7 @@ impl Evaluation {
         self.repeats <= MAX_REPEATS
     }
 
-    fn passage(&self, cx: &Context) -> Passage {
+    fn passage(&self, cx: &mut Context) -> Passage {
         let mut passage = Passage {
             activated: self.worksheet.activated.clone(),
             ..Passage::default()
@@ -601,10 +613,23 @@ impl Evaluation {
             return passage;
         }
         let (has_run, has_updater) = (!self.worksheet.inputs.message.is_empty(), has_updater(cx));
-        for source in self.worksheet.active.iter().filter(|it| it.is_lorebook()) {
+        let books = self.worksheet.active.iter().filter(|it| it.is_lorebook());
+        let is_tagged = |book: &Source| book.entries.iter().any(|it| it.audience.is_named());
+        let is_shared_out = keeps_books(cx)
+            && cx.story().is_some_and(|it| it.is_folded)
+            && books.clone().any(|it| is_tagged(it));
+        if let Some(story) = cx.story().filter(|_| self.prompt.tells_the_story()) {
+            story.bookkeeping.lacks_rules |= is_shared_out;
+        }
+        for source in books {
+            // The user's own books are about the story, unless they say otherwise.
+            let is_aside = self.prompt.maker == PromptMaker::Bookkeeper
+                && source.kind == SourceKind::UserLore
+                && !is_tagged(source);
             let is_cards = matches!(source.holder, Holder::Card { .. });
             for entry in &*source.entries {
-                if has_run && entry.role != Role::Lore {
+                let is_left_out = is_shared_out && entry.audience.is_left_out_of(&self.prompt);
+                if has_run && entry.role != Role::Lore || is_left_out || is_aside {
                     passage.dropped.push(entry.address.clone());
                 } else if has_updater && is_cards && entry.serves_the_variables {
                     passage.exempt.push(entry.address.clone());

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use super::protocol::{EntryData, SourceData, SourceKind};
 use crate::prompt::budget::serves_the_variables;
 use crate::prompt::protocol::EntryAddress;
+use crate::prompt::second_model::Audience;
 use crate::protocol::Holder;
 
 pub struct Source {
@@ -29,6 +30,7 @@ pub struct SourceEntry {
     /// Its text has tags, or it is none of the host's business.
     pub is_template: bool,
     pub serves_the_variables: bool,
+    pub audience: Audience,
     /// It may run other entries, so its worker needs their texts.
     pub reads_entries: bool,
     is_in_lorebook: bool,
@@ -90,6 +92,7 @@ impl SourceEntry {
             role: Role::Lore,
             is_template: false,
             serves_the_variables: serves_the_variables(&data.title, &data.content),
+            audience: Audience::of(&data.title),
             reads_entries: ["getwi", "getWorldInfo"]
                 .iter()
                 .any(|it| data.content.contains(it)),

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::{TS, TypeVisitor};
 
+use super::changes_protocol::{ChangesQuery, ChangesReport};
 use super::deletions::Deletions;
 use super::desk::Desk;
 use super::lanes::Lanes;
@@ -19,6 +20,7 @@ use crate::kernel::{
 };
 use crate::protocol::{AppId, CallId, MacroQuery, Millis};
 use crate::refusal::Refusal;
+use crate::story::{Story, keeps_books};
 use crate::text::parse_json;
 
 /// How many steps are folded, read or made before the page gets a turn.
@@ -65,6 +67,7 @@ pub struct Updater {
     /// Apps from this message on wait for their values.
     busy_from: Option<usize>,
     scripts_due: Option<Millis>,
+    has_second_model: bool,
 }
 
 /// The review of the first card that has variables, or whose scripts ask for the updater.
@@ -106,7 +109,17 @@ impl Capability for Updater {
     type Request = UpdaterRequest;
     type Action = UpdaterRequest;
     const CALLS: &[Descriptor] = &[LISTEN, ANSWER, PARSE];
-    const REPORTS: &[&str] = &["storyAwaited", "takeBackDeleted", "generationStarted"];
+    const REPORTS: &[&str] = &[
+        "storyAwaited",
+        "takeBackDeleted",
+        "generationStarted",
+        "changesInView",
+        "correct",
+        "askAgain",
+        "stopBookkeeping",
+        "modelAnswered",
+        "bookkeeperAsked",
+    ];
 
     fn declare(types: &mut Declarations) {
         types.request::<UpdaterRequest>();
@@ -114,6 +127,8 @@ impl Capability for Updater {
         types.task::<StoryTask>();
         types.task::<MacroQuery>();
         types.report::<StoryReport>();
+        types.task::<ChangesQuery>();
+        types.report::<ChangesReport>();
         types.visit::<UpdateInputs>();
         types.visit::<Question>();
         types.visit::<Answer>();
@@ -194,15 +209,22 @@ impl Capability for Updater {
     }
 
     fn report(&mut self, report: &Value, cx: &mut Context) {
+        if let Ok(report) = ChangesReport::deserialize(report) {
+            self.is_idle = false;
+            return self.lanes.report(report, cx);
+        }
         match StoryReport::deserialize(report) {
-            Ok(StoryReport::StoryAwaited { number }) => self.awaited = Some(number),
+            Ok(StoryReport::StoryAwaited { number }) => {
+                self.awaited = Some(number);
+                // The line says so if a prompt has begun to wait.
+                self.is_idle &= !self.lanes.bookkeeper().is_busy();
+            }
             Ok(StoryReport::TakeBackDeleted { is_taken_back }) => {
                 self.deletions.take_back(is_taken_back, cx);
                 cx.save_soon();
             }
-            // The prompt that is about to be made has all the clicks so far.
             Err(_) if report["dryRun"] == false && report["generation"] != "quiet" => {
-                cx.story().into_iter().for_each(|it| it.late_clicks.clear());
+                cx.story().into_iter().for_each(Story::forget_late_clicks);
                 self.deletions.withdraw(cx);
             }
             Err(_) => {}
@@ -214,6 +236,8 @@ impl Capability for Updater {
             Happening::ChatOpened => {
                 self.deletions.withdraw(cx);
                 self.listeners.abandon_story();
+                self.lanes.stop(cx);
+                self.lanes.views.offer(false, cx);
                 (self.lanes, self.is_idle, self.fuel) = (Lanes::default(), false, FUEL);
             }
             Happening::FrameClosed(frame)
@@ -226,8 +250,8 @@ impl Capability for Updater {
         }
     }
 
-    fn finished(&mut self, finished: Finished, _: &mut Context) {
-        self.is_idle &= !self.lanes.finished(finished.task, finished.result.ok());
+    fn finished(&mut self, finished: Finished, cx: &mut Context) {
+        self.is_idle &= !self.lanes.finished(finished, cx);
     }
 
     fn settle(&mut self, cx: &mut Context) {
@@ -236,6 +260,14 @@ impl Capability for Updater {
             self.is_idle &= std::mem::replace(&mut story.is_folded, permit.is_some());
             story.is_behind &= story.is_folded;
         }
+        if permit.is_none() {
+            self.lanes.stop(cx);
+        }
+        let is_overdue = (self.lanes.bookkeeper().deadline()).is_some_and(|it| it <= cx.now());
+        let is_chosen = keeps_books(cx);
+        self.is_idle &= !self.lanes.views.offer(permit.is_some(), cx)
+            & (std::mem::replace(&mut self.has_second_model, is_chosen) == is_chosen)
+            & !is_overdue;
         self.hear_news(cx);
         self.scripts_due = None;
         self.resting_until
@@ -250,6 +282,10 @@ impl Capability for Updater {
                 permit.map(|_| 0)
             }
         };
+        if let Some(bookkeeping) = cx.story().map(|it| &mut it.bookkeeping) {
+            bookkeeping.is_busy = self.lanes.bookkeeper().is_busy()
+                || bookkeeping.is_busy && self.busy_from.is_some();
+        }
         if let Some(number) = self.awaited.take_if(|_| self.busy_from.is_none()) {
             let has_variables = has_variables(cx);
             cx.query(StoryQuery::StorySettled {
@@ -262,6 +298,7 @@ impl Capability for Updater {
     fn deadline(&self) -> Option<Millis> {
         let deadlines = [
             self.listeners.deadline(),
+            self.lanes.bookkeeper().deadline(),
             self.scripts_due,
             self.resting_until,
         ];
@@ -289,7 +326,7 @@ impl Updater {
             return;
         };
         self.is_idle = false;
-        self.lanes.hear(&news);
+        self.lanes.hear(&news, cx);
         self.deletions.note(news.deleted, cx);
     }
 

@@ -2,7 +2,8 @@
 
 use ember_variables::Patch;
 use ember_variables::mvu::{
-    self, Book, Entry, Message, Outcome, Progress, Scripts, Source, tracker,
+    self, Answered, Book, Entry, Message, Outcome, Progress, SHORTEST_REPLY, Scripts, Source,
+    tracker,
 };
 use serde_json::Value;
 
@@ -12,8 +13,11 @@ use super::protocol::{BookData, SwipePlace, UpdateInputs};
 use crate::story::edits::revise;
 use crate::story::lines::Story;
 use crate::story::seal::table_in;
-use crate::story::step::{Author, Change, Edit, Part, Run, Step};
-use crate::story::{fold, harmless_macros};
+use crate::story::step::{Author, Books, Change, Edit, Part, Run, Step};
+use crate::story::{doubles, fold, harmless_macros};
+
+/// The most skipped commands that a run keeps.
+const KEPT_SKIPPED: usize = 20;
 
 pub struct Job {
     pub goal: Goal,
@@ -25,6 +29,10 @@ pub struct Job {
     pub before: Option<(String, Value)>,
     /// The edit that was waiting when the job began.
     pub edit: Option<Edit>,
+    /// What a second model has said, for a revision that is to add that.
+    pub answer: Option<Answered>,
+    /// The new reply is one for a second model.
+    pub is_for_books: bool,
     pub text: String,
     /// The step as it is going to be, and the place of the run that is being made.
     pub step: Step,
@@ -55,6 +63,8 @@ impl Job {
             is_reply: false,
             before: None,
             edit: None,
+            answer: None,
+            is_for_books: false,
             text: String::new(),
             step: Step::default(),
             run: None,
@@ -81,8 +91,14 @@ impl Job {
         let stamp = self.stamp.as_deref().unwrap_or_default();
         self.step = story.step(stamp).cloned().unwrap_or_default();
         self.edit = self.step.edit.clone();
+        let mut locked = story.locks_at(stamp);
         match (self.goal, &self.edit) {
-            (Goal::Step, _) => self.begin_step(mvu::commands_in(&self.text)),
+            (Goal::Step, _) => {
+                self.begin_step(mvu::commands_in(&self.text));
+                self.is_for_books &= self.text.trim().chars().nth(SHORTEST_REPLY - 1).is_some();
+                self.step.books = self.is_for_books.then_some(Books::Due);
+            }
+            (Goal::Revision, _) if self.answer.is_some() => self.begin_booking(),
             (Goal::OldStep, edit) => {
                 let commands = mvu::commands_in(edit.as_ref().map_or(&self.text, |it| &it.old));
                 let own = Some(table_in(&self.variables)).filter(mvu::table::is_valid);
@@ -109,8 +125,17 @@ impl Job {
                     let old = self.step.runs[revision.replaces.clone()]
                         .first()
                         .filter(|it| it.is_old);
+                    let replaced = &self.step.runs[revision.replaces.clone()];
+                    let booked = replaced.first().map_or(&[][..], Run::booked_commands);
+                    if let Some(run) = replaced.first().filter(|_| !revision.is_on_top) {
+                        // A lock from after the commands is not theirs to heed.
+                        let before = self.before.as_ref().map_or("", |it| &it.0);
+                        let earlier = story.locks_at(before);
+                        locked.retain(|it| earlier.contains(it) || run.locked.contains(it));
+                    }
                     let run = Run {
-                        commands: revision.commands,
+                        commands: [&revision.commands[..], booked].concat(),
+                        booked: booked.len(),
                         since,
                         is_old: old.is_some(),
                         heard: old.map(|it| it.heard.clone()).unwrap_or_default(),
@@ -122,6 +147,13 @@ impl Job {
                 }
             }
             _ => {}
+        }
+        if let Some(run) = self.run.map(|it| &mut self.step.runs[it])
+            && self.is_reply
+            && !run.is_old
+            && !run.commands.is_empty()
+        {
+            run.locked = locked;
         }
         let texts = self.texts_with_macros();
         let macros = texts.iter().flat_map(|it| harmless_macros::find(it));
@@ -155,7 +187,12 @@ impl Job {
                 .for_each(|it| it.undo.apply(&mut base));
         }
         self.base = base;
-        if self.step.runs[at].is_old {
+        if at == 0 {
+            doubles::drop_doubles(&mut self.step.runs, &self.base);
+        }
+        // Listeners hear of a reply once, so they wait for a second model's commands.
+        let is_early = self.is_for_books && self.step.runs[at].commands.is_empty();
+        if self.step.runs[at].is_old || is_early {
             self.scripts.events.clear();
         }
         let commands = self.step.runs[at].resolved();
@@ -168,10 +205,11 @@ impl Job {
                 Source::Other
             },
         };
-        Some(mvu::start_with(
+        Some(mvu::start_locked(
             self.base.clone(),
             message,
             &commands,
+            &self.step.runs[at].locked,
             &self.scripts,
         ))
     }
@@ -186,11 +224,14 @@ impl Job {
     }
 
     /// Completes the run from its result, and from what the schema alone made of it.
-    pub fn finish_run(&mut self, result: &Value, checked: Option<Value>) {
+    pub fn finish_run(&mut self, outcome: &Outcome, checked: Option<Value>) {
         let Some(run) = self.run.map(|it| &mut self.step.runs[it]) else {
             return;
         };
-        let result = table_in(result);
+        let unread = self.answer.iter().flat_map(|it| &it.unread);
+        let skipped = unread.chain(&outcome.skipped).take(KEPT_SKIPPED);
+        run.skipped = skipped.map(|it| it.text().into()).collect();
+        let result = table_in(&outcome.table);
         let unchecked = fold::unchecked(run, self.base.clone());
         let checked = match self.scripts.schema && !run.commands.is_empty() {
             true => {
@@ -225,6 +266,21 @@ impl Job {
             is_old: self.goal == Goal::OldStep,
             ..Run::default()
         }];
+        self.run = Some(0);
+    }
+
+    /// The second model was shown the values before the reply, so its commands join the first run.
+    fn begin_booking(&mut self) {
+        let (Some(answer), Some(first)) = (&self.answer, self.step.runs.first_mut()) else {
+            return;
+        };
+        let run = Run {
+            commands: [first.own_commands(), &answer.commands].concat(),
+            booked: answer.commands.len(),
+            since: first.since.clone(),
+            ..Run::default()
+        };
+        self.old_dice = std::mem::replace(first, run).dice;
         self.run = Some(0);
     }
 

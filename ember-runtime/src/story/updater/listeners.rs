@@ -17,6 +17,8 @@ pub enum Purpose {
     Step,
     /// A step is being applied to other values than it was made from.
     Fold,
+    /// The schema is asked about a correction of the player's.
+    Correction,
     Parse(CallId),
 }
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use ember_variables::mvu::{self, Book, Entry, Outcome, Scripts, table};
+use ember_variables::mvu::{self, Book, Entry, Outcome, Reason, Scripts, table};
 use serde_json::Value;
 
+use super::bookkeeper::Bookkeeper;
 use super::desk::{Desk, Wait};
 use super::due::{self, Due, Goal};
 use super::job::Job;
@@ -15,7 +16,7 @@ use crate::kernel::Review;
 use crate::protocol::{MacroQuery, MessageKey, TaskId};
 use crate::story::OPENING;
 use crate::story::seal::table_in;
-use crate::story::step::{Author, Change, Edit, Step};
+use crate::story::step::{Author, Books, Change, Edit, Step};
 
 #[derive(Default)]
 pub struct Runner {
@@ -25,6 +26,9 @@ pub struct Runner {
     pub needs_save: bool,
     /// What was registered when each greeting got its values in this page.
     pub greeted: HashMap<usize, Scripts>,
+    pub bookkeeper: Bookkeeper,
+    /// The replies that have got such an answer since the tables last showed everything.
+    pub booked: Vec<MessageKey>,
     /// The message for which the table before it has been read once more.
     looked_before: Option<SwipePlace>,
     job: Option<(Box<Job>, Stage)>,
@@ -48,6 +52,14 @@ impl Runner {
         let scripts = desk.listeners.scripts();
         let story = desk.story();
         let due = due::next(story, &self.greeted, &scripts).or_else(|| {
+            let answered = self
+                .bookkeeper
+                .answer
+                .as_ref()
+                .and_then(|it| story.mirror.position(&it.0));
+            if let Some(index) = answered {
+                return Some(Due::at(index, Goal::Revision, story));
+            }
             let length = story.mirror.finished().len();
             self.untagged.retain(|it| {
                 story
@@ -162,6 +174,12 @@ impl Runner {
                 None => (outcome, None),
             },
         };
+        if job.answer.is_some()
+            && self.bookkeeper.answer != job.stamp.clone().zip(job.answer.clone())
+        {
+            // An edit or a swipe has come between.
+            return;
+        }
         if !table::is_valid(&outcome.table) {
             outcome.table["schema"] = table::empty()["schema"].take();
         }
@@ -180,7 +198,7 @@ impl Runner {
             self.greeted.insert(job.place.swipe, job.scripts.clone());
             return self.store_greeting(job, table_in(&outcome.table), desk);
         }
-        job.finish_run(&outcome.table, checked);
+        job.finish_run(&outcome, checked);
         self.record(&job, tables, desk);
         if job.goal == Goal::Step && job.is_reply && index == length.checked_sub(1) {
             tables.clean_up(desk.story());
@@ -221,6 +239,13 @@ impl Runner {
             }
         }
         desk.spend()?;
+        let story = desk.story();
+        let is_edited = story.step_at(index).is_some_and(|it| it.edit.is_some());
+        if goal == Goal::Revision && !is_edited {
+            job.answer = self.bookkeeper.answer.as_ref().map(|it| it.1.clone());
+        }
+        let is_new = goal == Goal::Step && job.is_reply && !story.mirror.has_reply_after(index);
+        job.is_for_books = is_new && story.bookkeeping.takes_reply(message.key);
         let task = desk.cx.query(StoryQuery::ReadUpdateInputs {
             place: (goal != Goal::Opening).then_some(job.place),
             marker: Entry::MARKER.into(),
@@ -272,6 +297,11 @@ impl Runner {
         let Some(stamp) = &job.stamp else { return };
         story.change_step(stamp, |step| {
             let is_edited_again = step.edit != job.edit;
+            let books = match job.goal {
+                Goal::Step => job.step.books.clone(),
+                _ if job.answer.is_some() => Some(Books::Kept),
+                _ => step.books.take(),
+            };
             let edit = match job.goal {
                 Goal::OldStep => step.edit.take(),
                 _ => step.edit.take().filter(|_| is_edited_again).map(|it| Edit {
@@ -281,10 +311,15 @@ impl Runner {
             };
             *step = Step {
                 edit,
+                books,
                 taken_back: step.taken_back,
                 ..job.step.clone()
             };
         });
+        if job.answer.is_some() {
+            (self.bookkeeper.answer, self.needs_save) = (None, true);
+            self.booked.push(job.place.message);
+        }
         let mut changes = Vec::new();
         if job.goal == Goal::Step && job.is_reply {
             // The model wrote without these, so they are undone before its commands and made after.
@@ -376,14 +411,17 @@ fn declared_values(review: &Review) -> Option<Book> {
 }
 
 fn show_faults(job: &Job, outcome: &Outcome, message: usize, is_last: bool, desk: &mut Desk) {
-    let has_faults = !outcome.skipped.is_empty() || !outcome.problems.is_empty();
+    // That a lock has held is no fault.
+    let skipped = outcome.skipped.iter();
+    let skipped = Vec::from_iter(skipped.filter(|it| !matches!(it.reason, Reason::Locked { .. })));
+    let has_faults = !skipped.is_empty() || !outcome.problems.is_empty();
     let is_new_reply = is_last && job.is_reply && message > 0;
     if job.goal != Goal::OldStep
         && (is_new_reply || has_faults && (is_last || job.goal == Goal::Revision))
     {
         desk.cx.query(StoryQuery::ShowUpdateFaults {
             message,
-            skipped: outcome.skipped.iter().map(|it| it.text().into()).collect(),
+            skipped: skipped.iter().map(|it| it.text().into()).collect(),
             problems: outcome.problems.iter().map(|it| it.text().into()).collect(),
         });
     }

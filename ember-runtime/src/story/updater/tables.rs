@@ -157,6 +157,41 @@ impl Tables {
         Ok(self.results[&line].clone())
     }
 
+    /// The table that the step with this stamp starts from.
+    pub fn start_of(&mut self, stamp: &str, desk: &mut Desk) -> Result<Value, Wait> {
+        let step = desk.story().step(stamp).ok_or(Wait)?;
+        if let Some(table) = &step.checkpoint {
+            return Ok(table.clone());
+        }
+        let after = step.after.clone().ok_or(Wait)?;
+        let line = desk.story().line(&after).ok_or(Wait)?;
+        self.result(&after, line, desk)
+    }
+
+    /// The step that a change to the present goes into. `None` while that has yet to be made.
+    pub fn present(&mut self, desk: &mut Desk) -> Result<Option<(String, Line)>, Wait> {
+        let story = desk.story();
+        let length = story.mirror.length();
+        // A reply that is being continued has its step, unlike a new one.
+        let is_made = story
+            .step_at(length.saturating_sub(1))
+            .is_some_and(Step::is_made);
+        let count = if is_made {
+            length
+        } else {
+            story.mirror.finished().len()
+        };
+        let Some(last) = count.checked_sub(1) else {
+            return Ok(story.line(OPENING).map(|it| (OPENING.into(), it)));
+        };
+        let message = &story.mirror.messages()[last];
+        let has_own_table = message.has_table() && (!message.has_arrived || last == 0);
+        if has_own_table && story.line_at(last).is_none() {
+            self.make_checkpoint(last, desk)?;
+        }
+        Ok(desk.story().line_at(last))
+    }
+
     /// Starts the record anew from the table that this message has.
     pub fn make_checkpoint(&mut self, index: usize, desk: &mut Desk) -> Result<(), Wait> {
         let table = self.read(index, desk)?;

@@ -12,7 +12,7 @@ use crate::mvu::reason::{Reason, Skipped, excerpt};
 /// What MVU gives as the reason of every operation.
 const REASON: &str = "json_patch";
 
-pub(super) struct List {
+pub struct List {
     pub found: Vec<Found>,
     /// In bytes.
     pub length: usize,
@@ -21,7 +21,7 @@ pub(super) struct List {
 }
 
 /// Whether `text` starts like an operation or a list of them, in JSON or YAML.
-pub(super) fn starts_list(text: &str) -> bool {
+pub fn starts_list(text: &str) -> bool {
     let first = text.strip_prefix('[').map_or(text, str::trim_start);
     let Some(members) = first.strip_prefix('{') else {
         return text.starts_with("- op:");
@@ -34,7 +34,7 @@ pub(super) fn starts_list(text: &str) -> bool {
 }
 
 /// The list at the start of `text`. One item that is no operation voids it, as in MVU.
-pub(super) fn read(text: &str) -> List {
+pub fn read(text: &str) -> List {
     let (value, length, is_whole) = if json::starts_with_bracket(text) {
         json::read_start(text, Words::Calculate).map_or((None, text.len(), false), |it| {
             (Some(it.value), text.len() - it.rest.len(), it.is_whole)
