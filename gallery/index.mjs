@@ -3,6 +3,7 @@
 import { addBell } from './bell.mjs';
 import { ferry } from './ferry.mjs';
 import { block, choices, source, status } from './parts.mjs';
+import { wren } from './wren.mjs';
 
 const NAME = 'The Lamplighter';
 
@@ -46,5 +47,6 @@ export async function addGallery(data) {
   const avatar = await data.addCharacter({ ...character, chat });
   data.writeChat({ avatar, chat }, { speaker: NAME, messages });
   const allowed = [avatar, await data.addCharacter(ferry), await addBell(data)];
+  await data.addCharacter(wren);
   data.mergeSettings({ active_character: avatar, extension_settings: { character_allowed_regex: allowed } });
 }

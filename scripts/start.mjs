@@ -12,6 +12,7 @@ import { continueBell } from '../gallery/bell.mjs';
 import { addGallery } from '../gallery/index.mjs';
 import { continueCrossing } from '../gallery/ferry.mjs';
 import { continueStory } from '../gallery/story.mjs';
+import { continuePass } from '../gallery/wren.mjs';
 import { build } from './lib/build.mjs';
 import { startModel } from './lib/model.mjs';
 import { devDist, root, scratch, useDevBuild } from './lib/paths.mjs';
@@ -34,7 +35,7 @@ await main(async () => {
   const dataRoot = path.resolve(values.data ?? path.join(scratch, 'demo'));
   const data = new UserData(dataRoot);
   const model = await startModel(({ messages }) => ({
-    text: continueBell(messages) ?? continueCrossing(messages) ?? continueStory(messages),
+    text: continueBell(messages) ?? continueCrossing(messages) ?? continuePass(messages) ?? continueStory(messages),
     chunkSize: 10,
     delay: 20,
   }));

@@ -29,6 +29,7 @@ import { addDrawer } from './ui/drawer';
 import { openInspector, repairAt } from './ui/inspector';
 import { warnOfPlayInExports } from './ui/settings/lorebooks';
 import { takeOverFromHelper } from './ui/settings/tavern-helper';
+import { addTrackerMenuItem } from './ui/tracker';
 
 let started: Promise<void> | undefined;
 
@@ -79,6 +80,7 @@ async function start(): Promise<void> {
   watchChatValues();
   rewriteSentMessages(asPackaged);
   warnOfPlayInExports();
+  addTrackerMenuItem();
   watchPageLife();
   watchFrames();
   watchChat();

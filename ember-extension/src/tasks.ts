@@ -32,6 +32,7 @@ import { changeTasks } from './ui/changes/lines';
 import { scriptButtonTasks } from './ui/script-buttons';
 import { templateListTasks } from './ui/inspector/templates';
 import { templateNewsTasks } from './ui/template-news';
+import { trackerTasks } from './ui/tracker';
 
 const handlers: TaskHandlers<Task['kind']> = {
   ...avatarTasks,
@@ -60,6 +61,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...storyTableTasks,
   ...storyTasks,
   ...sideRequestTasks,
+  ...trackerTasks,
   ...turnTasks,
   ...storyNoteTasks,
   ...variableTasks,

@@ -321,5 +321,6 @@ fn registry() -> Registry {
     services::register(&mut registry);
     capabilities::register(&mut registry);
     crate::prompt::register(&mut registry);
+    crate::tracker::register(&mut registry);
     registry
 }

@@ -5,7 +5,7 @@ use ts_rs::TypeVisitor;
 
 use crate::kernel::Declarations;
 use crate::protocol::*;
-use crate::{capabilities, prompt, services};
+use crate::{capabilities, prompt, services, tracker};
 
 /// Every type that the extension sends or receives, as one module.
 pub fn typescript() -> String {
@@ -13,6 +13,7 @@ pub fn typescript() -> String {
     services::register(&mut types);
     capabilities::register(&mut types);
     prompt::register(&mut types);
+    tracker::register(&mut types);
     macro_rules! visit {
         ($($name:ty),*) => { $(types.visit::<$name>();)* };
     }

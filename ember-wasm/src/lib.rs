@@ -17,6 +17,7 @@ mod engine;
 mod inspector;
 mod settings;
 mod store;
+mod tracker;
 mod way_back;
 
 pub use engine::Engine;

@@ -13,6 +13,8 @@ import { button, h } from './dom';
 
 interface Part {
   title: string | null;
+  /** Stands for its title while the panel is folded. */
+  summary?: string;
   /** It has drawn something, and stays for as long as it has. */
   stays: boolean;
   isAsking: boolean;
@@ -47,7 +49,7 @@ menuItem.addEventListener('click', () => {
 });
 
 /** Gives the element for one more app. */
-export function addToPanel(kind: 'script' | 'pinned'): HTMLElement {
+export function addToPanel(kind: 'tracker' | 'script' | 'pinned'): HTMLElement {
   if (!panel.isConnected) {
     placePanel(panel);
     const room = new ResizeObserver(findPlace);
@@ -84,6 +86,12 @@ export function notePanelView(element: HTMLElement, view: AppView): void {
   arrange();
 }
 
+/** For a part that is no app, and stays for as long as it is there. */
+export function showInPanel(element: HTMLElement, title: string, summary: string): void {
+  Object.assign(parts.get(element) ?? {}, { title, summary, stays: true });
+  arrange();
+}
+
 /** What a request of an app in the panel must stay inside. */
 export function panelRegion(): Element {
   return panel.classList.contains('ember-beside') ? panel : chatColumn();
@@ -99,7 +107,7 @@ function arrange(): void {
     element.inert = !isOpen || !isOut(part);
     element.toggleAttribute('data-ember-alone', out.length === 1);
   }
-  const names = out.flatMap((part) => part.title ?? []).join(' · ') || t`Panel`;
+  const names = out.flatMap((part) => (!isOpen && part.summary) || (part.title ?? [])).join(' · ') || t`Panel`;
   if (title.textContent !== names) title.textContent = names;
   fold.ariaExpanded = String(isOpen);
   if (isOpen) fold.classList.remove('ember-news');

@@ -34,4 +34,4 @@ pub use record::STATE_PREFIX;
 pub use seal::table_in;
 pub use second_model::keeps_books;
 pub use step::Author;
-pub use updater::{Updater, has_own_rules, has_variables, mvu_review};
+pub use updater::{Updater, has_own_rules, mvu_review};

@@ -3,12 +3,11 @@
 
 use std::rc::Rc;
 
-use ember_variables::Patch;
 use ember_variables::mvu::tracker;
 use serde_json::Value;
 
 use super::lines::Story;
-use super::step::Run;
+use super::step::{Author, Change, Run};
 use crate::tracker::TrackerSetup;
 
 impl Story {
@@ -35,8 +34,23 @@ impl Story {
             .collect()
     }
 
-    /// The change that gives the table the tracker's fields, unless it has them.
-    pub(super) fn change_of_fields(&self, table: &Value) -> Option<Patch> {
-        tracker::change_to(self.tracker()?.live_fields(), table)
+    /// The change that gives the table the tracker's fields, unless it has them. The locks that hold
+    /// after the step with this stamp go along to the new names.
+    pub(super) fn change_of_fields(&self, stamp: &str, table: &Value) -> Option<Change> {
+        let new = self.tracker()?.live_fields();
+        let patch = tracker::change_to(new, table)?;
+        let old = tracker::fields_of(table);
+        let moved = |lock: Vec<String>| {
+            let renamed = tracker::renamed(&lock, [&old, new])?;
+            Some(((lock, false), (renamed, true)))
+        };
+        let (unlocked, locked): (Vec<_>, Vec<_>) =
+            self.locks_at(stamp).into_iter().filter_map(moved).unzip();
+        Some(Change {
+            by: Author::Tracker,
+            patch,
+            locks: [unlocked, locked].concat(),
+            ..Change::default()
+        })
     }
 }

@@ -47,7 +47,7 @@ pub fn guide(cx: &Context) -> Option<String> {
         "先照常写回复，再在末尾加上下面所说的块，读者看不到它。",
     );
     let rules = without_macros(&wording::rules(setup));
-    Some(format!("[{state}\n{VALUES}\n\n{order} {rules}]"))
+    Some(format!("[{state}\n{VALUES}\n\n{order}\n{rules}]"))
 }
 
 /// One text of a finished prompt. `table` is the JSON of the variables that hold.

@@ -1,8 +1,8 @@
 //! The two things that the tracker's form can ask a model: which fields suit a story, and what
 //! values the story so far gives them.
 
+use ember_variables::mvu::for_readers;
 use ember_variables::mvu::tracker::{self, Field, Kind, folded, items_in, numbers_in};
-use ember_variables::mvu::{for_readers, table};
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -140,9 +140,11 @@ pub fn read_fill(fields: &[Field], values: Option<&Value>, answer: &str) -> Opti
 }
 
 fn complete(fields: &[Field], values: &Value) -> Value {
-    let mut table = table::empty();
-    table["stat_data"] = values.clone();
-    tracker::with_fields(table, fields)["stat_data"].take()
+    let value = |it: &Field| values.get(&it.name).cloned().unwrap_or(it.first_value());
+    fields
+        .iter()
+        .map(|it| (it.name.clone(), value(it)))
+        .collect()
 }
 
 /// With whether it is to be kept for each person.

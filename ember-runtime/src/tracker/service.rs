@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use ember_format::Permission;
 use ember_text::{Text, text};
+use ember_variables::Path;
 use ember_variables::mvu::tracker;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -60,6 +61,8 @@ struct TrackerView {
     obstacle: Option<Translatable>,
     /// The present `stat_data`, once it has the fields.
     values: Option<Value>,
+    /// The values that the model may not change, each as its keys.
+    locks: Vec<Vec<String>>,
     /// Some field began in the middle of the story.
     is_unfilled: bool,
     /// The last message if it is a reply, and the next moves that it offers.
@@ -176,6 +179,7 @@ fn view(cx: &Context) -> Option<TrackerView> {
         is_on: running.is_some(),
         is_kept: kept(cx).is_some(),
         values: story.present.as_deref().filter(has_all).cloned(),
+        locks: running.map(|_| story.locks()).unwrap_or_default(),
         is_unfilled: running.is_some_and(|it| !it.unfilled.is_empty()),
         choices: choices.map(|it| {
             let offered = tracker::choices_in(&story.last_commands());
@@ -224,13 +228,23 @@ fn store(setup: TrackerSetup, cx: &mut Context) -> Option<()> {
     Some(())
 }
 
-fn fill(setup: &TrackerSetup, values: Value, cx: &mut Context) -> Option<()> {
+fn fill(setup: &TrackerSetup, mut values: Value, cx: &mut Context) -> Option<()> {
     let permit = cx.permit(&cx.open_chat()?.player, Permission::VariablesWrite)?;
     let story = cx.story()?;
     let stamp = match story.mirror.finished().len().checked_sub(1) {
         Some(last) => story.stamp_of_table(last)?,
         None => OPENING.into(),
     };
+    let present = story.present.clone()?;
+    for lock in story.locks().into_iter().map(Path::from_keys) {
+        if let Some(value) = lock.get(&present).filter(|_| {
+            lock.keys()
+                .first()
+                .is_some_and(|it| values.get(it).is_some())
+        }) {
+            _ = lock.set(&mut values, value.clone());
+        }
+    }
     let filled = setup.filled_with(&values).ok()?;
     // From nothing, so that it gives these values whatever was there.
     let tables = [json!({ "stat_data": {} }), json!({ "stat_data": values })];

@@ -56,8 +56,9 @@ pub fn rules(setup: &TrackerSetup) -> String {
     let mut example = example(&setup.fields, language, false);
     let mut how = String::from(language.say(
         "List what changed in a <TrackerUpdate> block, one change per line. Leave out what did not \
-         change. + adds and - takes away; a value without a sign replaces the old one.",
-        "把发生的变化写在 <TrackerUpdate> 块里，每行一项，没有变化的不要写。+ 表示增加，- 表示减少，不带符号的值会替换原值。",
+         change, but fill in a \"none\" once the story tells it. + adds and - takes away; a value \
+         without a sign replaces the old one.",
+        "把发生的变化写在 <TrackerUpdate> 块里，每行一项，没有变化的不要写；值为“无”的，故事交代后就填上。+ 表示增加，- 表示减少，不带符号的值会替换原值。",
     ));
     if setup.choices {
         how += language.say(
@@ -103,7 +104,10 @@ pub fn described(fields: &[Field]) -> String {
             }
             Kind::List => language.say("list", "列表").into(),
             Kind::People => language
-                .say("a new name adds that person", "写出新名字即加入此人")
+                .say(
+                    "write the person's own name for Name; a new one adds them",
+                    "把“人名”换成此人的名字，新名字即加入此人",
+                )
                 .into(),
         };
         let colon = if field.rule.is_empty() { "" } else { ": " };

@@ -40,7 +40,7 @@ impl Game {
         Self::of(world, most_gold)
     }
 
-    fn of(mut world: World, most_gold: Option<i64>) -> Self {
+    pub fn of(mut world: World, most_gold: Option<i64>) -> Self {
         world.host.hanging.push("askBookkeeper");
         let mut game = Self {
             world,
@@ -95,6 +95,10 @@ impl Game {
     }
 
     fn start_script(&mut self) -> bool {
+        let has_script = |it: &CardData| it.extensions.contains("MagVarUpdate");
+        if !self.world.host.cards.iter().any(has_script) {
+            return false;
+        }
         let frame = self
             .world
             .script_frame(0)

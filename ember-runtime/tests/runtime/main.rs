@@ -40,6 +40,7 @@ mod story_state;
 mod streaming;
 mod tavern_helper;
 mod templates;
+mod tracker;
 mod turns;
 mod undo;
 mod updater;

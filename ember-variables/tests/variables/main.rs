@@ -9,6 +9,7 @@ mod mvu;
 mod patch;
 mod path;
 mod reading;
+mod tracker;
 mod zod;
 
 use proptest::prelude::*;

@@ -11,6 +11,7 @@ import { showOriginalMessages, speakerForHelper } from '../neighbours/tavern-hel
 import { keepCodeFromRenderers, leaveCodeAlone } from '../neighbours/inert-code';
 import { indexOf, markSwipe, noteDrawn, swipeOf } from '../chat/messages';
 import { carry, filledFence, type Carried } from '../neighbours/prompt-templates';
+import { hasTracker } from '../tracker/source';
 import { isStreaming, keepBlocksInPlace, PENDING_ATTRIBUTE, SLOT_ATTRIBUTE } from './streaming';
 
 /** What a stream had really delivered when it last wrote a message's text. */
@@ -50,7 +51,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
   const formatted = format(text, {
     isUser: Boolean(isUser),
     streaming,
-    hasVariables: declaresVariables(),
+    hasVariables: declaresVariables() || hasTracker(),
     received,
     mark: markIn(message.extra),
     speaker,

@@ -81,7 +81,7 @@ pub fn mvu_review<'a>(cx: &'a Context) -> Option<&'a Review> {
 }
 
 /// Whether a card has variables, or the player tracks the story.
-pub fn has_variables(cx: &Context) -> bool {
+fn has_variables(cx: &Context) -> bool {
     mvu_review(cx).is_some() || cx.open_chat().is_some_and(|it| it.story.is_tracked())
 }
 

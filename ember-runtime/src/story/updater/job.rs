@@ -40,7 +40,7 @@ pub struct Job {
     /// The initial values that the card has gained since the step before.
     pub gained: Patch,
     /// The same for the tracker's fields.
-    pub refit: Patch,
+    pub refit: Change,
     /// The table that an old message has to end up with.
     target: Option<Value>,
     variables: Value,
@@ -69,7 +69,7 @@ impl Job {
             step: Step::default(),
             run: None,
             gained: Patch::default(),
-            refit: Patch::default(),
+            refit: Change::default(),
             target: None,
             variables: Value::Null,
             books: Vec::new(),
@@ -166,14 +166,19 @@ impl Job {
         if matches!(self.goal, Goal::Greeting | Goal::Opening) {
             return Some(self.greet(self.place.swipe, &self.greetings[0], &self.scripts));
         }
-        let (at, (_, before)) = (self.run?, self.before.as_ref()?);
+        let (at, (after, before)) = (self.run?, self.before.as_ref()?);
         let mut base = before.clone();
         if self.goal != Goal::Revision {
             // The greeting has already said what is wrong with a book.
             mvu::load_books(&mut base, &self.books);
             self.gained = Patch::between(before, &base);
-            self.refit = story.change_of_fields(&base).unwrap_or_default();
-            tracker::apply_change(&self.refit, &mut base);
+            self.refit = story.change_of_fields(after, &base).unwrap_or_default();
+            tracker::apply_change(&self.refit.patch, &mut base);
+            let locked = &mut self.step.runs[at].locked;
+            for (path, is_locked) in &self.refit.locks {
+                locked.retain(|it| it != path);
+                locked.extend(is_locked.then(|| path.clone()));
+            }
         }
         let stamp = self.stamp.as_deref().unwrap_or_default();
         let parts = story.record.parts(stamp, &self.step).into_iter();

@@ -153,6 +153,7 @@ impl Lanes {
         {
             return Err(index);
         }
+        fields::skip_untracked_past(desk);
         let tables = self.tables.advance(desk);
         desk.story().is_behind = tables.is_err();
         if let Err(index) = tables {

@@ -26,4 +26,4 @@ mod tables;
 mod views;
 
 pub use books_prompt::has_own_rules;
-pub use calls::{Updater, has_variables, mvu_review};
+pub use calls::{Updater, mvu_review};

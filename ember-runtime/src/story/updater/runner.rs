@@ -347,10 +347,8 @@ impl Runner {
             job.change_of_greeting()
         };
         let refit = Change {
-            by: Author::Tracker,
-            patch: job.refit.clone(),
             is_first: true,
-            ..Change::default()
+            ..job.refit.clone()
         };
         for change in [own, refit]
             .into_iter()

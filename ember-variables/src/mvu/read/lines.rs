@@ -54,7 +54,7 @@ pub fn blocks(text: &str) -> Vec<(Range<usize>, bool)> {
 }
 
 pub(super) fn read(body: &str) -> Vec<Found> {
-    let mut entries = Vec::new();
+    let (body, mut entries) = (super::blocks::unfenced(body), Vec::new());
     let object = body
         .trim_start()
         .starts_with('{')

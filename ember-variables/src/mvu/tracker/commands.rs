@@ -66,7 +66,11 @@ pub(in crate::mvu) fn run_own(
 /// The next moves that these [commands](crate::mvu::commands_in) offer.
 pub fn choices_in(commands: &[String]) -> Vec<String> {
     let lines = lines_in(commands).into_iter();
-    let offered = Vec::from_iter(lines.filter(|it| is_choices(&it.0)).map(|it| it.1));
+    let offered = Vec::from_iter(
+        lines
+            .filter(|it| is_choices(&it.0) && !words::is_stand_in(&it.1))
+            .map(|it| it.1),
+    );
     let mut choices = Vec::<String>::new();
     for line in &offered {
         // One move to a line keeps its commas.
@@ -153,9 +157,10 @@ fn entries(name: &str, value: &str, fields: &[Field], state: &Value) -> Vec<(Str
     }
     let entry = |text: &str| {
         let (name, _) = text[..text.floor_char_boundary(200)].split_once([':', '：'])?;
+        let name = Some(name).filter(|it| !it.contains(SEPARATORS))?;
         let is_known = is_choices(name) || places::find(&keys_in(name), fields, state).is_some();
         let value = text[name.len()..].trim_start_matches([':', '：']);
-        (is_known && !name.contains(SEPARATORS)).then(|| (name.trim().into(), value.trim().into()))
+        is_known.then(|| (name.trim().into(), value.trim().into()))
     };
     let pieces = words::split(value, &SEPARATORS, |it| entry(it).is_some());
     let later = pieces[1..].iter().filter_map(|it| entry(it));
@@ -211,6 +216,16 @@ fn run_command(
 /// An action that fails leaves nothing behind, not even a new person.
 fn run(keys: &[String], action: Action, fields: &[Field], state: &mut Value) -> Result<(), Reason> {
     if matches!(action, Action::Line(it) | Action::Whole(it) if words::means_unchanged(it)) {
+        return Ok(());
+    }
+    // A whole new person has the very name that is given, however like another's it is.
+    if let (Action::Insert(Value::Object(_)), [group, name]) = (action, keys)
+        && let Some(group) = places::named(fields, group).filter(|it| it.kind == Kind::People)
+    {
+        let name = places::person(name, &Value::Null).ok_or(Reason::NoValue)?;
+        let mut people = state[&group.name].clone();
+        change_person(group, &name, &mut people, action)?;
+        state[&group.name] = people;
         return Ok(());
     }
     let place = places::find(keys, fields, state).ok_or_else(|| Reason::NoField {
@@ -336,7 +351,11 @@ fn changed(place: &Place, old: &Value, action: Action) -> Result<Value, Reason> 
             });
         }
         (_, Action::Line(text) | Action::Whole(text)) => {
-            let text = unquoted(words::after_arrow(text).unwrap_or(text));
+            let text = unquoted(
+                words::after_arrow(text)
+                    .unwrap_or(text)
+                    .trim_end_matches('|'),
+            );
             let is_cleared = field.kind == Kind::Text && words::means_nothing(text);
             if is_cleared { "" } else { text }.into()
         }

@@ -28,5 +28,5 @@ mod words;
 pub(super) use commands::run_own;
 pub use commands::{choices_in, names_a_field, read_values};
 pub use field::{CHOICES, Field, Kind, checked};
-pub use refit::{apply_change, change_to, fields_of, with_fields};
+pub use refit::{apply_change, change_to, fields_of, renamed, with_fields};
 pub use words::{folded, items_in, numbers_in};

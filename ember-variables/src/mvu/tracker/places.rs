@@ -3,11 +3,16 @@
 use serde_json::Value;
 
 use super::field::{Field, Kind};
-use super::words::{folded, mentions, unquoted};
+use super::words::{folded, is_stand_in, mentions, unquoted};
 use crate::mvu::read::pointer::PREFIXES;
 
 /// A heading, a group, a person, a part and an item.
 const MOST_KEYS: usize = 5;
+/// What models put before a field by themselves. Any other word may be somebody else's name.
+const HEADINGS: [&str; 12] = [
+    "changes", "stats", "status", "state", "values", "player", "user", "you", "变化", "状态",
+    "玩家", "主角",
+];
 
 pub(super) struct Place<'a> {
     pub field: &'a Field,
@@ -50,8 +55,11 @@ pub(super) fn find<'a>(keys: &[String], fields: &'a [Field], state: &Value) -> O
         |it: &Place| it.part.is_some() || known_person(first, &state[&it.field.name]).is_some();
     let of_person = groups.iter().filter_map(|it| in_group(it, keys, state));
     let of_person = of_person.into_iter().find(is_meant);
-    // A heading of the model's own, as in `Stats/Health`.
-    let below_heading = || find(rest, fields, state).filter(|it| it.field.kind != Kind::People);
+    let below_heading = || {
+        HEADINGS
+            .contains(&&*folded(first))
+            .then(|| find(rest, fields, state))?
+    };
     let with_dots = || {
         let (head, _) = first.split_once('.')?;
         let keys = first.split('.').map(String::from).chain(rest.to_vec());
@@ -71,7 +79,8 @@ pub(super) fn named<'a>(fields: &'a [Field], name: &str) -> Option<&'a Field> {
 /// The name under which the group has this person, who may be written with more or less of it.
 pub(super) fn known_person(name: &str, people: &Value) -> Option<String> {
     let names = people.as_object()?.keys();
-    let same = names.clone().find(|it| folded(it) == folded(name));
+    let exact = names.clone().find(|it| *it == name);
+    let same = exact.or_else(|| names.clone().find(|it| folded(it) == folded(name)));
     // "Mira" is "Mira Vane", but "Guard 2" is not "Guard", nor "Mira's mother" "Mira".
     let is_short_for = |short: &str, long: &str| {
         long.split_once(' ').is_some_and(|(first, rest)| {
@@ -86,7 +95,7 @@ pub(super) fn known_person(name: &str, people: &Value) -> Option<String> {
 /// The name for a person in the group. A key that starts with `$` or `_` would be hidden.
 pub(super) fn person(name: &str, people: &Value) -> Option<String> {
     let name = unquoted(name).trim_start_matches(['$', '_', '+']).trim();
-    let is_name = !name.is_empty() && name.chars().count() <= 60;
+    let is_name = !name.is_empty() && !is_stand_in(name) && name.chars().count() <= 60;
     known_person(name, people).or_else(|| is_name.then(|| name.into()))
 }
 

@@ -71,6 +71,23 @@ pub fn apply_change(patch: &Patch, table: &mut Value) {
     table[SOURCES][OURS] = json!({ "fields": new, "kept": kept });
 }
 
+/// The keys that a value has under the `new` fields, if they are others than under the `old`.
+pub fn renamed(keys: &[String], [old, new]: [&[Field]; 2]) -> Option<Vec<String>> {
+    fn follow<'a>(name: &str, old: &'a [Field], new: &'a [Field]) -> Option<[&'a Field; 2]> {
+        let old = old.iter().find(|it| it.name == name)?;
+        Some([old, new.iter().find(|it| it.id == old.id)?])
+    }
+    let ([old, new], mut renamed) = (follow(keys.first()?, old, new)?, keys.to_vec());
+    renamed[0].clone_from(&new.name);
+    if let Some([_, part]) = keys
+        .get(2)
+        .and_then(|it| follow(it, &old.parts, &new.parts))
+    {
+        renamed[2].clone_from(&part.name);
+    }
+    (renamed != keys).then_some(renamed)
+}
+
 fn without_rules(fields: &[Field]) -> Vec<Field> {
     let bare = |field: &Field| Field {
         rule: String::new(),
@@ -80,7 +97,7 @@ fn without_rules(fields: &[Field]) -> Vec<Field> {
     fields.iter().map(bare).collect()
 }
 
-/// What is kept for a field is `{ field, value }` under its id, and for the parts of a group the
+/// What is kept for a field is `{ field, value }` under its id and kind, and for the parts of a group the
 /// same under `<id>/` and each person's name.
 fn refit([old, new]: [&[Field]; 2], state: &mut Map<String, Value>, kept: &mut Map<String, Value>) {
     let mut taken = Vec::from_iter(
@@ -91,13 +108,23 @@ fn refit([old, new]: [&[Field]; 2], state: &mut Map<String, Value>, kept: &mut M
         let at = taken.iter().position(|it| it.0.id == field.id);
         let present = at.map(|it| taken.remove(it));
         let present = present.and_then(|(old, value)| Some((old, value?)));
-        let is_same_kind = present.as_ref().is_some_and(|it| it.0.kind == field.kind);
-        let earlier = kept.get(&field.id).filter(|_| !is_same_kind);
-        let earlier = earlier
-            .and_then(|it| Some((Field::deserialize(&it["field"]).ok()?, it["value"].clone())));
-        let earlier = earlier.filter(|it| present.is_none() || it.0.kind == field.kind);
-        let value = match earlier.and_then(|(old, value)| carried(&old, field, value, kept)) {
-            Some(value) => kept.shift_remove(&field.id).map(|_| value),
+        // What it had as this kind before, or as any if it has been away.
+        let is_new_kind = present.as_ref().is_none_or(|it| it.0.kind != field.kind);
+        let own = Some(key_of(field)).filter(|it| is_new_kind && kept.contains_key(it));
+        let prefix = format!("{}:", field.id);
+        let any = kept
+            .keys()
+            .find(|it| present.is_none() && it.starts_with(&prefix));
+        let earlier = own.or(any.cloned()).and_then(|key| {
+            let (old, value) = (
+                Field::deserialize(&kept[&key]["field"]).ok()?,
+                kept[&key]["value"].clone(),
+            );
+            let value = carried(&old, field, value, kept)?;
+            kept.shift_remove(&key).map(|_| value)
+        });
+        let value = match earlier {
+            Some(value) => Some(value),
             None => match present {
                 Some((old, value)) => carried(&old, field, value.clone(), kept).or_else(|| {
                     keep(&old, value, kept);
@@ -114,8 +141,12 @@ fn refit([old, new]: [&[Field]; 2], state: &mut Map<String, Value>, kept: &mut M
     }
 }
 
+fn key_of(field: &Field) -> String {
+    format!("{}:{}", field.id, js::to_text(&json!(field.kind)))
+}
+
 fn keep(field: &Field, value: Value, kept: &mut Map<String, Value>) {
-    kept.insert(field.id.clone(), json!({ "field": field, "value": value }));
+    kept.insert(key_of(field), json!({ "field": field, "value": value }));
 }
 
 /// The value that was `old`'s, if `new` can have it.

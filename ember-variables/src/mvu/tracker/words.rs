@@ -16,6 +16,19 @@ const UNCHANGED: [&str; 9] = [
     "未变",
     "不變",
 ];
+/// What the prompt's example has in the place of values. Small models copy it.
+const STAND_INS: [&str; 10] = [
+    "name",
+    "whatitisnow",
+    "somethinggainedsomethinglost",
+    "onethinganotherthing",
+    "firstideasecondideathirdidea",
+    "人名",
+    "现在的内容",
+    "得到的失去的",
+    "某一项另一项",
+    "行动一行动二行动三",
+];
 const NOTHING: [&str; 8] = ["none", "nothing", "empty", "null", "无", "空", "没有", "無"];
 
 /// What two spellings of a name have in common: its letters and digits, in lower case and half width.
@@ -97,7 +110,9 @@ pub(super) fn signed_items(text: &str) -> Option<Vec<(bool, String)>> {
     let text = text.trim_matches(['[', ']']);
     sign_of(text)?;
     let separators = [&COMMAS[..], &SEMICOLONS, &['|', ' ']].concat();
-    let starts_item = |rest: &str| sign_of(unquoted(rest)).is_some_and(|it| !it.1.starts_with(' '));
+    let starts_item = |rest: &str| {
+        sign_of(unquoted(rest)).is_some_and(|it| rest.starts_with(' ') || !it.1.starts_with(' '))
+    };
     let mut all = Vec::new();
     for piece in split(text, &separators, starts_item) {
         let Some((adds, rest)) = sign_of(unquoted(piece.trim_end_matches(&separators[..]))) else {
@@ -139,7 +154,11 @@ pub(super) fn unquoted(text: &str) -> &str {
 
 pub(super) fn means_unchanged(text: &str) -> bool {
     let remark = text.rsplit_once(['(', '（']).map_or(text, |it| it.1);
-    UNCHANGED.contains(&folded(remark).as_str())
+    UNCHANGED.contains(&folded(remark).as_str()) || is_stand_in(text)
+}
+
+pub(super) fn is_stand_in(text: &str) -> bool {
+    STAND_INS.contains(&folded(text).as_str())
 }
 
 pub(super) fn means_nothing(text: &str) -> bool {
