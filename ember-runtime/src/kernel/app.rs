@@ -258,7 +258,8 @@ impl App {
                             subject.origins.retain(|it| !card.origins.contains(it));
                             subject.made_from = Some(Rc::new(card));
                         }
-                        None => subject.reads_story |= any_reads_story(&self.card_parts),
+                        None if subject.reads_story => {}
+                        None => subject.reads_story = any_reads_story(&self.card_parts),
                     }
                     subject
                 }
