@@ -383,7 +383,7 @@ test('whatever else an app tries fails under its own name, and a feature test sa
       '"undefined,undefined,undefined,function"',
     ],
   };
-  const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.saveChat();`);
+  const uncaught = fence('js', `root.append('Map');\nwindow.parent.SillyTavern.renameChat();`);
   await tavern.openChat([
     `${probe(Object.fromEntries(Object.entries(refused).map(([label, [code]]) => [label, code])))}\n\n${uncaught}`,
   ]);
@@ -391,7 +391,7 @@ test('whatever else an app tries fails under its own name, and a feature test sa
     await press(tavern, label, 0);
     await expectText(output(tavern, 0), shown);
   }
-  await expectText(tavern.block(1).getByRole('status'), /^Line 2: SillyTavern\.saveChat is not available in Ember/);
+  await expectText(tavern.block(1).getByRole('status'), /^Line 2: SillyTavern\.renameChat is not available in Ember/);
   assert.equal((await texts()).length, 1);
 });
 

@@ -74,6 +74,14 @@ export const environment = {
   }),
 };
 
+/** The members of `SillyTavern` with which scripts tidy up after themselves. */
+export const idleMembers = {
+  activateSendButtons: nothing,
+  deactivateSendButtons: nothing,
+  saveSettingsDebounced: nothing,
+  saveMetadataDebounced: nothing,
+};
+
 /** `crypto.randomUUID` is missing where SillyTavern is reached over plain HTTP. */
 function uuidv4(): string {
   const digit = (place: string): string => {

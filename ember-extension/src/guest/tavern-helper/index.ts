@@ -8,7 +8,7 @@ import { injectionFunctions } from '../injections';
 import { lorebookFunctions } from '../lorebooks';
 import { audioFunctions } from './audio';
 import { characterFunctions, characterMembers } from './character';
-import { environment } from './environment';
+import { environment, idleMembers } from './environment';
 import { events, watchEvents } from './events';
 import { generation } from './generate';
 import { globals as sharedGlobals } from './globals';
@@ -64,7 +64,7 @@ export function installTavernHelper(): void {
   };
   const globals = {
     ...functions,
-    SillyTavern: Object.defineProperties(makeSillyTavern(), characterMembers),
+    SillyTavern: Object.assign(Object.defineProperties(makeSillyTavern(), characterMembers), idleMembers),
     TavernHelper: noteMissing('TavernHelper', functions),
     Mvu: noteMissing('Mvu', Mvu),
   };

@@ -20,6 +20,9 @@ export function unavailable(name: Translatable): Failure {
 }
 
 function wordsFor(name: Translatable): Translatable {
+  // A card's button for updating itself ends here.
+  if (typeof name === 'string' && name.endsWith('importRawCharacter'))
+    return phrase`${name} is not available in Ember. To update a card, download it and choose Replace / Update in SillyTavern`;
   return phrase`${name} is not available in Ember, which runs this app in a sandbox`;
 }
 
