@@ -61,7 +61,9 @@ test("a card's front end has every name that the table says, its own card, and M
   ];
   const lorebook = [{ comment: '[InitVar]', content: 'gold: 7' }];
   const character = { name: 'Mira', description: 'Keeps the inn.', character_version: '1.2', regexScripts, lorebook };
-  await tavern.openChat([turn('<bar>Rain</bar>', { gold: 1 })], { character });
+  const where = await tavern.addChat([turn('<bar>Rain</bar>', { gold: 1 })], { character });
+  await tavern.page.evaluate(() => SillyTavern.getContext().updateWorldInfoList());
+  await tavern.switchTo(where);
   await expectText(tavern.app().locator('p'), 'Rain');
   const frame = await tavern.appFrame();
   const names = (...groups) => groups.flat().flatMap((group) => group.names);
