@@ -5,6 +5,7 @@ use ember_text::{Text, text};
 use serde::Serialize;
 
 use crate::avatars::Avatars;
+use crate::host_page::PageUse;
 
 /// What an app's source shows about it. Lines count from 1.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -46,6 +47,8 @@ pub struct Analysis {
     pub indexed_db: bool,
     /// It is markup with buttons and no code, so its buttons send their text as in Ember 3.
     pub buttons: bool,
+    /// What it would do with SillyTavern's page, as a script for Tavern Helper.
+    pub page_use: PageUse,
 }
 
 impl Analysis {
@@ -133,6 +136,13 @@ pub struct Unsupported {
     pub name: Text,
     /// Where it first stands.
     pub line: usize,
+}
+
+impl Unsupported {
+    /// Whether it works after all for a script that has a stand-in for the page.
+    pub fn is_in_stand_in(&self) -> bool {
+        self.name.to_string().starts_with("parent.document.")
+    }
 }
 
 /// Why a source cannot run.

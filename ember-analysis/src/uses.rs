@@ -388,6 +388,7 @@ impl<'a> Reader<'a> {
         }
         self.tavern_helper().finish();
         self.judge_enter_key();
+        self.findings.analysis.page_use = crate::host_page::page_use(&self.tree);
         self.findings.analysis.dialogs |= !self.deferred.dialogs.is_subset(&self.findings.assigned);
     }
 

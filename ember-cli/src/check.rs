@@ -147,6 +147,17 @@ fn script(kind: &str, script: &Script) -> App {
         line: Some(1),
     };
     let mut app = app(&script.block(), &Lines::new(&script.source), place, false);
+    if kind == "script" {
+        let analysis = analyze(ember_format::Runtime::Javascript, &script.source);
+        let needs = analysis.page_use.permissions();
+        app.card_permissions.extend(needs);
+        let granted = analysis.unsupported.iter();
+        for it in granted.filter(|it| !needs.is_empty() && it.is_in_stand_in()) {
+            let name = it.name.to_string();
+            app.unsupported.retain(|it| *it != name);
+            app.errors.retain(|it| !it.message.starts_with(&name));
+        }
+    }
     if !script.name.is_empty() && app.title.as_deref().is_some_and(is_stand_in_title) {
         app.title = Some(format!("{:.80}", script.name));
         app.name.clone_from(&app.title);

@@ -81,7 +81,7 @@ pub struct Reason {
 
 #[derive(Serialize)]
 pub struct Problem {
-    message: String,
+    pub message: String,
     remedy: String,
     line: Option<usize>,
     column: Option<usize>,

@@ -18,6 +18,12 @@ declare module 'ember:template-frame' {
   export default source;
 }
 
+/** The script of a frame that shows what a card's scripts have added to the page, in the same form. */
+declare module 'ember:piece-frame' {
+  const source: string;
+  export default source;
+}
+
 /** A hash of the service worker's script. */
 declare module 'ember:worker-version' {
   const version: string;

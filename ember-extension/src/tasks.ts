@@ -26,6 +26,7 @@ import { downloadTasks } from './io/download';
 import { networkTasks } from './io/fetch';
 import { outsideCodeTasks } from './io/outside-code';
 import { vendorFileTasks } from './io/vendor-files';
+import { standInTasks } from './page/stand-in/tasks';
 import type { TaskHandlers } from './runtime';
 import { storyNoteTasks } from './ui/card-area';
 import { changeTasks } from './ui/changes/lines';
@@ -58,6 +59,7 @@ const handlers: TaskHandlers<Task['kind']> = {
   ...templateTasks,
   ...scriptButtonTasks,
   ...stopButtonTasks,
+  ...standInTasks,
   ...storyTableTasks,
   ...storyTasks,
   ...sideRequestTasks,

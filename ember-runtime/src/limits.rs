@@ -83,6 +83,20 @@ pub const APP_NAME: usize = 100;
 pub const CARD_SCRIPTS: usize = 50;
 /// Buttons of one script.
 pub const SCRIPT_BUTTONS: usize = 50;
+/// Items of one script in the wand menu.
+pub const WAND_ITEMS: usize = 10;
+/// Things that one script has floating over the chat.
+pub const FLOATS: usize = 40;
+/// Places of the page in which one script draws.
+pub const PIECES: usize = 2_000;
+/// Nodes in one of those.
+pub const PIECE_NODES: usize = 10_000;
+/// Bytes in all the pictures and fonts of those.
+pub const PAGE_PICTURES: u64 = 100_000_000;
+/// Values that one card has on `parent`.
+pub const SHARED_VALUES: usize = 500;
+/// Bytes of JSON in those.
+pub const SHARED_BYTES: usize = 4_000_000;
 
 /// Bytes in a package's file.
 pub const PACKAGE_BYTES: usize = ember_format::Package::MAX_BYTES;

@@ -123,6 +123,9 @@ pub const WORK: &[(&str, Takes)] = &[
     ("saveFile", NoPermission),
     ("showScriptButtons", NoPermit(Shows)),
     ("sendAvatar", NoPermit(Shows)),
+    ("openStandIn", Permit(&[Page])),
+    ("showWish", Permit(&[Page])),
+    ("closeStandIn", NoPermit(TakesBack)),
 
     // Libraries
     ("loadFile", NoPermit(OwnData)),

@@ -32,6 +32,7 @@ mod css;
 mod error;
 mod html;
 pub mod limits;
+pub mod nodes;
 mod onload;
 mod options;
 mod parse;

@@ -106,6 +106,9 @@ permissions! {
     /// Make branches and checkpoints of the chat, and open them.
     Branch = "host.branch", PLAIN,
         text!("make branches and checkpoints of this chat, and open them");
+    /// Have what a card's script does to its stand-in for the page shown in the real one.
+    Page = "host.page", PLAIN,
+        text!("add its own buttons and windows to the chat, and hide or redraw messages on screen");
 }
 
 impl Permission {

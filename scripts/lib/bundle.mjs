@@ -91,7 +91,7 @@ const workerVersion = (script) => ({
 const textImports = {
   name: 'text-imports',
   setup(build) {
-    build.onResolve({ filter: /^ember:(guest|wrapper|template-frame)$/ }, (args) => ({
+    build.onResolve({ filter: /^ember:(guest|wrapper|template-frame|piece-frame)$/ }, (args) => ({
       path: args.path.slice('ember:'.length),
       namespace: 'frame',
     }));

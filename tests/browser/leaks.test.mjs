@@ -78,6 +78,23 @@ test('nor does any markup', async () => {
   assert.deepEqual(heard(await tryChannels(MARKUP)), []);
 });
 
+test("nor does markup that a card's script adds to a message, the message box, the settings or the body", async () => {
+  // The test above has shown that the listeners notice these.
+  const trials = await prepare(MARKUP);
+  const markup = btoa(trials.map((trial) => trial.markup).join(''));
+  const content = `for (const place of ['.mes_text', '#form_sheld', '#extensions_settings', 'body'])
+    document.querySelector(place).insertAdjacentHTML('beforeend', '<p>Trying</p>' + atob('${markup}'));`;
+  const extensions = { tavern_helper: { scripts: [{ name: 'Leak', enabled: true, content }] } };
+  await tavern.openChat('Hello', { character: { extensions } });
+  await tavern.page.getByRole('button', { name: 'Allow', exact: true }).click();
+  for (const place of ['#chat', '.ember-dock']) {
+    const piece = tavern.page.locator(`${place} .ember-piece`).frameLocator('iframe').frameLocator('iframe');
+    await expectText(piece.locator('p').first(), 'Trying');
+  }
+  await listen();
+  assert.deepEqual(heard(trials), []);
+});
+
 test('a write to location that the source shows opens no connection, and stops the app', async () => {
   const trials = await tryChannels(SHOWN_NAVIGATION);
   assert.deepEqual(heard(trials), []);

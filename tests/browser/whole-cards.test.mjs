@@ -128,7 +128,7 @@ test('turns played with the review unanswered or denied count once it is allowed
   await expectState({ coins: 13 });
 });
 
-test('listeners change the result, scripts share events and globals, and one that wants the page fails alone', async () => {
+test('listeners change the result, scripts share events and globals, and one that throws fails alone', async () => {
   const character = withScripts(
     {
       Toll: `$(async () => {
@@ -144,7 +144,7 @@ test('listeners change the result, scripts share events and globals, and one tha
         await eventEmit('counted', Dice.sides, await Dice.roll(2), parsed.stat_data.gained);
         insertOrAssignVariables({ presses: 1 }, { type: 'script' });
       });`,
-      Painter: `$(() => $('#chat').append('<b>Mine</b>'));`,
+      Painter: `$(() => paint());`,
     },
     {
       alternateGreetings: ['Another dawn.'],
@@ -156,10 +156,7 @@ test('listeners change the result, scripts share events and globals, and one tha
   );
   const { avatar } = await tavern.openChat([], { character });
   await answer('Allow');
-  await expectText(
-    tavern.page.locator('.ember-panel .app', { hasText: 'Painter' }),
-    /SillyTavern's page, where this script looks for #chat, is not/,
-  );
+  await expectText(tavern.page.locator('.ember-panel .app', { hasText: 'Painter' }), /paint is not defined/);
   await eventually(async () =>
     assert.deepEqual(
       (await tavern.messages())[0].variables?.map(({ stat_data }) => stat_data.coins),

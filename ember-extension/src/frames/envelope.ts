@@ -3,6 +3,7 @@
 
 import type { GuestEvent, Start } from '../generated/protocol';
 import type { ToTemplateFrame } from '../template-frame/envelope';
+import type { StandInStart, ToPieceFrame, ToStandIn } from './stand-in-envelope';
 
 export interface Theme {
   color: string;
@@ -37,6 +38,8 @@ export interface Boot extends Start {
   startedByUser: boolean;
   /** The contents of the page's library files: text, or base64 for binary ones. */
   files: Record<string, string>;
+  /** Only for a script that has a stand-in for the page. */
+  standIn: StandInStart | undefined;
 }
 
 export interface BrokeredResponse {
@@ -69,6 +72,7 @@ export type ToApp =
   | { kind: 'theme'; theme: Theme }
   | { kind: 'fonts'; fonts: Font[] }
   | { kind: 'avatar'; user: boolean; picture: Blob | undefined }
+  | ToStandIn
   | GuestEvent;
 
 export type FromWrapper =
@@ -86,7 +90,7 @@ export interface LeavePort {
   port: MessagePort;
 }
 
-export type ToWrapper = { kind: 'app'; message: ToApp | ToTemplateFrame } | { kind: 'focus' };
+export type ToWrapper = { kind: 'app'; message: ToApp | ToTemplateFrame | ToPieceFrame } | { kind: 'focus' };
 
 /** The one message that the wrapper takes from the page's window. It comes with a port. */
 export interface Launch {

@@ -5,6 +5,7 @@ import { fontsOf, onThemeChange, themeAt } from '../host/page/theme';
 import { hostState } from '../host/chat/busy';
 import { t } from '../host/api/widgets';
 import { slotOf, type Slot } from '../page/slots';
+import { closeStandIn, connectStandIn, standInStart } from '../page/stand-in';
 import { refreshIfStale } from '../page/watch';
 import { send } from '../runtime';
 import { appDocument } from './documents';
@@ -48,7 +49,13 @@ export function mountFrame(
   const slot = slotOf(effect.slot);
   if (!slot?.view) return;
   const theme = themeAt(slot.inPanel ?? slot.element, slot.view.fullScreen);
-  const document = appDocument({ ...start, theme, files, startedByUser: reloadedByUser.delete(slot) });
+  const document = appDocument({
+    ...start,
+    theme,
+    files,
+    standIn: standInStart(id),
+    startedByUser: reloadedByUser.delete(slot),
+  });
   const launch = { document, title: slot.view.title ?? t`App`, maxMessage, dialogs: start.page.dialogs };
   const frame: Live = {
     id,
@@ -57,6 +64,7 @@ export function mountFrame(
     sandbox: new Sandbox(launch, (message) => hear(frame, message), start.mediaSources),
   };
   frames.set(id, frame);
+  connectStandIn(id, slot, frame.sandbox);
   slot.view.mount(frame.sandbox.element, start.page.viewport ? theme.stage : undefined, () => {
     updateThemes();
     tellFullScreen(frame);
@@ -71,6 +79,7 @@ export function unmountFrame(id: FrameId): void {
 }
 
 export function closeAllFrames(): void {
+  [...frames.keys()].forEach(closeStandIn);
   [...frames.keys()].forEach(unmountFrame);
 }
 

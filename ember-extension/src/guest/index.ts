@@ -13,6 +13,8 @@ import { installLook } from './look';
 import { installNetwork } from './network';
 import { installPage } from './page';
 import { installSize } from './size';
+import { installStandIn } from './stand-in';
+import { installDisplayed } from './stand-in/displayed';
 
 pauseForTailwind();
 installGuards();
@@ -28,3 +30,5 @@ installTavernHelper();
 installLoader();
 installIndexedDb();
 adaptLibraries();
+installDisplayed();
+installStandIn();

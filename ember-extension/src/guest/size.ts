@@ -29,8 +29,8 @@ export function installSize(): void {
   const report = (): void => {
     queued = false;
     if (document.readyState === 'loading') return;
-    if (boot.page.viewport) pinViewportUnits();
-    keepCentredInReach();
+    if (boot.page.viewport && !boot.standIn) pinViewportUnits();
+    if (!boot.standIn) keepCentredInReach();
     const height = contentHeight();
     const now = performance.now();
     if (height === reported) return;
@@ -88,6 +88,8 @@ function followsFrame(): boolean {
 }
 
 function contentHeight(): number {
+  // Such a frame lies over the chat, and takes no room.
+  if (boot.standIn) return 0;
   const html = document.documentElement;
   const flow = Math.ceil(html.getBoundingClientRect().height);
   const body = document.body as HTMLElement | null;

@@ -6,10 +6,11 @@
 import barStyles from './block-bar.css';
 import styles from './block-element.css';
 import { h } from './dom';
+import floatStyles from './floats.css';
 import sourceStyles from './source.css';
 
 const sheet = new CSSStyleSheet();
-sheet.replaceSync(styles + barStyles + sourceStyles);
+sheet.replaceSync(styles + barStyles + floatStyles + sourceStyles);
 
 export function blockRoot(element: Element): ShadowRoot {
   const root = element.shadowRoot ?? element.attachShadow({ mode: 'open' });

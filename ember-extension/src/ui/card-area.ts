@@ -92,6 +92,13 @@ export function showTemplateNote(note: HTMLElement | undefined): void {
   });
 }
 
+export function showShellNote(words: string): void {
+  keepingEnd(() => {
+    notes.append(h('p', {}, words));
+    arrange();
+  });
+}
+
 /** Brings a review out when it has something new to say. */
 export function noteReviewView(element: HTMLElement, { request, note, trouble, denied }: AppView): void {
   const review = reviews.get(element);

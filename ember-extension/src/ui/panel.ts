@@ -49,7 +49,7 @@ menuItem.addEventListener('click', () => {
 });
 
 /** Gives the element for one more app. */
-export function addToPanel(kind: 'tracker' | 'script' | 'pinned'): HTMLElement {
+export function addToPanel(kind: 'tracker' | 'script' | 'pinned' | 'page'): HTMLElement {
   if (!panel.isConnected) {
     placePanel(panel);
     const room = new ResizeObserver(findPlace);
@@ -61,6 +61,23 @@ export function addToPanel(kind: 'tracker' | 'script' | 'pinned'): HTMLElement {
   parts.set(element, { title: null, stays: false, isAsking: false, news: '', closed: '' });
   arrange();
   return element;
+}
+
+/** A page of Ember's, which shows from `open` until the reader closes it. */
+export function addPageToPanel(title: string, content: HTMLElement): { open: () => void; remove: () => void } {
+  const element = addToPanel('page');
+  element.append(content);
+  const open = (): void => {
+    Object.assign(parts.get(element) ?? {}, { title, news: title, closed: '' });
+    setFolded(false);
+  };
+  return { open, remove: () => removeFromPanel(element) };
+}
+
+/** The frame of such a script lies over the chat, and takes input while its part is put away. */
+export function setFloating(element: HTMLElement, floats: boolean): void {
+  element.toggleAttribute('data-ember-floats', floats);
+  arrange();
 }
 
 export function removeFromPanel(element: HTMLElement): void {
@@ -104,7 +121,9 @@ function arrange(): void {
   const isOut = (part: Part): boolean => part.stays || part.isAsking || hasNews(part);
   const out = [...parts.values()].filter(isOut);
   for (const [element, part] of parts) {
-    element.inert = !isOpen || !isOut(part);
+    const isAway = !isOpen || !isOut(part);
+    element.toggleAttribute('data-ember-away', isAway);
+    element.inert = isAway && !element.hasAttribute('data-ember-floats');
     element.toggleAttribute('data-ember-alone', out.length === 1);
   }
   const names = out.flatMap((part) => (!isOpen && part.summary) || (part.title ?? [])).join(' · ') || t`Panel`;

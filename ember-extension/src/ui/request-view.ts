@@ -11,6 +11,7 @@
 
 import { readerAppearance } from '../host/page/appearance';
 import { h } from './dom';
+import { noteRequest } from './floats';
 import { fitsVertically, isSameBox, isUnderHostInterface, overlap, placeOver, visibleBox } from './request-geometry';
 import { suspendRootEffects } from './root-effects';
 
@@ -91,6 +92,7 @@ export class RequestView {
   }
 
   #setOnScreen(onScreen: boolean): void {
+    noteRequest(this, onScreen);
     clearInterval(this.#timer);
     this.#timer = undefined;
     if (!onScreen) {

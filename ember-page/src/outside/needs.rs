@@ -27,6 +27,7 @@ impl Outside {
                 dialogs,
                 storage,
                 indexed_db,
+                page_use,
                 outside: _,
                 import_map: _,
                 syntax_error: _,
@@ -54,6 +55,7 @@ impl Outside {
             all.dialogs |= dialogs;
             all.storage |= storage;
             all.indexed_db |= indexed_db;
+            all.page_use = all.page_use.max(*page_use);
         }
         all
     }

@@ -103,15 +103,16 @@ impl Capability for CardEvents {
         Ok(())
     }
 
-    /// A front end that may emit as it starts does so once the card's scripts are listening.
+    /// A front end that may emit or read `parent` as it starts does so once the card's scripts have started.
     fn prepare(&mut self, app: AppId, cx: &mut Context) -> bool {
         let may_emit = |app: &App| {
             let has_outside_code = app
                 .found
                 .outside()
                 .is_some_and(|it| it.files().next().is_some());
+            let signs = ["eventEmit", "parent.", "top.", "parent?.", "top?."];
             app.owner.card().is_some()
-                && (has_outside_code || app.found.block.body.contains("eventEmit"))
+                && (has_outside_code || signs.iter().any(|it| app.found.block.body.contains(it)))
         };
         let is_starting = |script: &App| match script.frame() {
             Some(frame) => frame.started.is_none() && cx.now() < frame.mounted + limits::START_MS,

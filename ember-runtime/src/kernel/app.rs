@@ -15,7 +15,7 @@ use indexmap::IndexSet;
 use super::block::FoundBlock;
 use super::budget::Budget;
 use super::owner::{CardName, Owner};
-use super::party::{Dialogue, Party, any_reads_story, card_identity, with_needs};
+use super::party::{Dialogue, Party, any_reads_page, any_reads_story, card_identity, with_needs};
 use crate::chat::identity::{address_of, character_key};
 use crate::limits;
 use crate::protocol::{AppId, CallId, FrameId, Millis, SlotId, Trouble};
@@ -261,10 +261,20 @@ impl App {
                         None if subject.reads_story => {}
                         None => subject.reads_story = any_reads_story(&self.card_parts),
                     }
+                    subject.reads_story |= any_reads_page(&self.card_parts);
+                    subject.permissions.extend(self.page_needs());
                     subject
                 }
             })
         })
+    }
+
+    /// What it needs as a script for Tavern Helper that works on SillyTavern's page.
+    pub fn page_needs(&self) -> &'static [ember_format::Permission] {
+        let is_for_helper =
+            |it: &&ember_format::card::Script| it.path.first().is_some_and(|it| it != "ember");
+        let code = (self.owner.script().filter(is_for_helper)).and_then(|_| self.found.code().ok());
+        code.map_or(&[], |it| it.analysis.page_use.permissions())
     }
 
     fn identity(&self) -> Subject {

@@ -431,6 +431,13 @@ impl<'a> Context<'a> {
         self.state.restart(app);
     }
 
+    /// The app no longer keeps its frame for having been touched.
+    pub fn forget_touch(&mut self, app: AppId) {
+        if let Some(app) = self.state.app_mut(app) {
+            app.touched = None;
+        }
+    }
+
     /// Stops the app until the user starts it again.
     pub fn halt(&mut self, app: AppId, trouble: Trouble) {
         self.state.halt(app, trouble);

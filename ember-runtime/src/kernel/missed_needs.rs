@@ -31,7 +31,8 @@ impl State {
     /// not touched starts again after the answer. Any other goes on, and works at the next click.
     pub(super) fn ask_for_missed_read(&mut self, id: AppId, permission: Permission) {
         let need = Need::Permission(permission);
-        if !matches!(permission, Permission::ChatRead | Permission::VariablesRead) {
+        let wants_page = permission == Permission::Page && self.app(id).is_some_and(App::is_script);
+        if !wants_page && !matches!(permission, Permission::ChatRead | Permission::VariablesRead) {
             return;
         }
         self.add_missed_need(id, &need);

@@ -109,3 +109,8 @@ pub(super) fn any_reads_story(blocks: &[Rc<FoundBlock>]) -> bool {
             code.analysis.tavern_helper || code.permissions().iter().any(|it| it.reveals_story())
         })
 }
+
+/// Whether one of a card's parts may be given the messages' text in a stand-in for the page.
+pub(super) fn any_reads_page(parts: &[Rc<FoundBlock>]) -> bool {
+    (parts.iter()).any(|part| part.shows(|it| it.page_use == ember_analysis::PageUse::Reads))
+}

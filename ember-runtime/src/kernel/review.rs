@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::block::FoundBlock;
 use super::owner::CardName;
-use super::party::{Dialogue, Party, card_identity, holder_identity, with_needs};
+use super::party::{Dialogue, Party, any_reads_page, card_identity, holder_identity, with_needs};
 use crate::protocol::{AppId, Holder, SlotId};
 
 /// A card of the open chat as a whole, or a lorebook or preset with templates. It has no frame and runs no code.
@@ -81,6 +81,13 @@ impl Party for Review {
             for code in self.parts.iter().filter_map(|it| it.code().ok()) {
                 subject.permissions.extend(code.analysis.card_permissions());
             }
+            // The scripts are the first parts.
+            let scripts = self.parts.iter().take(self.scripts.len());
+            let for_helper = scripts.filter(|_| self.declared.has_helper_scripts);
+            for code in for_helper.filter_map(|it| it.code().ok()) {
+                (subject.permissions).extend(code.analysis.page_use.permissions());
+            }
+            subject.reads_story |= any_reads_page(&self.parts);
             subject.permissions.extend(&self.declared.permissions);
             Rc::new(subject)
         })

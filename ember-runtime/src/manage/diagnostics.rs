@@ -14,7 +14,9 @@ pub fn diagnostics(app: &App) -> Vec<Remark> {
     let mut found = Vec::from_iter(failure(app));
     if let Ok(code) = app.found.code() {
         let skipped = app.found.block.source_line();
-        for it in &code.analysis.unsupported {
+        let has_stand_in = !app.page_needs().is_empty();
+        let refused = code.analysis.unsupported.iter();
+        for it in refused.filter(|it| !(has_stand_in && it.is_in_stand_in())) {
             let text = text!("{} is not available in Ember", it.name);
             found.push(remark(Some(it.line + skipped), text));
         }

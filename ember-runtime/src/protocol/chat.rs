@@ -115,6 +115,9 @@ pub struct Formatting {
     pub speaker: Option<String>,
     /// When that character's card was created.
     pub speaker_created: Millis,
+    /// The text is for a card's script, which expects bare markup as the host would draw it.
+    #[ts(optional)]
+    pub for_stand_in: Option<bool>,
 }
 
 /// A message's text with a token in the place of each block.

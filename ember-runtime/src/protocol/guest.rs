@@ -95,6 +95,11 @@ pub enum GuestEvent {
         name: String,
         json: String,
     },
+    /// Another part of the app's card has set or deleted this value on `parent`.
+    Shared {
+        name: String,
+        json: Option<String>,
+    },
     /// The user pressed one of the script's buttons.
     Pressed {
         button: String,
@@ -144,6 +149,10 @@ pub struct Start {
     pub lorebooks: LorebookNames,
     /// Given with the snapshot, unless the chat is temporary.
     pub chat_name: Option<String>,
+    /// What the app's card has on `parent`: names with JSON text.
+    pub shared: Vec<(String, String)>,
+    /// The methods of what it shares whose results are to go along.
+    pub getters: Vec<String>,
 }
 
 /// The lorebooks of an app's character and chat.

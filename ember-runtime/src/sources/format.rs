@@ -34,6 +34,9 @@ pub fn format(
     let shows_static =
         options.static_html && (!message.is_user || options.static_html_in_user_messages);
     blocks.retain(|block| block.form != Form::Static || shows_static);
+    if message.for_stand_in == Some(true) {
+        blocks.retain(|it| it.fenced() || it.body.to_ascii_lowercase().contains("<script"));
+    }
     let left_to_helper = leave_to_tavern_helper(message, options, &mut blocks);
     if blocks.is_empty() && !left_to_helper && !hides_commands {
         return None;

@@ -35,6 +35,7 @@ mod revocation;
 mod saving;
 mod second_model;
 mod side_requests;
+mod stand_in;
 mod state;
 mod story_state;
 mod streaming;

@@ -1,13 +1,11 @@
 // What only a card's script has: an id, buttons, and a `$` that expects the host's page.
 
 import type { ScriptButton } from '../../generated/protocol';
-import { phrase } from '../../phrase';
 import { boot, call, on } from '../channel';
-import { report } from '../loader/errors';
 import { helperData } from './character';
 import { emit, subscribe, type Listener } from './listeners';
+import { askForStandIn } from './parent';
 import { isTable, type Table } from './tables';
-import { unavailable } from './unavailable';
 
 type Query = (selector: unknown, context?: unknown) => { length: number };
 
@@ -52,13 +50,12 @@ export function watchButtons(): void {
 /** After the libraries have loaded. Under Tavern Helper a script's `$` searches SillyTavern's page. */
 export function installScriptQuery(): void {
   const jQuery = Reflect.get(window, 'jQuery') as Query | undefined;
-  if (!boot.script || !jQuery) return;
+  if (!boot.script || boot.standIn || !jQuery) return;
   const apply = (_: Query, __: unknown, [selector, context]: unknown[]): unknown => {
     const found = jQuery(selector, context);
     if (typeof selector !== 'string' || context !== undefined || found.length > 0) return found;
     if (boot.snapshot && COMPOSER.test(selector)) return jQuery(selector, parent.document);
-    if (HOST_PART.test(selector))
-      report(unavailable(phrase`SillyTavern's page, where this script looks for ${selector},`));
+    if (HOST_PART.test(selector)) askForStandIn();
     return found;
   };
   Reflect.set(window, '$', new Proxy(jQuery, { apply }));

@@ -147,6 +147,7 @@ export interface Context {
     show(): void;
     to(event: null, direction: 'left' | 'right', options: object): Promise<void>;
   };
+  messageFormatting: (text: string, name: string, isSystem: boolean, isUser: boolean, index: number) => string;
   getCurrentChatId: () => string | undefined;
   substituteParams: (text: string) => string;
   getThumbnailUrl: (type: string, file: string) => string;

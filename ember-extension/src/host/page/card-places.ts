@@ -15,6 +15,11 @@ export function placeCardArea(element: HTMLElement): void {
   document.querySelector('#form_sheld')?.before(element);
 }
 
+/** Above the message box, and below what Ember has to say about the card. */
+export function placeDock(element: HTMLElement): void {
+  document.querySelector('#form_sheld')?.prepend(element);
+}
+
 /** Among the quick replies. */
 export function placeScriptButtons(element: HTMLElement): void {
   document.querySelector('#send_form')?.prepend(element);

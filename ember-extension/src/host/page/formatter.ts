@@ -20,6 +20,7 @@ const arrivals = new WeakMap<Message, { mes: string; received: string }>();
 const templates = new WeakMap<Message, Map<string, Carried>>();
 /** The two hooks run back to back for one message. */
 let between: (Formatted & { message: Message }) | undefined;
+let forStandIn = false;
 
 export function hookFormatter(): void {
   const { messageFormatter } = context();
@@ -28,6 +29,18 @@ export function hookFormatter(): void {
   messageFormatter.addHook(placeSlots, { stage: 'afterMarkdown', order: 0 });
   keepCodeFromRenderers();
   new MutationObserver(takeFilledTemplates).observe(chatElement(), { subtree: true, childList: true });
+}
+
+/** A message as the host would draw it, with slots only for the blocks that have a fence or a script. */
+export function formatForStandIn(index: number): string {
+  const { chat, messageFormatting } = context();
+  const { mes, name, is_system: isSystem, is_user: isUser, extra } = chat[index] as Message;
+  forStandIn = true;
+  try {
+    return messageFormatting((extra?.['display_text'] as string | undefined) ?? mes, name, isSystem, isUser, index);
+  } finally {
+    forStandIn = false;
+  }
 }
 
 function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContext): string {
@@ -52,6 +65,7 @@ function swapBlocks(text: string, { messageId, isUser, isReasoning }: HookContex
     isUser: Boolean(isUser),
     streaming,
     hasVariables: declaresVariables() || hasTracker(),
+    forStandIn,
     received,
     mark: markIn(message.extra),
     speaker,
