@@ -106,3 +106,23 @@ test('a purchase on another device while the reply streams here is kept', async 
   await tavern.page.evaluate(() => SillyTavern.getContext().reloadCurrentChat());
   await player.expect({ gold: 126, day: 2 });
 });
+
+test('a purchase is saved without a download, and compressed if the host compresses its saves', async (t) => {
+  const compress = (enabled) =>
+    tavern.page.evaluate(async (enabled) => {
+      (await import('/scripts/request-compression.js')).setRequestCompressionConfig({ enabled, timeout: 20_000 });
+    }, enabled);
+  await player.begin({ ...shop, greeting: 'Welcome. '.repeat(3000) });
+  await compress(true);
+  t.after(() => compress(false));
+  const seen = new Set();
+  const note = (request) => {
+    const [, kind] = /chats\/(save|get)$/.exec(request.url()) ?? [];
+    if (kind) seen.add(`${kind} ${request.headers()['content-encoding']}`);
+  };
+  tavern.page.on('request', note);
+  await player.buy();
+  await eventually(() => assert.equal(tavern.readChat().messages[0].variables[0].stat_data.gold, 96));
+  tavern.page.off('request', note);
+  assert.deepEqual([...seen], ['save gzip']);
+});

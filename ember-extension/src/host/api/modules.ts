@@ -123,6 +123,9 @@ const USED = {
     generateTextGenWithStreaming:
       typed<(data: object, signal: AbortSignal) => Promise<() => AsyncIterable<{ text: string }>>>(),
   },
+  '/scripts/request-compression.js': {
+    compressRequest: typed<(request: RequestInit) => Promise<RequestInit>>(),
+  },
   '/scripts/itemized-prompts.js': {
     loadItemizedPrompts: typed<(chat: string | undefined) => Promise<void>>(),
   },

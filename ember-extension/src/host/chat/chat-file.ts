@@ -136,20 +136,23 @@ export async function upload(chat: HeldChat): Promise<boolean> {
       : { ch_name: speaker, file_name: address.name, avatar_url: address.character, chat: lines },
   );
   const noteSaved = noteSaving(chat);
-  const packed = document.hidden || isPageGoing() ? pack(json) : undefined;
+  const isUrgent = document.hidden || isPageGoing();
+  const packed = isUrgent ? pack(json) : undefined;
   const outlivesPage = packed !== undefined || json.length * 3 < KEEPALIVE_BYTES;
   const [key, own] = [JSON.stringify(address), { controller: new AbortController(), outlivesPage }];
   giveUpUpload(address);
   uploads.set(key, own);
   try {
-    const request = fetchUnwatched(address.group ? SAVE_PATHS.group : SAVE_PATHS.character, {
+    const plain = {
       method: 'POST',
       headers: { ...context().getRequestHeaders(), ...(packed && { 'Content-Encoding': 'gzip' }) },
       body: packed ?? json,
       keepalive: outlivesPage,
       signal: AbortSignal.any([own.controller.signal, AbortSignal.timeout(PATIENCE_MS + Math.ceil(json.length / 20))]),
-    });
-    checked(await request);
+    };
+    // The host compresses only if it is set up to, and takes its time.
+    const request = isUrgent || outlivesPage ? plain : await host.compressRequest(plain);
+    checked(await fetchUnwatched(address.group ? SAVE_PATHS.group : SAVE_PATHS.character, request));
     noteSaved();
     return true;
   } catch (error) {
