@@ -1,5 +1,5 @@
 // Copies the catalog's files from npm into ember-extension/libraries, each package with its
-// licence, and checks them against their pinned hashes. With --pin it writes the pins instead,
+// licence, and checks them against their checksums. With --checksums it writes those instead,
 // which is how a new entry of the catalog gets its own.
 
 import { execFileSync } from 'node:child_process';
@@ -11,7 +11,7 @@ import { cache, libraries as OUTPUT, root } from './lib/paths.mjs';
 
 const CATALOG = join(root, 'ember-syntax/src/catalog/libraries.json');
 const FILES = join(root, 'ember-page/src/libraries/files.json');
-const PINS = join(root, 'ember-page/src/libraries/pins.json');
+const CHECKSUMS = join(root, 'ember-page/src/libraries/checksums.json');
 const CACHE = join(cache, 'libraries');
 const LICENCE = 'LICENSE.txt';
 
@@ -53,17 +53,17 @@ function filesOf(library, folder) {
   return [...files].sort();
 }
 
-function pin(libraries) {
-  const pins = {};
+function record(libraries) {
+  const checksums = {};
   for (const library of libraries) {
     const folder = unpack(release(library));
     for (const file of filesOf(library, folder)) {
       const path = join(folder, file);
-      (pins[release(library)] ??= {})[file] = { integrity: hash(path), bytes: statSync(path).size };
+      (checksums[release(library)] ??= {})[file] = { integrity: hash(path), bytes: statSync(path).size };
     }
   }
-  const oneLineEach = JSON.stringify(pins, null, 1).replace(/\s+(?="integrity"|"bytes")|(?<=\d)\s+(?=\})/g, ' ');
-  writeFileSync(PINS, `${oneLineEach}\n`);
+  const oneLineEach = JSON.stringify(checksums, null, 1).replace(/\s+(?="integrity"|"bytes")|(?<=\d)\s+(?=\})/g, ' ');
+  writeFileSync(CHECKSUMS, `${oneLineEach}\n`);
 }
 
 /** The package's licence file or, where it has none, the terms that its manifest names. */
@@ -79,18 +79,18 @@ function write(file, content) {
   writeFileSync(file, content);
 }
 
-function copy(library, pins) {
+function copy(library, checksums) {
   const name = release(library);
-  if (!library.files.every((file) => pins?.[file])) {
-    throw new Error(`${name} is not pinned. Run: npm run libraries -- --pin`);
+  if (!library.files.every((file) => checksums?.[file])) {
+    throw new Error(`${name} has no checksums. Run: npm run libraries -- --checksums`);
   }
-  for (const [file, { integrity: pinned }] of Object.entries(pins)) {
+  for (const [file, { integrity: expected }] of Object.entries(checksums)) {
     const target = join(OUTPUT, name, file);
-    if (existsSync(target) && hash(target) === pinned) continue;
+    if (existsSync(target) && hash(target) === expected) continue;
     const source = join(unpack(name), file);
-    if (hash(source) !== pinned) {
+    if (hash(source) !== expected) {
       rmSync(dirname(unpack(name)), { recursive: true });
-      throw new Error(`${name}/${file} from npm does not match its pinned hash, so it was not copied.`);
+      throw new Error(`${name}/${file} from npm does not match its checksum, so it was not copied.`);
     }
     write(target, readFileSync(source));
   }
@@ -104,9 +104,9 @@ try {
   // The rest are served by SillyTavern.
   const libraries = catalog.filter(({ files }) => !files[0].startsWith('/'));
   download(libraries.map(release).filter((name) => !existsSync(join(OUTPUT, name))));
-  if (process.argv.includes('--pin')) pin(libraries);
-  const pins = readJson(PINS);
-  for (const library of libraries) copy(library, pins[release(library)]);
+  if (process.argv.includes('--checksums')) record(libraries);
+  const checksums = readJson(CHECKSUMS);
+  for (const library of libraries) copy(library, checksums[release(library)]);
   console.log(`${libraries.length} libraries are in ember-extension/libraries.`);
 } catch (error) {
   console.error(error.message);

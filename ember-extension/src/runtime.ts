@@ -42,7 +42,7 @@ const MAX_TRAPS = 50;
 const secret = crypto.getRandomValues(new Uint32Array(4)).join('-');
 const crashedOn: number[] = [];
 const queue: Event[] = [];
-let stepping = false;
+let isHandling = false;
 let engine: Engine | undefined;
 let surroundings: Surroundings;
 
@@ -61,16 +61,16 @@ export function startRuntime(given: Surroundings): void {
 /** An event that an effect gives rise to waits until the effects before it are done. */
 export function send(event: Event): void {
   queue.push(event);
-  if (stepping) return;
-  stepping = true;
+  if (isHandling) return;
+  isHandling = true;
   try {
     for (let next = queue.shift(); next; next = queue.shift()) {
       const json = encode(next);
-      const effects = enter((engine) => engine.step(json, Date.now()));
+      const effects = enter((engine) => engine.handle(json, Date.now()));
       if (effects) surroundings.perform(decode(effects), next);
     }
   } finally {
-    stepping = false;
+    isHandling = false;
   }
 }
 

@@ -19,7 +19,7 @@ use crate::{capabilities, services};
 
 /// All of Ember's decisions for one page.
 ///
-/// Methods other than [`step`](Self::step) may leave effects, which the next step gives.
+/// Methods other than [`handle`](Self::handle) may leave effects, which its next call gives.
 pub struct Engine {
     kernel: Kernel,
     tokens: Tokens,
@@ -64,7 +64,7 @@ impl Engine {
     }
 
     /// Takes what has happened, and gives what is to be done.
-    pub fn step(&mut self, event: Event, now: Millis) -> Vec<Effect> {
+    pub fn handle(&mut self, event: Event, now: Millis) -> Vec<Effect> {
         let kernel = &mut self.kernel;
         kernel.set_time(now);
         if let Event::Call { host, .. }

@@ -16,12 +16,12 @@ impl Engine {
     }
 
     #[wasm_bindgen(unchecked_return_type = "P.Json<P.Effect[]>")]
-    pub fn step(
+    pub fn handle(
         &mut self,
         #[wasm_bindgen(unchecked_param_type = "P.Json<P.Event>")] event: &str,
         now: f64,
     ) -> Result<String, JsError> {
-        Ok(to_string(&self.0.step(from_str(event)?, now as u64))?)
+        Ok(to_string(&self.0.handle(from_str(event)?, now as u64))?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "P.Json<P.Formatted | null>")]

@@ -4,7 +4,7 @@
 //!
 //! ```
 //! let mut engine = ember_wasm::Engine::new(r#"{"secret":"8c1f","ownHost":"127.0.0.1"}"#).unwrap();
-//! let effects = engine.step(r#"{"kind":"timer"}"#, 0.0).unwrap();
+//! let effects = engine.handle(r#"{"kind":"timer"}"#, 0.0).unwrap();
 //! assert!(effects.contains("ember.submit"), "the first effects hold the model's guide");
 //! ```
 

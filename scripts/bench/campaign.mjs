@@ -120,11 +120,11 @@ export async function campaign(sides, runs) {
 
   for (const side of sides.both) await side.browser.evaluate(inPage.clearDraft, true);
   await sleep(2000);
-  const steps = () => sides.ember.browser.evaluate(() => globalThis.bench.steps);
-  const before = await steps();
+  const events = () => sides.ember.browser.evaluate(() => globalThis.bench.events);
+  const before = await events();
   const idle = await sides.pairs(runs, (side) => side.costOf(() => sleep(IDLE_MS)));
   row(`… idling for ${IDLE_MS / 1000} s, processor time`, idle, 'processor', 'ms', '≤ 1.05×');
-  note("… steps of Ember's runtime meanwhile", (await steps()) - before, '0');
+  note("… events in Ember's runtime meanwhile", (await events()) - before, '0');
 
   const replies = await sides.pairs(runs, async (side) => {
     const chat = chats.get(side);

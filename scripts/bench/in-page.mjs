@@ -8,8 +8,8 @@ export function instrument() {
   const slots = () => [...document.querySelectorAll('#chat [data-ember-slot]')];
   globalThis.bench = {
     scanTime: 0,
-    stepTime: 0,
-    steps: 0,
+    eventTime: 0,
+    events: 0,
     nextFrame,
     liveFrames: () => slots().filter((slot) => slot.shadowRoot?.querySelector('iframe')).length,
     /** Until the last message is painted, with its app if it has one. A frame gets a height once it has drawn, and a status bar says which `turn` it shows. */
@@ -31,19 +31,19 @@ export function instrument() {
       const start = performance.now();
       const result = call(...values);
       bench[total] += performance.now() - start;
-      bench.steps++;
+      bench.events++;
       return result;
     };
   WebAssembly.instantiateStreaming = async (...values) => {
     const { module, instance } = await instantiateStreaming(...values);
-    const { engine_format, engine_step } = instance.exports;
+    const { engine_format, engine_handle } = instance.exports;
     return {
       module,
       instance: {
         exports: {
           ...instance.exports,
           engine_format: timed(engine_format, 'scanTime'),
-          engine_step: timed(engine_step, 'stepTime'),
+          engine_handle: timed(engine_handle, 'eventTime'),
         },
       },
     };
@@ -72,11 +72,11 @@ export async function closeChat({ avatar, chat }, shown) {
 
 export async function openChat({ avatar, turn }) {
   const host = await import('/script.js');
-  bench.scanTime = bench.stepTime = 0;
+  bench.scanTime = bench.eventTime = 0;
   const start = performance.now();
   await host.selectCharacterById(host.characters.findIndex((character) => character.avatar === avatar));
   await bench.drawn(turn);
-  return { time: performance.now() - start, scanTime: bench.scanTime, stepTime: bench.stepTime };
+  return { time: performance.now() - start, scanTime: bench.scanTime, eventTime: bench.eventTime };
 }
 
 /** Lets the card's regex scripts run, and has Ember read its file of answers again. */

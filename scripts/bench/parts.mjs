@@ -82,8 +82,8 @@ export const parts = {
         const time = await side.browser.evaluate(inPage.purify, cards);
         return { cleaning: time, all: time };
       }
-      const { scanTime, stepTime } = await side.open(cards);
-      return { cleaning: stepTime, all: scanTime + stepTime };
+      const { scanTime, eventTime } = await side.open(cards);
+      return { cleaning: eventTime, all: scanTime + eventTime };
     });
     row("Clean 100 static cards: DOMPurify, and Ember's runtime", pairs, 'cleaning', 'ms', '≤ 0.67×');
     row('… with finding and hashing them', pairs, 'all', 'ms');

@@ -39,10 +39,10 @@ test('the archive holds the licence of each library and each crate', () => {
   const licences = fs
     .readdirSync(inArchive('ember-extension/libraries'), { recursive: true })
     .filter((file) => file.endsWith('LICENSE.txt'));
-  const pins = JSON.parse(
-    fs.readFileSync(new URL('../../ember-page/src/libraries/pins.json', import.meta.url), 'utf8'),
+  const checksums = JSON.parse(
+    fs.readFileSync(new URL('../../ember-page/src/libraries/checksums.json', import.meta.url), 'utf8'),
   );
-  for (const release of Object.keys(pins)) assert.ok(licences.includes(`${release}/LICENSE.txt`), release);
+  for (const release of Object.keys(checksums)) assert.ok(licences.includes(`${release}/LICENSE.txt`), release);
   const notices = fs.readFileSync(inArchive('THIRD-PARTY-NOTICES.txt'), 'utf8');
   for (const name of ['oxc_parser', 'html5ever', 'cssparser', 'serde_json'])
     assert.match(notices, new RegExp(`^${name} \\d`, 'm'));

@@ -23,13 +23,13 @@ export function filesFor(libraries: LibraryUse[]): Record<string, string> {
 export const vendorFileTasks: TaskHandlers<
   'loadFile' | 'fetchCombined' | 'keepFile' | 'abortFile' | 'recallMirror' | 'rememberMirror'
 > = {
-  async loadFile({ file, binary, pinned, download }): Promise<FileOutcome> {
+  async loadFile({ file, binary, hasChecksum, download }): Promise<FileOutcome> {
     if (download !== null) return keep(file, await downloaded(download), binary);
     const own = await installed(file);
-    if (own) return take(file, own, binary, pinned);
+    if (own) return take(file, own, binary, hasChecksum);
     // A damaged copy is downloaded again.
     const copy = await cached<Blob>(file);
-    const outcome = copy && (await take(file, copy, binary, pinned).catch(() => undefined));
+    const outcome = copy && (await take(file, copy, binary, hasChecksum).catch(() => undefined));
     return outcome === 'ready' ? outcome : 'missing';
   },
   fetchCombined: async ({ url }) => (await (await downloaded(url))?.text()) ?? null,
@@ -39,8 +39,8 @@ export const vendorFileTasks: TaskHandlers<
   rememberMirror: ({ origin }) => cache(MIRROR_KEY, origin),
 };
 
-async function take(file: string, blob: Blob, binary: boolean, pinned: boolean): Promise<FileOutcome> {
-  if (pinned && !verifyLibraryFile(file, new Uint8Array(await blob.arrayBuffer()))) return 'altered';
+async function take(file: string, blob: Blob, binary: boolean, hasChecksum: boolean): Promise<FileOutcome> {
+  if (hasChecksum && !verifyLibraryFile(file, new Uint8Array(await blob.arrayBuffer()))) return 'altered';
   contents.set(file, binary ? await base64(blob) : await blob.text());
   return 'ready';
 }

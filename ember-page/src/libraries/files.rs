@@ -1,7 +1,7 @@
-//! The files of the catalog's libraries, each pinned to its hash.
+//! The files of the catalog's libraries, each with its checksum.
 //!
-//! `files.json` has an entry for each alias. `pins.json` is its lock file, written by
-//! `npm run libraries -- --pin`.
+//! `files.json` has an entry for each alias. `checksums.json` is its lock file, written by
+//! `npm run libraries -- --checksums`.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-/// Whether `bytes` are the pinned content of `file`. A file without a checksum never verifies.
+/// Whether `bytes` are the recorded content of `file`. A file without a checksum never verifies.
 ///
 /// ```
 /// assert!(!ember_page::verify_library_file("d3@7.9.0/dist/d3.min.js", b"alert(1)"));
@@ -49,7 +49,7 @@ impl LibraryFiles {
     }
 }
 
-/// An entry of `pins.json`.
+/// An entry of `checksums.json`.
 #[derive(Debug, Deserialize)]
 pub(super) struct Checksum {
     pub integrity: String,
@@ -59,5 +59,5 @@ pub(super) struct Checksum {
 /// For each `package@version`, the checksum of each file.
 pub(super) static CHECKSUMS: LazyLock<IndexMap<String, IndexMap<String, Checksum>>> =
     LazyLock::new(|| {
-        serde_json::from_str(include_str!("pins.json")).expect("pins.json is well formed")
+        serde_json::from_str(include_str!("checksums.json")).expect("checksums.json is well formed")
     });

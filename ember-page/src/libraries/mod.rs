@@ -103,11 +103,13 @@ pub(super) fn files(library: &Library) -> Vec<LibraryUse> {
     };
     let served = entry.files.iter().filter(|file| file.starts_with('/'));
     let release = format!("{}@{}", library.package, library.version);
-    let pinned = CHECKSUMS.get(&release).into_iter().flatten();
-    let pinned = pinned.filter(|(file, _)| entry.commonjs || entry.files.contains(file));
+    let checked = CHECKSUMS.get(&release).into_iter().flatten();
+    let checked = checked.filter(|(file, _)| entry.commonjs || entry.files.contains(file));
     served
         .map(|file| describe(file.clone(), None))
-        .chain(pinned.map(|(file, checksum)| describe(format!("{release}/{file}"), Some(checksum))))
+        .chain(
+            checked.map(|(file, checksum)| describe(format!("{release}/{file}"), Some(checksum))),
+        )
         .collect()
 }
 

@@ -189,7 +189,7 @@ impl World {
 
     /// Gives the effects of this event alone. What they lead to happens too.
     pub fn send(&mut self, event: Event) -> Vec<Effect> {
-        let first = self.engine.step(event, self.now);
+        let first = self.engine.handle(event, self.now);
         let events = VecDeque::from_iter(first.iter().flat_map(|it| self.perform(it.clone())));
         self.send_all(events);
         first
@@ -203,7 +203,7 @@ impl World {
                 "no end to {:?}",
                 &self.effects[most - 8..]
             );
-            for effect in self.engine.step(event, self.now) {
+            for effect in self.engine.handle(event, self.now) {
                 let (instance, caused) = (self.opened.instance, self.perform(effect));
                 // A catch-up is told at once, and what was queued about the old chat would come after it.
                 events.retain(|it| {

@@ -268,7 +268,7 @@ impl Download {
             [only] => VendorFileQuery::LoadFile {
                 file: only.file.clone(),
                 binary: only.binary,
-                pinned: true,
+                has_checksum: true,
                 download: Some(url.clone()),
             },
             _ => VendorFileQuery::FetchCombined { url: url.clone() },

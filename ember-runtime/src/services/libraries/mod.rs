@@ -249,7 +249,7 @@ fn load(library: &LibraryUse, cx: &mut Context) -> File {
     File::Loading(cx.query(VendorFileQuery::LoadFile {
         file: library.file.clone(),
         binary: library.binary,
-        pinned: library.integrity.is_some(),
+        has_checksum: library.integrity.is_some(),
         download: None,
     }))
 }

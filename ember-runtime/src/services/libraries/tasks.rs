@@ -14,7 +14,7 @@ pub enum VendorFileQuery {
     LoadFile {
         file: String,
         binary: bool,
-        pinned: bool,
+        has_checksum: bool,
         download: Option<String>,
     },
     /// Gives the text of several files in one, or nothing if the site answers with an error.
