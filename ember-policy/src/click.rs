@@ -81,6 +81,11 @@ impl Clicks {
         self.gesture > 0
     }
 
+    /// Whether the latest click has paid for anything.
+    pub fn has_paid(&self) -> bool {
+        !self.spent.is_empty()
+    }
+
     /// Whether the latest click still counts.
     pub fn is_live(&self, now: u64) -> bool {
         now < self.expires

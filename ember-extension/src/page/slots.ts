@@ -102,7 +102,10 @@ export function showBlock(id: SlotId, view: BlockView): void {
   observers ??= [
     observe('0px', (entered, left) => send({ kind: 'inView', entered, left })),
     observe(NEAR, (near) => send({ kind: 'viewport', near, far: [] })),
-    observe(FAR, (_, far) => send({ kind: 'viewport', near: [], far })),
+    // An app in full screen is in view, wherever its place in the chat has got to.
+    observe(FAR, (_, far) =>
+      send({ kind: 'viewport', near: [], far: far.filter((id) => !byId.get(id)?.view?.fullScreen) }),
+    ),
   ];
   for (const observer of observers) observer.observe(slot.element);
 }

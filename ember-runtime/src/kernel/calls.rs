@@ -78,7 +78,12 @@ fn admit(
     }
     // A request to a site fails for reasons of its own, which are the app's to show.
     let is_pressed = app.was_just_pressed(now) && kind != "fetch";
-    if let Some(frame) = app.frame_mut().filter(|_| is_pressed) {
+    // Once a click has had an effect, what needs no click is housekeeping, and leaves no button dead.
+    let is_step = descriptor.click.is_some() || kind == "slash";
+    if let Some(frame) = app
+        .frame_mut()
+        .filter(|it| is_pressed && (is_step || !it.clicks.has_paid()))
+    {
         frame.pressed_calls.push(call.id);
     }
     let (is_preview, asks_in_dialogs) = (app.is_preview(), app.found.shows(|it| it.dialogs));

@@ -65,7 +65,8 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
                 .recognize(message.0)
                 .clipped(limits::LOG_TEXT);
             let is_shown = matches!(&app.last_run.error, Some(Trouble::Error { message, .. }) if message.0.contains(&reason.to_string()));
-            if app.was_just_pressed(now) && !is_shown {
+            let has_had_effect = app.frame().is_some_and(|it| it.clicks.has_paid());
+            if app.was_just_pressed(now) && !is_shown && !has_had_effect {
                 let reason = reason.into();
                 state.note(id, Some(Note::Refused { reason }));
             }

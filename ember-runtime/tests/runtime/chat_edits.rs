@@ -149,3 +149,13 @@ fn a_refusal_after_a_click_is_shown_though_the_app_catches_it() {
     );
     assert!(world.view(1).note.is_none() && world.view(1).trouble.is_some());
 }
+
+#[test]
+fn a_refusal_of_housekeeping_after_a_click_that_worked_is_not_shown() {
+    let mut world = world();
+    world.clicked(1, edit(0, "x", "none")).unwrap();
+    world.allowed(1, inject("note")).unwrap_err();
+    assert_eq!(world.view(1).note, None);
+    world.clicked(1, inject("note")).unwrap_err();
+    assert!(world.view(1).note.is_some());
+}
