@@ -134,6 +134,16 @@ test('an app that nobody has clicked scrolls its own log, and not the chat', asy
   await expectText(tavern.block(-1).locator('.note'), /SillyTavern forbids them/);
 });
 
+test('a button that catches a missing function says so, and a feature test does not', async () => {
+  const page = `<button onclick="try { SillyTavern.openGroupChat('a') } catch {}">Dead</button>
+<button onclick="this.textContent = SillyTavern.openGroupChat ? 'Has' : 'Lacks'">Probe</button>`;
+  await tavern.openChat([fence('html', page), fence('html', page)]);
+  await press(tavern, 'Probe', 0);
+  await press(tavern, 'Dead', 1);
+  await expectText(tavern.block(1).locator('.note'), /did not work: SillyTavern.openGroupChat is not available/);
+  assert.equal(await tavern.page.locator('#chat').locator('.note, .fault').count(), 1);
+});
+
 test('in a group, Retry asks only the member who failed', async () => {
   await tavern.openGroup([fence('js', buttons({ Go: `ember.submit({ text: 'North', generate: true })` }))]);
   tavern.model.reply('Ash answers.');

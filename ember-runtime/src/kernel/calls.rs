@@ -1,5 +1,6 @@
 //! A call's way: whether it is valid, whether it is allowed, and then doing it or letting it wait.
 
+use ember_format::Permission;
 use ember_policy::{Attempt, Denial, Freshness, Need, Ruling, Verdict, authorize};
 use ember_text::{Text, text};
 use serde_json::Value;
@@ -77,9 +78,10 @@ fn admit(
         return Ok(());
     }
     // A request to a site fails for reasons of its own, which are the app's to show.
-    let is_pressed = app.was_just_pressed(now) && kind != "fetch";
-    // Once a click has had an effect, what needs no click is housekeeping, and leaves no button dead.
-    let is_step = descriptor.click.is_some() || kind == "slash";
+    let is_pressed =
+        app.was_just_pressed(now) && descriptor.permission != Some(Permission::NetworkFetch);
+    // Once a click has had an effect, what takes a permission and no click is housekeeping, and leaves no button dead.
+    let is_step = descriptor.click.is_some() || descriptor.permission.is_none();
     if let Some(frame) = app
         .frame_mut()
         .filter(|it| is_pressed && (is_step || !it.clicks.has_paid()))

@@ -1,10 +1,11 @@
 //! One command, read from its part of a script.
 
-use super::PIPE;
 use super::error::Error;
 use super::name::{Name, Verb};
 use super::split::first_word;
 
+/// Stands in a command's texts for the result of the one before, where only running that can tell it.
+const PIPE: &str = "{{pipe}}";
 const LAST_MESSAGE: &str = "{{lastMessageId}}";
 
 /// One command that Ember runs. Its texts may hold macros, so its numbers are texts too.

@@ -2,7 +2,8 @@
 
 use ember_text::{Text, text};
 
-use super::MAX_COMMANDS;
+/// The most commands in one script.
+pub const MAX_COMMANDS: usize = 20;
 
 /// Why no part of a script runs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

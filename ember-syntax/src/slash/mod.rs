@@ -9,15 +9,9 @@ mod name;
 mod split;
 
 pub use command::{Command, Variable};
-pub use error::Error;
+pub use error::{Error, MAX_COMMANDS};
 pub use name::Name;
 pub use split::{Piece, first_word, split};
-
-/// The most commands in one script.
-pub const MAX_COMMANDS: usize = 20;
-
-/// Stands in a command's texts for the result of the one before, where that is known only once it has run.
-const PIPE: &str = "{{pipe}}";
 
 /// The commands of `script`, each with what is piped into it.
 ///

@@ -2,7 +2,7 @@
 
 import type { Translatable } from '../../generated/protocol';
 import { causeOf, Failure, phrase } from '../../phrase';
-import { callsSoFar, notify } from '../channel';
+import { notify } from '../channel';
 import { listenFirst } from '../guards/listeners';
 import { OUTSIDE_URL, outsideBlobs } from './outside';
 
@@ -12,9 +12,6 @@ export const APP_URL = 'ember-app';
 const AUTHORS_FRAME = /(?:ember-app:|about:srcdoc:(?!1:))(\d+):\d+/;
 
 const OUTSIDE_FRAME = new RegExp(`${OUTSIDE_URL}(\\S+):(\\d+):\\d+`);
-
-const OTHER_WAY_MS = 300;
-let refusalTimer: number | undefined;
 
 /** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
 export class AppStopped extends Error {}
@@ -41,14 +38,6 @@ export function report(error: unknown, line = lineOf(error)): void {
 
 export function reportWords(message: Translatable, line: number | null = null): void {
   notify({ kind: 'error', message, line });
-}
-
-/** For what Ember lacks, and the app may catch. After a click the reader is told, unless the app finds another way. */
-export function noteRefusal(message: Translatable): void {
-  if (!navigator.userActivation.isActive) return;
-  const calls = callsSoFar();
-  clearTimeout(refusalTimer);
-  refusalTimer = setTimeout(() => callsSoFar() === calls && notify({ kind: 'refused', message }), OTHER_WAY_MS);
 }
 
 export function lineOf(error: unknown): number | null {

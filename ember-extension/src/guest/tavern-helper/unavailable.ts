@@ -4,7 +4,8 @@ import { refused } from '../../../../ember-analysis/src/helper_names.json';
 import type { Translatable } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import { log } from '../console';
-import { lineOf, noteRefusal, reportWords } from '../loader/errors';
+import { noteMiss, noteRefusal } from '../dead-buttons';
+import { lineOf, reportWords } from '../loader/errors';
 import { isTrying } from './snapshot';
 
 /** Names that code tries on any object. */
@@ -50,10 +51,7 @@ export function noteRefusedNames(): void {
   for (const name of refused.flatMap(({ names }) => names).filter((name) => !name.includes('.'))) {
     Object.defineProperty(Window.prototype, name, {
       configurable: true,
-      get() {
-        miss(name);
-        noteRefusal(wordsFor(name));
-      },
+      get: () => miss(name),
       set(value: unknown) {
         Object.defineProperty(window, name, { configurable: true, enumerable: true, writable: true, value });
       },
@@ -64,6 +62,7 @@ export function noteRefusedNames(): void {
 export function miss(name: string): void {
   if (!mentioned.has(name)) log('info', wordsFor(name));
   mentioned.add(name);
+  noteMiss(wordsFor(name));
   // A rejection is found to be unhandled in a task of its own.
   if (justMissed === undefined) setTimeout(() => setTimeout(() => (justMissed = undefined)));
   justMissed = name;
