@@ -319,7 +319,7 @@ fn a_card_that_fails_everywhere_says_so_once() {
 
 #[test]
 fn a_denial_is_shown_only_under_the_part_that_wanted_it() {
-    let mut world = World::with_card(card(&[]), &[FRONT_END]);
+    let mut world = World::with_card(card(&["go()"]), &[FRONT_END]);
     world.answer_review(Choice::Allow);
     world.change_card(card(&["ember.inject({})"]));
     world.answer_review(Choice::Deny);

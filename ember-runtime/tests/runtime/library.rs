@@ -134,6 +134,13 @@ fn an_app_is_listed_by_its_own_words_until_the_user_renames_it() {
         let file = library.rename(&key, typed).unwrap();
         library.load(Some(&file)).unwrap();
         assert_eq!(library.search(listed)[0].title, listed);
-        assert_eq!(library.export(&key).unwrap(), package);
+        let file = library.export(&key).unwrap();
+        assert!(
+            file.name
+                .starts_with(&listed.to_lowercase().replace(' ', "-")),
+            "{}",
+            file.name
+        );
+        assert_eq!(file.text, package.text);
     }
 }

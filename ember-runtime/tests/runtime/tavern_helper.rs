@@ -288,7 +288,7 @@ fn a_script_is_read_into_steps_or_refused_whole() {
         assert_eq!(read(script), Ok(steps), "{script}");
     }
     for (script, reason) in [
-        ("/send a|/sendas name=x b", "/sendas"),
+        ("/send a|/go name=x b", "/go"),
         ("hello", "hello"),
         ("/send at=0 a", "at="),
         ("/send", "needs a text"),

@@ -2,12 +2,15 @@
 
 import type { ChatView } from '../../generated/protocol';
 import { fullScreenOwner, leaveFullScreen } from '../../ui/full-screen';
-import { followReply, holdingStill } from './scroll';
+import { followReply, holdingStill, stopHolding } from './scroll';
 
 /** `follows` is false for a change after which the chat has no reason to go to its end. */
 export function duringMove<Result>(view: ChatView, move: () => Promise<Result>, follows = true): Promise<Result> {
   if (view === 'needed' && fullScreenOwner() === 'reader') leaveFullScreen();
   if (view === 'stays' || fullScreenOwner()) return holdingStill(move);
-  if (follows) followReply();
+  if (follows) {
+    stopHolding();
+    followReply();
+  }
   return move();
 }

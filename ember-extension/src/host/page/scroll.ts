@@ -10,8 +10,8 @@ const REDRAW_PX = 100;
 /** From a choice until the reader does something else. */
 let following: { focused: Element | null; top: number; height: number; stop(): void } | undefined;
 let hearsChatChanges = false;
-/** How many moves hold the chat still. */
-let holds = 0;
+/** The moves that hold the chat still. */
+const holds = new Set<object>();
 
 /** Anywhere but at the end, the reader's place is held while these `blocks` change. */
 export function keepingEnd(change: () => void, blocks: Element[] = []): void {
@@ -38,14 +38,19 @@ export function watchScrolling(): () => boolean {
 export async function holdingStill<Result>(move: () => Promise<Result>): Promise<Result> {
   const chat = chatElement();
   stopFollowing();
-  holds++;
+  holds.add(move);
   const get = (): number => Reflect.get(Element.prototype, 'scrollTop', chat);
   Object.defineProperty(chat, 'scrollTop', { get, set: () => undefined, configurable: true });
   try {
     return await move();
   } finally {
-    requestAnimationFrame(() => --holds === 0 && Reflect.deleteProperty(chat, 'scrollTop'));
+    requestAnimationFrame(() => holds.delete(move) && holds.size === 0 && stopHolding());
   }
+}
+
+export function stopHolding(): void {
+  holds.clear();
+  Reflect.deleteProperty(chatElement(), 'scrollTop');
 }
 
 /** For a change whose blocks get their room later. */
@@ -60,7 +65,7 @@ export function stayAtEnd(): void {
 export function followReply(): void {
   stopFollowing();
   const { auto_scroll_chat_to_bottom: autoScroll, waifuMode } = context().powerUserSettings;
-  if (!autoScroll || waifuMode || holds > 0) return;
+  if (!autoScroll || waifuMode || holds.size > 0) return;
   if (!hearsChatChanges) onHostEvent('CHAT_CHANGED', stopFollowing);
   hearsChatChanges = true;
 
