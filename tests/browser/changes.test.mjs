@@ -29,7 +29,7 @@ test('the player sees what changed, takes it back, corrects a value and locks it
   await press(line(2), 'Take back the change to gold');
   await expectText(tavern.app(0, 2).locator('output'), '100');
 
-  await press(line(2), 'Correct gold');
+  await press(line(2).getByRole('list', { name: 'You' }), 'Correct gold');
   const dialog = tavern.page.getByRole('dialog', { name: "The story's values" });
   const gold = dialog.getByRole('textbox', { name: 'gold' });
   await gold.fill('plenty');

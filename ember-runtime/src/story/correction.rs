@@ -4,6 +4,7 @@
 //! stands whatever a model or an edit then makes of the messages before it.
 
 use ember_text::{Text, text};
+use ember_variables::mvu::tracker;
 use ember_variables::{Patch, Path};
 use serde_json::{Value, json};
 
@@ -28,29 +29,59 @@ pub enum Correction {
 }
 
 impl Correction {
-    /// The command for this `stat_data`. A lock needs none.
-    pub fn command(&self, state: &Value) -> Result<Option<String>, Text> {
-        let path = self.path();
+    /// The command for this table. A lock needs none.
+    pub fn command(&self, table: &Value) -> Result<Option<String>, Text> {
+        let (path, state) = (self.path(), &table["stat_data"]);
         if path.is_empty() || path.iter().any(|it| is_hidden(it)) {
             return Err(text!("the card keeps this value to itself"));
         }
         let present = Path::from_keys(path).get(state);
-        let operation = match self {
-            Self::Lock { is_locked, .. } if *is_locked && present.is_none() => {
-                return Err(text!("this value is no longer there"));
+        let (holder, key) = (&path[..path.len() - 1], &path[path.len() - 1]);
+        let held = Path::from_keys(holder).get(state);
+        let gone = || text!("this value is no longer there");
+        let operation = match (self, held.and_then(Value::as_array)) {
+            (Self::Lock { is_locked, .. }, _) if *is_locked && present.is_none() => {
+                return Err(gone());
             }
-            Self::Lock { .. } => return Ok(None),
-            Self::Set { value: None, .. } => operation("remove", path, None, None),
-            Self::Set {
-                value: Some(value), ..
-            } => {
-                let holder = Path::from_keys(&path[..path.len() - 1]).get(state);
-                match present {
-                    Some(_) => operation("replace", path, None, Some(as_typed(value, present)?)),
-                    None => operation("insert", path, None, Some(newcomer(value, holder)?)),
-                }
+            (Self::Lock { .. }, _) => return Ok(None),
+            (Self::Set { value: None, .. }, Some(items)) => {
+                let at = key.parse().ok().filter(|it| *it < items.len());
+                spliced(holder, items, at.ok_or_else(gone)?, None)
             }
-            Self::TakeBack { difference, .. } => way_back(difference, present)
+            (Self::Set { value: None, .. }, None) => operation("remove", path, None),
+            (
+                Self::Set {
+                    value: Some(value), ..
+                },
+                _,
+            ) if present.is_some() => operation("replace", path, Some(as_typed(value, present)?)),
+            (
+                Self::Set {
+                    value: Some(value), ..
+                },
+                Some(items),
+            ) => spliced(
+                holder,
+                items,
+                items.len(),
+                Some(new_item(value, items.last())?),
+            ),
+            (
+                Self::Set {
+                    value: Some(value), ..
+                },
+                None,
+            ) => {
+                let is_tracked = (tracker::fields_of(table).iter()).any(|it| it.name == path[0]);
+                // The player has typed only its name. A tracker knows the rest, and a card's is like its neighbour's.
+                let members = held.and_then(Value::as_object).filter(|_| !is_tracked);
+                let neighbour = members.and_then(|it| it.iter().rfind(|it| !is_hidden(it.0)));
+                let value = Some(value)
+                    .filter(|it| !it.is_null())
+                    .or(neighbour.map(|it| it.1));
+                operation("insert", path, Some(value.cloned().unwrap_or(json!({}))))
+            }
+            (Self::TakeBack { difference, .. }, _) => way_back(difference, present)
                 .ok_or_else(|| text!("the value has changed again since. Correct it instead"))?,
         };
         // So that no text of the player's is taken for a tag or a macro.
@@ -81,9 +112,7 @@ impl Correction {
     /// `old` with the values of `checked`. What the model's last update has said of itself stays.
     pub fn result(&self, old: &Value, checked: &Value) -> Value {
         let mut new = old.clone();
-        for key in ["stat_data", "schema"] {
-            new[key] = checked[key].clone();
-        }
+        new["stat_data"] = checked["stat_data"].clone();
         // Status bars of older cards read this copy, in which a changed value is a sentence.
         let (path, state) = (self.path(), &checked["stat_data"]);
         let is_whole = |it: &Path| !it.get(state).is_some_and(Value::is_object);
@@ -131,27 +160,37 @@ fn way_back(difference: &Difference, present: Option<&Value>) -> Option<Value> {
         return Some(match new {
             Some(new) => {
                 let at = (items.iter()).rposition(|it| fingerprint(it) == fingerprint(new))?;
-                operation("remove", path, Some(at), None)
+                spliced(path, items, at, None)
             }
-            None => operation("insert", path, Some(at.min(items.len())), old.clone()),
+            None => spliced(path, items, at.min(items.len()), old.clone()),
         });
     }
     match (old, new, present) {
         (Some(old @ Value::Number(_)), Some(new @ Value::Number(_)), Some(Value::Number(now))) => {
             let mut value = now.clone().into();
             Patch::relative(new, old).apply(&mut value);
-            Some(operation("replace", path, None, Some(value)))
+            Some(operation("replace", path, Some(value)))
         }
         _ if new.as_ref().map(fingerprint) != present.map(fingerprint) => None,
-        (None, ..) => Some(operation("remove", path, None, None)),
-        (_, None, _) => Some(operation("insert", path, None, old.clone())),
-        _ => Some(operation("replace", path, None, old.clone())),
+        (None, ..) => Some(operation("remove", path, None)),
+        (_, None, _) => Some(operation("insert", path, old.clone())),
+        _ => Some(operation("replace", path, old.clone())),
     }
 }
 
-fn operation(verb: &str, path: &[String], item: Option<usize>, value: Option<Value>) -> Value {
-    let keys = path.iter().cloned().chain(item.map(|it| it.to_string()));
-    let pointer = keys.map(|it| format!("/{}", it.replace('~', "~0").replace('/', "~1")));
+/// The list with this item put in, or else with one taken out. It is set as a whole, as a model does
+/// with the lists of a card that has not said that they can grow.
+fn spliced(path: &[String], items: &[Value], at: usize, item: Option<Value>) -> Value {
+    let mut items = items.to_vec();
+    match item {
+        Some(item) => items.insert(at, item),
+        None => drop(items.remove(at)),
+    }
+    operation("replace", path, Some(items.into()))
+}
+
+fn operation(verb: &str, path: &[String], value: Option<Value>) -> Value {
+    let pointer = (path.iter()).map(|it| format!("/{}", it.replace('~', "~0").replace('/', "~1")));
     let mut operation = json!({ "op": verb, "path": String::from_iter(pointer) });
     if let Some(value) = value {
         operation["value"] = value;
@@ -159,16 +198,8 @@ fn operation(verb: &str, path: &[String], item: Option<usize>, value: Option<Val
     operation
 }
 
-/// A new member or item. The player has typed only its name, so the rest is like its neighbour's.
-fn newcomer(value: &Value, holder: Option<&Value>) -> Result<Value, Text> {
-    if let Some(members) = holder
-        .and_then(Value::as_object)
-        .filter(|_| value.is_null())
-    {
-        let neighbour = members.iter().rfind(|it| !is_hidden(it.0));
-        return Ok(neighbour.map_or(json!({}), |it| it.1.clone()));
-    }
-    let neighbour = holder.and_then(|it| it.as_array()?.last());
+/// Among items with several parts, the player has typed only its name, and the rest is like its neighbour's.
+fn new_item(value: &Value, neighbour: Option<&Value>) -> Result<Value, Text> {
     let (typed, mut item) = (
         as_typed(value, neighbour)?,
         neighbour.cloned().unwrap_or_default(),

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use ember_variables::Patch;
+use ember_variables::mvu::without_placeholder;
 use serde_json::Value;
 
 use super::bookkeeping::Bookkeeping;
@@ -312,6 +313,38 @@ impl Story {
         self.overtaken = overtaken;
     }
 
+    /// What the second model is reading no longer counts, and after Continue it has more to read.
+    fn note_for_books(&mut self, index: usize, change: &TextChange) {
+        if change.is_continued && !self.bookkeeping.takes_continuation() {
+            return;
+        }
+        self.news.rewritten.push(change.key);
+        let is_new = |it: &&Step| it.runs.first().is_some_and(|it| !it.is_old);
+        let Some(step) = self.step_at(index).filter(is_new) else {
+            return;
+        };
+        let has_unread_part = step.booked_run() > 0;
+        let stamp = self.stamp(index).unwrap_or_default();
+        if change.is_continued {
+            let [old, new] = [&change.old, &change.new].map(|it| without_placeholder(it));
+            let added = new.strip_prefix(old.trim_end());
+            let since = self
+                .record
+                .changes(&stamp)
+                .next_back()
+                .map(|it| it.0.clone());
+            self.change_step(&stamp, |step| match added {
+                Some(added) => step.add_for_books(added, since.unwrap_or_default()),
+                None => step.books = Some(Books::Due),
+            });
+        } else if has_unread_part {
+            // The edit may be in that part, so the whole reply is read.
+            self.change_step(&stamp, |it| {
+                it.runs.iter_mut().for_each(|it| it.added = None)
+            });
+        }
+    }
+
     /// The note goes into the same save as the text, so no reload can come between the two.
     fn note_rewrite(&mut self, change: TextChange) {
         let Some(index) = self.mirror.index_of(change.key).filter(|_| self.is_folded) else {
@@ -321,21 +354,7 @@ impl Story {
             .continued
             .extend(change.is_continued.then_some(change.key));
         self.news.has_any = true;
-        if !change.is_continued {
-            self.news.rewritten.push(change.key);
-        } else if self.bookkeeping.takes_continuation() {
-            self.news.rewritten.push(change.key);
-            let is_new = |it: &&Step| it.runs.first().is_some_and(|it| !it.is_old);
-            if let Some(stamp) = self
-                .step_at(index)
-                .filter(is_new)
-                .is_some()
-                .then(|| self.stamp(index))
-                .flatten()
-            {
-                self.change_step(&stamp, |it| it.books = Some(Books::Due));
-            }
-        }
+        self.note_for_books(index, &change);
         let has_new_values =
             index == 0 && initial_values(&change.old) != initial_values(&change.new);
         if !has_new_values && !changes_commands(&change.old, &change.new) {

@@ -51,6 +51,9 @@ pub struct Run {
     /// This many of them, at the end, are a second model's and are not in the message's text.
     #[serde(skip_serializing_if = "is_zero")]
     pub booked: usize,
+    /// What Continue has added to the reply, until the second model has read that for this run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added: Option<String>,
     /// The values that they may not change, each as its keys below `stat_data`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub locked: Vec<Vec<String>>,
@@ -145,6 +148,27 @@ impl Step {
     /// Whether it says what its message does to the variables.
     pub fn is_made(&self) -> bool {
         self.checkpoint.is_some() || !self.runs.is_empty()
+    }
+
+    /// The place of the run that the second model's next answer is for.
+    pub fn booked_run(&self) -> usize {
+        (self.runs.iter().position(|it| it.added.is_some())).unwrap_or(0)
+    }
+
+    /// Has the second model read what Continue has added. That comes on top of the changes up to
+    /// `since`, unless it has yet to read the text before.
+    pub fn add_for_books(&mut self, added: &str, since: String) {
+        let at = self.booked_run();
+        match self.runs.get_mut(at).and_then(|it| it.added.as_mut()) {
+            Some(unread) => unread.push_str(added),
+            None if self.books == Some(Books::Kept) => self.runs.push(Run {
+                added: Some(added.into()),
+                since,
+                ..Run::default()
+            }),
+            None => {}
+        }
+        self.books = Some(Books::Due);
     }
 }
 

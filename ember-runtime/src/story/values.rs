@@ -119,7 +119,7 @@ impl Reader {
                 Vec::from_iter(shown.map(|it| self.words(it))).join(", ")
             }
             Value::Object(members) => {
-                let shown = members.iter().filter(|it| !is_hidden(it.0));
+                let shown = members.iter().filter(|it| !is_hidden(it.0) && it.1 != "");
                 let member = |(key, it): (&String, &Value)| match it.is_object() {
                     true => format!("{key} ({})", self.words(it)),
                     false => format!("{key}: {}", self.words(it)),

@@ -110,7 +110,10 @@ fn no_key_of_the_cards_own_is_shown_or_corrected() {
         "_.set('luck', {\"seen\": 1, \"_fate\": 2, \"$plan\": 3});",
     ));
     game.turn(&says("_.add('luck._fate', 1);"));
-    assert_eq!(game.listed(2), ["model luck 0>seen: 1", "script day 2>3"]);
+    assert_eq!(
+        game.listed(2),
+        ["model luck 0>seen: 1", "script day 2>3", "script day 3>4"]
+    );
     assert_eq!(game.listed(4), ["script day 4>5"]);
     let shown = json!([
         game.world.queries("showTurn"),
@@ -150,6 +153,20 @@ fn a_correction_is_read_as_people_type_it() {
         (&game.values()["pack"], &game.values()["gold"]),
         (&json!([text]), &json!(-2.5))
     );
+}
+
+#[test]
+fn a_list_of_two_texts_is_a_list() {
+    let mut game = Game::new();
+    for item in ["rope", "lamp", "key"] {
+        game.correct("pack/-", item).unwrap();
+    }
+    game.wish(json!({ "kind": "set", "path": ["pack", "0"], "json": null }))
+        .unwrap();
+    game.correct("pack/1", "map").unwrap();
+    assert_eq!(game.values()["pack"], json!(["lamp", "map"]));
+    game.take_back(0, 3).unwrap();
+    assert_eq!(game.values()["pack"], json!(["rope", "lamp", "map"]));
 }
 
 #[test]

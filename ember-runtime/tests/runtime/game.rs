@@ -40,8 +40,7 @@ impl Game {
         Self::of(world, most_gold)
     }
 
-    pub fn of(mut world: World, most_gold: Option<i64>) -> Self {
-        world.host.hanging.push("askBookkeeper");
+    pub fn of(world: World, most_gold: Option<i64>) -> Self {
         let mut game = Self {
             world,
             heard: 0,

@@ -21,6 +21,7 @@ fn with_second_model() -> Game {
 
 impl Game {
     fn choose(&mut self, profile: Option<&str>) {
+        self.world.host.hanging.push("askBookkeeper");
         let options = self.world.engine.settings().options;
         self.world.engine.set_options(Options {
             second_model: profile.map(Into::into),
@@ -266,18 +267,42 @@ fn what_both_models_have_counted_counts_once() {
 }
 
 #[test]
-fn a_continued_reply_is_read_again_as_a_whole() {
+fn what_continue_adds_comes_on_top_of_a_correction_and_a_purchase() {
     let mut game = with_second_model();
     game.told_turn(PROSE);
     game.answer(&sets(90));
+    game.correct("gold", "80").unwrap();
     game.buy();
-    let day = game.values()["day"].clone();
     game.prompt((2, "continue", "host"));
     game.carry_on(" And the guard.");
+    let request = game.world.queries("askBookkeeper")[1]["request"].clone();
+    assert_eq!(request["added"], "And the guard.");
+    assert!(game.shown_values().contains("gold: 76"));
+    game.buy();
     game.answer(&sets(70));
-    assert_eq!((game.purse(), &game.values()["day"]), ((66, 1), &day));
+    assert_eq!(game.purse(), (66, 2));
     game.carry_on(" A script adds this while the host is busy.");
     assert_eq!(game.requests().len(), 2);
+}
+
+#[test]
+fn a_continued_reply_that_is_read_as_a_whole_counts_once() {
+    for first in [gains(-10), "No.".into()] {
+        let mut game = with_second_model();
+        game.told_turn(PROSE);
+        game.answer(&first);
+        game.prompt((2, "continue", "host"));
+        game.carry_on(" And the guard.");
+        game.answer(&gains(-5));
+        game.ask_again(2);
+        assert!(game.shown_values().contains("gold: 100"));
+        game.answer(&gains(-15));
+        assert_eq!(
+            (game.purse().0, &game.values()["day"]),
+            (85, &json!(3)),
+            "{first}"
+        );
+    }
 }
 
 #[test]

@@ -137,7 +137,7 @@ impl World {
             pins,
             copies,
             cards,
-            hanging: vec!["fetch"],
+            hanging: vec!["fetch", "askBookkeeper"],
             ..Host::default()
         };
         let setup = Setup {

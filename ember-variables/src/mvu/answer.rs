@@ -96,16 +96,25 @@ pub fn read_answer(answer: &str) -> Result<Answered, Unusable> {
         || ["atch>[]", "atch\":[]"]
             .iter()
             .any(|it| squeezed.contains(it));
-    match commands.is_empty() && (!unread.is_empty() || !is_closed && !has_empty_list) {
-        true => Err(Unusable::NoCommands(excerpt(answer))),
-        false => Ok(Answered { commands, unread }),
+    let says_none = is_closed && unread.is_empty()
+        || has_empty_list && unread.iter().all(|it| it.reason == Reason::Unreadable);
+    match () {
+        () if !commands.is_empty() => Ok(Answered { commands, unread }),
+        () if says_none => Ok(Answered::default()),
+        () => Err(Unusable::NoCommands(excerpt(answer))),
     }
 }
 
 /// Whether the first list of operations in the text lacks its end.
 fn has_open_list(text: &str) -> bool {
     let mut starts = text.match_indices(['[', '{']).map(|it| &text[it.0..]);
-    (starts.find(|it| operations::starts_list(it))).is_some_and(|it| !operations::read(it).is_whole)
+    let Some(start) = starts.find(|it| operations::starts_list(it)) else {
+        return false;
+    };
+    let list = operations::read(start);
+    let count = |brace| start[..list.length].matches(brace).count();
+    // Operations without a list around them end with the last one's brace.
+    !list.is_whole && (start.starts_with('[') || count('{') > count('}'))
 }
 
 /// A prompt's text without its whole blocks of commands, which a model would imitate.

@@ -41,7 +41,9 @@ export const bookkeepingTasks: TaskHandlers<'askBookkeeper' | 'stopBookkeeper'> 
 
 async function buildPrompt(request: BookkeeperRequest): Promise<SpokenText[]> {
   const messages = request.messages.flatMap((key) => messageWithKey(key) ?? []);
-  const said = messages.map((each, at) => `${each.name}: ${asPrompted(each, messages.length - at - 1)}`);
+  const { added } = request;
+  const read = added === null ? messages : messages.slice(-1).map((reply) => ({ ...reply, mes: `…${added}` }));
+  const said = read.map((each, at) => `${each.name}: ${asPrompted(each, read.length - at - 1)}`);
   const lore: SpokenText = { role: 'system', content: '' };
   const passage: SpokenText = { role: 'user', content: said.join('\n\n') };
   let showsValues = false;

@@ -149,13 +149,19 @@ impl Bookkeeper {
         // Exactly what the commands will be run on, or a click would count twice or not at all.
         let mut table = tables.start_of(&stamp, desk)?;
         let story = desk.story();
-        let parts = story.record.parts(&stamp, story.step(&stamp).ok_or(Wait)?);
-        (parts
-            .into_iter()
-            .take_while(|it| matches!(it, Part::Change(_))))
-        .for_each(|it| fold::apply(it, &mut table));
+        let step = story.step(&stamp).ok_or(Wait)?;
+        let (parts, run) = (
+            story.record.parts(&stamp, step).into_iter(),
+            step.booked_run(),
+        );
+        let earlier = parts.take_while(|it| !matches!(it, Part::Run(at, _) if *at == run));
+        earlier.for_each(|it| fold::apply(it, &mut table));
+        let added = step
+            .runs
+            .get(run)
+            .and_then(|it| Some(it.added.as_ref()?.trim().into()));
         let has_card = !desk.permit.subject().is_player;
-        let request = books_prompt::request(index, &table, has_card, desk.cx);
+        let request = books_prompt::request(index, added, &table, has_card, desk.cx);
         desk.story().bookkeeping.reading = Some((index, table));
         self.wanted.retain(|it| *it != stamp);
         self.last_number += 1;

@@ -20,9 +20,10 @@ pub fn has_own_rules(cx: &Context) -> bool {
     tracker::is_on(cx) || has_declared_variables(cx)
 }
 
-/// For the reply at this position, which starts from `table`.
+/// For the reply at this position, or what Continue has `added` to it, which starts from `table`.
 pub(super) fn request(
     index: usize,
+    added: Option<String>,
     table: &Value,
     has_card: bool,
     cx: &Context,
@@ -54,6 +55,7 @@ pub(super) fn request(
         rules: Some(rules.join("\n\n")).filter(|it| !it.is_empty()),
         values,
         messages,
+        added,
         task: text!(
             "The variables are as they were before the passage in <past_observe>. Answer only with the update for what happens in that passage, in the form that was given. If nothing changes, leave the update empty."
         )

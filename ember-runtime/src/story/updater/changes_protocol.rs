@@ -181,6 +181,8 @@ pub struct BookkeeperRequest {
     /// The player's messages since the reply before, and then the reply.
     #[ts(type = "Array<number>")]
     pub messages: Vec<MessageKey>,
+    /// After Continue, only this end of the reply is read.
+    pub added: Option<String>,
     pub task: Translatable,
     /// The most tokens of the answer.
     pub tokens: u32,

@@ -76,7 +76,7 @@ impl Corrections {
                 return Ok(());
             };
             let table = tables.result(&stamp, line, desk)?;
-            match correction.command(&table["stat_data"]) {
+            match correction.command(&table) {
                 Ok(Some(command)) => {
                     let scripts = Scripts {
                         events: Vec::new(),
@@ -87,7 +87,12 @@ impl Corrections {
                         expanded: "",
                         source: Source::Other,
                     };
-                    let progress = mvu::start_with(table.clone(), message, &[command], &scripts);
+                    let mut exact = table.clone();
+                    // Or a list of two texts would be taken for a value with its description.
+                    if let Some(schema) = exact["schema"].as_object_mut() {
+                        schema.insert("strictSet".into(), true.into());
+                    }
+                    let progress = mvu::start_with(exact, message, &[command], &scripts);
                     self.checking = Some((stamp, table));
                     desk.listeners.drive(Purpose::Correction, progress, desk.cx);
                 }

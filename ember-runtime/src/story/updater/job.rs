@@ -126,7 +126,8 @@ impl Job {
                         .first()
                         .filter(|it| it.is_old);
                     let replaced = &self.step.runs[revision.replaces.clone()];
-                    let booked = replaced.first().map_or(&[][..], Run::booked_commands);
+                    let booked = replaced.iter().flat_map(Run::booked_commands).cloned();
+                    let booked = Vec::from_iter(booked);
                     if let Some(run) = replaced.first().filter(|_| !revision.is_on_top) {
                         // A lock from after the commands is not theirs to heed.
                         let before = self.before.as_ref().map_or("", |it| &it.0);
@@ -134,8 +135,8 @@ impl Job {
                         locked.retain(|it| earlier.contains(it) || run.locked.contains(it));
                     }
                     let run = Run {
-                        commands: [&revision.commands[..], booked].concat(),
                         booked: booked.len(),
+                        commands: [revision.commands, booked].concat(),
                         since,
                         is_old: old.is_some(),
                         heard: old.map(|it| it.heard.clone()).unwrap_or_default(),
@@ -191,10 +192,13 @@ impl Job {
                 .rev()
                 .for_each(|it| it.undo.apply(&mut base));
         }
-        self.base = base;
-        if at == 0 {
-            doubles::drop_doubles(&mut self.step.runs, &self.base);
+        if self.answer.is_some() && at == 0 {
+            // The second model was told of the tracker's fields as they are now.
+            self.refit = story.change_of_fields(&base).unwrap_or_default();
+            tracker::apply_change(&self.refit, &mut base);
         }
+        self.base = base;
+        doubles::drop_doubles(&mut self.step.runs[at..], &self.base);
         // Listeners hear of a reply once, so they wait for a second model's commands.
         let is_early = self.is_for_books && self.step.runs[at].commands.is_empty();
         if self.step.runs[at].is_old || is_early {
@@ -274,19 +278,28 @@ impl Job {
         self.run = Some(0);
     }
 
-    /// The second model was shown the values before the reply, so its commands join the first run.
+    /// The second model's commands join the run whose values it was shown. If it has read the whole
+    /// reply, they replace all that it has said of it before.
     fn begin_booking(&mut self) {
-        let (Some(answer), Some(first)) = (&self.answer, self.step.runs.first_mut()) else {
+        let (Some(answer), at) = (&self.answer, self.step.booked_run()) else {
+            return;
+        };
+        let Some(old) = self.step.runs.get_mut(at) else {
             return;
         };
         let run = Run {
-            commands: [first.own_commands(), &answer.commands].concat(),
+            commands: [old.own_commands(), &answer.commands].concat(),
             booked: answer.commands.len(),
-            since: first.since.clone(),
+            since: old.since.clone(),
             ..Run::default()
         };
-        self.old_dice = std::mem::replace(first, run).dice;
-        self.run = Some(0);
+        self.old_dice = std::mem::replace(old, run).dice;
+        self.run = Some(at);
+        let mut later = self.step.runs.split_off(at + 1);
+        for run in &mut later {
+            (run.commands, run.booked) = (run.own_commands().into(), 0);
+        }
+        (self.step.runs).extend(later.into_iter().filter(|it| !it.commands.is_empty()));
     }
 
     fn greet(&self, swipe: usize, expanded: &str, scripts: &Scripts) -> Progress {
