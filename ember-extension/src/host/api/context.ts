@@ -139,7 +139,7 @@ export interface Context {
   };
   ConnectionManagerRequestService: {
     getSupportedProfiles(): { id: string; name: string }[];
-    sendRequest(profile: string, messages: object[], tokens: number, options: object): Promise<{ content?: unknown }>;
+    sendRequest(profile: string, messages: object[], tokens: number, options: object): Promise<{ content?: string }>;
   };
   swipe: {
     state(): string;

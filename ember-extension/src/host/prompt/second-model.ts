@@ -27,7 +27,7 @@ export async function askBookkeeper(messages: SpokenText[], tokens: number, sign
     throw new Failure(phrase`its connection profile is gone. Choose another in Ember's settings`);
   try {
     const answer = await context().ConnectionManagerRequestService.sendRequest(profile, messages, tokens, { signal });
-    return String(answer.content ?? '');
+    return answer.content ?? '';
   } catch (error) {
     // The service's own error says only that the request failed.
     throw (error as Error).cause ?? error;

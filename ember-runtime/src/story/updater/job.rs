@@ -192,10 +192,15 @@ impl Job {
                 .rev()
                 .for_each(|it| it.undo.apply(&mut base));
         }
-        if self.answer.is_some() && at == 0 {
-            // The second model was told of the tracker's fields as they are now.
-            self.refit = story.change_of_fields(&base).unwrap_or_default();
-            tracker::apply_change(&self.refit, &mut base);
+        if self.answer.is_some() && at == 0 && !story.is_past(stamp) {
+            // The second model was told of the tracker's fields as they are now. The change that
+            // made them so comes later in this step, and has moved the locks.
+            let change = story.change_of_fields(stamp, &base).unwrap_or_default();
+            self.refit = Change {
+                locks: Vec::new(),
+                ..change
+            };
+            tracker::apply_change(&self.refit.patch, &mut base);
         }
         self.base = base;
         doubles::drop_doubles(&mut self.step.runs[at..], &self.base);
