@@ -209,7 +209,8 @@ fn a_reload_in_the_middle_asks_once_more() {
 
 #[test]
 fn a_failure_changes_nothing_and_is_tried_again_only_by_the_player() {
-    let failures: [(fn(&mut Game), &str); 6] = [
+    type Failure = fn(&mut Game);
+    let failures: [(Failure, &str); 6] = [
         (|it| it.answer("I cannot help with that."), "no update"),
         (|it| it.answer(" "), "empty"),
         (
