@@ -128,7 +128,7 @@ pub enum Author {
     Template,
     /// Initial values that the card has gained, or an edit of its greeting.
     Card,
-    /// The tracker, as its fields change or are filled in from the story.
+    /// The tracker, as its fields change.
     Tracker,
     /// Whatever has replaced the message's table.
     #[default]

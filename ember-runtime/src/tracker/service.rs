@@ -63,8 +63,8 @@ struct TrackerView {
     values: Option<Value>,
     /// The values that the model may not change, each as its keys.
     locks: Vec<Vec<String>>,
-    /// Some field began in the middle of the story.
-    is_unfilled: bool,
+    /// The ids of the fields that have just begun in the middle of the story.
+    unfilled: Vec<String>,
     /// The last message if it is a reply, and the next moves that it offers.
     choices: Option<(MessageKey, Vec<String>)>,
 }
@@ -110,8 +110,9 @@ impl Capability for Tracker {
         let old = cx.story().and_then(|it| it.tracker().cloned());
         match (TrackerReport::deserialize(report), old) {
             (Ok(TrackerReport::SaveTracker { setup, is_kept }), old) => {
-                let is_under_way = is_under_way(cx);
-                if let Ok(setup) = setup.following(old.as_deref(), is_under_way) {
+                let length = cx.story().map(|it| it.mirror.length());
+                let length = length.filter(|_| is_under_way(cx));
+                if let Ok(setup) = setup.following(old.as_deref(), length) {
                     keep(is_kept.then_some(&setup), cx);
                     store(setup, cx);
                 }
@@ -180,7 +181,9 @@ fn view(cx: &Context) -> Option<TrackerView> {
         is_kept: kept(cx).is_some(),
         values: story.present.as_deref().filter(has_all).cloned(),
         locks: running.map(|_| story.locks()).unwrap_or_default(),
-        is_unfilled: running.is_some_and(|it| !it.unfilled.is_empty()),
+        unfilled: running
+            .map(|it| it.to_fill(story.mirror.length()))
+            .unwrap_or_default(),
         choices: choices.map(|it| {
             let offered = tracker::choices_in(&story.last_commands());
             (
@@ -248,15 +251,7 @@ fn fill(setup: &TrackerSetup, mut values: Value, cx: &mut Context) -> Option<()>
     let filled = setup.filled_with(&values).ok()?;
     // From nothing, so that it gives these values whatever was there.
     let tables = [json!({ "stat_data": {} }), json!({ "stat_data": values })];
-    story::change(
-        cx,
-        &permit,
-        None,
-        &stamp,
-        Author::Tracker,
-        tables.each_ref(),
-    )
-    .ok()?;
+    story::change(cx, &permit, None, &stamp, Author::Player, tables.each_ref()).ok()?;
     store(filled, cx)
 }
 

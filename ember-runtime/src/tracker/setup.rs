@@ -35,6 +35,10 @@ pub struct TrackerSetup {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[ts(skip)]
     pub unfilled: Vec<String>,
+    /// How many messages the chat had when the latest of those began.
+    #[ts(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfilled_at: Option<usize>,
 }
 
 /// The form's set-up as a card would have it, or what the player has to change. `table` has the
@@ -117,11 +121,12 @@ impl TrackerSetup {
         }
     }
 
-    /// The form's set-up as the successor of the chat's `old` one.
+    /// The form's set-up as the successor of the chat's `old` one. `length` is the chat's, if its
+    /// story is under way.
     pub(super) fn following(
         mut self,
         old: Option<&Self>,
-        is_under_way: bool,
+        length: Option<usize>,
     ) -> Result<Self, Text> {
         let old = old.cloned().unwrap_or_default();
         let mut known = [old.fields, old.removed].concat();
@@ -129,10 +134,11 @@ impl TrackerSetup {
         let Self {
             fields, choices, ..
         } = self.checked()?;
-        let is_unfilled = |field: &&Field| {
-            is_under_way && known.iter().all(|it| it.id != field.id)
-                || old.unfilled.contains(&field.id)
-        };
+        let is_new = |field: &Field| length.is_some() && known.iter().all(|it| it.id != field.id);
+        let is_unfilled = |field: &&Field| is_new(field) || old.unfilled.contains(&field.id);
+        let unfilled_at = length
+            .filter(|_| fields.iter().any(is_new))
+            .or(old.unfilled_at);
         let unfilled = fields
             .iter()
             .filter(is_unfilled)
@@ -145,7 +151,18 @@ impl TrackerSetup {
             is_stopped: false,
             removed: known,
             unfilled,
+            unfilled_at,
         })
+    }
+
+    /// The fields to offer filling in for. The offer lasts a turn, after which play has given them values.
+    pub(super) fn to_fill(&self, length: usize) -> Vec<String> {
+        let is_fresh = self.unfilled_at.is_some_and(|it| length <= it + 2);
+        if is_fresh {
+            self.unfilled.clone()
+        } else {
+            Vec::new()
+        }
     }
 
     /// A field that began in the middle of the story then has its value at earlier messages too.

@@ -143,10 +143,10 @@ fn a_lock_holds_through_a_rename_a_swipe_and_filling_in() {
 fn what_is_filled_in_outlasts_a_swipe_and_going_back() {
     let mut game = tracked(41);
     assert!(game.world.entries().len() < 20, "the past takes no steps");
-    assert_eq!(game.panel()["isUnfilled"], true);
+    assert_eq!(game.panel()["unfilled"], json!(["Health", "Gold", "Pack"]));
     game.tell(json!({ "kind": "fillTracker", "values": { "Gold": 12, "Pack": ["map"] } }));
     game.has(json!({ "Health": 100, "Gold": 12, "Pack": ["map"] }));
-    assert_eq!(game.panel()["isUnfilled"], false);
+    assert_eq!(game.panel()["unfilled"], json!([]));
     game.swipe(&lines("Gold: +1"));
     game.has(json!({ "Health": 100, "Gold": 13, "Pack": ["map"] }));
     game.cut_to(9);

@@ -10,8 +10,9 @@ import { proposeFields } from '../../host/tracker/requests';
 import { soleCharacter, writeIntoCard } from '../../host/tracker/source';
 import { causeOf, Failure } from '../../phrase';
 import { decode, encode, report } from '../../runtime';
-import { actions, checkbox, hint, menuButton } from '../controls';
+import { actions, checkbox, folded, hint, menuButton } from '../controls';
 import { button, h } from '../dom';
+import { secondModelChoice } from '../settings/variables';
 import { fieldList } from './field-list';
 import { fieldSets, type FieldSet } from './sets';
 
@@ -104,6 +105,7 @@ export function openForm(view: TrackerView, started: () => void): void {
       isKept,
       (checked) => (isKept = checked),
     ),
+    folded(t`Second model`, secondModelChoice()),
     actions(
       suggest,
       character && menuButton(t`Write into the card`, 'id-card', () => void write()),

@@ -24,7 +24,7 @@ const OFF: TrackerView = {
   obstacle: null,
   values: null,
   locks: [],
-  isUnfilled: false,
+  unfilled: [],
   choices: null,
 };
 
@@ -62,7 +62,7 @@ function edit(): void {
 }
 
 function arrange(): void {
-  const { setup, values, obstacle, locks, isUnfilled } = view;
+  const { setup, values, obstacle, locks, unfilled } = view;
   if (!view.isOn || !setup) {
     if (place) removeFromPanel(place);
     [place, drawn] = [undefined, null];
@@ -71,13 +71,13 @@ function arrange(): void {
   place ??= addToPanel('tracker');
   if (!place.contains(sheet.element)) place.append(sheet.element);
   // While the values catch up with new fields, the old ones stay on show.
-  if (values !== null || drawn === null) sheet.show([setup, values, obstacle, locks, isUnfilled, filling?.words]);
+  if (values !== null || drawn === null) sheet.show([setup, values, obstacle, locks, unfilled, filling?.words]);
   showInPanel(place, t`Tracker`, values === null ? '' : summaryOf(setup.fields, values));
 }
 
 function draw(): Child[] {
-  const { setup, values, obstacle, locks, isUnfilled } = view;
-  const before = drawn;
+  const { setup, values, obstacle, locks, unfilled } = view;
+  const [before, isUnfilled] = [drawn, unfilled.length > 0];
   drawn = values;
   const correct = (item: Item): void =>
     openCorrection(item, isLocked(locks, item.path), asTable(view.values)[item.field.name]);
@@ -103,6 +103,9 @@ async function startFilling(): Promise<void> {
     filling = words === undefined ? undefined : { words, stop };
     arrange();
   };
-  await fillIn(view.setup?.fields ?? [], progress, stop.signal);
+  // What play has counted is better than a model's guess, so new fields are filled in alone.
+  const { setup, unfilled } = view;
+  const fields = (setup?.fields ?? []).filter(({ id = '' }) => unfilled.length === 0 || unfilled.includes(id));
+  await fillIn(fields, progress, stop.signal);
   progress();
 }
