@@ -128,6 +128,21 @@ fn changed_fields_hold_wherever_the_player_goes() {
 }
 
 #[test]
+fn a_rename_reaches_what_another_device_has_played_meanwhile() {
+    let mut here = tracked(1);
+    here.turn(&lines("Gold: -10"));
+    let mut world = World::with(&[]);
+    (world.now, world.host.file) = (here.world.now + 7_777, here.world.host.file.clone());
+    let mut there = Game::of(world.reload(), None);
+    there.turn(&lines("Gold: -5"));
+
+    here.world.host.file = there.world.host.file.clone();
+    here.change_fields(|it| it[1]["name"] = "Coins".into());
+    let mut here = Game::of(here.world.reload(), None);
+    here.has(json!({ "Health": 100, "Coins": 85, "Pack": [] }));
+}
+
+#[test]
 fn a_lock_holds_through_a_rename_a_swipe_and_filling_in() {
     let mut game = tracked(1);
     game.lock("Gold", true);
