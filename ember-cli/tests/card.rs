@@ -119,6 +119,18 @@ fn a_new_card_builds_without_errors_and_unpacks_to_the_same() {
 }
 
 #[test]
+fn a_tracker_unpacks_to_a_file_of_its_own() {
+    let tracker = json!({ "fields": [{ "name": "生命", "kind": "meter", "max": 20 }] });
+    let data = json!({ "name": "A", "extensions": { "ember": { "tracker": tracker } } });
+    let card = json!({ "spec": "chara_card_v2", "data": data });
+    let folder = Folder::new("card-tracker");
+    folder.with("a.json", card.to_string());
+    folder.succeed(&["card", "unpack", "a.json"]);
+    assert!(String::from_utf8_lossy(&folder.read("a/tracker.yaml")).contains("name: 生命"));
+    assert_eq!(folder.build("a"), card);
+}
+
+#[test]
 fn the_gallery_holds_what_its_folder_builds() {
     let gallery = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gallery");
     let folder = Folder::new("card-gallery");
