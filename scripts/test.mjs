@@ -29,6 +29,7 @@ const TOGETHER = [
   ['indexed-db', 'loader', 'network', 'panel', 'play', 'whole-cards', 'helper'],
   ['isolation', 'answers', 'record', 'story-calls', 'repair', 'templates', 'lifecycle'],
   ['static', 'media', 'requests', 'outside-code', 'inspector', 'library'],
+  ['changes', 'tracker', 'game', 'stand-in'],
   ['loops', 'runaway'],
 ];
 
