@@ -81,8 +81,9 @@ impl Correction {
                     .or(neighbour.map(|it| it.1));
                 operation("insert", path, Some(value.cloned().unwrap_or(json!({}))))
             }
-            (Self::TakeBack { difference, .. }, _) => way_back(difference, present)
-                .ok_or_else(|| text!("the value has changed again since. Correct it instead"))?,
+            (Self::TakeBack { difference, .. }, _) => way_back(difference, present).ok_or(
+                text!("the value has changed again since. Correct it instead"),
+            )?,
         };
         // So that no text of the player's is taken for a tag or a macro.
         let written = operation.to_string().replace('<', "\\u003c");
