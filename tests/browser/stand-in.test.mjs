@@ -161,7 +161,7 @@ test("two scripts work on one message, and hear clicks in the markup of the card
 
 test('a script draws a reply itself, in a frame of its own making, while it streams', async () => {
   await play(
-    ['Hello'],
+    [{ swipes: ['Hello', 'Hi'] }],
     [
       `const bodies = new Map();
        function draw(id, text) {
@@ -176,6 +176,8 @@ test('a script draws a reply itself, in a frame of its own making, while it stre
     ],
   );
   await expectText(piece(0).locator('body'), '«ready»');
+  await row(0).locator('.swipe_right').click();
+  await expectText(piece(0).locator('body'), '«Hi.»');
   const reply = tavern.model.reply('First half, second half', { holdAt: 'First half,' });
   await tavern.send('Tell.', { wait: false });
   await expectText(piece(2).locator('body'), '«First half,»');

@@ -34,7 +34,7 @@ export interface PieceEvent<Target = number> {
 export type ToStandIn =
   | { kind: 'rows'; rows: Row[] }
   | { kind: 'pieceEvent'; place: string; event: PieceEvent }
-  | { kind: 'pageNews'; name: string; text?: string };
+  | { kind: 'pageNews'; name: string; argument?: string | number };
 
 /** A node of a piece, after the versions of all the card's scripts have been merged. */
 export interface ShownNode extends Pick<PageNode, 'tag' | 'isSvg' | 'text' | 'attributes'> {

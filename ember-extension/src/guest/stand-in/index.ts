@@ -88,7 +88,7 @@ function watch(page: Skeleton): void {
     page.showRows(rows);
     for (const { key, text } of rows) if (text) note(page.rows.get(key)?.root);
   });
-  on('pageNews', ({ name, text }) => emit(name, text));
+  on('pageNews', ({ name, argument }) => emit(name, argument));
   on('pieceEvent', ({ place: name, event }) => {
     if (name === 'wand') return pressItem(wishes.wandItems().find((item) => ownId(item) === event.target));
     const place = page.places().find((each) => each.name === name);

@@ -3,6 +3,7 @@
 import type { Sandbox } from '../../frames/sandbox';
 import type { Row, StandInStart } from '../../frames/stand-in-envelope';
 import type { FrameId, PageWish } from '../../generated/protocol';
+import { onHostEvent } from '../../host/api/context';
 import { reportChatValues } from '../../host/chat/chat-values';
 import { indexOf } from '../../host/chat/messages';
 import { readRows, rowElements, setRowHidden, watchRows } from '../../host/page/rows';
@@ -23,7 +24,10 @@ let hiddenBefore = '[]';
 let streamed: { text: string; timer: number } | undefined;
 
 export function openStandIn(given: Pick<PageScript, 'frame' | 'card' | 'name' | 'readsText'>): void {
-  if (!isWatching) watchRows(catchUp, passOnNews);
+  if (!isWatching) {
+    watchRows(catchUp, passOnNews);
+    onHostEvent('MESSAGE_SWIPED', announceSwipe);
+  }
   isWatching = true;
   const wishes = { hidden: [], wand: [], sheets: [], classes: '', pictures: new Map(), pieces: new Map() };
   scripts.set(given.frame, { ...given, ...wishes, versions: new Map(), toldRows: '' });
@@ -111,13 +115,22 @@ function passOnNews(name: string, text?: string): void {
   else if (scripts.size > 0) streamed = { text, timer: streamed?.timer ?? setTimeout(sendStreamed, STREAM_EVERY_MS) };
 }
 
+/** The host has no event for drawing an earlier swipe, and a script that draws replies itself would keep the wrong one. */
+function announceSwipe(id: number | string): void {
+  const [key] = [...rowElements()].find(([, row]) => indexOf(row) === Number(id)) ?? [];
+  for (const script of scripts.values()) {
+    if (script.pieces.get(String(key))?.text === 'hidden')
+      tell(script, { kind: 'pageNews', name: 'character_message_rendered', argument: Number(id) });
+  }
+}
+
 function sendStreamed(): void {
   if (!streamed) return;
   const { text, timer } = streamed;
   clearTimeout(timer);
   streamed = undefined;
   for (const script of scripts.values())
-    if (script.readsText) tell(script, { kind: 'pageNews', name: 'stream_token_received', text });
+    if (script.readsText) tell(script, { kind: 'pageNews', name: 'stream_token_received', argument: text });
 }
 
 function showHidden(): void {
