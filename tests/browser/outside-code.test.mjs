@@ -20,6 +20,7 @@ export const one = () => 'cycle';
 say(two()); say(dice); say(_.sum([1, 2]));
 const name = './lazy.js';
 say((await import(\`\${name}?t=\${Date.now()}\`)).default);
+await import(new URL('other.js', import.meta.url)).catch(({ message }) => say(/is not loaded/.test(message)));
 await new Promise((done) => $.getScript('${script('/late.js', `say('late')`)}', done));
 say(getComputedStyle(document.querySelector('output')).order);`,
   );
@@ -33,13 +34,14 @@ say(getComputedStyle(document.querySelector('output')).order);`,
   await tavern.block().getByText('needs code from').waitFor();
   assert.deepEqual(tavern.web.requests, []);
   await tavern.allow();
-  await shows('tag inline cycle mapped 3 lazy late 7');
+  await shows('tag inline cycle mapped 3 lazy true late 7');
 
+  assert.equal(await tavern.block().locator('.fault').count(), 0);
   await eventually(() => assert.equal(Object.keys(storedFile(tavern, 'outside-code').pins).length, 7));
   tavern.web.reset();
   await tavern.reload();
   await tavern.openChat([fence('html', page)]);
-  await shows('tag inline cycle mapped 3 lazy late 7');
+  await shows('tag inline cycle mapped 3 lazy true late 7');
   assert.deepEqual(tavern.web.requests, []);
 });
 

@@ -4,9 +4,11 @@
 // and an ambient use get the same instance, as Vue and its plugins require.
 
 import type { LibrarySetup } from '../../generated/protocol';
+import { Failure } from '../../phrase';
 import { boot } from '../channel';
+import { remote } from '../network/address';
 import { withSourceUrl } from './libraries';
-import { knownForm, namedAsOutside, scriptUrl } from './outside';
+import { knownForm, namedAsOutside, notInSource, scriptUrl } from './outside';
 import { atSourceLine } from './scripts';
 
 export function installModules(): void {
@@ -31,14 +33,21 @@ export function installModules(): void {
   const resolve = (specifier: unknown, base: string | null): string => {
     const written = String(specifier);
     const address = base !== null && /^\.{0,2}\//.test(written) ? new URL(written, base).href : written;
-    return knownForm(address, (form) => imports.has(form)) ?? address;
+    const known = knownForm(address, (form) => imports.has(form));
+    return known ?? (remote(address) ? failingModule(address) : address);
   };
   Object.defineProperty(window, '__emberResolve', { value: resolve });
+  Object.defineProperty(window, '__emberNotLoaded', { value: (address: string) => new Failure(notInSource(address)) });
   if (imports.size === 0) return;
   const map = document.createElement('script');
   map.type = 'importmap';
   map.text = JSON.stringify({ imports: Object.fromEntries(imports) });
   document.head.append(map);
+}
+
+/** Its import fails with the reason, which the app may catch. The frame's policy would report it regardless. */
+function failingModule(address: string): string {
+  return scriptUrl(`throw __emberNotLoaded(${JSON.stringify(address)})`, address);
 }
 
 function reExports({ global }: LibrarySetup): string {
