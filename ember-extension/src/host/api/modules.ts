@@ -124,7 +124,7 @@ const USED = {
       typed<(data: object, signal: AbortSignal) => Promise<() => AsyncIterable<{ text: string }>>>(),
   },
   '/scripts/request-compression.js': {
-    compressRequest: typed<(request: RequestInit) => Promise<RequestInit>>(),
+    compressRequest: typed<<Given extends RequestInit>(request: Given) => Promise<Given>>(),
   },
   '/scripts/itemized-prompts.js': {
     loadItemizedPrompts: typed<(chat: string | undefined) => Promise<void>>(),
