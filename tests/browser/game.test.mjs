@@ -24,12 +24,12 @@ test("a game's moves leave its full screen and the chat as they are, and Stop en
     Rewrite: `setChatMessages([{ message_id: 0, message: getChatMessages(0)[0].message + '\\n\\nLater.' }])`,
   });
   await tavern.openChat([fence('js', game)]);
-  tavern.model.reply(LONG);
+  tavern.model.reply(LONG, { chunkSize: 400 });
   await tavern.allow();
   await press(tavern, 'Ask');
   await expectText(output(tavern), '2');
   await press(tavern, 'Fill');
-  tavern.model.reply(LONG);
+  tavern.model.reply(LONG, { chunkSize: 400 });
   await press(tavern, 'Send');
   await expectText(output(tavern), '4');
   assert.deepEqual([await fullScreens(), await scrolled()], [1, 0]);
@@ -41,10 +41,6 @@ test("a game's moves leave its full screen and the chat as they are, and Stop en
 
   const reply = tavern.model.reply('Never.', { holdAt: 0 });
   await press(tavern, 'Ask');
-  await tavern.page
-    .locator('#chat')
-    .getByRole('button', { name: /^(Allow|Send anyway)$/ })
-    .click();
   await reply.held;
   await tavern.page.locator('#mes_stop').click();
   await expectText(output(tavern), /was stopped/);

@@ -3,6 +3,7 @@
 import type { Translatable } from '../../generated/protocol';
 import { causeOf, Failure, phrase } from '../../phrase';
 import { notify } from '../channel';
+import { log } from '../console';
 import { listenFirst } from '../guards/listeners';
 import { OUTSIDE_URL, outsideBlobs } from './outside';
 
@@ -12,6 +13,9 @@ export const APP_URL = 'ember-app';
 const AUTHORS_FRAME = /(?:ember-app:|about:srcdoc:(?!1:))(\d+):\d+/;
 
 const OUTSIDE_FRAME = new RegExp(`${OUTSIDE_URL}(\\S+):(\\d+):\\d+`);
+
+/** Why a sound did not play. Hardly any app catches that, and none has stopped for it. */
+const unplayed = new WeakSet<object>();
 
 /** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
 export class AppStopped extends Error {}
@@ -28,8 +32,16 @@ export function installErrors(): void {
     report(event.error ?? event.message, line ?? (inSource ? event.lineno : null));
   });
   listenFirst('unhandledrejection', ({ reason }) => {
-    report(reason);
+    if (unplayed.has(reason as object)) log('warn', describe(reason));
+    else report(reason);
   });
+  const play = Reflect.get(HTMLMediaElement.prototype, 'play');
+  HTMLMediaElement.prototype.play = function () {
+    return play.call(this).catch((error: object) => {
+      unplayed.add(error);
+      throw error;
+    });
+  };
 }
 
 export function report(error: unknown, line = lineOf(error)): void {

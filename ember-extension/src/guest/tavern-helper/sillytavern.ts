@@ -10,7 +10,7 @@ import { callGenericPopup, POPUP_RESULT, POPUP_TYPE } from './popup';
 import { triggerSlash } from './slash';
 import { variableFunctions } from './slash-variables';
 import { withMacros } from './snapshot';
-import { noteMissing, unavailable } from './unavailable';
+import { miss, noteMissing, unavailable } from './unavailable';
 
 /** The release whose interface Ember follows. Cards compare it with the oldest that they run on. */
 const TAVERN_HELPER_VERSION = '4.9.3';
@@ -21,6 +21,8 @@ const WAYS: Record<string, ReplyWay> = {
   continue: 'continue',
   swipe: 'swipe',
 };
+
+let looksForTemplates: boolean | undefined;
 
 export const versions = {
   getTavernHelperVersion: () => TAVERN_HELPER_VERSION,
@@ -38,6 +40,9 @@ export function makeSillyTavern(): object {
     },
     get chat() {
       return chat();
+    },
+    get extensionSettings() {
+      return templateSettings();
     },
     saveChat,
     reloadCurrentChat,
@@ -72,6 +77,16 @@ export function makeSillyTavern(): object {
     }),
   });
   return context;
+}
+
+/**
+ * An opening page may not go on until it finds ST-Prompt-Template, whose work Ember does. Other
+ * code gets no settings at all, since it would keep its data there and not in a place that is saved.
+ */
+function templateSettings(): object | undefined {
+  looksForTemplates ??= JSON.stringify(boot.page).includes('EjsTemplate');
+  if (looksForTemplates) return Object.freeze({ EjsTemplate: Object.freeze({ enabled: true }) });
+  return void miss('SillyTavern.extensionSettings');
 }
 
 async function reply(way: ReplyWay): Promise<void> {

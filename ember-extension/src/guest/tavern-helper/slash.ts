@@ -1,6 +1,6 @@
 // `triggerSlash`: the host reads the script, and each of its steps is then an ordinary call.
 
-import type { ReplyWay, Request, SlashCommand } from '../../generated/protocol';
+import type { ChatLink, ReplyWay, Request, SlashCommand } from '../../generated/protocol';
 import { call } from '../channel';
 import { chooseAmong } from './buttons';
 import { inOrder, noteScript } from './order';
@@ -95,8 +95,12 @@ function perform(step: Exclude<SlashCommand, { kind: 'send' } | { wait: boolean 
     case 'branch':
     case 'checkpoint':
       return ask(step);
-    case 'openCheckpoint':
-      return ask({ kind: 'openLinkedChat', link: { by: 'message', message: Number(step.message) } });
+    case 'openCheckpoint': {
+      const link: ChatLink = /^\s*\d+\s*$/.test(step.message)
+        ? { by: 'message', message: Number(step.message) }
+        : { by: 'name', name: step.message };
+      return ask({ kind: 'openLinkedChat', link });
+    }
     case 'openParent':
       return ask({ kind: 'openLinkedChat', link: { by: 'parent' } });
     case 'getVariable':
