@@ -1,6 +1,9 @@
 //! Who changed what in one turn: a reply, and all that follows it until the next.
 
+use std::rc::Rc;
+
 use ember_text::text;
+use ember_variables::mvu::tracker::{self, Field};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -38,6 +41,8 @@ pub struct Entry {
     /// The title of the app, if one did it.
     pub app: String,
     pub difference: Difference,
+    /// The tracker's fields as they were then.
+    pub fields: Rc<[Field]>,
 }
 
 pub struct Account {
@@ -154,6 +159,7 @@ impl Account {
         change: impl FnOnce(&mut Value),
     ) {
         let before = table.clone();
+        let fields: Rc<[Field]> = tracker::fields_of(&before).into();
         change(table);
         let differences = self.reader.differences(&before, table).into_iter();
         for difference in differences.take(LISTED - self.entries.len()) {
@@ -176,6 +182,7 @@ impl Account {
                 by,
                 app: app.into(),
                 difference,
+                fields: Rc::clone(&fields),
             });
         }
     }

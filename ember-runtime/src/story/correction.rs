@@ -4,7 +4,7 @@
 //! stands whatever a model or an edit then makes of the messages before it.
 
 use ember_text::{Text, text};
-use ember_variables::mvu::tracker;
+use ember_variables::mvu::tracker::{self, Field};
 use ember_variables::{Patch, Path};
 use serde_json::{Value, json};
 
@@ -25,10 +25,28 @@ pub enum Correction {
     TakeBack {
         id: String,
         difference: Difference,
+        /// Those of a tracker, under which the difference is named.
+        fields: Vec<Field>,
     },
 }
 
 impl Correction {
+    /// Has an earlier change name its value as this table does.
+    pub fn follow_renames(&mut self, table: &Value) {
+        if let Self::TakeBack {
+            difference, fields, ..
+        } = self
+        {
+            let present = tracker::fields_of(table);
+            if let Some(path) =
+                tracker::renamed(&difference.place.path, [&fields[..], &present[..]])
+            {
+                difference.place.path = path;
+            }
+            *fields = present;
+        }
+    }
+
     /// The command for this table. A lock needs none.
     pub fn command(&self, table: &Value) -> Result<Option<String>, Text> {
         let (path, state) = (self.path(), &table["stat_data"]);

@@ -66,7 +66,7 @@ impl Game {
             .unwrap();
     }
 
-    fn take_back(&mut self, index: usize, row: usize) -> Result<(), String> {
+    pub fn take_back(&mut self, index: usize, row: usize) -> Result<(), String> {
         let id = self.line(index)["details"]["changes"][row]["id"].clone();
         self.wish(json!({ "kind": "takeBack", "id": id }))
     }

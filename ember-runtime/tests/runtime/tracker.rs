@@ -155,6 +155,16 @@ fn a_lock_holds_through_a_rename_a_swipe_and_filling_in() {
 }
 
 #[test]
+fn a_change_from_before_a_rename_can_be_taken_back() {
+    let mut game = tracked(1);
+    game.turn(&lines("Gold: +20"));
+    game.turn(&lines("Gold: +5"));
+    game.change_fields(|it| it[1]["name"] = "Coins".into());
+    game.take_back(2, 0).unwrap();
+    assert_eq!(game.values()["Coins"], 105);
+}
+
+#[test]
 fn what_is_filled_in_outlasts_a_swipe_and_going_back() {
     let mut game = tracked(41);
     assert!(game.world.entries().len() < 20, "the past takes no steps");

@@ -54,7 +54,7 @@ function inBrief({ names, isItem, old, new: now }: DifferenceView): Child {
   const last = names.at(-1) ?? '';
   if (old === null || now === null) return h('bdi', {}, `${old === null ? '+' : '−'} ${isItem ? (now ?? old) : last}`);
   const name = names.slice(-2).join(' ');
-  return h('bdi', {}, Number.isFinite(Number(old || NaN)) ? `${name} ${old} → ${now}` : `${name} → ${now || '∅'}`);
+  return h('bdi', {}, Number.isFinite(Number(old || NaN)) ? `${name} ${old} → ${now}` : `${name} → ${now || '—'}`);
 }
 
 function booksStatus(books: BooksView, message: number): Child {
@@ -105,7 +105,7 @@ function drawDetails(details: TurnDetails, books: BooksView | null, controls: Tu
 function changeRow({ id, difference, isTakenBack }: ChangeView, controls: TurnControls): Child[] {
   const { names, old, new: now } = difference;
   const name = nameOf(names);
-  const value = (text: string): Child => h('bdi', {}, text || '∅');
+  const value = (text: string): Child => h('bdi', {}, text || '—');
   const words =
     old === null || now === null
       ? [old === null ? '+ ' : '− ', value(now ?? old ?? '')]

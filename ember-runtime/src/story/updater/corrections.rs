@@ -67,7 +67,7 @@ impl Corrections {
     }
 
     pub fn advance(&mut self, tables: &mut Tables, desk: &mut Desk) -> Result<(), Wait> {
-        while let Some((_, correction)) = self.waiting.front() {
+        while let Some((_, correction)) = self.waiting.front_mut() {
             if self.checking.is_some() || !desk.have_scripts_started {
                 return Err(Wait);
             }
@@ -76,6 +76,7 @@ impl Corrections {
                 return Ok(());
             };
             let table = tables.result(&stamp, line, desk)?;
+            correction.follow_renames(&table);
             match correction.command(&table) {
                 Ok(Some(command)) => {
                     let scripts = Scripts {

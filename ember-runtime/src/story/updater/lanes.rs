@@ -189,6 +189,7 @@ impl Lanes {
             Wish::Lock { path, is_locked } => Correction::Lock { path, is_locked },
             Wish::TakeBack { id } => Correction::TakeBack {
                 difference: self.views.entry(&id)?.difference.clone(),
+                fields: self.views.entry(&id)?.fields.to_vec(),
                 id,
             },
         })
