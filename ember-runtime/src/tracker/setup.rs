@@ -48,8 +48,11 @@ pub fn check(setup: TrackerSetup, table: &Value) -> Result<TrackerSetup, Transla
         setup.checked().map_err(Translatable)?,
         tracker::fields_of(table),
     );
+    let names = table["stat_data"].as_object().into_iter().flatten();
+    let mut others = Vec::from_iter(names.map(|it| it.0.as_str()));
+    others.retain(|name| !name.starts_with(['$', '_']) && own.iter().all(|it| it.name != *name));
     let is_taken = |field: &&Field| {
-        table["stat_data"].get(&field.name).is_some() && own.iter().all(|it| it.name != field.name)
+        own.iter().all(|it| it.name != field.name) && others.iter().any(|it| field.is_named(it))
     };
     match setup.fields.iter().find(is_taken) {
         Some(field) => Err(Translatable(text!(

@@ -223,10 +223,13 @@ fn it_runs_beside_a_cards_own_variables_and_takes_none_of_them() {
         (105, &json!(97))
     );
 
+    let brief = game.line(2)["brief"].take();
+    assert_eq!(brief.as_array().map(Vec::len), Some(1), "{brief}");
+
     let table = game.last().variables.clone().unwrap();
     let setup = |name| serde_json::from_value(json!({ "fields": [{ "name": name }] })).unwrap();
     assert!(tracker::check(setup("Health"), &table).is_ok());
-    assert!(tracker::check(setup("gold"), &table).is_err());
+    assert!(tracker::check(setup("Gold"), &table).is_err());
 }
 
 #[test]

@@ -132,8 +132,12 @@ impl Views {
             let start = tables.start_of(first, desk)?;
             let account = desk.story().account(&stamps, start);
             (turn.count, turn.skipped) = (Some(account.net.len()), account.skipped.len());
-            if crate::tracker::is_on(desk.cx) {
-                let brief = account.net.iter().take(BRIEF);
+            if let Some(setup) = desk.story().tracker() {
+                // The card's own variables stay a number, since its author may hide some.
+                let is_field = |key: &String| setup.live_fields().iter().any(|it| it.name == *key);
+                let net = account.net.iter();
+                let brief = net.filter(|it| it.place.path.first().is_some_and(is_field));
+                let brief = brief.take(BRIEF);
                 turn.brief = brief.map(|it| view(it, account.reader)).collect();
             }
             if let Some((requests, taken_back)) = &basis.details {
