@@ -31,6 +31,27 @@ pub fn values(cx: &Context, table: &Value) -> Option<String> {
     Some(wording::values(fields, &table["stat_data"]))
 }
 
+/// The rules and the values for an earlier reply, whose update runs under the fields of its table.
+pub fn as_it_was(cx: &Context, table: &Value) -> Option<(String, String)> {
+    fn restore_rules(old: &mut [tracker::Field], present: &[tracker::Field]) {
+        for field in old {
+            if let Some(same) = present.iter().find(|it| it.id == field.id) {
+                field.rule.clone_from(&same.rule);
+                restore_rules(&mut field.parts, &same.parts);
+            }
+        }
+    }
+    let present = running(cx)?;
+    let mut fields = Some(tracker::fields_of(table)).filter(|it| !it.is_empty())?;
+    restore_rules(&mut fields, &present.fields);
+    let values = wording::values(&fields, &table["stat_data"]);
+    let setup = TrackerSetup {
+        fields,
+        ..TrackerSetup::default()
+    };
+    Some((wording::rules(&setup), values))
+}
+
 /// What the story's model is told. With a second model that is the values alone.
 pub fn guide(cx: &Context) -> Option<String> {
     let setup = running(cx)?;

@@ -8,7 +8,9 @@ mod service;
 mod setup;
 mod wording;
 
-pub(crate) use guide::{commands_in_answer, fill_in_prompt, guide, is_on, rules, values};
+pub(crate) use guide::{
+    as_it_was, commands_in_answer, fill_in_prompt, guide, is_on, rules, values,
+};
 pub use requests::{
     StorySource, fill_prompt, proposal_prompt, read_fill, read_proposal, story_parts,
 };

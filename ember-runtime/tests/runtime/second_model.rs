@@ -201,8 +201,10 @@ fn a_reload_in_the_middle_asks_once_more() {
     game.buy();
     game.world.wait(5_000);
     let mut game = game.reload();
+    // This host reads the card twice as the page opens, which starts its work anew.
+    let open = game.requests().len() - game.world.queries("stopBookkeeper").len();
     game.answer(&sets(63));
-    assert_eq!((game.purse(), game.requests().len()), ((59, 1), 1));
+    assert_eq!((game.purse(), open), ((59, 1), 1));
     game.world.wait(5_000);
     assert!(game.reload().requests().is_empty());
 }
@@ -316,4 +318,14 @@ fn the_player_has_the_last_word() {
     game.ask_again(2);
     game.answer(&says("_.add('gold', -30); _.add('luck', 5);"));
     assert_eq!((game.purse().0, &game.values()["luck"]), (60, &json!(2)));
+}
+
+#[test]
+fn a_reply_of_a_few_characters_is_read_and_an_empty_one_is_not() {
+    let mut game = with_second_model();
+    game.told_turn("...");
+    assert!(game.requests().is_empty());
+    game.told_turn("她付钱。");
+    game.answer(&gains(-5));
+    assert_eq!(game.purse().0, 95);
 }

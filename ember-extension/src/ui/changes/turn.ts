@@ -40,9 +40,16 @@ export function drawTurn(turn: TurnView, controls: TurnControls): Child[] {
   return [summary, status, details && drawDetails(details, books, controls)];
 }
 
-function summaryOf({ count, brief, skipped }: TurnView): Child[] {
+function summaryOf({ count, brief, skipped, books }: TurnView): Child[] {
   if (count === null) return [t`Values`];
-  const counted = count === 0 ? t`No changes` : count === 1 ? t`1 change` : t`${count} changes`;
+  const counted =
+    count === 0
+      ? books?.kind === 'failed'
+        ? t`Values`
+        : t`No changes`
+      : count === 1
+        ? t`1 change`
+        : t`${count} changes`;
   const parts: Child[] = brief.length > 0 ? brief.map(inBrief) : [counted];
   if (brief.length > 0 && count > brief.length) parts.push(t`${count - brief.length} more`);
   if (skipped > 0) parts.push(t`${skipped} skipped`);

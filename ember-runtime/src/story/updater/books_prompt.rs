@@ -37,15 +37,17 @@ pub(super) fn request(
     messages.reverse();
     let form = &VARIABLE_RULES[VARIABLE_RULES.find('<').unwrap_or(0)..];
     let rules = has_declared_variables(cx).then(|| form.trim().to_owned());
-    let rules = Vec::from_iter(rules.into_iter().chain(tracker::rules(cx)));
-    let values = tracker::values(cx, table)
-        .filter(|_| !has_card)
-        .unwrap_or_else(|| {
-            macros::expand("{{format_message_variable::stat_data}}", &mut |it| {
-                it.look_up(table)
-            })
-            .into()
-        });
+    let is_past = (cx.open_chat()).is_some_and(|it| it.story.mirror.is_past(index));
+    let earlier = tracker::as_it_was(cx, table).filter(|_| is_past);
+    let present = || tracker::rules(cx).zip(tracker::values(cx, table));
+    let (of_tracker, values): (Option<String>, Option<String>) = earlier.or_else(present).unzip();
+    let rules = Vec::from_iter(rules.into_iter().chain(of_tracker));
+    let values = values.filter(|_| !has_card).unwrap_or_else(|| {
+        macros::expand("{{format_message_variable::stat_data}}", &mut |it| {
+            it.look_up(table)
+        })
+        .into()
+    });
     BookkeeperRequest {
         role: text!(
             "You keep the variables of a story up to date. You never write the story itself. What you need to know follows, and it ends with the form of an update."

@@ -95,7 +95,7 @@ impl Job {
         match (self.goal, &self.edit) {
             (Goal::Step, _) => {
                 self.begin_step(mvu::commands_in(&self.text));
-                self.is_for_books &= self.text.trim().chars().nth(SHORTEST_REPLY - 1).is_some();
+                self.is_for_books &= self.text.contains(char::is_alphanumeric);
                 self.step.books = self.is_for_books.then_some(Books::Due);
             }
             (Goal::Revision, _) if self.answer.is_some() => self.begin_booking(),
@@ -210,10 +210,13 @@ impl Job {
             self.scripts.events.clear();
         }
         let commands = self.step.runs[at].resolved();
+        // As a reply it would be passed over, with the second model's commands.
+        let is_short = self.step.runs[at].booked > 0
+            && self.text.encode_utf16().nth(SHORTEST_REPLY - 1).is_none();
         let message = Message {
             text: &self.text,
             expanded: &self.text,
-            source: if self.is_reply && self.goal != Goal::OldStep {
+            source: if self.is_reply && self.goal != Goal::OldStep && !is_short {
                 Source::Reply
             } else {
                 Source::Other
