@@ -6,13 +6,14 @@ import { asTable } from '../../host/data/tables';
 import { causeOf, Failure, phrase } from '../../phrase';
 import { checkbox, menuButton } from '../controls';
 import { h } from '../dom';
-import type { Item } from './sheet';
+import { isUnderLock, type Item } from './sheet';
 
 type Input = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
 /** `group` has the people, if the item is one of them. */
-export function openCorrection(item: Item, wasLocked: boolean, group: unknown): void {
+export function openCorrection(item: Item, locks: string[][], group: unknown): void {
   const { field, path, value } = item;
+  const wasLocked = isUnderLock(locks, path);
   const isPeople = field.kind === 'people';
   const [isPerson, isNewPerson] = [isPeople && path.length > 1, isPeople && path.length === 1];
   const input = isPeople ? nameInput(isPerson ? path.at(-1) : '') : inputFor(item);
@@ -36,7 +37,10 @@ export function openCorrection(item: Item, wasLocked: boolean, group: unknown): 
     if (isChanged && isPeople) {
       if (Object.hasOwn(asTable(group), input.value.trim())) throw new Failure(phrase`somebody has that name already`);
       await correctValue(target, JSON.stringify(isPerson ? value : {}));
-      if (wasLocked && isPerson) await lockValue(path, false);
+      for (const lock of locks.filter((each) => isPerson && isUnderLock([path], each))) {
+        await lockValue(lock, false);
+        if (lock.length > path.length) await lockValue([...target, ...lock.slice(path.length)], true);
+      }
       if (isPerson) await correctValue(path, null);
     }
     if (isLocked !== (wasLocked && target === path)) await lockValue(target, isLocked);

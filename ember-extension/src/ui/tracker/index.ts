@@ -15,7 +15,7 @@ import { placeChoices, showChoices } from './choices';
 import { openCorrection } from './correct';
 import { fillIn } from './fill';
 import { openForm } from './form';
-import { drawSheet, isLocked, summaryOf, type Item } from './sheet';
+import { drawSheet, summaryOf, type Item } from './sheet';
 
 const OFF: TrackerView = {
   setup: null,
@@ -79,8 +79,7 @@ function draw(): Child[] {
   const { setup, values, obstacle, locks, unfilled } = view;
   const [before, isUnfilled] = [drawn, unfilled.length > 0];
   drawn = values;
-  const correct = (item: Item): void =>
-    openCorrection(item, isLocked(locks, item.path), asTable(view.values)[item.field.name]);
+  const correct = (item: Item): void => openCorrection(item, locks, asTable(view.values)[item.field.name]);
   const action = (icon: string, words: string, onClick: () => unknown, style = ''): HTMLElement => {
     const element = button(words, onClick, { class: style });
     element.prepend(h('i', { class: `fa-solid fa-${icon}`, 'aria-hidden': 'true' }));

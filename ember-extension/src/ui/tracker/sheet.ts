@@ -60,7 +60,7 @@ export function summaryOf(fields: TrackerField[], values: JsonValue): string {
   return [...numbers.map(({ field, value }) => `${field.name} ${String(value)}`), headline].filter(Boolean).join(' · ');
 }
 
-export function isLocked(locks: string[][], path: string[]): boolean {
+export function isUnderLock(locks: string[][], path: string[]): boolean {
   return locks.some((lock) => lock.every((key, at) => key === path[at]));
 }
 
@@ -143,6 +143,6 @@ function bar({ min = 0, max = 100 }: TrackerField, value: number, old: number): 
 }
 
 function lock({ locks }: Sheet, { path }: Item): Child {
-  const isOwn = locks.some((each) => each.length === path.length && isLocked([each], path));
+  const isOwn = locks.some((each) => each.length === path.length && isUnderLock([each], path));
   return isOwn && h('i', { class: 'fa-solid fa-lock', role: 'img', 'aria-label': t`Locked` });
 }
