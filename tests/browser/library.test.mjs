@@ -78,7 +78,10 @@ test("Ember 4's packages import together, and leave as they came, also after a r
   const list = await library();
   for (const [index, name] of names.toReversed().entries()) {
     const file = await downloaded(tavern, () => click(list.getByRole('listitem').nth(index), 'Export'));
-    assert.deepEqual(file, { name: EXPECTED[name].exportFileName, text: packaged(name) });
+    assert.equal(file.text, packaged(name));
+    // It starts with the name that the library shows, where Ember 4 had the id or the title in ASCII.
+    const from = name === 'ascii' ? 0 : -'-0123456789ab.ember.json'.length;
+    assert.equal(file.name.slice(from), EXPECTED[name].exportFileName.slice(from));
   }
   await click(entry(list, 'Lantern'), 'Add to composer');
   assert.equal(await composer().inputValue(), EXPECTED.ascii.canonicalFence);

@@ -110,7 +110,8 @@ test('a purchase on another device while the reply streams here is kept', async 
 test('a purchase is saved without a download, and compressed if the host compresses its saves', async (t) => {
   const compress = (enabled) =>
     tavern.page.evaluate(async (enabled) => {
-      (await import('/scripts/request-compression.js')).setRequestCompressionConfig({ enabled, timeout: 20_000 });
+      const { setRequestCompressionConfig } = await import('/scripts/request-compression.js');
+      setRequestCompressionConfig({ enabled, minPayloadSize: 0, timeout: 20_000 });
     }, enabled);
   await player.begin({ ...shop, greeting: 'Welcome. '.repeat(3000) });
   await compress(true);
