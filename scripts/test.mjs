@@ -1,4 +1,5 @@
-// npm test                 linters, Rust tests and every *.test.mjs under tests/, but for those for WebKit
+// npm test                 linters, Rust tests and the usual browser tests
+// npm test -- --all        those and the rest of tests/, but for WebKit's
 // npm test -- --webkit     only the tests for WebKitGTK, which needs Linux
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
@@ -21,7 +22,17 @@ import { ensureSillyTavern } from './lib/sillytavern.mjs';
 import { AT_ONCE, runTestFiles } from './lib/test-files.mjs';
 
 const RUST_LINTERS = ['rustfmt', 'clippy', 'library'];
-const IN_FIREFOX = ['smoke', 'isolation', 'leaks', 'loops'].map((name) => `tests/browser/${name}.test.mjs`);
+const inBrowser = (name) => path.join('tests', 'browser', `${name}.test.mjs`);
+const IN_FIREFOX = ['smoke', 'isolation'].map(inBrowser);
+
+/** Two cores cannot do these too within twenty minutes. Most of their time goes to loading the page. */
+const ONLY_WITH_ALL = {
+  chromium:
+    'following gallery inspector install leaving libraries library neighbours page release runaway settings startup windows'
+      .split(' ')
+      .map(inBrowser),
+  firefox: ['leaks', 'loops'].map(inBrowser),
+};
 
 /** Loading SillyTavern costs as much as six tests, so these files share a page. Only the last may leave it changed. */
 const TOGETHER = [
@@ -37,7 +48,7 @@ const isForWebKit = (file) => path.basename(path.dirname(file)) === 'webkit';
 
 await main(async () => {
   const { values, positionals: files } = parseArgs({
-    options: { rust: { type: 'boolean' }, webkit: { type: 'boolean' } },
+    options: { all: { type: 'boolean' }, rust: { type: 'boolean' }, webkit: { type: 'boolean' } },
     allowPositionals: true,
   });
   if (values.rust) {
@@ -47,12 +58,12 @@ await main(async () => {
   if (values.webkit) return testFiles(allTestFiles().filter(isForWebKit));
   if (files.length > 0) return testFiles(files);
 
+  const isWanted = (file) => !isForWebKit(file) && (values.all || !ONLY_WITH_ALL.chromium.includes(file));
+  const inFirefox = [...IN_FIREFOX, ...(values.all ? ONLY_WITH_ALL.firefox : [])];
   const finishRust = startRust();
   try {
     await step('Other linters', () => lint(Object.keys(LINTERS).filter((name) => !RUST_LINTERS.includes(name))));
-    await step('Browser tests', () =>
-      testFiles(joined(allTestFiles().filter((file) => !isForWebKit(file))), IN_FIREFOX),
-    );
+    await step('Browser tests', () => testFiles(joined(allTestFiles().filter(isWanted)), inFirefox));
   } finally {
     await finishRust();
   }
@@ -111,7 +122,7 @@ async function testFiles(files, inFirefox = []) {
 
 /** The files, with one that imports each group in that group's place. */
 function joined(files) {
-  const groups = TOGETHER.map((names) => names.map((name) => path.join('tests', 'browser', `${name}.test.mjs`)));
+  const groups = TOGETHER.map((names) => names.map(inBrowser).filter((file) => files.includes(file)));
   const entries = groups.map((group, index) => {
     const entry = path.join(scratch, `together-${index}.test.mjs`);
     fs.writeFileSync(entry, group.map((file) => `import '${pathToFileURL(path.join(root, file))}';\n`).join(''));
