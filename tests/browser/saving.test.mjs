@@ -124,7 +124,7 @@ test('a click reaches the server despite a failure and a switch, with no downloa
 });
 
 test('a card without a greeting runs its scripts, and a new name with a colon keeps the answer', async () => {
-  const content = `console.log('Script up'); getChatMessages(0);`;
+  const content = `getChatMessages(0); console.log('Script up');`;
   const scripts = [{ type: 'script', enabled: true, id: 'a', name: 'Opener', content }];
   await tavern.openChat([], { character: { greeting: '', extensions: { tavern_helper: { scripts } } } });
   const starts = () => tavern.logs.filter((line) => line.includes('Script up')).length;

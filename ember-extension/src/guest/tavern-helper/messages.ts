@@ -71,8 +71,8 @@ function getChatMessages(
   { role = 'all', hide_state: state = 'all', include_swipes: withSwipes = false }: Filter = {},
 ): object[] {
   const [, from, to = from] = /^(-?\d+)(?:-(-?\d+))?$/.exec(withMacros(String(range)).trim()) ?? [];
-  if (from === undefined) return [];
   const { length } = snapshot;
+  if (from === undefined || length === 0) return [];
   const ends = [Number(from), Number(to)].map((id) => Math.min(Math.max(id < 0 ? length + id : id, 0), length - 1));
   const found: object[] = [];
   for (let index = Math.min(...ends); index <= Math.max(...ends); index++) {
