@@ -86,7 +86,7 @@ fn measure(scale: usize) -> Vec<(&'static str, Duration)> {
     rows
 }
 
-/// The schema, if there is one, gives back the state that it was sent.
+/// The schema, if there is one, takes no time, and lets each command pass as it is.
 fn update(table: &Value, text: &str, source: Source, schema: bool) -> Value {
     let message = Message {
         text,
@@ -103,10 +103,10 @@ fn update(table: &Value, text: &str, source: Source, schema: bool) -> Value {
             Progress::Done(outcome) => return outcome.table,
             Progress::Waiting(waiting) => waiting,
         };
-        let Question::Validate { state, steps } = waiting.question() else {
+        let Question::Validate { steps, .. } = waiting.question() else {
             unreachable!("no one listens");
         };
-        let answer = Answer::Validated(vec![Verdict::Output(state.clone()); steps.len()]);
+        let answer = Answer::Validated(vec![Verdict::Unchanged; steps.len()]);
         progress = waiting.resume(Some(answer));
     }
 }

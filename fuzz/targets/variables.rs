@@ -30,9 +30,10 @@ fn update(table: Value, text: &str, source: Source, schema: bool) -> Value {
         let Question::Validate { state, steps } = waiting.question() else {
             panic!("an event was sent to no one");
         };
-        let verdict = |at| match at % 3 {
+        let verdict = |at| match at % 4 {
             0 => Verdict::Error("no".into()),
-            _ => Verdict::Output(state.clone()),
+            1 => Verdict::Output(state.clone()),
+            _ => Verdict::Unchanged,
         };
         let answer = Answer::Validated((1..=steps.len()).rev().map(verdict).collect());
         progress = waiting.resume(Some(answer));

@@ -132,6 +132,8 @@ pub enum Answer {
 #[cfg_attr(feature = "ts", derive(ts_rs::TS), ts(rename = "MvuVerdict"))]
 #[serde(rename_all = "camelCase")]
 pub enum Verdict {
+    /// Its output is the state that it was given.
+    Unchanged,
     /// Its output, with defaults and transforms.
     Output(Value),
     /// Its error, or what an edit or a transform threw.

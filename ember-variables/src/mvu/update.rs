@@ -544,7 +544,7 @@ impl Update {
                 .zod
                 .hear(verdicts, state, &mut self.commands, &mut self.skipped);
         }
-        match verdicts.pop().map(zod::output) {
+        match verdicts.pop().map(|it| zod::output(it, state)) {
             Some(Ok(output)) => zod::overlay(state, output),
             Some(Err(message)) => self
                 .problems

@@ -94,15 +94,19 @@ impl<'a> Card<'a> {
                         .try_for_each(|it| apply(it, &mut copy))
                         .ok_or("an edit threw")?;
                     let output = crate::zod::parse_state(self.schema.unwrap(), &copy)?;
+                    if output == copy {
+                        state = copy;
+                        return Ok(Verdict::Unchanged);
+                    }
                     copy.as_object_mut()
                         .unwrap()
                         .extend(output.as_object().unwrap().clone());
                     state = copy;
-                    Ok(output)
+                    Ok(Verdict::Output(output))
                 };
                 let verdicts = steps
                     .into_iter()
-                    .map(|it| try_step(it).map_or_else(Verdict::Error, Verdict::Output));
+                    .map(|it| try_step(it).unwrap_or_else(Verdict::Error));
                 Answer::Validated(verdicts.collect())
             }
         }

@@ -3,7 +3,7 @@
 import type { MvuAnswer, MvuEdit, MvuQuestion, MvuVerdict } from '../../generated/protocol';
 import { call, on, toJson } from '../channel';
 import { emitInTurn, heardNames, onNewListener } from './listeners';
-import { setAt, valueAt, type Table } from './tables';
+import { isTable, setAt, valueAt, type Table } from './tables';
 
 interface Schema {
   shape?: object;
@@ -67,12 +67,17 @@ async function answer(question: MvuQuestion): Promise<MvuAnswer> {
   const zod = Reflect.get(window, 'z') as Zod | undefined;
   const given = (typeof schema === 'function' ? schema() : schema) as Schema;
   const parser = zod && given instanceof zod.ZodObject ? zod.looseObject(given.shape) : given;
-  let state = question.state as Table;
+  // As text, which a transform cannot change and which is the quickest to copy and compare.
+  let state = JSON.stringify(question.state);
   const verdict = (edits: MvuEdit[]): MvuVerdict => {
     try {
-      const copy = edits.reduce(edited, structuredClone(state));
-      const output = JSON.parse(toJson(parser.parse(structuredClone(copy))) ?? 'null') as Record<string, never>;
-      state = { ...copy, ...output };
+      const copy = edits.reduce(edited, JSON.parse(state) as Table);
+      const [given, order] = [JSON.stringify(copy), Object.keys(copy).map((key) => [key, undefined])];
+      const parsed = parser.parse(copy);
+      const text = JSON.stringify(isTable(parsed) ? { ...Object.fromEntries(order), ...parsed } : (parsed ?? null));
+      if (text === given) return ((state = given), 'unchanged');
+      const output = JSON.parse(text) as Record<string, never>;
+      state = JSON.stringify({ ...(JSON.parse(given) as Table), ...output });
       return { output };
     } catch (error) {
       return { error: zod && error instanceof Object && 'issues' in error ? zod.prettifyError(error) : String(error) };

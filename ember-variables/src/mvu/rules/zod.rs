@@ -20,7 +20,7 @@ use crate::path::index;
 /// What MVU's zod helper stores as `schema`.
 pub const SCHEMA: &str = "没有用别管这个";
 
-/// About the most bytes in an answer, which holds a whole state for each step.
+/// About the most bytes in an answer, which can hold a whole state for each step.
 const ANSWER_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Default)]
@@ -77,16 +77,32 @@ impl Executor {
         skipped: &mut Vec<Skipped>,
     ) {
         let mut verdicts = verdicts.into_iter();
-        let mut in_frame = Some(state.clone());
+        let mut in_frame = InFrame::Ours;
         for (at, guess) in std::mem::take(&mut self.guesses).into_iter().enumerate() {
             let Some(command) = commands.front() else {
                 return;
             };
-            let parsed = guess
-                .as_ref()
-                .and_then(|edits| edited(in_frame.as_ref()?, edits));
-            let verdict = guess.and_then(|_| verdicts.next()).map(output);
+            let verdict = guess.as_ref().and_then(|_| verdicts.next());
             let planned = plan(state, command, self.is_second_try);
+            // The usual case, which costs no more than its edits.
+            if let (Ok(plan), Some(Verdict::Unchanged), InFrame::Ours) =
+                (&planned, &verdict, &in_frame)
+                && guess.as_ref() == Some(&plan.edits)
+                && plan.edits.iter().all(is_shallow_member)
+            {
+                for edit in &plan.edits {
+                    apply(edit, state);
+                }
+                self.is_second_try = false;
+                commands.pop_front();
+                continue;
+            }
+            let mut theirs = match in_frame {
+                InFrame::Ours => Some(state.clone()),
+                InFrame::Other(known) => known,
+            };
+            let parsed = guess.and_then(|edits| edited(theirs.as_ref()?, &edits));
+            let verdict = verdict.map(|it| output(it, parsed.as_ref().unwrap_or(&Value::Null)));
             if let Ok(plan) = &planned
                 && at > 0
                 && (parsed.is_none() || parsed != edited(state, &plan.edits))
@@ -94,7 +110,7 @@ impl Executor {
                 return;
             }
             if let Some(Ok(output)) = &verdict {
-                in_frame = parsed.map(|mut it| {
+                theirs = parsed.map(|mut it| {
                     overlay(&mut it, output.clone());
                     it
                 });
@@ -114,8 +130,28 @@ impl Executor {
             skipped.extend(result.err().map(|it| Skipped::new(&command.source, it)));
             self.is_second_try = false;
             commands.pop_front();
+            in_frame = match theirs.as_ref() == Some(state) {
+                true => InFrame::Ours,
+                false => InFrame::Other(theirs),
+            };
         }
     }
+}
+
+/// The state that the frame has made the next step's edits to.
+enum InFrame {
+    Ours,
+    /// `None` where we cannot say.
+    Other(Option<Value>),
+}
+
+/// Whether the edit neither replaces the whole state, nor can make it too deep.
+fn is_shallow_member(edit: &Edit) -> bool {
+    let (Edit::Set { path, .. }
+    | Edit::Add { path, .. }
+    | Edit::Unset { path }
+    | Edit::Splice { path, .. }) = edit;
+    (1..limits::DEPTH).contains(&path.len())
 }
 
 /// For a table that was made with a schema which is not there now.
@@ -125,9 +161,10 @@ pub fn run_unchecked(state: &mut Value, command: &Command) -> Result<(), Reason>
     Ok(())
 }
 
-/// The schema's output, or its complaint.
-pub fn output(verdict: Verdict) -> Result<Value, Text> {
+/// The schema's output for the state that it has `parsed`, or its complaint.
+pub fn output(verdict: Verdict, parsed: &Value) -> Result<Value, Text> {
     match verdict {
+        Verdict::Unchanged => output(Verdict::Output(parsed.clone()), parsed),
         Verdict::Output(output)
             if output.is_object() && js::depth(&output) <= 2 * limits::DEPTH =>
         {
