@@ -142,13 +142,16 @@ export async function upload(chat: HeldChat): Promise<boolean> {
   const [key, own] = [JSON.stringify(address), { controller: new AbortController(), outlivesPage }];
   giveUpUpload(address);
   uploads.set(key, own);
+  const timeout = AbortSignal.timeout(PATIENCE_MS + Math.ceil(json.length / 20));
+  const timeOut = (): void => own.controller.abort(timeout.reason);
+  timeout.addEventListener('abort', timeOut);
   try {
     const plain = {
       method: 'POST',
       headers: { ...context().getRequestHeaders(), ...(packed && { 'Content-Encoding': 'gzip' }) },
       body: packed ?? json,
       keepalive: outlivesPage,
-      signal: AbortSignal.any([own.controller.signal, AbortSignal.timeout(PATIENCE_MS + Math.ceil(json.length / 20))]),
+      signal: own.controller.signal,
     };
     // The host compresses only if it is set up to, and takes its time.
     const request = isUrgent || outlivesPage ? plain : await host.compressRequest(plain);
@@ -156,9 +159,10 @@ export async function upload(chat: HeldChat): Promise<boolean> {
     noteSaved();
     return true;
   } catch (error) {
-    if (own.controller.signal.aborted) return false;
+    if (own.controller.signal.aborted && !timeout.aborted) return false;
     throw error;
   } finally {
+    timeout.removeEventListener('abort', timeOut);
     if (uploads.get(key) === own) uploads.delete(key);
   }
 }
