@@ -29,7 +29,6 @@ test('a purchase outlasts a Continue, an edit, a failed reply, a deleted swipe a
   await player.expect({ gold: 646, luck, day: 2 });
 
   await player.turn('', { status: 500 });
-  tavern.errors.length = 0;
   await player.buy(tavern.app(0, 2).getByRole('button'));
   await player.turn(gains(1));
   assert.match(JSON.stringify(tavern.model.lastPrompt), /Purse: 642\./);

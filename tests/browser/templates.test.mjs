@@ -190,7 +190,6 @@ test('setvar counts once across swipes, retries, failures, dry runs and a reload
       await tavern.send(text);
     }
     await tavern.send('Three.');
-    assert.equal(tavern.errors.splice(0).filter((error) => !error.includes('status 500')).length, 0);
     await expectTurn(3);
     await swipe();
     await expectTurn(3);

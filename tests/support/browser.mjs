@@ -70,6 +70,10 @@ export async function watchErrors(page, report) {
       // This one only says that layout goes on in the next frame.
       if (!message.startsWith('ResizeObserver loop')) console.debug(mark + (error?.stack ?? message));
     });
-    addEventListener('unhandledrejection', ({ reason }) => console.debug(mark + (reason?.stack ?? reason)));
+    addEventListener('unhandledrejection', ({ reason }) => {
+      // The host leaves its own rejection for a model's HTTP error unhandled, some time after the reply has ended.
+      const isHosts = /^Error: Got response status \d+\n/.test(reason?.stack) && !reason.stack.includes('/extensions/');
+      if (!isHosts) console.debug(mark + (reason?.stack ?? reason));
+    });
   }, mark);
 }

@@ -26,7 +26,6 @@ export async function playAtRandom(player, { seed, actions }) {
     buy,
     async failedTurn() {
       await player.turn('', { status: 500 });
-      tavern.errors.length = 0;
       add(0, true);
     },
     async buyWhileStreaming(gain) {
