@@ -4,7 +4,7 @@
 import os from 'node:os';
 import { parseArgs } from 'node:util';
 
-import { campaign } from './bench/campaign.mjs';
+import { campaignParts } from './bench/campaign.mjs';
 import { parts as basics } from './bench/parts.mjs';
 import { HEADING } from './bench/report.mjs';
 import { Sides } from './bench/sides.mjs';
@@ -12,7 +12,7 @@ import { templates } from './bench/templates.mjs';
 import { ensurePackages } from './lib/setup.mjs';
 import { Problem, main } from './lib/shell.mjs';
 
-const parts = { ...basics, campaign, templates };
+const parts = { ...basics, ...campaignParts, templates };
 
 await main(async () => {
   const { values, positionals } = parseArgs({

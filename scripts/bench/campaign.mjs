@@ -1,112 +1,56 @@
-// A whole card's campaign of 2,000 messages, against the same chat with no status bar and no Ember.
+// A whole card's campaign, against the same chat with no status bar and no Ember.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { addCampaign, reply } from './campaign-card.mjs';
 import { range, sentence } from './content.mjs';
 import * as inPage from './in-page.mjs';
 import { IDLE_MS } from './parts.mjs';
-import { note, row } from './report.mjs';
+import { median, note, row } from './report.mjs';
 
 /** SillyTavern's default. */
 const SHOWN = 100;
-const PLACEHOLDER = '<StatusPlaceHolderImpl/>';
-const PERMISSIONS = ['host.chat.read', 'host.variables.read', 'host.variables.write'];
 
-/** About 90 KB. It tells the benchmark which turn it shows. */
-const statusBar = `<body><div id="bar"></div>
-<style>
-${range(200)
-  .map(
-    (n) =>
-      `.field-${n} { display: inline-block; padding: 2px ${n % 9}px; color: hsl(${n} 40% 70%); border: 1px solid #8884 }`,
-  )
-  .join('\n')}
-</style>
-<script type="module">
-const { createApp, h, onMounted } = Vue;
-${range(200)
-  .map(
-    (n) =>
-      `const Field${n} = { props: ['person'], setup(props) { const open = Vue.ref(false); const words = Vue.computed(() => props.person.name + ': ' + props.person.trust); return () => h('div', { class: ['field-${n}', { open: open.value }], onClick: () => (open.value = !open.value) }, [h('b', words.value), open.value ? h('p', props.person.mood) : null]); } };`,
-  )
-  .join('\n')}
-await waitGlobalInitialized('Mvu');
-const { turn, people } = getVariables({ type: 'message', message_id: getCurrentMessageId() }).stat_data;
-createApp({
-  setup() {
-    onMounted(() => frames.top.postMessage({ turn }, '*'));
-    return () => [${range(20).map((n) => `h(Field${n}, { person: people.p${n} })`)}];
-  },
-}).mount('#bar');
-</script></body>`;
-
-const schema = `import { registerMvuSchema } from 'https://cdn.jsdelivr.net/gh/StageDog/tavern_resource/dist/util/mvu_zod.js';
-const person = z.object({ name: z.string(), trust: z.coerce.number().transform((it) => _.clamp(it, 0, 1e6)), mood: z.string() });
-$(() => registerMvuSchema(z.object({ turn: z.number(), people: z.record(z.string(), person) })));`;
-
-const script = (name, content) => ({ type: 'script', enabled: true, id: name, name, content });
-const hideCommands = { findRegex: '/<UpdateVariable>[\\s\\S]*?(<\\/UpdateVariable>|$)/g', replaceString: '' };
-const card = {
-  regexScripts: [hideCommands, { findRegex: PLACEHOLDER, replaceString: `\`\`\`\n${statusBar}\n\`\`\`` }],
-  extensions: {
-    tavern_helper: {
-      scripts: [
-        script('MVU', "import 'https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js';"),
-        script('Schema', schema),
-      ],
-    },
-  },
-};
-
-/** About 20 KB. */
-function table(turn) {
-  const person = (n) => [`p${n}`, { name: `Person ${n}`, trust: turn, mood: sentence + sentence.slice(0, 60) }];
-  const values = { turn, people: Object.fromEntries(range(100).map(person)) };
-  return { stat_data: values, schema: '没有用别管这个', initialized_lorebooks: {} };
-}
-
-/** What Ember has left on each message that it has drawn. */
-const mark = (index) => ({ ember: { version: 1, stamp: String(index).padStart(24, '0') } });
-
-function reply() {
-  const commands = ['/turn', ...range(19).map((n) => `/people/p${n}/trust`)].map((path) => ({
-    op: 'delta',
-    path,
-    value: 1,
-  }));
-  const prose = range(6).map(() => sentence.repeat(4));
-  return `${prose.join('\n\n')}\n\n<UpdateVariable><JSONPatch>${JSON.stringify(commands)}</JSONPatch></UpdateVariable>`;
-}
-
-export async function addCampaign({ tavern, browser }, withBar) {
-  const messages = range(2000).map((index) =>
-    index % 2 === 0 && index > 0
-      ? // MVU gives the user's messages a table too, and clears those of old ones.
-        { user: 'On we go.', ...(index >= 1980 && { variables: [table(index - 1)] }) }
-      : { mes: `${reply()}\n\n${PLACEHOLDER}`, variables: [table(index)], extra: withBar ? mark(index) : {} },
-  );
-  const where = await tavern.addChat(messages, { character: withBar ? card : { regexScripts: [hideCommands] } });
-  const answer = {
-    source: 'card',
-    message: 'card',
-    chat: JSON.stringify(['/character', where.avatar]),
-    permissions: Object.fromEntries(PERMISSIONS.map((name) => [name, true])),
-    origins: {},
-    title: 'Campaign',
-    at: 1,
-  };
-  tavern.data.write('user/files/ember-answers.json', JSON.stringify({ version: 1, decisions: [answer], rules: [] }));
-  await browser.evaluate(inPage.allowCard, where);
-  return { ...where, turn: withBar ? 1999 : undefined };
-}
-
-export async function campaign(sides, runs) {
+async function addBoth(sides, length) {
   const chats = new Map();
-  for (const side of sides.both) chats.set(side, await addCampaign(side, side === sides.ember));
-  const opened = await sides.pairs(runs, (side) => side.openChat(chats.get(side), SHOWN));
-  row('Open a campaign of 2,000 messages', opened, 'time', 'ms', '≤ 1.25×');
-  row('… processor time', opened, 'processor', 'ms');
+  for (const side of sides.both) chats.set(side, await addCampaign(side, side === sides.ember, length));
+  return chats;
+}
 
+function turn(side, chat, pace) {
+  side.tavern.model.reply(reply(), pace);
+  return side.browser.evaluate(inPage.generate, chat.turn && ++chat.turn);
+}
+
+async function turns(sides, chats, runs, where) {
+  const pairs = await sides.pairs(runs, async (side) => {
+    const { result, ...cost } = await side.costOf(async () => {
+      const result = await turn(side, chats.get(side), { chunkSize: 50, delay: 50 });
+      await side.untilQuiet();
+      return result;
+    });
+    return { ...cost, wait: side === sides.ember ? result.drawn : result.finished };
+  });
+  row(`A turn with a streamed reply ${where}, processor time`, pairs, 'processor', 'ms', '≤ 1.15×');
+  row("… the page's thread", pairs, 'thread', 'ms');
+  row('… from the last token: until the host has finished, and until the bar shows', pairs, 'wait', 'ms', '≤ 1.25×');
+}
+
+async function openAndPlay(sides, runs, length) {
+  const [chats, count] = [await addBoth(sides, length), length.toLocaleString('en')];
+  const opened = await sides.pairs(runs, (side) => side.openChat(chats.get(side), SHOWN));
+  row(`Open a campaign of ${count} messages`, opened, 'time', 'ms', '≤ 1.25×');
+  row('… processor time', opened, 'processor', 'ms');
+  await turns(sides, chats, runs, `at ${count} messages`);
+}
+
+export const campaignParts = {
+  campaign: (sides, runs) => openAndPlay(sides, runs, 2000),
+
+  epic: (sides, runs) => openAndPlay(sides, runs, 5000),
+
+  async rest(sides, runs) {
+    for (const [side, chat] of await addBoth(sides, 2000)) await side.openChat(chat, SHOWN);
   const typed = await sides.pairs(runs, (side) =>
     side.costOf(async () => {
       await side.browser.evaluate(inPage.clearDraft);
@@ -116,7 +60,7 @@ export async function campaign(sides, runs) {
       }
     }),
   );
-  row("In it, the page's thread: typing 30 keys", typed, 'thread', 'ms', '≤ 1.05×');
+  row("The page's thread, typing 30 keys in a campaign", typed, 'thread', 'ms', '≤ 1.05×');
 
   for (const side of sides.both) await side.browser.evaluate(inPage.clearDraft, true);
   await sleep(2000);
@@ -125,17 +69,60 @@ export async function campaign(sides, runs) {
   const idle = await sides.pairs(runs, (side) => side.costOf(() => sleep(IDLE_MS)));
   row(`… idling for ${IDLE_MS / 1000} s, processor time`, idle, 'processor', 'ms', '≤ 1.05×');
   note("… events in Ember's runtime meanwhile", (await events()) - before, '0');
+  },
 
-  const replies = await sides.pairs(runs, async (side) => {
-    const chat = chats.get(side);
-    side.tavern.model.reply(reply(), { chunkSize: 50, delay: 50 });
-    const { result, thread } = await side.costOf(async () => {
-      const result = await side.browser.evaluate(inPage.generate, chat.turn && ++chat.turn);
-      await side.untilQuiet();
-      return result;
-    });
-    return { thread, wait: side === sides.ember ? result.drawn : result.finished };
-  });
-  row("… a whole turn with a streamed reply, the page's thread", replies, 'thread', 'ms', '≤ 1.05×');
-  row('… from the last token: until the host has finished, and until the bar shows', replies, 'wait', 'ms', '≤ 1.25×');
-}
+  async weight(sides) {
+    const pairs = await sides.memoryAfter(async (side) =>
+      side.openChat(await addCampaign(side, side === sides.ember, 2000), SHOWN),
+    );
+    row("The browser's memory with a campaign open", pairs, 'memory', 'MB', '≤ 1.15×');
+  },
+
+  /** From the tenth turn, by which all that is loaded once has been. */
+  async growth(sides) {
+    const growths = [];
+    for (const [side, chat] of await addBoth(sides, 2)) {
+      await side.openChat(chat, SHOWN);
+      const heaps = [];
+      for (const count of [10, 240]) {
+        for (let done = 0; done < count; done++) await turn(side, chat, { chunkSize: 10_000 });
+        await side.untilQuiet();
+        heaps.push((await side.browser.heap()) + (await side.browser.evaluate(inPage.bindingBytes)));
+      }
+      growths.push((heaps[1] - heaps[0]) / 1e6);
+    }
+    const [without, ours] = growths;
+    const figure = `${ours.toFixed(1)} MB against ${without.toFixed(1)} MB: ${(ours / without).toFixed(2)}×`;
+    note("The growth of the page's heap and the binding's memory over 240 turns", figure, '≤ 2×');
+  },
+
+  /** The first edit gives the messages after it their steps, as if they had been played with Ember. */
+  async edit(sides, runs) {
+    const chats = await addBoth(sides, 2000);
+    for (const [side, chat] of chats) await side.openChat(chat, SHOWN);
+    const { ember } = sides;
+    const edits = [];
+    for (const amount of range(4)) {
+      edits.push(await ember.browser.evaluate(inPage.editCommand, 999, amount + 2));
+      await ember.untilQuiet();
+    }
+    const [first, ...later] = edits;
+    const ms = (name) => `${median(later.map((each) => each[name])).toFixed(0)} ms`;
+    note('Edit a command 1,000 messages back: the host waits', ms('waited'), 'at once');
+    note('… until the present is right', ms('settled'), '≤ 1 s');
+    note('… the first time, in a chat that was played with MVU', `${first.settled.toFixed(0)} ms`);
+    await turns(sides, chats, runs, 'with 1,000 messages in the record');
+
+    await ember.browser.evaluate(inPage.takeTraffic);
+    const button = await ember.browser.evaluate(inPage.middleOfButton, 'Buy');
+    for (let clicks = 0; clicks < 5; clicks++) {
+      for (const type of ['mousePressed', 'mouseReleased'])
+        await ember.browser.page('Input.dispatchMouseEvent', { type, ...button, button: 'left', clickCount: 1 });
+      await sleep(400);
+    }
+    await sleep(IDLE_MS);
+    await ember.untilQuiet();
+    const { uploads, received } = await ember.browser.evaluate(inPage.takeTraffic);
+    note('Five clicks in a shop there', `${uploads} upload, ${(received / 1000).toFixed(0)} KB received`, '1 upload');
+  },
+};

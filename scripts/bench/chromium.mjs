@@ -106,6 +106,13 @@ export class Chromium {
     return sizes.reduce((sum, size) => sum + size / 1024, 0);
   }
 
+  /** Bytes of the page's JavaScript objects and of the browser's objects behind them, after a garbage collection. */
+  async heap() {
+    await this.page('HeapProfiler.collectGarbage');
+    const { usedSize, embedderHeapUsedSize } = await this.page('Runtime.getHeapUsage');
+    return usedSize + embedderHeapUsedSize;
+  }
+
   async #processes() {
     return (await this.#send('SystemInfo.getProcessInfo')).processInfo;
   }

@@ -36,7 +36,8 @@ export function instrument() {
     };
   WebAssembly.instantiateStreaming = async (...values) => {
     const { module, instance } = await instantiateStreaming(...values);
-    const { engine_format, engine_handle } = instance.exports;
+    const { engine_format, engine_handle, memory } = instance.exports;
+    bench.memory = memory;
     return {
       module,
       instance: {
@@ -104,6 +105,42 @@ export async function generate(turn) {
   const finished = performance.now() - lastToken;
   eventSource.removeListener(eventTypes.STREAM_TOKEN_RECEIVED, note);
   return { drawn: (await drawn) - lastToken, finished };
+}
+
+export function bindingBytes() {
+  return bench.memory?.buffer.byteLength ?? 0;
+}
+
+/** Makes a reply add `amount` to the trust of the first person, as the host's editor would. */
+export async function editCommand(index, amount) {
+  const { chat, eventSource, eventTypes } = SillyTavern.getContext();
+  const trust = () => chat.at(-1).variables[0].stat_data.people.p0.trust;
+  const command = /(?<=p0\/trust","value":)\d+/;
+  const expected = trust() + amount - Number(command.exec(chat[index].mes));
+  const start = performance.now();
+  chat[index].mes = chat[index].mes.replace(command, amount);
+  await eventSource.emit(eventTypes.MESSAGE_EDITED, index);
+  await eventSource.emit(eventTypes.MESSAGE_UPDATED, index);
+  await bench.nextFrame();
+  const waited = performance.now() - start;
+  while (trust() !== expected) await new Promise((resolve) => setTimeout(resolve, 10));
+  return { waited, settled: performance.now() - start };
+}
+
+export function middleOfButton(name) {
+  const buttons = [...document.querySelectorAll('#form_sheld :is(button, [role=button])')];
+  const { left, top, width, height } = buttons.find((each) => each.textContent === name).getBoundingClientRect();
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
+/** Since the last call. */
+export function takeTraffic() {
+  const requests = performance.getEntriesByType('resource');
+  performance.clearResourceTimings();
+  return {
+    uploads: requests.filter(({ name }) => name.endsWith('/api/chats/save')).length,
+    received: requests.reduce((sum, { transferSize }) => sum + transferSize, 0),
+  };
 }
 
 /** Adds a message, and gives the time at which each of its apps that ends up in view had drawn. */

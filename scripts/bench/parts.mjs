@@ -11,10 +11,10 @@ export const IDLE_MS = 3000;
 let seeds = 0;
 const chatOf = (count, message) => Array.from({ length: count }, (_, index) => message(`${++seeds}`, index));
 
-async function opening(sides, turns, work, count, message, target) {
+async function opening(sides, turns, work, count, message, target, processorTarget) {
   const pairs = await sides.pairs(turns, (side) => side.open(chatOf(count, message)));
   row(work, pairs, 'time', 'ms', target);
-  row('… processor time', pairs, 'processor', 'ms');
+  row('… processor time', pairs, 'processor', 'ms', processorTarget);
 }
 
 export const parts = {
@@ -30,7 +30,7 @@ export const parts = {
     note('From its arrival to `ready`', `${median(all.map(({ ready }) => ready)).toFixed(0)} ms`, '≤ 100 ms');
   },
 
-  open: (sides, runs) => opening(sides, runs * 3, 'Open 100 tiny apps', 100, content.tinyApp, '≤ 1.1×'),
+  open: (sides, runs) => opening(sides, runs * 3, 'Open 100 tiny apps', 100, content.tinyApp, '≤ 1.1×', '≤ 2.5×'),
 
   cards: (sides) => opening(sides, 3, 'Open 100 apps of 17 KB', 100, content.largeApp, '≤ 0.1×'),
 
@@ -42,18 +42,8 @@ export const parts = {
     note('Largest shift of the text already in view, without scroll anchoring', `${drift} px`, '0');
   },
 
-  /** One fresh browser at a time, because two would share their program's pages. */
   async memory(sides) {
-    for (const side of sides.both) await side.close();
-    const pairs = await sides.pairs(3, async (side) => {
-      await side.launch();
-      await side.open(chatOf(100, content.tinyApp));
-      await sleep(2000);
-      const memory = await side.browser.memory();
-      await side.close();
-      return { memory };
-    });
-    for (const side of sides.both) await side.launch();
+    const pairs = await sides.memoryAfter((side) => side.open(chatOf(100, content.tinyApp)));
     row("The browser's memory with 100 tiny apps", pairs, 'memory', 'MB', '≤ 1.1×');
   },
 

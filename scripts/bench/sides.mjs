@@ -79,6 +79,21 @@ export class Sides {
     for (const side of this.both) await Promise.all([side.close(), side.tavern.stop()]);
   }
 
+  /** Pairs of `memory`. One fresh browser at a time, because two would share their program's pages. */
+  async memoryAfter(work) {
+    for (const side of this.both) await side.close();
+    const pairs = await this.pairs(3, async (side) => {
+      await side.launch();
+      await work(side);
+      await sleep(2000);
+      const memory = await side.browser.memory();
+      await side.close();
+      return { memory };
+    });
+    for (const side of this.both) await side.launch();
+    return pairs;
+  }
+
   /** Takes turns between the sides, and changes who goes first, so that both meet the same noise. */
   async pairs(count, measure) {
     const pairs = [];
