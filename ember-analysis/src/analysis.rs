@@ -35,6 +35,9 @@ pub struct Analysis {
     pub reads_card: bool,
     /// It imports MVU's bundle, which turns Ember's own updater on.
     pub mvu: bool,
+    /// That import is all of its code, so there is nothing to run.
+    #[serde(skip)]
+    pub only_mvu: bool,
     /// It imports the module that exports `registerMvuSchema`.
     pub mvu_schema: bool,
     /// The avatars that it shows, by class, by macro or by path.

@@ -7,6 +7,7 @@ use ember_syntax::{MAX_SOURCE, Runtime};
 use ember_text::text;
 use indexmap::IndexMap;
 use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
 
 use crate::analysis::{Analysis, CodeError, ImportMap, OutsideKind};
 use crate::mvu::Module;
@@ -100,6 +101,8 @@ impl<'a> ParsedSource<'a> {
         findings.analysis.avatars.see_macros(source);
         findings.analysis.indexed_db |= source.contains("indexedDB");
         findings.finish();
+        findings.analysis.only_mvu =
+            findings.analysis.mvu && reader.tokens.is_empty() && is_one_import(&reader.tree);
         findings.analysis.import_map = reader.import_map.into_iter().collect();
         let has_no_code =
             reader.handlers.is_empty() && reader.scripts.iter().all(|script| script.unit.is_none());
@@ -121,4 +124,15 @@ impl<'a> ParsedSource<'a> {
             viewport: findings.viewport,
         }
     }
+}
+
+fn is_one_import(tree: &Tree) -> bool {
+    use AstKind::{EmptyStatement, ImportDeclaration, Program, StringLiteral};
+    let kinds = tree.nodes.iter().map(|it| it.kind);
+    let mut code =
+        kinds.filter(|it| !matches!(it, Program(_) | EmptyStatement(_) | StringLiteral(_)));
+    matches!(
+        (code.next(), code.next()),
+        (Some(ImportDeclaration(_)), None)
+    )
 }

@@ -32,6 +32,7 @@ impl Outside {
                 import_map: _,
                 syntax_error: _,
                 buttons: _,
+                only_mvu: _,
             } = &file.analysis;
             all.needs.extend(needs.iter().map(|need| Need {
                 line: part.line,

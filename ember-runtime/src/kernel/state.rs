@@ -218,7 +218,9 @@ impl State {
 
     /// Whether the app should have a frame for any reason but the user's having touched it.
     pub fn is_wanted(&self, app: &App) -> bool {
+        // The updater stands in for MVU, and nearly every card has a script that only imports it.
         self.options.run_apps
+            && !(app.is_script() && app.found.shows(|it| it.only_mvu))
             && (!app.is_in_message()
                 || app.is_pinned
                 || self.near.contains(&app.slot())

@@ -15,7 +15,7 @@ fn gains(gold: i32) -> String {
 }
 
 fn playing(messages: &[&str], events: &[&str]) -> World {
-    let mut world = World::with_card(card(&[MVU]), messages);
+    let mut world = World::with_card(card(&[&format!("{MVU} listen();")]), messages);
     world.answer_review(Choice::Allow);
     let listen = json!({ "kind": "mvuListen", "events": events, "schema": false });
     world.call_from(world.script_frame(0).unwrap(), &listen.to_string());
@@ -42,12 +42,20 @@ fn tables_that_a_chat_opens_with_are_trusted() {
             json!({ "stat_data": { "gold": 70 }, "schema": {}, "initialized_lorebooks": { "Book": [] } }),
         );
     }
-    world.host.cards = vec![card(&[MVU])];
+    world.host.cards = vec![card(&[MVU, "eventOn('never', () => {});"])];
     world.open();
     world.answer_review(Choice::Allow);
     // The script never says that it has started.
     world.wait(10_000);
     assert_eq!(gold(&world), [70, 70, 72].map(Some));
+}
+
+#[test]
+fn a_script_that_only_imports_mvu_turns_the_updater_on_without_a_frame() {
+    let mut world = World::with_card(card(&[MVU]), &["Hello.", &gains(1)]);
+    world.answer_review(Choice::Allow);
+    assert_eq!(gold(&world), [100, 101].map(Some));
+    assert!(world.script_frame(0).is_none());
 }
 
 #[test]
