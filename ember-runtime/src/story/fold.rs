@@ -12,10 +12,15 @@ pub fn apply(part: Part, table: &mut Value) {
         Part::Change(change) => tracker::apply_change(&change.patch, table),
         Part::Run(_, run) => {
             *table = unchecked(run, table.take());
-            run.checked.apply(table);
-            run.heard.apply(table);
+            finish(run, table);
         }
     }
+}
+
+/// Adds what the schema and the listeners have made of the commands' result.
+pub fn finish(run: &Run, table: &mut Value) {
+    run.checked.apply(table);
+    run.heard.apply(table);
 }
 
 /// What the commands alone make of the table.

@@ -85,7 +85,7 @@ impl Story {
     pub fn reload(&mut self, store: &Store) {
         self.record = Record::load(store);
         self.tracker = TrackerSetup::load(store).map(Rc::new);
-        self.lines.clear();
+        self.forget_lines();
         self.news.has_any = true;
         self.late_clicks.retain(|click| {
             self.record
@@ -109,7 +109,7 @@ impl Story {
         if (difference.replaced.iter()).any(|it| self.step(it).is_some_and(|it| it.taken_back))
             || delta.added.len() > delta.removed && self.has_taken_back(&delta)
         {
-            self.lines.clear();
+            self.forget_lines();
         }
         delta
             .rewrites
@@ -264,9 +264,15 @@ impl Story {
 
     fn forget_line(&mut self, stamp: &str) {
         (self.news.has_any, self.is_behind) = (true, self.is_folded);
+        (self.mirror).note_change(self.mirror.position(stamp).unwrap_or(0));
         if self.lines.remove(stamp).is_some_and(|it| it.1) {
-            self.lines.clear();
+            self.forget_lines();
         }
+    }
+
+    fn forget_lines(&mut self) {
+        self.lines.clear();
+        self.mirror.note_change(0);
     }
 
     fn before(&self, stamp: &str) -> Option<&str> {
@@ -311,6 +317,7 @@ impl Story {
             }
         }
         self.overtaken = overtaken;
+        self.mirror.note_change(0);
     }
 
     /// What the second model is reading no longer counts, and after Continue it has more to read.

@@ -24,6 +24,8 @@ pub struct Mirror {
     stamps: HashMap<String, MessageKey>,
     /// Marks that the host has yet to be given.
     marks: Vec<Effect>,
+    /// Nothing has happened to the messages before this one, or to their steps, since it was taken.
+    unchanged_until: usize,
 }
 
 /// What a delta has done to the stamps.
@@ -93,6 +95,7 @@ impl Mirror {
             .filter_map(|at| Some((self.messages[at].stamp()?.to_owned(), at)))
             .collect();
         if start < end || !delta.added.is_empty() {
+            self.note_change(start);
             changed.deleted = self.reorder(start..end, &delta.added);
         }
         for facts in delta.messages.drain(..) {
@@ -140,6 +143,7 @@ impl Mirror {
         let Some(index) = self.index_of(facts.key) else {
             return;
         };
+        self.note_change(index);
         let swipes = facts.swipes.len().max(facts.swipe + 1);
         facts.swipes.resize_with(swipes, SwipeFacts::default);
         let old = &self.messages[index];
@@ -214,6 +218,7 @@ impl Mirror {
     }
 
     fn mark(&mut self, index: usize, swipe: usize, change: impl FnOnce(&mut Mark)) {
+        self.note_change(index);
         let message = &mut self.messages[index];
         let mark = message.swipes[swipe].mark.get_or_insert_default();
         change(mark);
@@ -222,6 +227,15 @@ impl Mirror {
             swipe,
             mark: mark.clone(),
         });
+    }
+
+    pub(super) fn note_change(&mut self, index: usize) {
+        self.unchanged_until = self.unchanged_until.min(index);
+    }
+
+    /// The first message that has changed since the last call, or whose steps have.
+    pub(super) fn take_first_change(&mut self) -> usize {
+        std::mem::replace(&mut self.unchanged_until, usize::MAX)
     }
 
     pub fn take_marks(&mut self) -> Vec<Effect> {

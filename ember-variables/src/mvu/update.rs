@@ -327,7 +327,9 @@ impl Update {
             Stage::Emit(event) if self.scripts.events.contains(&event) => return self.emit(event),
             Stage::Begin => {
                 self.before = self.table.clone();
-                self.records = Some([self.table["stat_data"].clone(), json!({})]);
+                // With a schema they are dropped in the end, and only a listener would see them.
+                self.records = (!self.uses_zod() || !self.scripts.events.is_empty())
+                    .then(|| [self.table["stat_data"].clone(), json!({})]);
                 tracker::run_own(&mut self.table, &mut self.commands, &mut self.skipped);
                 self.hold_locks();
             }

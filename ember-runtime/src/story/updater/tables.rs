@@ -26,6 +26,8 @@ pub struct Tables {
     doubted: HashSet<MessageKey>,
     /// Those whose tables are known to be somebody else's.
     foreign: HashSet<MessageKey>,
+    /// No table before this one was due at the last look.
+    right_until: usize,
     /// The table that was read last.
     read: Option<(SwipePlace, Value)>,
     /// The steps that are still to be folded, the next one last.
@@ -117,15 +119,19 @@ impl Tables {
         if let Some(&Part::Run(at, _)) = parts.get(folding.parts_done) {
             let run = &mut folding.step.runs[at];
             run.checked_on = Some(fold::basis(&folding.table));
-            run.checked = Patch::relative(&fold::unchecked(run, folding.table.clone()), checked);
+            folding.table = fold::unchecked(run, folding.table.take());
+            run.checked = Patch::relative(&folding.table, checked);
+            fold::finish(run, &mut folding.table);
+            folding.parts_done += 1;
         }
         folding.is_asking = false;
     }
 
     /// Does what can be done now. The error has the first message whose table is still due.
     pub fn advance(&mut self, desk: &mut Desk) -> Result<(), usize> {
-        let mut from = 0;
+        let mut from = self.first_unsure(desk.story());
         while let Some(index) = self.next_due(from, desk.story()) {
+            self.right_until = index;
             let doubts = self.doubted.len();
             match self.visit(index, desk) {
                 Ok(()) => from = index,
@@ -134,6 +140,7 @@ impl Tables {
                 Err(Wait) => return Err(index),
             }
         }
+        self.right_until = desk.story().mirror.finished().len();
         let length = desk.story().mirror.length();
         if let Some(line) = desk.story().line(OPENING).filter(|_| length == 0) {
             self.reach(OPENING, line, desk).map_err(|_| length)?;
@@ -209,6 +216,18 @@ impl Tables {
 
     fn is_waiting(&self) -> bool {
         self.task.is_some() || self.folding.as_ref().is_some_and(|it| it.is_asking)
+    }
+
+    /// Spares each event a look at the whole chat.
+    fn first_unsure(&mut self, story: &mut Story) -> usize {
+        // A chat that has got shorter needs tables further back.
+        let length = story.mirror.finished().len();
+        let needed = length.saturating_sub(table::NEEDED_MESSAGES + 1);
+        let from = (self.right_until.min(needed)).min(story.mirror.take_first_change());
+        let doubted = (self.doubted.iter()).filter_map(|it| story.mirror.index_of(*it));
+        let from = doubted.fold(from, usize::min);
+        debug_assert!(self.next_due(0, story).is_none_or(|it| it >= from));
+        from
     }
 
     fn next_due(&self, from: usize, story: &mut Story) -> Option<usize> {
