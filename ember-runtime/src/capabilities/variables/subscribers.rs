@@ -63,6 +63,7 @@ pub struct Subscribers {
     values: IndexMap<ValueName, Known>,
     /// Counts the reports, so that a frame is sent only what changed since it was last told.
     clock: u32,
+    lent: Lent,
     /// The frame whose write has yet to be told.
     writer: Option<FrameId>,
     events: Vec<(String, Option<u32>)>,
@@ -70,6 +71,9 @@ pub struct Subscribers {
     /// How often each app has been started again in a row because another app wrote.
     restarts: HashMap<AppId, u32>,
 }
+
+/// Since when a message has shown the present table, by its position and that table's tag.
+type Lent = HashMap<(usize, u32), u32>;
 
 /// The tables that a frame has been given, by their tags.
 type GivenTables = HashMap<(ValueKind, u32), GivenTable>;
@@ -155,14 +159,15 @@ impl Subscribers {
             };
             self.values.insert(name, known);
         }
+        let lent = std::mem::take(&mut self.lent);
         if story.is_folded {
-            self.lend_present();
+            self.lend_present(&lent);
         }
     }
 
     /// A reply has no variables until it has ended. Meanwhile it shows the present ones, so that
     /// what an app writes there is a change to those, and not a whole table over the reply's own.
-    fn lend_present(&mut self) {
+    fn lend_present(&mut self, lent: &Lent) {
         let Some(present) = self.values.get(&self.present()).cloned() else {
             return;
         };
@@ -171,9 +176,12 @@ impl Subscribers {
             .values
             .iter_mut()
             .filter(|it| it.0.of == ValueKind::Message && it.0.index > latest);
-        for (_, known) in later.filter(|_| !self.outline.with_tables.is_empty()) {
+        for (name, known) in later.filter(|_| !self.outline.with_tables.is_empty()) {
+            let loan = (name.index, present.tag);
+            let since = lent.get(&loan).copied().unwrap_or(self.clock);
+            self.lent.insert(loan, since);
             *known = present.clone();
-            known.changed = self.clock;
+            known.changed = present.changed.max(since);
         }
     }
 
