@@ -1,8 +1,7 @@
 //! Apps, their calls and all that they keep, as a state machine without I/O.
 //!
 //! The extension reports what happened as an [`Event`](protocol::Event), with the time, and
-//! performs the [`Effect`](protocol::Effect)s that come back. Any bug therefore replays from a
-//! list of events.
+//! performs the [`Effect`](protocol::Effect)s that come back.
 //!
 //! ```
 //! use ember_runtime::Engine;

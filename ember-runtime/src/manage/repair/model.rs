@@ -9,11 +9,13 @@ use crate::text::{fence_language, without_macros};
 
 const BREAK: &str = "\u{200B}";
 const TASK: &str = "Repair this block, which runs as a small app in a sandboxed frame. \
-    JavaScript draws into the element `root` and may use top-level await. The only ways out are \
-    fetch and these calls, which return promises: ember.submit({ text, generate }), \
+    JavaScript draws into the element `root` and may use top-level await. It cannot reach the page \
+    around it. It has fetch, Tavern Helper's usual functions, and calls such as these, which \
+    return promises: ember.submit({ text, generate }), \
     ember.generate(), ember.inject({ id, content, depth, ephemeral }), \
     ember.state.read({ key }), which gives { value }, and ember.state.write({ key, value }). \
-    Outside scripts do not load. Change as little as you can, and keep any manifest and its id. \
+    Outside scripts load only if the user agrees, so add none. \
+    Change as little as you can, and keep any manifest and its id. \
     Answer with the whole corrected block in one fence, and leave none of it out.";
 
 pub(super) fn question(form: Form, body: &str, diagnostics: &[Remark]) -> RepairPrompt {
