@@ -15,15 +15,19 @@ export class Sandbox {
   readonly element = document.createElement('iframe');
   readonly #port: MessagePort;
   #leavePort: MessagePort | undefined;
+  /** Until the wrapper has it. With its libraries it can weigh megabytes, so no closure may keep it. */
+  #launch: Launch | undefined;
   #closed = false;
 
   /** Put the element in its final place at once: moving a frame reloads it. */
   constructor(launch: Launch, onMessage: (message: FromWrapper) => void, mediaSources: string[] = []) {
     const { port1, port2 } = new MessageChannel();
+    const { maxMessage, dialogs } = launch;
     this.#port = port1;
+    this.#launch = launch;
     const onLastMessages = ({ data }: MessageEvent<unknown>): void => {
       for (const each of Array.isArray(data) ? data : []) {
-        const message = wellFormed(each, launch.maxMessage);
+        const message = wellFormed(each, maxMessage);
         if (message) onMessage({ kind: 'app', message, active: false });
       }
     };
@@ -36,12 +40,13 @@ export class Sandbox {
     element.allow = 'autoplay *';
     element.title = launch.title;
     const lost = (): void => onMessage({ kind: 'lost', navigated: false, active: false });
-    const load = (): void => this.#load(launch.dialogs, mediaSources);
+    const load = (): void => this.#load(dialogs, mediaSources);
     let hasRetried = false;
     element.onload = async () => {
       // The page can see into a frame that is not isolated, and no app is handed to such a frame.
       if (!element.contentDocument) {
-        element.contentWindow?.postMessage(launch, '*', [port2]);
+        element.contentWindow?.postMessage(this.#launch, '*', [port2]);
+        this.#launch = undefined;
         element.onload = lost;
       } else if (element.hasAttribute('srcdoc')) {
         lost();
@@ -87,6 +92,7 @@ export class Sandbox {
   close(): void {
     if (this.#closed) return;
     this.#closed = true;
+    this.#launch = undefined;
     this.element.onload = null;
     this.element.remove();
     setTimeout(() => {

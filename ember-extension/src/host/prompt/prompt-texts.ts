@@ -9,6 +9,9 @@ import { withFieldOutputs } from './template-outputs';
 /** A text, as its holder and its key. */
 type Part = [Table, string];
 
+/** The host keeps every prompt that it has sent. A text that is in many of them is then stored once. */
+let lastTexts = new Map<string, string>();
+
 /** `data` has a `prompt` that is a text or a list of messages, or else an `input`. */
 export async function fillInPrompt(
   data: object,
@@ -20,7 +23,11 @@ export async function fillInPrompt(
   addEdges(data as Table, edges);
   const texts = parts.map(([holder, key]) => holder[key] as string);
   const passage = await pass({ kind: 'built', texts, tables: variablesAt(context().chat.length - 1) });
-  for (const [index, text] of passage.texts) {
+  const earlier = lastTexts;
+  if (passage.texts.length > 0) lastTexts = new Map();
+  for (const [index, given] of passage.texts) {
+    const text = lastTexts.get(given) ?? earlier.get(given) ?? given;
+    lastTexts.set(text, text);
     const [holder, key] = parts[index] ?? [];
     if (holder && key) holder[key] = text;
   }
