@@ -1,5 +1,5 @@
 // npm test                 linters, Rust tests and the usual browser tests
-// npm test -- --all        those and the rest of tests/, but for WebKit's
+// npm test -- --all        those and the rest of tests/
 // npm test -- --webkit     only the tests for WebKitGTK, which needs Linux
 // npm test -- FILE...      only those test files
 // npm test -- --rust       only rustfmt, clippy and the Rust tests
@@ -32,6 +32,7 @@ const ONLY_WITH_ALL = {
       .split(' ')
       .map(inBrowser),
   firefox: ['leaks', 'loops'].map(inBrowser),
+  webkit: ['smoke', 'whole-cards'].map((name) => path.join('tests', 'webkit', `${name}.test.mjs`)),
 };
 
 /** Loading SillyTavern costs as much as six tests, so these files share a page. Only the last may leave it changed. */
@@ -58,7 +59,8 @@ await main(async () => {
   if (values.webkit) return testFiles(allTestFiles().filter(isForWebKit));
   if (files.length > 0) return testFiles(files);
 
-  const isWanted = (file) => !isForWebKit(file) && (values.all || !ONLY_WITH_ALL.chromium.includes(file));
+  const leftOut = values.all ? [] : [...ONLY_WITH_ALL.chromium, ...ONLY_WITH_ALL.webkit];
+  const isWanted = (file) => !leftOut.includes(file) && (process.platform === 'linux' || !isForWebKit(file));
   const inFirefox = [...IN_FIREFOX, ...(values.all ? ONLY_WITH_ALL.firefox : [])];
   const finishRust = startRust();
   try {

@@ -53,7 +53,10 @@ const card = {
     tavern_helper: {
       scripts: [
         script('MVU', "import 'https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js';"),
-        { ...script('Schema', `${schema}\n${shop}`), button: { enabled: true, buttons: [{ name: 'Buy', visible: true }] } },
+        {
+          ...script('Schema', `${schema}\n${shop}`),
+          button: { enabled: true, buttons: [{ name: 'Buy', visible: true }] },
+        },
       ],
     },
   },

@@ -51,24 +51,24 @@ export const campaignParts = {
 
   async rest(sides, runs) {
     for (const [side, chat] of await addBoth(sides, 2000)) await side.openChat(chat, SHOWN);
-  const typed = await sides.pairs(runs, (side) =>
-    side.costOf(async () => {
-      await side.browser.evaluate(inPage.clearDraft);
-      for (const key of sentence.slice(0, 30)) {
-        await side.browser.page('Input.dispatchKeyEvent', { type: 'keyDown', key, text: key });
-        await sleep(40);
-      }
-    }),
-  );
-  row("The page's thread, typing 30 keys in a campaign", typed, 'thread', 'ms', '≤ 1.05×');
+    const typed = await sides.pairs(runs, (side) =>
+      side.costOf(async () => {
+        await side.browser.evaluate(inPage.clearDraft);
+        for (const key of sentence.slice(0, 30)) {
+          await side.browser.page('Input.dispatchKeyEvent', { type: 'keyDown', key, text: key });
+          await sleep(40);
+        }
+      }),
+    );
+    row("The page's thread, typing 30 keys in a campaign", typed, 'thread', 'ms', '≤ 1.05×');
 
-  for (const side of sides.both) await side.browser.evaluate(inPage.clearDraft, true);
-  await sleep(2000);
-  const events = () => sides.ember.browser.evaluate(() => globalThis.bench.events);
-  const before = await events();
-  const idle = await sides.pairs(runs, (side) => side.costOf(() => sleep(IDLE_MS)));
-  row(`… idling for ${IDLE_MS / 1000} s, processor time`, idle, 'processor', 'ms', '≤ 1.05×');
-  note("… events in Ember's runtime meanwhile", (await events()) - before, '0');
+    for (const side of sides.both) await side.browser.evaluate(inPage.clearDraft, true);
+    await sleep(2000);
+    const events = () => sides.ember.browser.evaluate(() => globalThis.bench.events);
+    const before = await events();
+    const idle = await sides.pairs(runs, (side) => side.costOf(() => sleep(IDLE_MS)));
+    row(`… idling for ${IDLE_MS / 1000} s, processor time`, idle, 'processor', 'ms', '≤ 1.05×');
+    note("… events in Ember's runtime meanwhile", (await events()) - before, '0');
   },
 
   async weight(sides) {

@@ -38,12 +38,32 @@ export class WebKitSession {
   }
 
   async load() {
-    await this.browser.goto(this.tavern.url);
+    for (let tries = 0; !(await this.#loadHost()); tries++) assert.ok(tries < 3, 'SillyTavern itself does not start');
     const look = () => {
       const { eventSource, eventTypes, onlineStatus } = SillyTavern.getContext();
       return [eventSource.autoFireLastArgs.has(eventTypes.APP_READY), onlineStatus !== 'no_connection', Ember.phase];
     };
     await eventually(async () => assert.deepEqual(await this.browser.evaluate(look), [true, true, 'ready']), STARTUP);
+  }
+
+  /**
+   * In about one load of twelve, WebKit leaves SillyTavern's modules half run at their top-level `await`.
+   * That is before any extension is fetched, so no fault of Ember's can pass for it.
+   */
+  async #loadHost() {
+    await this.browser.goto(this.tavern.url);
+    const look = () => {
+      if (document.querySelector('script[src*="/extensions/"]')) return { hasStarted: true };
+      const [{ loadEventEnd }] = performance.getEntriesByType('navigation');
+      try {
+        SillyTavern.getContext();
+      } catch (error) {
+        const isStuck = /uninitialized variable/.test(error) && loadEventEnd && performance.now() - loadEventEnd > 5000;
+        if (isStuck) return { hasStarted: false };
+      }
+      throw new Error('SillyTavern has loaded no extension yet');
+    };
+    return (await eventually(() => this.browser.evaluate(look), STARTUP)).hasStarted;
   }
 
   /** The element of a block. */
