@@ -154,6 +154,11 @@ fn a_near_miss_is_applied_or_reported() {
         ("<update>Day 3: rain</update><update>LIST</update>", 1, &[]),
         ("_.Add ('gold', 1);", 1, &[]),
         (
+            "<UpdateVariable>\n<initvar>\ngold: 3\n</initvar>\n</UpdateVariable>",
+            0,
+            &[],
+        ),
+        (
             "<UpdateVariable>\n<Analysis>gold: N</Analysis>\nNo changes.\n// 0\n</UpdateVariable>",
             0,
             &[],

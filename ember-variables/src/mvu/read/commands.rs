@@ -291,6 +291,8 @@ impl<'a> Scanner<'a> {
             && is_mvus
             && self.read_to == read_to
             && self.states_a_change(&body)
+            // A greeting keeps its initial values there.
+            && blocks::find(&self.text[body.clone()], &["initvar"]).is_empty()
         {
             self.skip(body.clone(), Reason::Unreadable, scope);
         }
