@@ -15,6 +15,8 @@ use crate::values::{HOLE, key_name, member_or_call};
 const SEARCHES: &str = "getElementById querySelector querySelectorAll getElementsByClassName";
 /// The most properties that an option is searched through.
 const OPTION_SIZE: usize = 8;
+/// The members of a context whose names are hardly ever another object's.
+const CONTEXT_CALLS: [&str; 3] = ["saveChat", "deleteLastMessage", "openCharacterChat"];
 const SCOPES: &str = "message chat global character preset extension script";
 
 /// The calls that matter to inference, for when only their last name can be seen.
@@ -33,6 +35,8 @@ pub(super) struct Untraced {
     writes: Vec<(usize, Text)>,
     /// The line of the first `SillyTavern.getContext()`.
     context: Option<usize>,
+    /// The line on which `SillyTavern` is first handed on.
+    host: Option<usize>,
     /// The refused names, each with its first line.
     refused: IndexMap<String, usize>,
 }
@@ -49,6 +53,9 @@ impl<'a> TavernHelper<'_, 'a> {
         let Some(group) = group_of(path) else { return };
         let because = text!("calls {}", path);
         let argument = |index: usize| arguments?.get(index)?.as_expression();
+        if path == "SillyTavern" {
+            self.untraced.host.get_or_insert(line);
+        }
         for permission in &group.needs {
             self.findings.need(*permission, line, &because);
         }
@@ -65,7 +72,7 @@ impl<'a> TavernHelper<'_, 'a> {
             Role::ShowsCharacter => self.findings.analysis.avatars.character = true,
             Role::ShowsUser => self.findings.analysis.avatars.user = true,
             Role::SavesChat => {
-                let permission = match self.names_member("swipe_id") {
+                let permission = match self.sets_member("swipe_id") {
                     true => Permission::Greeting,
                     false => Permission::ChatWrite,
                 };
@@ -186,9 +193,15 @@ impl<'a> TavernHelper<'_, 'a> {
 
     /// A context is handed around, so any `chat` that the source reads may be its messages.
     fn judge_context(&mut self) {
-        let Some(line) = self.untraced.context.take() else {
+        let handed_on = self.untraced.host.take().filter(|_| self.gets_context());
+        let Some(line) = self.untraced.context.take().or(handed_on) else {
             return;
         };
+        for name in CONTEXT_CALLS {
+            if self.names_member(name) {
+                self.call(&format!("SillyTavern.{name}"), None, line);
+            }
+        }
         self.findings.analysis.reads_card |= self.names_member("characters");
         if self.names_member("chat") {
             self.findings.need_at_once(
@@ -197,6 +210,23 @@ impl<'a> TavernHelper<'_, 'a> {
                 &text!("reads SillyTavern.chat"),
             );
         }
+    }
+
+    /// A canvas's `getContext` takes an argument.
+    fn gets_context(&self) -> bool {
+        self.tree.nodes.iter().any(|node| {
+            matches!(node.kind, AstKind::CallExpression(call)
+                if call.arguments.is_empty() && call.callee_name() == Some("getContext"))
+        })
+    }
+
+    fn sets_member(&self, name: &str) -> bool {
+        self.tree.nodes.iter().any(|node| match node.kind {
+            AstKind::AssignmentExpression(assignment) => (assignment.left.as_member_expression())
+                .is_some_and(|it| it.static_property_name() == Some(name)),
+            AstKind::ObjectProperty(property) => key_name(&property.key) == Some(name),
+            _ => false,
+        })
     }
 
     fn names_member(&self, name: &str) -> bool {

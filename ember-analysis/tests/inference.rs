@@ -572,6 +572,16 @@ fn calls_that_change_the_story_ask_for_no_more_than_their_arguments_need() {
         ("show(SillyTavern.getContext().name1)", &[]),
         ("show(SillyTavern.chat[0].swipe_id)", &[ChatRead]),
         (
+            "SillyTavern.chat[0].swipe_id = 1; SillyTavern.saveChat()",
+            &[ChatRead, Greeting],
+        ),
+        (
+            "const host = first([() => window.SillyTavern]), it = host?.getContext?.();
+            it.chat[1].mes = pick(it.chat[1].swipe_id); it.saveChat()",
+            &[ChatRead, ChatWrite],
+        ),
+        ("show(SillyTavern, canvas.getContext('2d'), my.chat)", &[]),
+        (
             "const { chat } = parent.SillyTavern.getContext()",
             &[ChatRead],
         ),
