@@ -185,6 +185,7 @@ test('a game in one message plays a turn and replaces itself', async () => {
       Names: `{ const { name1, chat, getCurrentChatId, substituteParams } = parent.SillyTavern.getContext();
         return [name1, chat[0].mes, typeof getCurrentChatId(), substituteParams('{{user}}'), getTavernHelperVersion()]; }`,
       Popup: `SillyTavern.callGenericPopup('<b>Name?</b>', SillyTavern.POPUP_TYPE.INPUT, 'Ash')`,
+      Choice: `SillyTavern.callGenericPopup('Way?', 2, '', { customButtons: ['Left', 'Right'] })`,
       Reroll: `{ await deleteChatMessages([getCurrentMessageId()], { refresh: 'none' });
         await createChatMessages([{ role: 'assistant', message: await generate({}) }]); }`,
     }),
@@ -193,6 +194,8 @@ test('a game in one message plays a turn and replaces itself', async () => {
   await run('Names', '["Traveller","Begin","string","Traveller","4.9.3"]');
   await press(tavern, 'Popup', 0);
   await run('OK', '"Ash"');
+  await press(tavern, 'Choice', 0);
+  await run('Right', '3');
   tavern.model.reply('Fresh');
   await press(tavern, 'Reroll', 0);
   await eventually(async () => assert.deepEqual(await saved(), ['Begin', 'Fresh']));

@@ -5,11 +5,21 @@ import { boot } from '../channel';
 export const POPUP_TYPE = { TEXT: 1, CONFIRM: 2, INPUT: 3, DISPLAY: 4 };
 export const POPUP_RESULT = { AFFIRMATIVE: 1, NEGATIVE: 0, CANCELLED: null };
 
+interface CustomButton {
+  text?: unknown;
+  result?: unknown;
+  action?: () => void;
+}
+
 interface Options {
   okButton?: unknown;
   cancelButton?: unknown;
+  customButtons?: (string | CustomButton)[] | null;
   rows?: number;
 }
+
+/** The result of the first button that is given only as a text. One without any result leaves the popup open. */
+const FIRST_CUSTOM = 2;
 
 const BOX = `box-sizing:border-box;width:min(28em,100% - 2em);padding:1em;overflow-wrap:anywhere;
   border:1px solid var(--ember-border);border-radius:8px;color:var(--ember-text);background:var(--ember-ground)`;
@@ -20,7 +30,7 @@ export function callGenericPopup(
   content: string | Node | ArrayLike<Node> | undefined,
   type = POPUP_TYPE.TEXT,
   value = '',
-  { okButton, cancelButton, rows = 1 }: Options = {},
+  { okButton, cancelButton, customButtons, rows = 1 }: Options = {},
 ): Promise<unknown> {
   const dialog = document.createElement('dialog');
   const add = <Name extends 'div' | 'textarea' | 'button'>(name: Name, parent: Element, style = '') => {
@@ -43,10 +53,19 @@ export function callGenericPopup(
     const button = add('button', row);
     button.textContent = typeof label === 'string' ? label : otherwise;
     button.onclick = () => {
-      result = answer();
+      const given = answer();
+      if (given === undefined) return;
+      result = given;
       dialog.close();
     };
   };
+  for (const [index, custom] of (customButtons ?? []).entries()) {
+    const button: CustomButton = typeof custom === 'string' ? { text: custom, result: FIRST_CUSTOM + index } : custom;
+    offer(button.text, boot.words.ok, () => {
+      button.action?.();
+      return button.result;
+    });
+  }
   offer(okButton, boot.words.ok, () => input?.value ?? POPUP_RESULT.AFFIRMATIVE);
   if (cancelButton ?? (input !== null || type === POPUP_TYPE.CONFIRM))
     offer(cancelButton, boot.words.close, () => (input ? false : POPUP_RESULT.NEGATIVE));
