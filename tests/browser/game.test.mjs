@@ -57,6 +57,10 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
     Write: `setChatMessage('Aside', -1, { swipe_id: 1, refresh: 'none' })`,
     Save: `triggerSlash('/checkpoint-create mesId=1 Gate')`,
     Load: `triggerSlash('/branch-create 2')`,
+    Back: `triggerSlash('/checkpoint-exit')`,
+    Trim: `triggerSlash('/del 2 | /addvar key=way ! | /sendas name=Bo {' + '{getvar::way}}')`,
+    Swap: `{ SillyTavern.chat.splice(2, 1, { name: 'Cy', mes: 'Swapped' }); await SillyTavern.saveChat(); }`,
+    Go: `triggerSlash('/checkpoint-go 1')`,
   });
   const main = await tavern.openChat([fence('js', game), 'A gate.']);
   await tavern.allow();
@@ -92,6 +96,15 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
   await expectTexts(1, ['A gate.', 'You Go right.']);
   assert.equal(await tavern.command('/getvar way'), 'Go right');
   assert.equal(tavern.readChat(main).messages.length, 4);
+  await press(tavern, 'Back');
+  await expectTexts(3, ['Three']);
+  await press(tavern, 'Trim');
+  await expectTexts(2, ['Go right!']);
+  await expectText(output(tavern), '""');
+  await press(tavern, 'Swap');
+  await expectTexts(2, ['Swapped']);
+  await press(tavern, 'Go');
+  await tavern.page.waitForFunction((name) => SillyTavern.getContext().getCurrentChatId() === name, checkpoint);
 });
 
 test('a form picks a greeting through the chat, goes on running, and can take itself away', async () => {
