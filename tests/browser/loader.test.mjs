@@ -115,9 +115,9 @@ test('jQuery runs nothing from an address that it gets at run time, and still re
   const script = tavern.web.route('/code', { type: 'text/javascript', body: 'console.log("outside code ran")' });
   const ways = {
     [`$('body').load(page)`]: /outside code at .*\/page/,
-    [`$.getScript(script)`]: /outside code at .*\/code/,
+    [`await $.getScript(script)`]: /outside code at .*\/code(\?_=\d+)? is/,
     [`$.ajax({ url: script, dataType: 'script', crossDomain: false })`]: /outside code at .*\/code/,
-    [`$.get(script)`]: /outside code at .*\/code/,
+    [`$.get(script)`]: /outside code at .*\/code is/,
   };
   for (const [way, words] of Object.entries(ways)) {
     await open(
@@ -126,6 +126,8 @@ test('jQuery runs nothing from an address that it gets at run time, and still re
 root.innerHTML = '<output></output>';
 $('output').text(await $.get(script, undefined, undefined, 'text'));
 await fetch(page);
+await new Promise((done) => $.getScript(script + '/2').then(() => 0).fail(done));
+await $.get(script + '?caught').catch(() => 0);
 ${way};`,
     );
     await tavern.allow();

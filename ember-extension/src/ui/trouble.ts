@@ -11,6 +11,8 @@ export function troubleWords(trouble: Trouble): string {
       return trouble.line === null ? translated(trouble.message) : t`Line ${trouble.line}: ${trouble.message}`;
     case 'libraryMissing':
       return translated(trouble.message);
+    case 'lacking':
+      return t`A part of this script does not work in Ember. You can play without it.`;
     case 'cardStopped':
       return t`This part of the card has stopped too.`;
     case 'cutOff':
@@ -35,7 +37,10 @@ export function troublePanel(
   run: (command: Command) => void,
   repair?: () => void,
 ): HTMLElement {
-  const listing = source !== null && sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
+  const listing =
+    source !== null &&
+    trouble.kind !== 'lacking' &&
+    sourceListing(source, trouble.kind === 'error' ? trouble.line : null);
   const remedies: Partial<Record<Trouble['kind'], HTMLElement[]>> = {
     error: [button(t`Run again`, () => run('restart'))],
     libraryMissing: [button(t`Run again`, () => run('restart'))],
@@ -47,7 +52,7 @@ export function troublePanel(
     suspected: [button(t`Run it anyway`, () => run('restart'))],
     navigated: [button(t`Run it anyway`, () => run('restart'))],
   };
-  const isFault = !['drewNothing', 'stopped', 'libraryMissing', 'cardStopped'].includes(trouble.kind);
+  const isFault = !['drewNothing', 'stopped', 'libraryMissing', 'lacking', 'cardStopped'].includes(trouble.kind);
   const buttons = remedies[trouble.kind] ?? [];
   if (isFault && repair) buttons.push(button(t`Repair`, repair));
   return h(
@@ -55,6 +60,7 @@ export function troublePanel(
     { class: isFault ? 'panel fault' : 'panel quiet' },
     h('p', { role: 'status' }, troubleWords(trouble)),
     isFault && cardFault && h('p', {}, adviceOn(cardFault)),
+    trouble.kind === 'lacking' && h('details', {}, h('summary', {}, t`Why`), translated(trouble.message)),
     listing && h('details', drew || cardFault ? {} : { open: '' }, h('summary', {}, t`Source`), listing),
     buttons.length > 0 && h('div', { class: 'buttons' }, ...buttons),
   );

@@ -21,7 +21,8 @@ impl CardFaults {
             let pressed = it
                 .touched
                 .filter(|_| it.is_script() || state.in_view.contains(&it.slot()));
-            Reverse((pressed, it.is_script(), it.owner.index()))
+            let is_fault = !matches!(it.last_run.error, Some(Trouble::Lacking { .. }));
+            Reverse((is_fault, pressed, it.is_script(), it.owner.index()))
         });
         let mut cards = BTreeMap::<_, Vec<_>>::new();
         for app in stopped {

@@ -42,6 +42,7 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
         return;
     };
     let (slot, skipped) = (app.slot(), app.found.block.source_line());
+    let is_script = app.is_script();
     let Some(frame) = app.frame_mut() else { return };
     match notice {
         Notice::Touched => {}
@@ -71,7 +72,22 @@ pub(super) fn receive(state: &mut State, id: AppId, json: &str) {
                 state.note(id, Some(Note::Refused { reason }));
             }
         }
-        Notice::Error { message, line } => {
+        // A script goes on with its other work, and neither its author nor a restart can help.
+        Notice::Error {
+            message,
+            is_lack: true,
+            ..
+        } if is_script => {
+            let message = app.dialogue.log.recognize(message.0);
+            let reason = message.clipped(limits::LOG_TEXT).into();
+            if app.was_just_pressed(now) {
+                state.note(id, Some(Note::Refused { reason }));
+            } else {
+                (app.last_run.error).get_or_insert(Trouble::Lacking { message: reason });
+            }
+            state.record(id, LogTopic::Error, message);
+        }
+        Notice::Error { message, line, .. } => {
             let is_excused = frame.excused.iter().any(|it| message.contains(it));
             let message = app.dialogue.log.recognize(message.0);
             if !is_excused {

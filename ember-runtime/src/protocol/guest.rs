@@ -41,6 +41,9 @@ pub enum Notice {
     Error {
         message: Translatable,
         line: Option<u32>,
+        /// It came of something that Ember lacks.
+        #[serde(default)]
+        is_lack: bool,
     },
     /// A getter could not answer without this permission.
     Lacks {

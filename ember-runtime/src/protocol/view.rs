@@ -212,6 +212,10 @@ pub enum Trouble {
     LibraryMissing {
         message: Translatable,
     },
+    /// A card's script has tried something that Ember lacks, which is no fault of its code either.
+    Lacking {
+        message: Translatable,
+    },
     /// It has an error, and another part of its card tells of that for all of them.
     CardStopped,
     CutOff,

@@ -318,6 +318,35 @@ fn a_card_that_fails_everywhere_says_so_once() {
 }
 
 #[test]
+fn what_ember_lacks_is_no_fault_of_a_script() {
+    let fail = |world: &mut World, script: usize, is_lack: bool| {
+        let notice = json!({ "kind": "error", "message": "no such thing", "isLack": is_lack });
+        world.send(Event::Notice {
+            frame: world.script_frame(script).unwrap(),
+            notice: notice.to_string(),
+            input: Input::default(),
+        });
+        script_view(world, script)
+    };
+    let mut world = World::with_card(card(&["a()", "b()", "c()"]), &["Hello."]);
+    world.answer_review(Choice::Allow);
+    let view = fail(&mut world, 2, true);
+    assert!(matches!(view.trouble, Some(Trouble::Lacking { .. })));
+
+    let view = fail(&mut world, 1, false);
+    assert!(matches!(view.trouble, Some(Trouble::Error { .. })));
+
+    world.send(Event::Press {
+        slot: world.card_view().scripts[0],
+        button: "Go".into(),
+        host: world.state,
+    });
+    let view = fail(&mut world, 0, true);
+    assert!(matches!(view.note, Some(Note::Refused { .. })));
+    assert_eq!(view.trouble, None);
+}
+
+#[test]
 fn a_denial_is_shown_only_under_the_part_that_wanted_it() {
     let mut world = World::with_card(card(&["go()"]), &[FRONT_END]);
     world.answer_review(Choice::Allow);

@@ -17,6 +17,14 @@ const OUTSIDE_FRAME = new RegExp(`${OUTSIDE_URL}(\\S+):(\\d+):\\d+`);
 /** Why a sound did not play. Hardly any app catches that, and none has stopped for it. */
 const unplayed = new WeakSet<object>();
 
+/** What has been thrown because Ember lacks something, with the words for it if they are not its own. */
+const lacks = new WeakMap<object, Translatable | undefined>();
+
+export function asLack<Thrown extends object>(thrown: Thrown, words?: Translatable): Thrown {
+  lacks.set(thrown, words);
+  return thrown;
+}
+
 /** Thrown to unwind an app that has been stopped, which is reported once and on its own. */
 export class AppStopped extends Error {}
 
@@ -45,11 +53,13 @@ export function installErrors(): void {
 }
 
 export function report(error: unknown, line = lineOf(error)): void {
-  if (!(error instanceof AppStopped)) reportWords(withOutsidePlace(describe(error), error), line);
+  if (error instanceof AppStopped) return;
+  const words = lacks.get(error as object) ?? withOutsidePlace(describe(error), error);
+  reportWords(words, line, lacks.has(error as object));
 }
 
-export function reportWords(message: Translatable, line: number | null = null): void {
-  notify({ kind: 'error', message, line });
+export function reportWords(message: Translatable, line: number | null = null, isLack = false): void {
+  notify({ kind: 'error', message, line, isLack });
 }
 
 export function lineOf(error: unknown): number | null {

@@ -3,15 +3,21 @@
 // The reader allows an app to contact a site, not to run what the site sends. A script that
 // jQuery loads by its address meets the frame's policy; these ways would go through the broker.
 
+import type { Translatable } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
-import { report, reportWords } from './errors';
+import { asLack, reportWords } from './errors';
 import { loadableAt, notInSource } from './outside';
+import { mayCatch, tellOfCaught } from './refused-scripts';
 
 interface AjaxOptions {
   url: string;
+  dataTypes: string[];
+  error?: unknown;
   contents: Record<string, RegExp | false>;
   converters: Record<string, unknown>;
 }
+
+type Thenable = Record<string, (...handlers: unknown[]) => unknown>;
 
 interface Selection extends Iterable<Element> {
   empty(): unknown;
@@ -19,10 +25,13 @@ interface Selection extends Iterable<Element> {
 
 interface JQuery {
   fn: { load: (this: Selection, ...args: unknown[]) => unknown };
-  ajaxPrefilter(filter: (options: AjaxOptions) => void): void;
+  ajaxPrefilter(filter: (options: AjaxOptions, given: unknown, request: Thenable) => void): void;
 }
 
 const SCRIPT_TYPE = /\b(?:java|ecma)script\b/i;
+
+/** The methods of a jQuery promise that take a handler for its failure, with that argument's position. */
+const ON_FAILURE = { fail: 0, catch: 0, then: 1, pipe: 1 };
 
 const isOutside = (address: string): boolean => !/^\s*(blob|data):/i.test(address);
 
@@ -40,15 +49,37 @@ export function adaptJQuery(): void {
     return this;
   };
 
-  jQuery.ajaxPrefilter(({ url, contents, converters }) => {
+  jQuery.ajaxPrefilter(({ url, dataTypes, contents, converters, error }, _, request) => {
     if (!isOutside(url)) return;
+    let hasHandler = error !== undefined;
+    watchForHandler(request, () => (hasHandler = true));
+    const isCaught = (words: Translatable): boolean => {
+      // `await` counts as a handler, and throws the request.
+      asLack(request, words);
+      return hasHandler;
+    };
+    if (dataTypes.includes('script')) mayCatch(url, isCaught);
     contents['script'] = SCRIPT_TYPE;
     converters['text script'] = () => {
-      const refusal = new Failure(phrase`${notInSource(url)} To read it as data, give a dataType.`);
-      report(refusal);
-      throw refusal;
+      const words = phrase`${notInSource(url)} To read it as data, give a dataType.`;
+      if (isCaught(words)) tellOfCaught(words);
+      else reportWords(words, null, true);
+      throw new Failure(words);
     };
   });
+}
+
+/** Also in the promises that follow from it. */
+function watchForHandler(promise: Thenable, found: () => void): void {
+  for (const [name, position] of Object.entries(ON_FAILURE)) {
+    const method = promise[name];
+    promise[name] = function (...handlers) {
+      const next = method?.apply(this, handlers);
+      if (handlers[position]) found();
+      else if (next !== this) watchForHandler(next as Thenable, found);
+      return next;
+    };
+  }
 }
 
 function loadPage(targets: Selection, written: string, rest: unknown[]): void {

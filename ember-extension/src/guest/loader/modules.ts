@@ -7,6 +7,7 @@ import type { LibrarySetup } from '../../generated/protocol';
 import { Failure } from '../../phrase';
 import { boot } from '../channel';
 import { remote } from '../network/address';
+import { asLack } from './errors';
 import { withSourceUrl } from './libraries';
 import { knownForm, namedAsOutside, notInSource, scriptUrl } from './outside';
 import { atSourceLine } from './scripts';
@@ -37,7 +38,8 @@ export function installModules(): void {
     return known ?? (remote(address) ? failingModule(address) : address);
   };
   Object.defineProperty(window, '__emberResolve', { value: resolve });
-  Object.defineProperty(window, '__emberNotLoaded', { value: (address: string) => new Failure(notInSource(address)) });
+  const notLoaded = (address: string): Failure => asLack(new Failure(notInSource(address)), notInSource(address));
+  Object.defineProperty(window, '__emberNotLoaded', { value: notLoaded });
   if (imports.size === 0) return;
   const map = document.createElement('script');
   map.type = 'importmap';

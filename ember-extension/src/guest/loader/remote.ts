@@ -4,14 +4,15 @@
 // the catalog stands in for has loaded already, so it only has to fire `load`.
 
 import { boot } from '../channel';
-import { reportWords } from './errors';
-import { knownForm, loadableAt, namedAsOutside, notInSource, scriptUrl } from './outside';
+import { knownForm, loadableAt, namedAsOutside, scriptUrl } from './outside';
+import { mayCatch, tellOfBlockedScript } from './refused-scripts';
 
 const EMPTY_SCRIPT = 'data:text/javascript,';
 
 export function installRemoteScripts(): void {
   const served = new Set(boot.page.setups.flatMap(({ addresses }) => addresses));
-  const local = <Address>(address: Address): Address | string => {
+  const local = <Address>(script: HTMLScriptElement, address: Address): Address | string => {
+    mayCatch(String(address), () => script.onerror !== null);
     const copy = loadableAt(String(address), false);
     if (copy?.obstacle === null) return scriptUrl(namedAsOutside(copy.text, copy.address), copy.address);
     return knownForm(String(address), (form) => served.has(form)) === undefined ? address : EMPTY_SCRIPT;
@@ -21,16 +22,16 @@ export function installRemoteScripts(): void {
   Reflect.defineProperty(prototype, 'src', {
     ...src,
     set(this: HTMLScriptElement, address: string) {
-      src?.set?.call(this, local(address));
+      src?.set?.call(this, local(this, address));
     },
   });
   prototype.setAttribute = function (name, value) {
-    Element.prototype.setAttribute.call(this, name, name === 'src' ? local(value) : value);
+    Element.prototype.setAttribute.call(this, name, name === 'src' ? local(this, value) : value);
   };
 
   document.addEventListener('securitypolicyviolation', ({ effectiveDirective, blockedURI }) => {
     if (effectiveDirective.startsWith('script-src') && /^https?:/.test(blockedURI)) {
-      reportWords(loadableAt(blockedURI, false)?.obstacle ?? notInSource(blockedURI));
+      tellOfBlockedScript(blockedURI);
     }
   });
 }

@@ -5,19 +5,24 @@ import type { Translatable } from '../../generated/protocol';
 import { Failure, phrase } from '../../phrase';
 import { log } from '../console';
 import { noteMiss, noteRefusal } from '../dead-buttons';
-import { lineOf, reportWords } from '../loader/errors';
+import { listenFirst } from '../guards/listeners';
+import { asLack } from '../loader/errors';
 import { isTrying } from './snapshot';
 
 /** Names that code tries on any object. */
 const PROBED = new Set(['then', 'toJSON', 'length', 'nodeType', 'jquery']);
 
+/** A name that is looked for again within this time is being waited for. */
+const POLLING_MS = 3000;
+
 const mentioned = new Set<string>();
+const polledAt = new Map<string, number>();
 let justMissed: string | undefined;
 
 /** For throwing. The app may catch it, so after a click the reader is told. */
 export function unavailable(name: Translatable): Failure {
   if (!isTrying) noteRefusal(wordsFor(name));
-  return Object.assign(new Failure(wordsFor(name)), { name: 'NotSupportedError' });
+  return asLack(Object.assign(new Failure(wordsFor(name)), { name: 'NotSupportedError' }));
 }
 
 function wordsFor(name: Translatable): Translatable {
@@ -62,16 +67,19 @@ export function noteRefusedNames(): void {
 export function miss(name: string): void {
   if (!mentioned.has(name)) log('info', wordsFor(name));
   mentioned.add(name);
-  noteMiss(wordsFor(name));
+  // What the app was waiting for before a click is not why that click did nothing.
+  const isPolling = performance.now() - (polledAt.get(name) ?? -Infinity) < POLLING_MS;
+  if (navigator.userActivation.isActive && !isPolling) noteMiss(wordsFor(name));
+  else polledAt.set(name, performance.now());
   // A rejection is found to be unhandled in a task of its own.
   if (justMissed === undefined) setTimeout(() => setTimeout(() => (justMissed = undefined)));
   justMissed = name;
 }
 
-/** The first error is the one on the card, so this listens before the loader does. */
+/** This must listen before the loader, which reports the error. */
 export function explainMissingNames(): void {
-  addEventListener('error', ({ error }) => explain(error));
-  addEventListener('unhandledrejection', ({ reason }) => explain(reason));
+  listenFirst('error', ({ error }) => explain(error));
+  listenFirst('unhandledrejection', ({ reason }) => explain(reason));
 }
 
 export function explain(error: unknown): void {
@@ -80,6 +88,6 @@ export function explain(error: unknown): void {
     error instanceof TypeError &&
     /undefined|null|not a (function|constructor)/.test(error.message)
   ) {
-    reportWords(phrase`${wordsFor(justMissed)} (${error.message})`, lineOf(error));
+    asLack(error, phrase`${wordsFor(justMissed)} (${error.message})`);
   }
 }
