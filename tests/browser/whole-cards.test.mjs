@@ -91,6 +91,32 @@ test("the gallery's card is played after one question: turns, a button, a swipe,
   assert.equal(await tavern.page.getByRole('button', { name: 'Allow', exact: true }).count(), 0);
 });
 
+test('a debt that an edit leaves refuses only the commands that deepen it', async () => {
+  const Pay = `eventOn(getButtonEvent('Pay'), () =>
+    updateVariablesWith((it) => _.update(it, 'stat_data.coins', (coins) => coins - 2), { type: 'message' }))`;
+  await tavern.openChat([], { character: withScripts({ Pay }) });
+  await answer('Allow');
+  const play = async (path, value) => {
+    tavern.model.reply(delta(path, value));
+    await tavern.send('On.');
+  };
+  await play('/coins', -1);
+  await tavern.page.getByRole('button', { name: 'Pay', exact: true }).click();
+  await expectState({ coins: 0 });
+  await play('/vigour', -4);
+  await edit(2, delta('/coins', -3));
+  await expectState({ coins: -2, vigour: 6 });
+  for (const [path, value, expected] of [
+    ['/vigour', -50, { coins: -2, vigour: 0 }],
+    ['/coins', 1, { coins: -1 }],
+    ['/coins', -5, { coins: -1 }],
+    ['/coins', 4, { coins: 3 }],
+  ]) {
+    await play(path, value);
+    await expectState(expected);
+  }
+});
+
 test('what a button changes after the model has failed outlasts leaving the chat at once', async () => {
   const other = await tavern.addChat(['Elsewhere.']);
   const home = await tavern.openChat([], { character: ferry });

@@ -83,7 +83,8 @@ pub enum Question {
         args: Vec<Value>,
     },
     /// For each step, make its edits to a copy of the state and parse that with the schema. If it
-    /// passes, the state becomes `{...copy, ...output}`. Answer with [`Answer::Validated`].
+    /// passes, the state becomes `{...copy, ...output}`. A complaint that the state had before the
+    /// edits need not count against them. Answer with [`Answer::Validated`].
     Validate {
         /// `stat_data` before the first step.
         state: Value,
