@@ -1,11 +1,16 @@
 //! One swipe's part of the story, as the chat's file keeps it. These forms never change meaning.
 
+use ember_text::Text;
 use ember_variables::Patch;
+use ember_variables::mvu::{Reason, Skipped};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::harmless_macros;
 use crate::protocol::Translatable;
+
+/// The most skipped commands that a run names.
+pub const KEPT_SKIPPED: usize = 20;
 
 /// What the model's text has done. The player's [`Change`]s are kept beside it, each under a key of
 /// its own, so that those of two devices never overwrite each other.
@@ -194,6 +199,19 @@ impl Run {
         let mut dice = self.dice.iter();
         let fill = |it: &String| harmless_macros::fill(it, &mut dice);
         self.commands.iter().map(fill).collect()
+    }
+
+    /// The schema has been asked again, and may refuse other commands than it did.
+    pub fn replace_refusals(&mut self, skipped: &[Skipped]) {
+        let message = Text::default();
+        let refusal = Reason::Refused { message }.text();
+        let is_refusal = |it: &Translatable| {
+            (it.arguments().last()).is_some_and(|reason| reason.code() == refusal.code())
+        };
+        self.skipped.retain(|it| !is_refusal(it));
+        let skipped = skipped.iter().map(|it| it.text().into());
+        self.skipped.extend(skipped.filter(is_refusal));
+        self.skipped.truncate(KEPT_SKIPPED);
     }
 
     pub fn does_anything(&self) -> bool {

@@ -189,6 +189,17 @@ fn a_correction_passes_the_schema_and_follows_swipes() {
 }
 
 #[test]
+fn a_command_that_an_edit_makes_the_schema_refuse_is_named() {
+    let mut game = Game::with(Some(150), |world| world.say("Welcome.", false));
+    [-20, -30].into_iter().for_each(|it| game.turn(&gains(it)));
+    for (from, to, gold, skipped) in [("20", "90", 10, 1), ("90", "10", 60, 0)] {
+        game.edit(2, from, to);
+        assert_eq!(game.purse().0, gold);
+        assert_eq!(game.line(4)["skipped"], skipped);
+    }
+}
+
+#[test]
 fn a_correction_during_a_reply_is_what_the_reply_changes() {
     for reply in [gains(-5), says("_.set('gold', 95);")] {
         let mut game = Game::new();

@@ -142,19 +142,20 @@ impl Game {
         } else {
             let mut state = question["state"].take();
             let verdict = |edits: &Value| {
+                let mut gold = state["gold"].clone();
                 if edits[0]["kind"] == "set" && edits[0]["path"] == json!(["gold"]) {
-                    if edits[0]["value"].as_i64() < Some(0) {
-                        return json!({ "error": "Nobody is in debt." });
-                    }
-                    state["gold"] = edits[0]["value"].clone();
+                    gold = edits[0]["value"].clone();
                 }
                 let amounts = edits
                     .as_array()
                     .unwrap()
                     .iter()
                     .filter_map(|it| it["amount"].as_f64());
-                add(&mut state["gold"], amounts.sum::<f64>() as i64);
-                state["gold"] = json!(state["gold"].as_i64().min(self.most_gold));
+                add(&mut gold, amounts.sum::<f64>() as i64);
+                if gold.as_i64() < Some(0) {
+                    return json!({ "error": "Nobody is in debt." });
+                }
+                state["gold"] = json!(gold.as_i64().min(self.most_gold));
                 json!({ "output": state })
             };
             json!({ "validated": Value::from_iter(question["steps"].as_array().unwrap().iter().map(verdict)) })

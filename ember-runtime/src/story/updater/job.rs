@@ -13,11 +13,8 @@ use super::protocol::{BookData, SwipePlace, UpdateInputs};
 use crate::story::edits::revise;
 use crate::story::lines::Story;
 use crate::story::seal::table_in;
-use crate::story::step::{Author, Books, Change, Edit, Part, Run, Step};
+use crate::story::step::{Author, Books, Change, Edit, KEPT_SKIPPED, Part, Run, Step};
 use crate::story::{doubles, fold, harmless_macros};
-
-/// The most skipped commands that a run keeps.
-const KEPT_SKIPPED: usize = 20;
 
 pub struct Job {
     pub goal: Goal,

@@ -19,7 +19,6 @@ use crate::protocol::TaskId;
 use crate::story::correction::Correction;
 use crate::story::costs::{SideCost, note_cost};
 use crate::story::lines::News;
-use crate::story::seal::table_in;
 use crate::text::parse_json;
 
 #[derive(Default)]
@@ -112,9 +111,7 @@ impl Lanes {
 
     pub fn take_outcome(&mut self, purpose: Purpose, outcome: Outcome, desk: &mut Desk) {
         match purpose {
-            Purpose::Fold => self
-                .tables
-                .take_checked(&table_in(&outcome.table), desk.story()),
+            Purpose::Fold => self.tables.take_checked(&outcome, desk.story()),
             Purpose::Correction => self.corrections.take_outcome(outcome, desk),
             _ => self.runner.take_outcome(outcome, &mut self.tables, desk),
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use ember_variables::Patch;
-use ember_variables::mvu::table;
+use ember_variables::mvu::{Outcome, table};
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -111,7 +111,7 @@ impl Tables {
     }
 
     /// The schema has had its say on the run that is being folded.
-    pub fn take_checked(&mut self, checked: &Value, story: &mut Story) {
+    pub fn take_checked(&mut self, outcome: &Outcome, story: &mut Story) {
         let Some(folding) = self.folding.as_mut() else {
             return;
         };
@@ -120,7 +120,8 @@ impl Tables {
             let run = &mut folding.step.runs[at];
             run.checked_on = Some(fold::basis(&folding.table));
             folding.table = fold::unchecked(run, folding.table.take());
-            run.checked = Patch::relative(&folding.table, checked);
+            run.checked = Patch::relative(&folding.table, &table_in(&outcome.table));
+            run.replace_refusals(&outcome.skipped);
             fold::finish(run, &mut folding.table);
             folding.parts_done += 1;
         }
