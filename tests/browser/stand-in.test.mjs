@@ -37,6 +37,7 @@ test('a script hides old messages without reading them, and shares an object wit
     out.value = player.getTrack();
     player.onChange((track) => (out.value = track + ' of ' + top.player.tracks.length));
     document.querySelector('button').onclick = () => { player.tracks.push('c'); player.next() };
+    parent.addEventListener('played', ({ detail }) => (document.querySelector('button').textContent = 'After ' + detail));
   </script>`;
   const asked = await play(
     ['Secret [bar]', { user: 'On' }, 'Then [bar]'],
@@ -44,7 +45,7 @@ test('a script hides old messages without reading them, and shares an object wit
       `$(() => { console.log('rows:' + $('#chat > .mes').length + ':' + $('#chat').text()); $('#chat > .mes').not('.last_mes').remove() });`,
       `const heard = []; let at = 0;
        parent.player = { tracks: ['a', 'b'], getTrack() { return this.tracks[at] }, onChange: (f) => heard.push(f),
-         next() { at++; heard.forEach((f) => f(this.getTrack())) } };`,
+         next() { at++; heard.forEach((f) => f(this.getTrack())); parent.dispatchEvent(new CustomEvent('played', { detail: at })) } };`,
     ],
     [{ findRegex: '/\\[bar\\]/', replaceString: `\n${fence('html', bar)}` }],
   );
@@ -57,6 +58,7 @@ test('a script hides old messages without reading them, and shares an object wit
   await expectText(tavern.app(-1).locator('output'), 'a');
   await button('Next', tavern.app(-1)).click();
   await expectText(tavern.app(-1).locator('output'), 'b of 3');
+  await button('After 1', tavern.app(-1)).waitFor();
 
   await button('Show all').click();
   assert.equal(await shownRows(), '0,1,2');
@@ -73,7 +75,7 @@ test('a window, a bar, a wand item and a drawer work, and cover neither the mess
        const veil = $('<div id="veil">Window</div>').hide().appendTo('body');
        $('<button style="position: fixed; right: 20px; top: 60px">Open</button>').appendTo('body').on('click', () => veil.show());
        const bar = $('<div><b>Gold 1</b><button>Rest</button></div>').insertBefore('#send_form');
-       bar.find('button').on('click', () => triggerSlash('/send I rest.'));
+       bar.find('button').on('click', () => { $('#send_textarea').val('I rest.').trigger('input'); $('#send_but').click() });
        $('<div class="list-group-item"><i class="fa-solid fa-coins"></i>Earn</div>').appendTo('#extensionsMenu').on('click', () => bar.find('b').text('Gold 2'));
        $('#extensions_settings2').append('<label><input type="checkbox" id="loud">Loud</label><input id="nick" aria-label="Nick">');
        $('#loud, #nick').on('input', () => bar.find('b').text($('#nick').val() + $('#loud').prop('checked')));`,
@@ -87,6 +89,9 @@ test('a window, a bar, a wand item and a drawer work, and cover neither the mess
   await expectText(dock.locator('p'), 'Choices');
   await button('Rest', dock).click();
   await expectText(tavern.message(1), 'I rest.');
+  await tavern.message(2).waitFor();
+  await tavern.idle();
+  assert.equal(await tavern.page.locator('#send_textarea').inputValue(), '');
   await chooseInWand('Earn');
   await expectText(dock.locator('b'), 'Gold 2');
   await chooseInWand('Settings of Narrator');

@@ -121,7 +121,8 @@ impl Capability for Drafts {
             .map(|it| (it.key.clone(), it.story.mirror.last_user_message()));
         let mut text = composer.to_owned();
         for (call, wanted) in self.waiting.drain(..) {
-            if std::mem::replace(&mut self.since, now.clone()) == now {
+            // The app's own sending, which is no call, leaves the box as it is.
+            if std::mem::replace(&mut self.since, now.clone()) == now || call.is_none() {
                 text = without_piece(&text, &self.placed);
             }
             self.placed = inert(&wanted);

@@ -19,11 +19,12 @@ import {
 } from './shared-values';
 import { miss, noteMissing, unavailable } from './unavailable';
 
-/** The frame's own serve as well as the page's. So do constructors, and libraries such as `Vue`. */
-const OWN = `_ z toastr showdown console setTimeout clearTimeout setInterval clearInterval requestAnimationFrame
+/** The frame's own serve as well as the page's. So do constructors and libraries. */
+const OWN = `console setTimeout clearTimeout setInterval clearInterval requestAnimationFrame
   cancelAnimationFrame requestIdleCallback queueMicrotask alert confirm getComputedStyle getSelection matchMedia
   innerWidth innerHeight visualViewport devicePixelRatio screen scrollX scrollY navigator performance localStorage
   sessionStorage indexedDB addEventListener removeEventListener`.split(/\s+/);
+const LIBRARIES = ['_', 'z', 'toastr', 'showdown', 'Vue', 'YAML'];
 const SEARCHES = ['getElementById', 'querySelector', 'querySelectorAll', 'getElementsByClassName'];
 const CARD_EVENT = `${WITH_RESULT}dispatch`;
 
@@ -47,12 +48,12 @@ export function installParent(helperNames: string[]): void {
   const lazily = (name: string, get: () => unknown): void => {
     Object.defineProperty(members, name, { get, configurable: true });
   };
-  const constructors = [...Object.getOwnPropertyNames(window), 'Vue', 'YAML'].filter((name) => /^[A-Z]/.test(name));
-  for (const name of [...constructors, ...helperNames]) lazily(name, () => Reflect.get(window, name));
+  const constructors = Object.getOwnPropertyNames(window).filter((name) => /^[A-Z]/.test(name));
+  for (const name of [...constructors, ...LIBRARIES, ...helperNames]) lazily(name, () => Reflect.get(window, name));
   for (const name of OWN) {
     lazily(name, () => {
       const value: unknown = Reflect.get(window, name);
-      return typeof value === 'function' && !('prototype' in value) ? (value as () => unknown).bind(window) : value;
+      return typeof value === 'function' ? (value as () => unknown).bind(window) : value;
     });
   }
   for (const name of ['$', 'jQuery']) {
