@@ -73,10 +73,17 @@ fn only_a_script_that_may_read_the_chat_has_its_text_in_the_stand_in() {
 }
 
 #[test]
-fn a_card_that_is_denied_gets_no_stand_in() {
+fn a_card_that_is_denied_gets_no_stand_in_until_it_is_allowed() {
     let mut world = World::with_card(card(&[HIDER]), &["Hello"]);
     world.answer_review(Choice::Deny);
     assert!(world.acts("openStandIn").is_empty());
+    world.send(Event::Command {
+        slot: world.card_view().slot,
+        command: Command::Review,
+        host: world.state,
+    });
+    world.answer_review(Choice::Allow);
+    assert_eq!(world.acts("openStandIn").len(), 1);
 }
 
 #[test]

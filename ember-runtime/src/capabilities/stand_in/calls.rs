@@ -58,7 +58,11 @@ enum StandInReport {
 }
 
 #[derive(Default)]
-pub struct StandIn(BTreeMap<FrameId, Opened>);
+pub struct StandIn {
+    opened: BTreeMap<FrameId, Opened>,
+    /// The scripts that have started without one.
+    without: BTreeMap<FrameId, AppId>,
+}
 
 struct Opened {
     app: AppId,
@@ -103,7 +107,7 @@ impl Capability for StandIn {
         cx: &mut Context,
     ) -> Result<(), Refusal> {
         let frame = cx.app(permit.app())?.frame().ok_or(Refusal::CLOSED)?.id;
-        let Some(opened) = self.0.get_mut(&frame) else {
+        let Some(opened) = self.opened.get_mut(&frame) else {
             cx.resolve(call, ());
             return Ok(());
         };
@@ -131,17 +135,24 @@ impl Capability for StandIn {
         }
     }
 
-    /// A script keeps what it has read, so one that may now do less starts again.
+    /// A script keeps what it has read, and has done its work on what it had. So one that may now do
+    /// less or more starts again.
     fn settle(&mut self, cx: &mut Context) {
         let has_ended = |frame: &FrameId, opened: &mut Opened| {
             let access = cx.app(opened.app).ok().and_then(|it| access(it, cx));
             !cx.is_running(*frame) || access.is_none_or(|it| it.1 != opened.reads_text)
         };
-        for (frame, opened) in Vec::from_iter(self.0.extract_if(.., has_ended)) {
+        for (frame, opened) in Vec::from_iter(self.opened.extract_if(.., has_ended)) {
             cx.query(StandInTask::CloseStandIn { frame });
             if cx.is_running(frame) {
                 cx.restart(opened.app);
             }
+        }
+        self.without.retain(|frame, _| cx.is_running(*frame));
+        let has_access =
+            |_: &FrameId, app: &mut AppId| cx.app(*app).is_ok_and(|it| access(it, cx).is_some());
+        for (_, app) in Vec::from_iter(self.without.extract_if(.., has_access)) {
+            cx.restart(app);
         }
     }
 
@@ -152,8 +163,11 @@ impl Capability for StandIn {
         _: &mut Start,
         cx: &mut Context,
     ) -> Option<String> {
-        let app = cx.app(id).ok()?;
-        let ((permit, reads_text), card) = (access(app, cx)?, app.owner.card_name()?);
+        let app = cx.app(id).ok().filter(|it| it.is_script())?;
+        let (Some((permit, reads_text)), card) = (access(app, cx), app.owner.card_name()?) else {
+            self.without.insert(frame, id);
+            return None;
+        };
         let task = StandInTask::OpenStandIn {
             frame,
             card: card.avatar.clone(),
@@ -167,7 +181,7 @@ impl Capability for StandIn {
             places: HashSet::new(),
             picture_bytes: 0,
         };
-        self.0.insert(frame, opened);
+        self.opened.insert(frame, opened);
         None
     }
 }
