@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::kernel::{Call, Capability, Context, Declarations, Descriptor, Finished, Parsed};
+use crate::kernel::{
+    Call, Capability, Context, Declarations, Descriptor, Finished, Parsed, is_last_sender,
+};
 use crate::protocol::{AppId, CallId, FrameId, Millis, Note};
 use crate::refusal::Refusal;
 
@@ -111,9 +113,7 @@ impl Capability for Greetings {
                 "setChatMessages picks a greeting only from an app in the first message"
             )));
         }
-        let is_own_reply =
-            app.spoke_at.is_some() && app.spoke_at >= chat.story.mirror.last_user_message();
-        match cx.host().busy && !is_own_reply {
+        match cx.host().busy && !is_last_sender(&app.owner, chat) {
             true => Err(Refusal::Noted(Note::Busy)),
             false => Ok(()),
         }

@@ -33,8 +33,6 @@ pub struct App {
     pub last_run: LastRun,
     /// When the user last clicked in it.
     pub touched: Option<Millis>,
-    /// The position of the last message that it sent, or is about to.
-    pub spoke_at: Option<usize>,
     /// Starts in a row that no click asked for.
     pub reloads: u32,
     /// It has changed its own message, and goes on running until it lets that be drawn.
@@ -137,7 +135,6 @@ impl App {
             dialogue: Dialogue::default(),
             last_run: LastRun::default(),
             touched: None,
-            spoke_at: None,
             reloads: 0,
             holds_message: false,
             awaits_deletion: false,

@@ -18,6 +18,7 @@ use super::block::FoundBlock;
 use super::happening::Happening;
 use super::party::{Party, RequestKind};
 use super::review::Review;
+use super::senders;
 use super::state::{OpenTask, State};
 use crate::chat::Chat;
 use crate::chat::store::{StoreChange, UnsavedPatch};
@@ -445,9 +446,8 @@ impl<'a> Context<'a> {
 
     /// Counts the app as the sender of the next message.
     pub fn mark_last_sender(&mut self, permit: &Permit) {
-        let length = self.open_chat().map(|it| it.story.mirror.length());
-        if let Some(app) = self.state.app_mut(permit.app()) {
-            app.spoke_at = length;
+        if let Ok((app, chat)) = self.app_in_chat(permit.app()) {
+            self.keep(senders::with_sender(&app.owner, chat));
         }
     }
 

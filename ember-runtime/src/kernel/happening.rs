@@ -26,4 +26,6 @@ pub enum Happening {
     MessageSent(String),
     /// An app is about to have the model reply.
     ReplyDue,
+    /// The app's own request to the model has failed or was stopped.
+    Unanswered(AppId),
 }

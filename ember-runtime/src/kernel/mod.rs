@@ -29,6 +29,7 @@ mod registry;
 mod review;
 mod reviewing;
 mod run;
+mod senders;
 mod state;
 mod views;
 
@@ -50,4 +51,5 @@ pub use player::Player;
 pub use registry::{Registrar, Registry};
 pub use review::{Declared, Review};
 pub use run::Kernel;
+pub use senders::is_last_sender;
 pub use state::State;

@@ -16,6 +16,7 @@ use super::owner::{InMessage, Owner};
 use super::party::{Dialogue, OpenRequest, Party, RequestKind};
 use super::player::Player;
 use super::review::Review;
+use super::senders::is_last_sender;
 use crate::chat::Chats;
 use crate::limits;
 use crate::protocol::{
@@ -201,7 +202,7 @@ impl State {
         let is_old = |app: &App| {
             self.chats.open.as_ref().is_some_and(|chat| {
                 chat.story.mirror.has_moved_on_from(app.owner.index())
-                    && app.spoke_at < chat.story.mirror.last_user_message()
+                    && !is_last_sender(&app.owner, chat)
             })
         };
         let freshness = match self.app(party.id()) {

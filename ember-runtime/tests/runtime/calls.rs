@@ -173,6 +173,19 @@ fn choosing_from_an_old_message_needs_a_confirmation() {
 }
 
 #[test]
+fn a_game_is_still_the_last_sender_after_a_reload() {
+    let mut world = World::with(&[&app("a", ALL)]);
+    world.clicked(0, submit("north")).unwrap();
+    world.say("north", true);
+    world.say("Time passes.", false);
+    world.wait(5_000);
+    let mut world = world.reload();
+    world.click(0);
+    assert!(!world.asks(0, submit("south")));
+    assert_eq!(world.sent().last(), Some(&"south"));
+}
+
+#[test]
 fn a_flood_is_refused_and_then_stops_its_app_alone() {
     let mut world = World::with(&[&app("a", ALL), &app("b", ALL)]);
     let endings: Vec<_> = (0..501)

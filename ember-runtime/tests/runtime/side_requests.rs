@@ -46,6 +46,21 @@ fn a_click_pays_for_three_however_long_the_model_takes_and_then_for_a_message() 
 }
 
 #[test]
+fn a_move_whose_request_has_failed_is_not_sent_twice() {
+    let mut world = World::with(&[&app("a", "host.ask, host.submit")]);
+    world.clicked(0, submit("north")).unwrap();
+    world.say("north", true);
+    world.host.hanging.push("askModel");
+    let call = world.call(0, ask(json!({})));
+    let report = json!({ "kind": "stopPressed" });
+    world.send(Event::Report { report });
+    assert_refused(world.endings[&call].clone(), "stopped");
+    world.wait(5_000);
+    world.clicked(0, submit("north")).unwrap();
+    assert_eq!(world.sent(), ["north"]);
+}
+
+#[test]
 fn what_ember_cannot_do_is_refused_by_name_without_asking() {
     let mut world = World::with(&[&app("a", "host.ask")]);
     world.click(0);

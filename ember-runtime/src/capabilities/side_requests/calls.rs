@@ -205,11 +205,14 @@ impl Capability for SideRequests {
     }
 
     fn finished(&mut self, mut finished: Finished, cx: &mut Context) {
-        // The click has waited for the model, and now pays for what the app does with the answer.
-        if let Some(running) = finished.call.and_then(|it| self.running.remove(&it))
-            && running.clicked
-        {
-            cx.extend_click(&running.permit, AFTER_ANSWER_MS);
+        if let Some(running) = finished.call.and_then(|it| self.running.remove(&it)) {
+            // The click has waited for the model, and now pays for what the app does with the answer.
+            if running.clicked {
+                cx.extend_click(&running.permit, AFTER_ANSWER_MS);
+            }
+            if finished.result.is_err() {
+                cx.announce(Happening::Unanswered(running.permit.app()));
+            }
         }
         finished.result = (finished.result.map(|text| json!({ "text": text })))
             .map_err(|cause| text!("the model did not answer: {}", cause));
@@ -253,7 +256,8 @@ impl Capability for SideRequests {
 
 impl SideRequests {
     fn stop(&mut self, ends: impl FnMut(&CallId, &mut Running) -> bool, cx: &mut Context) {
-        for (call, _) in self.running.extract_if(.., ends) {
+        for (call, running) in self.running.extract_if(.., ends) {
+            cx.announce(Happening::Unanswered(running.permit.app()));
             cx.query(SideQuery::StopAsking { call });
             cx.reject(
                 call,

@@ -162,6 +162,8 @@ impl Capability for Turns {
         let length = cx.open_chat().map(|it| it.story.mirror.length());
         match *happening {
             Happening::ChatOpened => self.past = Past::default(),
+            // Its next move may be the same one again.
+            Happening::Unanswered(app) => drop(self.past.last_sent.take_if(|it| it.app == app)),
             Happening::PageChanged => {
                 if let Some(failed) = self.past.failed.take_if(|it| Some(it.after) != length) {
                     cx.note(failed.app, None);
