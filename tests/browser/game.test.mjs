@@ -96,6 +96,7 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
   await expectTexts(1, ['A gate.', 'You Go right.']);
   assert.equal(await tavern.command('/getvar way'), 'Go right');
   assert.equal(tavern.readChat(main).messages.length, 4);
+  await tavern.allow();
   await press(tavern, 'Back');
   await expectTexts(3, ['Three']);
   await press(tavern, 'Trim');

@@ -126,7 +126,7 @@ test('jQuery runs nothing from an address that it gets at run time, and still re
 root.innerHTML = '<output></output>';
 $('output').text(await $.get(script, undefined, undefined, 'text'));
 await fetch(page);
-await new Promise((done) => $.getScript(script + '/2').then(() => 0).fail(done));
+await new Promise((done) => $.getScript(script + '/2').then(() => 0).fail(() => done()));
 await $.get(script + '?caught').catch(() => 0);
 ${way};`,
     );

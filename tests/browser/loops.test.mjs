@@ -21,7 +21,7 @@ for (const [kind, block] of Object.entries({
   'a loop that awaits nothing': fence('js', 'do await null; while (true);'),
   'a loop in a module': fence(
     'html',
-    '<script type="module">const all = [0]; for (const n of all) all[n + 1] = n + 1;for (;;);</script>',
+    '<script type="module">for (const n of { [Symbol.iterator]: () => ({ next: () => ({}) }) });</script>',
   ),
   'a loop in a handler': fence('html', '<body onload="while (1 &lt; 2);"><script>0</script>'),
 })) {
