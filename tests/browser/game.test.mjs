@@ -47,7 +47,10 @@ test("a game's moves leave its full screen and the chat as they are, and Stop en
   await tavern.page.locator('#mes_stop').waitFor({ state: 'hidden' });
 });
 
-test('a game continues, swipes and regenerates, keeps variables, and loads a save', async () => {
+test('a game continues, swipes and regenerates, keeps variables, and loads a save', async (t) => {
+  // Toasts would lie over the buttons, and Playwright does not look for what covers a frame.
+  const style = await tavern.page.addStyleTag({ content: '#toast-container { display: none }' });
+  t.after(() => style.evaluate((element) => element.remove()));
   const game = buttons({
     Choose: `triggerSlash('/buttons labels=["Go left", "Go right"] Where? | /setvar key=way | /sys You {{pipe}}. | /hide 1 | /getvar way')`,
     Reply: `SillyTavern.generate('normal')`,
@@ -59,7 +62,7 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
     Load: `triggerSlash('/branch-create 2')`,
     Back: `triggerSlash('/checkpoint-exit')`,
     Trim: `triggerSlash('/del 2 | /addvar key=way ! | /sendas name=Bo {' + '{getvar::way}}')`,
-    Swap: `{ SillyTavern.chat.splice(2, 1, { name: 'Cy', mes: 'Swapped' }); await SillyTavern.saveChat(); }`,
+    Swap: `{ SillyTavern.chat.splice(2, 1, { name: 'Cy', mes: 'Swapped' }); await SillyTavern.saveChat(); return 'saved'; }`,
     Go: `triggerSlash('/checkpoint-go 1')`,
   });
   const main = await tavern.openChat([fence('js', game), 'A gate.']);
@@ -104,6 +107,7 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
   await expectText(output(tavern), '""');
   await press(tavern, 'Swap');
   await expectTexts(2, ['Swapped']);
+  await expectText(output(tavern), '"saved"');
   await press(tavern, 'Go');
   await tavern.page.waitForFunction((name) => SillyTavern.getContext().getCurrentChatId() === name, checkpoint);
 });
