@@ -12,7 +12,7 @@ import { report } from '../../runtime';
 import { Floats } from '../../ui/floats';
 import { noteShell, showHiddenCount, showWandItems } from '../../ui/stand-in';
 import type { Slot } from '../slots';
-import { forgetLook, showPieces } from './pieces';
+import { forgetLook, showPieces, showPiecesSoon } from './pieces';
 import { countPress, scripts, tell, type PageScript } from './scripts';
 
 /** A stream's text is whole each time, so most pieces of it need not be passed on. */
@@ -83,7 +83,7 @@ export function showWish(frame: FrameId, wish: PageWish, body: Blob | undefined)
       if (wish.piece) script.pieces.set(wish.place, wish.piece);
       else script.pieces.delete(wish.place);
   }
-  showPieces();
+  showPiecesSoon();
 }
 
 function catchUp(): void {

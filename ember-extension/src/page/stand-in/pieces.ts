@@ -15,16 +15,26 @@ interface Shown {
   remove: () => void;
 }
 
+const BURST_MS = 25;
+
 /** By place and card. */
 const shown = new Map<string, Shown>();
 const looks = new Map<string, Look>();
 let changedRows = new Set<HTMLElement>();
+let timer: number | undefined;
 
 export function forgetLook(card: string): void {
   looks.delete(card);
 }
 
+/** Wishes come in bursts, and showing looks at every row. */
+export function showPiecesSoon(): void {
+  timer ??= setTimeout(showPieces, BURST_MS);
+}
+
 export function showPieces(): void {
+  clearTimeout(timer);
+  timer = undefined;
   const rows = rowElements();
   const wanted = new Map<string, { place: string; parts: [PageScript, PagePiece][] }>();
   for (const script of scripts.values()) {
