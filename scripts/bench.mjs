@@ -9,10 +9,11 @@ import { parts as basics } from './bench/parts.mjs';
 import { HEADING } from './bench/report.mjs';
 import { Sides } from './bench/sides.mjs';
 import { templates } from './bench/templates.mjs';
+import { tenfold } from './bench/tenfold.mjs';
 import { ensurePackages } from './lib/setup.mjs';
 import { Problem, main } from './lib/shell.mjs';
 
-const parts = { ...basics, ...campaignParts, templates };
+const parts = { ...basics, ...campaignParts, templates, tenfold };
 
 await main(async () => {
   const { values, positionals } = parseArgs({

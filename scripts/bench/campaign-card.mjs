@@ -45,7 +45,7 @@ const shop = `eventOn(getButtonEvent('Buy'), () => {
   return Mvu.replaceMvuData(table, latest);
 });`;
 
-const script = (name, content) => ({ type: 'script', enabled: true, id: name, name, content });
+export const script = (name, content) => ({ type: 'script', enabled: true, id: name, name, content });
 const hideCommands = { findRegex: '/<UpdateVariable>[\\s\\S]*?(<\\/UpdateVariable>|$)/g', replaceString: '' };
 const card = {
   regexScripts: [hideCommands, { findRegex: PLACEHOLDER, replaceString: `\`\`\`\n${statusBar}\n\`\`\`` }],
@@ -91,16 +91,20 @@ export async function addCampaign({ tavern, browser }, withBar, length) {
       : { mes: `${reply()}\n\n${PLACEHOLDER}`, variables: [table(index)], extra: withBar ? mark(index) : {} },
   );
   const where = await tavern.addChat(messages, { character: withBar ? card : { regexScripts: [hideCommands] } });
+  await allowCard({ tavern, browser }, where, PERMISSIONS);
+  return { ...where, turn: withBar ? length - 1 : undefined };
+}
+
+export async function allowCard({ tavern, browser }, where, permissions) {
   const answer = {
     source: 'card',
     message: 'card',
     chat: JSON.stringify(['/character', where.avatar]),
-    permissions: Object.fromEntries(PERMISSIONS.map((name) => [name, true])),
+    permissions: Object.fromEntries(permissions.map((name) => [name, true])),
     origins: {},
     title: 'Campaign',
     at: 1,
   };
   tavern.data.write('user/files/ember-answers.json', JSON.stringify({ version: 1, decisions: [answer], rules: [] }));
   await browser.evaluate(inPage.allowCard, where);
-  return { ...where, turn: withBar ? length - 1 : undefined };
 }

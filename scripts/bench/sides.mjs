@@ -32,11 +32,15 @@ class Side {
     return this.openChat(where, 0);
   }
 
-  /** Draws the last `shown` messages, or all for 0. `processor` counts until the browser has gone quiet. */
-  async openChat(where, shown) {
+  /**
+   * Draws the last `shown` messages, or all for 0. `processor` counts until the page's `untilDone`
+   * has ended and the browser has gone quiet.
+   */
+  async openChat(where, shown, untilDone) {
     await this.browser.evaluate(inPage.closeChat, where, shown);
     const before = await this.untilQuiet();
     const result = await this.browser.evaluate(inPage.openChat, where);
+    if (untilDone) await this.browser.evaluate(untilDone);
     return { ...result, processor: (await this.untilQuiet()) - before };
   }
 

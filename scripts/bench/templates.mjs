@@ -8,7 +8,7 @@ const prose = (seed) =>
   `The ${seed} keeps a ledger of tides, tolls and small debts, and reads it aloud at dusk. `.repeat(3);
 const stage = (index, name) => `Islander ${index} is ${name}. ${prose(name)}\n`;
 
-function template(index) {
+export function template(index) {
   const [wary, civil, warm, loyal] = STAGES.map((name) => stage(index, name));
   return `<%_ const islander${index} = getvar('stat_data.islanders.${index}', { defaults: { trust: 0, gifts: [] } });
 const gifts${index} = _.sortBy(islander${index}.gifts, (gift) => -gift.worth).map((gift) => gift.name.toUpperCase());
@@ -18,7 +18,7 @@ ${civil}<%_ } else if (islander${index}.trust < 60) { _%>\n${warm}<%_ } else { _
 Gifts: <%= gifts${index}.join(', ') %>, worth <%= worth${index} %> to {{user}}.`;
 }
 
-const output = (index) => `${stage(index, 'warm')}Gifts: PEARL, ROPE, worth 10 to {{user}}.`;
+export const output = (index) => `${stage(index, 'warm')}Gifts: PEARL, ROPE, worth 10 to {{user}}.`;
 
 /** Of each kind, half are constant. The others wait for a key, which one in ten gets. */
 export function lorebook(withTemplates) {
