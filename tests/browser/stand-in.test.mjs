@@ -185,3 +185,16 @@ test('a script draws a reply itself, in a frame of its own making, while it stre
   reply.release();
   await expectText(piece(2).locator('body'), '«First half, second half.»');
 });
+
+test("a script's toast shows, also when the source reaches toastr only through a window that it keeps", async () => {
+  await play(
+    ['Hello'],
+    [
+      `const page = parent.document, host = page.defaultView;
+       $('<button>Begin</button>').insertBefore('#send_form').on('click', () => host?.toastr?.warning?.('Name first'));`,
+    ],
+  );
+  await button('Begin', inside(tavern.page.locator('.ember-dock .ember-piece'))).click();
+  await expectText(script(0).getByRole('alert'), /Name first/);
+  await button('OK', script(0)).click();
+});

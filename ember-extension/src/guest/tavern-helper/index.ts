@@ -22,7 +22,7 @@ import { watchScriptVariables } from './script-variables';
 import { makeSillyTavern, versions } from './sillytavern';
 import { triggerSlash } from './slash';
 import { installSnapshot, snapshot } from './snapshot';
-import { toastr } from './toastr';
+import { idleToastr, toastr } from './toastr';
 import { explainMissingNames, noteMissing, noteRefusedNames } from './unavailable';
 import { registerMvuSchema, serveUpdater } from './updater';
 import { variables, watchVariables } from './variables';
@@ -76,6 +76,8 @@ export function installTavernHelper(): void {
 export function adaptLibraries(): void {
   installScriptQuery();
   if ('toastr' in window) Object.assign(window.toastr as object, toastr);
+  // As a member of a window that is handed around, it is not inferred.
+  else if (boot.snapshot) Object.assign(window, { toastr: { ...toastr, ...idleToastr } });
 }
 
 function installScript(): void {

@@ -10,3 +10,6 @@ export function toast(message?: unknown, title?: unknown): void {
 }
 
 export const toastr = { info: toast, success: toast, warning: toast, error: toast };
+
+/** The rest of the library, for a frame that has not loaded it. A toast goes by itself. */
+export const idleToastr = { options: {}, clear: () => undefined, remove: () => undefined };
