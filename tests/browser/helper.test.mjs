@@ -116,6 +116,21 @@ test('a bar made of macros follows its values after a click, and stays as the re
   await expectText(tavern.app(1).getByRole('button'), 'mp <4>');
 });
 
+test('a bar whose script holds a macro shows what it has written, once it asks to be drawn again', async () => {
+  const bar = `<button></button><script>
+    const hp = Number('{{get_message_variable::stat_data.hp}}'), button = document.querySelector('button');
+    button.append('hp ' + hp);
+    button.onclick = async () => {
+      await replaceVariables({ stat_data: { hp: hp + 1 } }, { type: 'message', message_id: getCurrentMessageId() });
+      await setChatMessages([{ message_id: getCurrentMessageId() }]);
+    };
+  </script>`;
+  await tavern.openChat([{ user: 'Rest.' }, turn(fence('html', bar), { hp: 5 })]);
+  await tavern.app().getByRole('button', { name: 'hp 5' }).click();
+  await tavern.allow();
+  await expectText(tavern.app().getByRole('button'), 'hp 6');
+});
+
 test('a read that inference missed is asked for, and the app then starts again', async () => {
   const hidden = `root.textContent = TavernHelper[atob('${btoa('getChatMessages')}')](0)[0].message`;
   await tavern.openChat([{ user: 'Earlier words' }, fence('js', hidden)]);

@@ -1,6 +1,7 @@
 // `SillyTavern.chat`, which is a copy, and `saveChat`, which asks for what the app has changed in it.
 
 import type { JsonValue } from '../../generated/protocol';
+import { redrawMacroValues } from './macro-values';
 import { messages, messageText } from './messages';
 import { snapshot } from './snapshot';
 import { getVariables } from './variables';
@@ -74,6 +75,7 @@ export async function saveChat(): Promise<void> {
 export async function reloadCurrentChat(): Promise<void> {
   const edits = undrawn.splice(0);
   if (edits.length > 0) await messages.setChatMessages(edits);
+  redrawMacroValues();
 }
 
 function changesTo(id: number, was: Stored, now: Stored): JsonValue[] {

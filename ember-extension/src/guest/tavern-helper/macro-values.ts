@@ -15,6 +15,8 @@ const HOLDERS = '[hidden], [style*="display:none"], [style*="display: none"]';
 
 let clickedAt = 0;
 let hasTyped = false;
+/** Some value could not be shown in place. */
+let isStale = false;
 
 export function watchMacroValues(): void {
   listenFirst('pointerup', () => (clickedAt = performance.now()));
@@ -24,8 +26,17 @@ export function watchMacroValues(): void {
     // All are found first, since one's new value may be another's old one.
     const nodes = changes.map(nodeOf);
     const shown = changes.map((change, at) => show(change, nodes[at]));
-    if (mayReload && !(isAll && shown.every(Boolean))) reloadWhenQuiet();
+    const isShown = isAll && shown.every(Boolean);
+    isStale ||= !isShown;
+    if (mayReload && !isShown) reloadWhenQuiet();
   });
+}
+
+/** For an app that has asked for its message to be drawn again. That is how it shows what it has written itself. */
+export function redrawMacroValues(): void {
+  if (!isStale) return;
+  hasTyped = false;
+  reloadWhenQuiet();
 }
 
 /** Nothing if the page's scripts have changed it, or have made others like it. */

@@ -4,6 +4,7 @@ import type { MessageText } from '../../frames/tavern-helper-events';
 import type { JsonValue } from '../../generated/protocol';
 import { phrase } from '../../phrase';
 import { avatarAt } from '../avatars';
+import { redrawMacroValues } from './macro-values';
 import { inOrder } from './order';
 import { chatValue, notAllowed, onTrial, snapshot, withMacros } from './snapshot';
 import { unavailable } from './unavailable';
@@ -48,10 +49,17 @@ export const messages = {
 };
 
 /** Picking a greeting and sending as the user are calls of their own, which ask for less. */
-function setChatMessages(changes: JsonValue = null, options: JsonValue = null): Promise<void> {
+async function setChatMessages(changes: JsonValue = null, options: JsonValue = null): Promise<void> {
   const { message_id: id, swipe_id: swipe, ...rest } = onlyItem(changes);
   const picks = snapshot.own === 0 && (id === 0 || id === '0') && swipe !== undefined && Object.keys(rest).length === 0;
-  return inOrder({ kind: picks ? 'setMessages' : 'editMessages', changes, options });
+  await inOrder({ kind: picks ? 'setMessages' : 'editMessages', changes, options });
+  const { refresh } = Object(options) as Record<string, unknown>;
+  if (refresh === 'all' || (refresh !== 'none' && [changes].flat().some(isForOwnMessage))) redrawMacroValues();
+}
+
+function isForOwnMessage(change: unknown): boolean {
+  const { message_id: id } = Object(change) as Record<string, unknown>;
+  return id === 'own' || [snapshot.own, snapshot.own - snapshot.length].includes(Number(id));
 }
 
 function isTurn(messages: JsonValue, options: JsonValue): boolean {
