@@ -11,6 +11,7 @@ use super::bookkeeping::Bookkeeping;
 use super::edits::changes_commands;
 use super::mirror::{Difference, Mirror};
 use super::record::{Record, STATE_PREFIX};
+use super::repeats::Repeats;
 use super::seal::{Line, mix};
 use super::step::{Books, Change, Edit, Step};
 use crate::chat::store::{Store, StoreChange};
@@ -39,6 +40,7 @@ pub struct Story {
     pub(super) late_clicks: Vec<LateClick>,
     /// The keys of the changes that this browser has made and the chat's file lacked.
     pub(super) unsaved: Vec<String>,
+    pub(super) repeats: Repeats,
     /// Messages that were moved down, past one that follows from them.
     overtaken: HashSet<String>,
     /// Each with whether another was worked out from it.

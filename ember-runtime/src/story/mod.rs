@@ -20,6 +20,7 @@ mod locks;
 mod mirror;
 mod opening;
 mod record;
+mod repeats;
 mod seal;
 mod second_model;
 mod step;

@@ -8,7 +8,8 @@ use crate::cards::card;
 use crate::world::*;
 
 const SCRIPT: &str = "import 'https://cdn.jsdelivr.net/gh/MagicalAstrogy/MagVarUpdate/artifact/bundle.js';
-    eventOn(Mvu.events.VARIABLE_UPDATE_ENDED, () => Mvu.replaceMvuData(Mvu.getMvuData({ type: 'message' }), { type: 'message' }));";
+    eventOn(Mvu.events.VARIABLE_UPDATE_ENDED, () => Mvu.replaceMvuData(Mvu.getMvuData({ type: 'message' }), { type: 'message' }));
+    eventOn('tidy', (changes) => setChatMessages(changes));";
 
 pub fn gains(gold: i64) -> String {
     format!("Time passes. <UpdateVariable>_.add('gold', {gold});</UpdateVariable>")
@@ -270,6 +271,25 @@ impl Game {
         request["isLatest"] = true.into();
         self.world
             .call_from(self.registered.unwrap(), &request.to_string())
+    }
+
+    /// The script takes the commands out of the last reply.
+    pub fn strip(&mut self) {
+        let report =
+            json!({ "kind": "generationStarted", "generation": "normal", "dryRun": false });
+        self.world.send(Event::Report { report });
+        let changes = json!([{ "message_id": -1, "message": "Stripped." }]);
+        let request = json!({ "kind": "editMessages", "changes": changes, "options": null });
+        self.world.script_calls(0, request).unwrap();
+    }
+
+    /// The script changes the present, without a click.
+    pub fn write(&mut self, old: Value, new: Value) {
+        let [old, new] = [old, new].map(|it| json!({ "stat_data": it }));
+        let mut request = change("message", 0, old, new);
+        request["isLatest"] = true.into();
+        self.world
+            .call_from(self.registered.unwrap(), &request.to_string());
     }
 
     /// The present as the page has it.

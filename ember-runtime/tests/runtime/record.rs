@@ -119,6 +119,34 @@ fn emptying_a_block_takes_its_commands_back_and_a_stripped_block_still_counts() 
 }
 
 #[test]
+fn commands_that_a_script_strips_and_runs_itself_count_once() {
+    for (strips_first, strips_later, amount, gold) in [
+        (true, false, 10, 110),
+        (false, true, 10, 110),
+        (true, true, 10, 110),
+        (false, false, 10, 120),
+        (true, true, 7, 117),
+    ] {
+        let mut game = played(&[10]);
+        strips_first.then(|| game.strip());
+        game.world.wait(60_000);
+        let (old, mut new) = (game.values(), game.values());
+        (new["gold"], new["pack"]) = (json!(110 + amount), json!(["seed"]));
+        game.write(old, new);
+        game.settle();
+        strips_later.then(|| game.strip());
+        assert_eq!(game.purse(), (gold, 1), "{strips_first} {strips_later}");
+        game.world.wait(5_000);
+        assert_eq!(game.reload().purse(), (gold, 1));
+    }
+
+    let mut game = played(&[-4]);
+    game.buy();
+    game.strip();
+    assert_eq!(game.purse(), (92, 1), "a click is no repeat");
+}
+
+#[test]
 fn an_edit_of_the_greeting_is_carried_to_the_present() {
     let mut game = Game::with(None, |world| world.say(&gains(5), false));
     game.buy();

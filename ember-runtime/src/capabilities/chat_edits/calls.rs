@@ -426,6 +426,10 @@ impl ChatJob {
             "the message changed while the app was changing it"
         )))?;
         change.break_new_macros(&texts[..change.edits.len().min(texts.len())]);
+        let now = cx.now();
+        if let Some(story) = cx.story() {
+            (change.stripped(&texts).into_iter()).for_each(|it| story.note_stripped(it, now));
+        }
 
         let own = own_message(permit, cx);
         let deletes_own = own.is_some_and(|it| change.deletions.contains(&it));

@@ -214,6 +214,17 @@ impl ChatChange {
             fields.name = fields.name.take().map(|it| without_new_macros(&it, ""));
         }
     }
+
+    /// The messages that lose all their commands. `before` has the texts of those that are edited.
+    pub fn stripped(&self, before: &[String]) -> Vec<usize> {
+        let has_commands = |text: &str| !ember_variables::mvu::commands_in(text).is_empty();
+        let strips = |fields: &MessageFields, before: &str| {
+            fields.text.as_ref().is_some_and(|it| !has_commands(it)) && has_commands(before)
+        };
+        let edits = self.edits.iter().zip(before);
+        (edits.filter_map(|((index, fields), before)| strips(fields, before).then_some(*index)))
+            .collect()
+    }
 }
 
 impl MessageFields {

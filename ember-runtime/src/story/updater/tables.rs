@@ -470,6 +470,7 @@ impl Tables {
             .and_then(|it| self.results.get(&story.line(it)?));
         if let Some(before) = step.checkpoint.as_ref().or(before).filter(|_| counts) {
             story.condense(&stamp, &step, before, now);
+            story.look_for_repeat(&stamp, &step, before, now);
         }
         self.remember(line, table);
         Ok(())
