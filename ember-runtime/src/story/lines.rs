@@ -11,7 +11,6 @@ use super::bookkeeping::Bookkeeping;
 use super::edits::changes_commands;
 use super::mirror::{Difference, Mirror};
 use super::record::{Record, STATE_PREFIX};
-use super::repeats::Repeats;
 use super::seal::{Line, mix};
 use super::step::{Books, Change, Edit, Step};
 use crate::chat::store::{Store, StoreChange};
@@ -58,6 +57,14 @@ pub(super) struct News {
     /// Those whose texts a second model would read differently now.
     pub rewritten: Vec<MessageKey>,
     pub deleted: Vec<String>,
+}
+
+/// The two signs that a script has run a reply's commands again, each with the stamp of its step.
+#[derive(Default)]
+pub(super) struct Repeats {
+    pub stripped: Option<String>,
+    /// With the change that takes the repeat back.
+    pub found: Option<(String, Change)>,
 }
 
 pub(super) struct LateClick {

@@ -7,20 +7,12 @@ use ember_variables::Patch;
 use serde_json::{Value, json};
 
 use super::fold;
-use super::lines::Story;
+use super::lines::{Repeats, Story};
 use super::step::{Author, Change, Part, Step};
 use crate::protocol::Millis;
 
 /// The script's write is among this many of a step's first changes.
 const EARLY: usize = 8;
-
-/// Each sign with the stamp of its step.
-#[derive(Default)]
-pub(super) struct Repeats {
-    stripped: Option<String>,
-    /// With the change that takes the repeat back.
-    found: Option<(String, Change)>,
-}
 
 impl Story {
     /// An app is about to leave this message without commands.
@@ -42,8 +34,8 @@ impl Story {
     ) {
         let changes = || self.record.changes(stamp);
         let is_early = changes().nth(EARLY).is_none() && !self.is_past(stamp);
-        let scripts = changes().filter(|it| it.1.by == Author::App && !it.1.is_paired);
-        let Some((id, change)) = scripts.last().filter(|_| is_early) else {
+        let last = changes().rfind(|it| it.1.by == Author::App && !it.1.is_paired);
+        let Some((id, change)) = last.filter(|_| is_early) else {
             return;
         };
         if change.takes_back.is_some() {
