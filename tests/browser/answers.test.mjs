@@ -73,6 +73,8 @@ test('answers outlast saving a card, and do not pass to another that is imported
   const file = cardFile(where.avatar.replace('.png', ''), script('theirs'));
   await tavern.page.locator('#character_import_file').setInputFiles(file);
   await tavern.page.locator('.toast-message', { hasText: where.avatar.replace('.png', '') }).waitFor();
+  // The host empties the field last. Until then it may be reading its characters anew, and have no open chat.
+  await tavern.page.waitForFunction(() => document.querySelector('#character_import_file').value === '');
   await tavern.reload();
   await expectText(request(), /add text to the model's prompt/);
   assert.ok(!tavern.logs.includes('theirs'));

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from '#test';
 
-import { buttons, output, press } from '../support/apps.mjs';
+import { buttons, output, press, pressInPopup } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 
 const tavern = useTavern();
@@ -69,7 +69,7 @@ test('a game continues, swipes and regenerates, keeps variables, and loads a sav
   await tavern.allow();
   await tavern.page.locator('#send_textarea').fill('My draft');
   await press(tavern, 'Choose');
-  await press(tavern, 'Go right');
+  await pressInPopup(tavern, 'Go right');
   await expectText(output(tavern), '"Go right"');
   for (const [button, reply, wanted] of [
     ['Reply', 'One', 'One'],

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { test } from '#test';
 
-import { buttons, logged, output, press } from '../support/apps.mjs';
+import { buttons, logged, output, press, pressInPopup } from '../support/apps.mjs';
 import { eventually, expectText, fence, useTavern } from '../support/index.mjs';
 import { closeSettings, downloaded, openSettings } from '../support/interface.mjs';
 
@@ -193,9 +193,11 @@ test('a game in one message plays a turn and replaces itself', async () => {
   await tavern.allow(0);
   await run('Names', '["Traveller","Begin","string","Traveller","4.9.3"]');
   await press(tavern, 'Popup', 0);
-  await run('OK', '"Ash"');
+  await pressInPopup(tavern, 'OK', 0);
+  await expectText(output(tavern, 0), '"Ash"');
   await press(tavern, 'Choice', 0);
-  await run('Right', '3');
+  await pressInPopup(tavern, 'Right', 0);
+  await expectText(output(tavern, 0), '3');
   tavern.model.reply('Fresh');
   await press(tavern, 'Reroll', 0);
   await eventually(async () => assert.deepEqual(await saved(), ['Begin', 'Fresh']));

@@ -41,16 +41,27 @@ export async function press(tavern, label, index) {
   await tavern.page.mouse.click(outer.x + inner.x + inner.width / 2, outer.y + inner.y + inner.height / 2);
 }
 
+/** How much higher the frame is than what flows in it. */
+const spareRoom = (tavern, index) =>
+  tavern
+    .app(index)
+    .locator('html')
+    .evaluate((html) => innerHeight - html.offsetHeight);
+
+const untilFitted = (tavern, index) => eventually(async () => assert.ok(Math.abs(await spareRoom(tavern, index)) <= 1));
+
 /** A notice's button moves while the frame makes room for it. */
 export async function pressInNotice(tavern, label) {
-  await eventually(async () => {
-    const gap = await tavern
-      .app()
-      .locator('html')
-      .evaluate((html) => html.offsetHeight - innerHeight);
-    assert.ok(Math.abs(gap) <= 1);
-  });
+  await untilFitted(tavern);
   await press(tavern, label);
+}
+
+/** So does a popup's, and the app's own buttons move when the frame gives that room back. */
+export async function pressInPopup(tavern, label, index) {
+  await tavern.app(index).getByRole('dialog').waitFor();
+  await eventually(async () => assert.ok((await spareRoom(tavern, index)) > 50));
+  await press(tavern, label, index);
+  await untilFitted(tavern, index);
 }
 
 /** What the last press of a `buttons` app gave. */
