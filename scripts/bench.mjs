@@ -10,7 +10,7 @@ import { HEADING } from './bench/report.mjs';
 import { Sides } from './bench/sides.mjs';
 import { templates } from './bench/templates.mjs';
 import { tenfold } from './bench/tenfold.mjs';
-import { ensurePackages } from './lib/setup.mjs';
+import { ensureLibraries, ensurePackages } from './lib/setup.mjs';
 import { Problem, main } from './lib/shell.mjs';
 
 const parts = { ...basics, ...campaignParts, templates, tenfold };
@@ -25,6 +25,7 @@ await main(async () => {
   const runs = Number(values.runs);
   if (!Number.isInteger(runs) || runs < 2) throw new Problem(`--runs takes a whole number from 2, not ${values.runs}.`);
   await ensurePackages();
+  ensureLibraries();
   const sides = new Sides();
   try {
     await sides.start();
