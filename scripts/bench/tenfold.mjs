@@ -49,7 +49,7 @@ const features = {
     name: `A script that adds to each of ${30 * factor} messages`,
     messages: talk(30 * factor),
     shown: 0,
-    async untilOpen() {
+    untilOpen: async () => {
       while (globalThis.Ember && document.querySelector('#chat > .mes:not(:has(.ember-piece))'))
         await new Promise((resolve) => setTimeout(resolve, 300));
     },
